@@ -1,0 +1,225 @@
+#include "engine/import/proc_maps.h"
+
+#include "engine/model/text.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+namespace fragscope {
+namespace {
+
+/// Takes fields off the front of a line. Once one is missing, `ok` stays false.
+class Fields {
+public:
+    explicit Fields(std::string_view line) : rest_(line) {}
+
+    std::uint64_t number(int base) {
+        std::uint64_t value = 0;
+        const char* const begin = std::to_address(rest_.begin());
+        const auto [stop, error] = std::from_chars(begin, begin + rest_.size(), value, base);
+        ok_ = ok_ && error == std::errc();
+        rest_.remove_prefix(static_cast<std::size_t>(stop - begin));
+        return value;
+    }
+
+    Fields& skip(char separator) {
+        ok_ = ok_ && rest_.starts_with(separator);
+        rest_.remove_prefix(ok_ ? 1 : 0);
+        return *this;
+    }
+
+    Fields& skipPadding() {
+        rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
+        return *this;
+    }
+
+    std::string_view take(std::size_t length) {
+        ok_ = ok_ && rest_.size() >= length;
+        const std::string_view taken = rest_.substr(0, length);
+        rest_.remove_prefix(taken.size());
+        return taken;
+    }
+
+    std::string_view rest() const { return rest_; }
+    bool ok() const { return ok_; }
+
+private:
+    std::string_view rest_;
+    bool ok_ = true;
+};
+
+struct CounterKey {
+    std::string_view key;
+    std::optional<Counter> first;
+    std::optional<Counter> second;
+    std::optional<Counter> third;
+};
+
+// Rss leaves out hugetlbfs pages, though they are in memory.
+constexpr std::array<CounterKey, 12> counterKeys{{
+    {"Rss:", Counter::Resident},
+    {"Private_Clean:", Counter::Private},
+    {"Private_Dirty:", Counter::Private, Counter::Dirty},
+    {"Shared_Clean:", Counter::Shared},
+    {"Shared_Dirty:", Counter::Shared, Counter::Dirty},
+    {"Swap:", Counter::Swapped},
+    {"Locked:", Counter::Locked},
+    {"AnonHugePages:", Counter::Huge},
+    {"ShmemPmdMapped:", Counter::Huge},
+    {"FilePmdMapped:", Counter::Huge},
+    {"Private_Hugetlb:", Counter::Resident, Counter::Private, Counter::Huge},
+    {"Shared_Hugetlb:", Counter::Resident, Counter::Shared, Counter::Huge},
+}};
+
+bool isSharedAnonymous(const Backing& backing) {
+    const std::string_view name = backing.name;
+    return name == "/dev/zero (deleted)" || name.starts_with("[anon_shmem:") ||
+           (name.starts_with("/SYSV") && name.ends_with(" (deleted)"));
+}
+
+} // namespace
+
+bool Backing::isFile() const {
+    return name.starts_with('/') && name != "/dev/zero" && name != "/anon_hugepage (deleted)" &&
+           !name.starts_with("/memfd:") && !isSharedAnonymous(*this);
+}
+
+const Mapping* ProcMaps::mappingAt(Address address) const {
+    const auto found = std::ranges::upper_bound(mappings, address, {}, [](const Mapping& m) { return m.range.end; });
+    return found != mappings.end() && found->range.contains(address) ? &*found : nullptr;
+}
+
+Result<void> ProcMapsParser::feed(std::string_view text) {
+    for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
+        const std::string_view line = text.substr(0, end);
+        if (auto read = readLine(unfinishedLine_.empty() ? line : unfinishedLine_.append(line)); !read) {
+            return read;
+        }
+        unfinishedLine_.clear();
+        text.remove_prefix(end + 1);
+    }
+    unfinishedLine_ += text;
+    return {};
+}
+
+Result<ProcMaps> ProcMapsParser::finish() && {
+    if (!unfinishedLine_.empty()) {
+        if (auto read = readLine(unfinishedLine_); !read) {
+            return fail(read.error());
+        }
+    }
+    if (!maps_.counters.empty()) {
+        maps_.counters.resize(maps_.mappings.size());
+    }
+    return std::move(maps_);
+}
+
+Result<void> ProcMapsParser::readLine(std::string_view line) {
+    ++lineNumber_;
+    // The kernel writes addresses in lower case, and starts every key with a capital.
+    const bool isCounter = !line.empty() && line[0] >= 'A' && line[0] <= 'Z';
+    if (isCounter ? readCounter(line) : readMapping(line)) {
+        return {};
+    }
+    return fail(Cause::BadInput, fmt::format(R"(line {}, "{:.80}", is not {})", lineNumber_, line,
+                                             isCounter ? "a counter of a mapping" : "a mapping"));
+}
+
+bool ProcMapsParser::readMapping(std::string_view line) {
+    Fields fields(line);
+    Mapping mapping;
+    mapping.range.start = fields.number(16);
+    mapping.range.end = fields.skip('-').number(16);
+    const std::string_view access = fields.skip(' ').take(4);
+    mapping.offset = fields.skip(' ').number(16);
+    const std::uint64_t major = fields.skip(' ').number(16);
+    const std::uint64_t minor = fields.skip(':').number(16);
+    const std::uint64_t inode = fields.skip(' ').number(10);
+    if (!fields.ok() || mapping.range.empty()) {
+        return false;
+    }
+    const std::string_view name = fields.skipPadding().rest();
+    mapping.protection = {.read = access[0] == 'r', .write = access[1] == 'w', .execute = access[2] == 'x'};
+    mapping.shared = access[3] == 's';
+    mapping.growsDown = name == "[stack]";
+    mapping.backing = backingIndex(name, major << 32 | minor, inode);
+
+    makeWayFor(mapping.range);
+    maps_.mappings.push_back(mapping);
+    mappedBytes_ += mapping.range.size();
+    return true;
+}
+
+bool ProcMapsParser::readCounter(std::string_view line) {
+    if (maps_.mappings.empty()) {
+        return false;
+    }
+    maps_.counters.resize(maps_.mappings.size());
+    if (line.starts_with("VmFlags:")) {
+        readFlags(line);
+        return true;
+    }
+    const auto* const known = std::ranges::find_if(counterKeys, [line](const CounterKey& entry) {
+        return line[0] == entry.key[0] && line.starts_with(entry.key);
+    });
+    if (known == counterKeys.end()) {
+        return true;
+    }
+    Fields fields(line.substr(known->key.size()));
+    const Bytes value = fields.skipPadding().number(10) * kibibyte;
+    for (const std::optional<Counter> counter : {known->first, known->second, known->third}) {
+        if (counter) {
+            maps_.counters.back().add(*counter, value);
+        }
+    }
+    return fields.ok();
+}
+
+void ProcMapsParser::readFlags(std::string_view flags) {
+    const auto has = [flags](std::string_view flag) { return flags.find(flag) != std::string_view::npos; };
+    Mapping& mapping = maps_.mappings.back();
+    mapping.growsDown = has(" gd");
+    // Shared anonymous memory is charged through its hidden file, so it lacks the "ac" flag.
+    const bool charged = has(" ac") || (mapping.shared && !has(" nr") && isSharedAnonymous(maps_.backingOf(mapping)));
+    maps_.counters.back().set(Counter::Charged, charged ? mapping.range.size() : 0);
+}
+
+// The kernel drops its lock between lines, so a mapping that merged meanwhile comes again, larger. The later
+// line is the newer truth.
+void ProcMapsParser::makeWayFor(Range range) {
+    auto& mappings = maps_.mappings;
+    while (!mappings.empty() && mappings.back().range.end > range.start) {
+        maps_.changedWhileRead = true;
+        Range& last = mappings.back().range;
+        mappedBytes_ -= last.size();
+        last.end = range.start;
+        mappedBytes_ += last.size();
+        if (last.empty()) {
+            mappings.pop_back();
+        }
+    }
+    if (maps_.counters.size() > mappings.size()) {
+        maps_.counters.resize(mappings.size());
+    }
+}
+
+std::uint32_t ProcMapsParser::backingIndex(std::string_view name, std::uint64_t device, std::uint64_t inode) {
+    if (name.empty()) {
+        return 0;
+    }
+    if (!maps_.mappings.empty()) {
+        const Backing& previous = maps_.backingOf(maps_.mappings.back());
+        if (previous.inode == inode && previous.device == device && previous.name == name) {
+            return maps_.mappings.back().backing;
+        }
+    }
+    const auto [entry, isNew] = backingIndexes_.try_emplace(fmt::format("{} {} {}", device, inode, name),
+                                                            static_cast<std::uint32_t>(maps_.backings.size()));
+    if (isNew) {
+        maps_.backings.push_back({std::string(name), device, inode});
+    }
+    return entry->second;
+}
+
+} // namespace fragscope

@@ -1,0 +1,37 @@
+#include "engine/model/capture.h"
+
+namespace fragscope {
+
+std::size_t Capture::regionAt(Address address) const {
+    const auto after = std::ranges::upper_bound(regions_, address, {}, [](const Region& r) { return r.range.start; });
+    return static_cast<std::size_t>(after - regions_.begin()) - 1;
+}
+
+RegionSpan Capture::regionsIn(Range range) const {
+    const Range inside = range.intersection(limits().space());
+    return inside.empty() ? RegionSpan{} : RegionSpan{regionAt(inside.start), regionAt(inside.end - 1) + 1};
+}
+
+RegionSpan Capture::allocationOf(std::size_t region) const {
+    if (!regions_[region].isUsed()) {
+        return {region, region + 1};
+    }
+    const auto belongs = [&](std::size_t other) {
+        return regions_[other].isUsed() && regions_[other].allocationBase == regions_[region].allocationBase;
+    };
+    RegionSpan span{region, region + 1};
+    while (span.first > 0 && belongs(span.first - 1)) {
+        --span.first;
+    }
+    while (span.last < regions_.size() && belongs(span.last)) {
+        ++span.last;
+    }
+    return span;
+}
+
+const Module* Capture::moduleAt(Address address) const {
+    const auto found = std::ranges::upper_bound(modules_, address, {}, [](const Module& m) { return m.range.end; });
+    return found != modules_.end() && found->range.contains(address) ? &*found : nullptr;
+}
+
+} // namespace fragscope

@@ -1,0 +1,98 @@
+#pragma once
+
+#include "engine/model/counters.h"
+#include "engine/model/limits.h"
+#include "engine/model/process.h"
+#include "engine/model/region.h"
+
+#include <memory>
+
+namespace fragscope {
+
+/// How much a capture holds. Each level includes the one before.
+enum class Detail : std::uint8_t { Layout, Counters };
+
+template <>
+inline constexpr std::array enumNames<Detail>{"layout", "counters"};
+
+/// A loaded program or library, from its headers to the end of its zero-filled data.
+struct Module {
+    Range range;
+    StringId path = StringId::None;
+
+    friend bool operator==(const Module&, const Module&) = default;
+};
+
+/// Milliseconds since 1970 began, in UTC.
+using Timestamp = std::int64_t;
+
+/// Everything about a capture apart from its map.
+struct CaptureInfo {
+    Process process;
+    std::optional<Timestamp> time;
+    Limits limits;
+    Usage usage;
+    /// Where the capture is less than it seems, in sentences for the user.
+    std::vector<std::string> warnings;
+
+    friend bool operator==(const CaptureInfo&, const CaptureInfo&) = default;
+};
+
+/// Positions in a capture's regions, from `first` up to, and not including, `last`.
+struct RegionSpan {
+    std::size_t first = 0;
+    std::size_t last = 0;
+
+    std::size_t size() const { return last - first; }
+};
+
+/// One address space at one moment. Made by CaptureBuilder, then immutable and safe to share between threads.
+class Capture {
+public:
+    const CaptureInfo& info() const { return info_; }
+    const Process& process() const { return info_.process; }
+    const Limits& limits() const { return info_.limits; }
+    Detail detail() const { return counters_.empty() ? Detail::Layout : Detail::Counters; }
+
+    /// Sorted, never empty, and tiling limits().space() exactly. No two free regions touch.
+    const std::vector<Region>& regions() const { return regions_; }
+    /// Sorted and apart.
+    const std::vector<Module>& modules() const { return modules_; }
+    const std::string& text(StringId id) const { return strings_[indexOf(id)]; }
+    std::size_t stringCount() const { return strings_.size(); }
+
+    Counters counters(std::size_t region) const { return counters_.empty() ? Counters() : counters_[region]; }
+    std::optional<Bytes> counter(std::size_t region, Counter which) const {
+        return counters_.empty() ? std::nullopt : counters_[region][which];
+    }
+
+    /// The region that holds `address`; the last one for an address past the ceiling.
+    std::size_t regionAt(Address address) const;
+    RegionSpan regionsIn(Range range) const;
+    /// The run of regions that were allocated together with this one. A free region stands alone.
+    RegionSpan allocationOf(std::size_t region) const;
+    Range rangeOf(RegionSpan span) const {
+        return {regions_[span.first].range.start, regions_[span.last - 1].range.end};
+    }
+    const Module* moduleAt(Address address) const;
+
+private:
+    friend class CaptureBuilder;
+    Capture() = default;
+
+    CaptureInfo info_;
+    std::vector<Region> regions_;
+    std::vector<Counters> counters_;
+    std::vector<Module> modules_;
+    std::vector<std::string> strings_;
+};
+
+using CapturePtr = std::shared_ptr<const Capture>;
+
+/// The title stands apart so that renaming copies nothing.
+struct TitledCapture {
+    CapturePtr capture;
+    std::string title;
+};
+
+} // namespace fragscope

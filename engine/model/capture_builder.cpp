@@ -1,0 +1,98 @@
+#include "engine/model/capture_builder.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+namespace fragscope {
+namespace {
+
+std::string faultIn(const Limits& limits) {
+    if (limits.ceiling == 0 || limits.ceiling > highestCeiling || limits.floor > limits.ceiling) {
+        return fmt::format("{:#x}-{:#x} is not a possible address space", limits.floor, limits.ceiling);
+    }
+    for (const Bytes unit : {limits.pageSize, limits.granularity}) {
+        if (!std::has_single_bit(unit) || unit > limits.ceiling) {
+            return fmt::format("{} is not a possible page size or granularity", unit);
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+CaptureBuilder::CaptureBuilder(CaptureInfo info) : fault_(faultIn(info.limits)) {
+    capture_.info_ = std::move(info);
+    intern({});
+}
+
+StringId CaptureBuilder::intern(std::string_view text) {
+    const auto [entry, isNew] = ids_.try_emplace(std::string(text), static_cast<StringId>(ids_.size()));
+    if (isNew) {
+        capture_.strings_.emplace_back(text);
+    }
+    return entry->second;
+}
+
+void CaptureBuilder::reserve(std::size_t regions, Detail detail) {
+    capture_.regions_.reserve(regions);
+    capture_.counters_.reserve(detail == Detail::Layout ? 0 : regions);
+}
+
+void CaptureBuilder::add(const Region& region, const Counters& counters) {
+    if (!accepts("region", region.range, end()) || region.isFree()) {
+        return;
+    }
+    freeUpTo(region.range.start);
+    capture_.regions_.push_back(region);
+    if (counters.anyKnown()) {
+        capture_.counters_.resize(capture_.regions_.size() - 1);
+        capture_.counters_.push_back(counters);
+        capture_.counters_.back().clampTo(region.range.size());
+    }
+}
+
+void CaptureBuilder::add(const Module& module) {
+    auto& modules = capture_.modules_;
+    if (accepts("module", module.range, modules.empty() ? 0 : modules.back().range.end)) {
+        modules.push_back(module);
+    }
+}
+
+Result<CapturePtr> CaptureBuilder::finish() && {
+    if (!fault_.empty()) {
+        return fail(Cause::BadInput, fault_);
+    }
+    freeUpTo(capture_.limits().ceiling);
+    if (!capture_.counters_.empty()) {
+        capture_.counters_.resize(capture_.regions_.size());
+    }
+    return std::make_shared<const Capture>(std::move(capture_));
+}
+
+bool CaptureBuilder::accepts(std::string_view what, Range range, Address previousEnd) {
+    const char* fault = nullptr;
+    if (range.empty()) {
+        fault = "is empty";
+    } else if (range.start < previousEnd) {
+        fault = "overlaps the one before";
+    } else if (range.end > capture_.limits().ceiling) {
+        fault = "ends past the address space";
+    }
+    if (fault && fault_.empty()) {
+        fault_ = fmt::format("the {} at {:#x}-{:#x} {}", what, range.start, range.end, fault);
+    }
+    return fault_.empty();
+}
+
+void CaptureBuilder::freeUpTo(Address address) {
+    if (end() < address) {
+        capture_.regions_.push_back({.range = {end(), address}});
+    }
+}
+
+Address CaptureBuilder::end() const {
+    return capture_.regions_.empty() ? 0 : capture_.regions_.back().range.end;
+}
+
+} // namespace fragscope

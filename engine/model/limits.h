@@ -1,0 +1,54 @@
+#pragma once
+
+#include "engine/model/range.h"
+
+#include <limits>
+#include <optional>
+
+namespace fragscope {
+
+/// A limit that is known to be absent, as against one that is unknown.
+constexpr std::uint64_t unlimited = std::numeric_limits<std::int64_t>::max();
+
+/// No system gives a program more, and below it sums of sizes fit the signed integers of SQL.
+constexpr Address highestCeiling = Address{1} << 60;
+
+/// The rules that the target lived under. They belong to the capture, not to the machine that views it.
+struct Limits {
+    /// The system places nothing below this address.
+    Address floor = 0;
+    /// The exclusive end of the user address space, which starts at 0.
+    Address ceiling = 0;
+    Bytes pageSize = 4 * kibibyte;
+    /// Allocations start at multiples of this.
+    Bytes granularity = 4 * kibibyte;
+    /// Kept free below a region that grows down.
+    Bytes stackGuardGap = 0;
+    /// Where the system looks for room when it is given no address. A request must fit within one of them.
+    /// Sorted by start; they may overlap. Empty means anywhere.
+    std::vector<Range> searchWindows;
+
+    std::optional<Bytes> addressSpace;
+    std::optional<Bytes> data;
+    std::optional<Bytes> stack;
+    std::optional<std::uint64_t> mappingCount;
+    /// The most that the whole machine may commit.
+    std::optional<Bytes> commit;
+
+    Range space() const { return {0, ceiling}; }
+
+    friend bool operator==(const Limits&, const Limits&) = default;
+};
+
+/// The system's own tallies, which it holds against the limits.
+struct Usage {
+    /// Can be less than the count of used regions, since one mapping may hold several things.
+    std::optional<std::uint64_t> mappingCount;
+    std::optional<Bytes> data;
+    /// Committed on the whole machine.
+    std::optional<Bytes> commit;
+
+    friend bool operator==(const Usage&, const Usage&) = default;
+};
+
+} // namespace fragscope

@@ -1,0 +1,56 @@
+#include "engine/model/naming.h"
+
+#include <fmt/core.h>
+
+namespace fragscope {
+
+std::string_view fileName(std::string_view path, Os os) {
+    return path.substr(path.find_last_of(os == Os::Windows ? "/\\" : "/") + 1);
+}
+
+std::string blockName(const Capture& capture, const Region& region) {
+    const std::string& owner = capture.text(region.owner);
+    if (region.ownerIsFile) {
+        return std::string(fileName(owner, capture.process().os));
+    }
+    if (region.label != StringId::None) {
+        return capitalized(capture.text(region.label));
+    }
+    if (!owner.empty()) {
+        return owner;
+    }
+    return capitalized(region.state == State::Reserved ? nameOf(region.state) : nameOf(typeOf(region)));
+}
+
+std::string_view ownerGroup(const Capture& capture, const Region& region) {
+    if (region.owner != StringId::None) {
+        return capture.text(region.owner);
+    }
+    switch (region.role) {
+    case Role::Heap: return "[heap]";
+    case Role::Stack: return "[stack]";
+    case Role::Guard: return "[guard]";
+    case Role::System: return "[system]";
+    case Role::None: break;
+    }
+    return region.kind == Kind::Private ? "[private]" : "[shareable]";
+}
+
+std::string describe(const Process& process) {
+    std::string text = process.name.empty() ? "unnamed" : process.name;
+    if (process.pid) {
+        text += fmt::format(" · pid {}", *process.pid);
+    }
+    const std::string width = process.bits ? fmt::format("{}-bit ", *process.bits) : "";
+    return fmt::format("{} · {}{}", text, width, capitalized(nameOf(process.os)));
+}
+
+std::string capitalized(std::string_view word) {
+    std::string text(word);
+    if (!text.empty() && text[0] >= 'a' && text[0] <= 'z') {
+        text[0] = static_cast<char>(text[0] - 'a' + 'A');
+    }
+    return text;
+}
+
+} // namespace fragscope

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/model/capture.h"
+
+namespace fragscope {
+
+/// The last part of a path, by the rules of the system that it came from.
+std::string_view fileName(std::string_view path, Os os);
+
+/// What to call a region in a few words: "libc.so.6", "Stack of thread 812", "Reserved".
+std::string blockName(const Capture& capture, const Region& region);
+
+/// Who a used region is counted under: its owner, or for nameless memory its role, such as "[stack]" or
+/// "[private]". It holds no address or thread id, so it means the same in two runs of a program.
+std::string_view ownerGroup(const Capture& capture, const Region& region);
+
+/// "java · pid 4312 · 64-bit Linux"
+std::string describe(const Process& process);
+
+std::string capitalized(std::string_view word);
+
+} // namespace fragscope

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "engine/model/enum_names.h"
+#include "engine/model/range.h"
+
+#include <string>
+
+namespace fragscope {
+
+using Pid = std::uint32_t;
+
+enum class Os : std::uint8_t { Linux, Windows };
+
+template <>
+inline constexpr std::array enumNames<Os>{"linux", "windows"};
+
+struct Process {
+    Os os = Os::Linux;
+    std::string host;
+    std::optional<Pid> pid;
+    /// In the system's own unit. It serves only to tell apart two processes that had one pid.
+    std::optional<std::uint64_t> startTime;
+    std::optional<int> bits;
+    std::string name;
+    std::string user;
+    std::string commandLine;
+
+    /// False where either side does not know which process it is.
+    bool isSameAs(const Process& other) const {
+        return pid && startTime && pid == other.pid && startTime == other.startTime && host == other.host;
+    }
+
+    friend bool operator==(const Process&, const Process&) = default;
+};
+
+/// A row of the process list.
+struct ListedProcess {
+    Process process;
+    std::optional<Bytes> virtualBytes;
+    std::optional<Bytes> residentBytes;
+    /// Whether this user may scan it.
+    bool readable = false;
+};
+
+} // namespace fragscope

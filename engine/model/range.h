@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace fragscope {
+
+/// An address in the target: 64 bits wide whatever the host.
+using Address = std::uint64_t;
+using Bytes = std::uint64_t;
+
+constexpr Bytes kibibyte = 1024;
+constexpr Bytes mebibyte = 1024 * kibibyte;
+constexpr Bytes gibibyte = 1024 * mebibyte;
+
+/// The addresses from `start` up to, and not including, `end`.
+struct Range {
+    Address start = 0;
+    Address end = 0;
+
+    constexpr bool empty() const { return end <= start; }
+    constexpr Bytes size() const { return empty() ? 0 : end - start; }
+    constexpr bool contains(Address address) const { return start <= address && address < end; }
+    constexpr bool contains(Range other) const { return start <= other.start && other.end <= end; }
+    constexpr Range intersection(Range other) const { return {std::max(start, other.start), std::min(end, other.end)}; }
+    constexpr bool overlaps(Range other) const { return !intersection(other).empty(); }
+
+    friend constexpr auto operator<=>(const Range&, const Range&) = default;
+};
+
+constexpr Address alignDown(Address address, Bytes alignment) {
+    return address - address % alignment;
+}
+
+constexpr Address alignUp(Address address, Bytes alignment) {
+    return alignDown(address + alignment - 1, alignment);
+}
+
+/// A set of addresses, held as sorted ranges that neither overlap nor touch.
+class RangeSet {
+public:
+    RangeSet() = default;
+    explicit RangeSet(std::vector<Range> ranges);
+
+    std::span<const Range> ranges() const { return ranges_; }
+    bool empty() const { return ranges_.empty(); }
+    Bytes size() const;
+    /// From the lowest address in the set to the highest.
+    Range hull() const;
+    /// The ranges that overlap `window`, whole.
+    std::span<const Range> within(Range window) const;
+    /// Without `range` if the set holds all of it, and otherwise with it.
+    RangeSet toggled(Range range) const;
+
+    friend bool operator==(const RangeSet&, const RangeSet&) = default;
+
+private:
+    std::vector<Range> ranges_;
+};
+
+} // namespace fragscope

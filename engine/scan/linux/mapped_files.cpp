@@ -1,0 +1,100 @@
+#include "engine/scan/linux/mapped_files.h"
+
+#include <elf.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+
+#include <cstring>
+
+namespace fragscope {
+namespace {
+
+constexpr std::string_view deletedSuffix = " (deleted)";
+
+std::string mapFilesEntry(const Mapping& mapping) {
+    return fmt::format("map_files/{:x}-{:x}", mapping.range.start, mapping.range.end);
+}
+
+/// Only the inode is compared, since overlayfs and btrfs give maps and stat different devices.
+bool isTheMappedFile(const ProcDir& task, const std::string& path, const Backing& backing) {
+    struct stat found{};
+    return ::fstatat(task.descriptor(), path.c_str(), &found, 0) == 0 && S_ISREG(found.st_mode) &&
+           found.st_ino == backing.inode;
+}
+
+template <typename T>
+bool readExactly(const FileDescriptor& file, Bytes offset, std::span<T> values) {
+    return file.readAt(offset, std::as_writable_bytes(values)) == values.size_bytes();
+}
+
+template <typename FileHeader, typename ProgramHeader>
+std::optional<std::vector<LoadSegment>> readElfSegments(const FileDescriptor& file) {
+    FileHeader header{};
+    if (!readExactly(file, 0, std::span(&header, 1)) || header.e_phentsize != sizeof(ProgramHeader)) {
+        return std::nullopt;
+    }
+    std::vector<ProgramHeader> entries(header.e_phnum);
+    if (!readExactly(file, header.e_phoff, std::span(entries))) {
+        return std::nullopt;
+    }
+    std::vector<LoadSegment> segments;
+    for (const ProgramHeader& entry : entries) {
+        if (entry.p_type == PT_LOAD) {
+            segments.push_back({entry.p_vaddr, entry.p_offset, entry.p_filesz, entry.p_memsz});
+        }
+    }
+    std::ranges::sort(segments, {}, &LoadSegment::address);
+    return segments;
+}
+
+std::optional<std::vector<LoadSegment>> segmentsOf(const FileDescriptor& file) {
+    std::array<char, EI_NIDENT> start{};
+    // Wine loads Windows programs. They are images too, and are found by their shape.
+    if (!readExactly(file, 0, std::span<char>(start)) || std::memcmp(start.data(), "MZ", 2) == 0) {
+        return std::nullopt;
+    }
+    if (std::memcmp(start.data(), ELFMAG, SELFMAG) != 0) {
+        return std::vector<LoadSegment>();
+    }
+    return start[EI_CLASS] == ELFCLASS32 ? readElfSegments<Elf32_Ehdr, Elf32_Phdr>(file)
+                                         : readElfSegments<Elf64_Ehdr, Elf64_Phdr>(file);
+}
+
+} // namespace
+
+void resolveFileNames(const ProcDir& task, ProcMaps& maps) {
+    std::vector<bool> seen(maps.backings.size());
+    for (const Mapping& mapping : maps.mappings) {
+        Backing& backing = maps.backings[mapping.backing];
+        if (seen[mapping.backing]) {
+            continue;
+        }
+        seen[mapping.backing] = true;
+        if (!backing.isFile()) {
+            continue;
+        }
+        if (backing.name.find("\\012") != std::string::npos) {
+            backing.name = task.readLink(mapFilesEntry(mapping)).value_or(backing.name);
+        }
+        if (backing.name.ends_with(deletedSuffix) && !isTheMappedFile(task, "root" + backing.name, backing)) {
+            backing.name.resize(backing.name.size() - deletedSuffix.size());
+            backing.deleted = true;
+        }
+    }
+}
+
+std::optional<std::vector<LoadSegment>> readSegments(const ProcDir& task, const Mapping& mapping,
+                                                     const Backing& backing) {
+    // map_files always has the file but needs a capability; the target's root sees its mount namespace; the plain
+    // path serves for a chroot; and exe still has a program that was deleted.
+    for (const std::string& path : {mapFilesEntry(mapping), "root" + backing.name, backing.name, std::string("exe")}) {
+        if (isTheMappedFile(task, path, backing)) {
+            if (const auto file = task.open(path)) {
+                return segmentsOf(*file);
+            }
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace fragscope

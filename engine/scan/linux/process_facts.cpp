@@ -1,0 +1,106 @@
+#include "engine/scan/linux/process_facts.h"
+
+#include "engine/import/linux_limits.h"
+#include "engine/model/naming.h"
+#include "engine/model/text.h"
+#include "engine/model/units.h"
+
+#include <fmt/core.h>
+#include <pwd.h>
+#include <sys/utsname.h>
+
+#include <cerrno>
+
+namespace fragscope {
+namespace {
+
+constexpr std::uint64_t kernelThreadFlag = 0x00200000;
+constexpr std::size_t longestTaskName = 15;
+
+/// The kernel cuts a task's name short; the first argument usually has the rest.
+std::string fullName(const std::string& taskName, std::string_view arguments) {
+    const std::string_view program = fileName(arguments.substr(0, arguments.find('\0')), Os::Linux);
+    return taskName.size() == longestTaskName && program.starts_with(taskName) ? std::string(program) : taskName;
+}
+
+} // namespace
+
+OrErrno<TaskStat> readStat(const ProcDir& task) {
+    const auto text = task.read("stat");
+    if (!text) {
+        return tl::unexpected(text.error());
+    }
+    // The name may hold spaces and brackets of its own.
+    const std::size_t open = text->find('(');
+    const std::size_t close = text->rfind(')');
+    if (open == std::string::npos || close == std::string::npos) {
+        return tl::unexpected(ESRCH);
+    }
+    const auto words = splitWords(std::string_view(*text).substr(close + 1));
+    const auto field = [&words](std::size_t numberInManual) {
+        const std::size_t index = numberInManual - 3;
+        return index < words.size() ? parseNumber<std::uint64_t>(words[index]).value_or(0) : 0;
+    };
+    return TaskStat{.name = text->substr(open + 1, close - open - 1),
+                    .startTime = field(22),
+                    .isKernelThread = (field(9) & kernelThreadFlag) != 0,
+                    .virtualBytes = field(23),
+                    .codeEnd = field(27),
+                    .initialStack = field(28)};
+}
+
+OrErrno<ProcDir> taskWithMemory(const ProcDir& process) {
+    const auto hasMemory = [](const OrErrno<ProcDir>& task) {
+        return task && readStat(*task).value_or(TaskStat{}).virtualBytes != 0;
+    };
+    if (auto leader = process.folder("."); hasMemory(leader)) {
+        return leader;
+    }
+    for (const std::uint32_t threadId : process.numberedEntries("task")) {
+        // By way of the parent, since only a thread's top-level folder has map_files.
+        if (auto thread = process.folder(fmt::format("../{}", threadId)); hasMemory(thread)) {
+            return thread;
+        }
+    }
+    return tl::unexpected(ESRCH);
+}
+
+ProcessDescriber::ProcessDescriber() {
+    if (utsname system{}; ::uname(&system) == 0) {
+        host_ = system.nodename;
+    }
+}
+
+Process ProcessDescriber::describe(Pid pid, const TaskStat& leader, const ProcDir& task, const TaskStat& stat,
+                                   std::string_view status) {
+    std::string arguments = task.read("cmdline").value_or("");
+    Process process{.os = Os::Linux,
+                    .host = host_,
+                    .pid = pid,
+                    .startTime = leader.startTime,
+                    .name = fullName(leader.name, arguments)};
+    if (stat.initialStack != 0) {
+        process.bits = stat.initialStack < end32Bit ? 32 : 64;
+    }
+    if (const auto userId = parseNumber<std::uint32_t>(wordAfter(status, "Uid:"))) {
+        process.user = userName(*userId);
+    }
+    arguments.erase(arguments.find_last_not_of('\0') + 1);
+    std::ranges::replace(arguments, '\0', ' ');
+    process.commandLine = std::move(arguments);
+    return process;
+}
+
+const std::string& ProcessDescriber::userName(std::uint32_t userId) {
+    const auto [entry, isNew] = userNames_.try_emplace(userId);
+    if (isNew) {
+        passwd record{};
+        passwd* found = nullptr;
+        std::array<char, 4096> buffer{};
+        ::getpwuid_r(userId, &record, buffer.data(), buffer.size(), &found);
+        entry->second = found ? found->pw_name : std::to_string(userId);
+    }
+    return entry->second;
+}
+
+} // namespace fragscope

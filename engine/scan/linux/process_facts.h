@@ -1,0 +1,45 @@
+#pragma once
+
+#include "engine/model/process.h"
+#include "engine/scan/linux/proc_dir.h"
+
+#include <map>
+
+namespace fragscope {
+
+/// The fields of /proc/PID/stat that matter here.
+struct TaskStat {
+    std::string name;
+    std::uint64_t startTime = 0;
+    bool isKernelThread = false;
+    /// 0 when the task has no address space.
+    Bytes virtualBytes = 0;
+    /// 0 until exec has loaded the program.
+    Address codeEnd = 0;
+    /// 0 when this user may not read the task's memory map.
+    Address initialStack = 0;
+};
+
+OrErrno<TaskStat> readStat(const ProcDir& task);
+
+/// A task through which the process's memory can be seen: the process itself, or another of its threads if the
+/// first has ended. ESRCH if none is left.
+OrErrno<ProcDir> taskWithMemory(const ProcDir& process);
+
+/// Fills in a Process, remembering what is the same for many of them.
+class ProcessDescriber {
+public:
+    ProcessDescriber();
+
+    /// `leader` is the stat of the process, and `stat` and `status` are those of `task`, its taskWithMemory().
+    Process describe(Pid pid, const TaskStat& leader, const ProcDir& task, const TaskStat& stat,
+                     std::string_view status);
+
+private:
+    const std::string& userName(std::uint32_t userId);
+
+    std::string host_;
+    std::map<std::uint32_t, std::string> userNames_;
+};
+
+} // namespace fragscope

@@ -1,0 +1,48 @@
+#include "engine/scan/linux/process_facts.h"
+#include "engine/scan/scan.h"
+
+#include <fmt/core.h>
+
+#include <system_error>
+
+namespace fragscope {
+namespace {
+
+OrErrno<ListedProcess> listOne(const ProcDir& process, Pid pid, ProcessDescriber& describer) {
+    const auto leader = readStat(process);
+    if (!leader || leader->isKernelThread) {
+        return tl::unexpected(ESRCH);
+    }
+    return taskWithMemory(process).and_then([&](const ProcDir& task) {
+        return readStat(task).map([&](const TaskStat& stat) {
+            const std::string status = task.read("status").value_or("");
+            return ListedProcess{.process = describer.describe(pid, *leader, task, stat, status),
+                                 .virtualBytes = stat.virtualBytes,
+                                 .residentBytes = kibibytesAfter(status, "VmRSS:"),
+                                 .readable = stat.initialStack != 0};
+        });
+    });
+}
+
+} // namespace
+
+Result<std::vector<ListedProcess>> listProcesses() {
+    const auto proc = ProcDir::root();
+    if (!proc) {
+        return fail(Cause::System,
+                    fmt::format("Cannot open /proc: {}.", std::generic_category().message(proc.error())));
+    }
+    std::vector<ListedProcess> processes;
+    ProcessDescriber describer;
+    for (const Pid pid : proc->numberedEntries(".")) {
+        auto listed = proc->folder(std::to_string(pid)).and_then([&](const ProcDir& process) {
+            return listOne(process, pid, describer);
+        });
+        if (listed) {
+            processes.push_back(std::move(*listed));
+        }
+    }
+    return processes;
+}
+
+} // namespace fragscope

@@ -1,0 +1,174 @@
+#include "engine/scan/scan.h"
+
+#include "engine/model/units.h"
+#include "engine/scan/linux/mapped_files.h"
+#include "engine/scan/linux/page_map.h"
+#include "engine/scan/linux/process_facts.h"
+#include "engine/scan/linux/target_limits.h"
+#include "engine/scan/linux/thread_clues.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <system_error>
+#include <thread>
+
+namespace fragscope {
+namespace {
+
+constexpr int mostAttempts = 8;
+constexpr std::chrono::milliseconds pauseBetweenAttempts(2);
+
+Timestamp now() {
+    using namespace std::chrono;
+    return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
+}
+
+std::string permissionAdvice() {
+    if (::geteuid() == 0) {
+        return "Even root needs the CAP_SYS_PTRACE capability for it; in a container, start with --cap-add SYS_PTRACE.";
+    }
+    return "It belongs to another user or has more privileges. Capture it with \"sudo fragscope-cli capture PID -o "
+           "FILE\" and open the file, or give fragscope the CAP_SYS_PTRACE capability.";
+}
+
+class Scan {
+public:
+    Scan(const ProcDir& proc, const ProcDir& process, const ScanRequest& request, Progress& progress)
+        : proc_(proc), process_(process), request_(request), progress_(progress) {}
+
+    Result<CapturePtr> run() {
+        for (int attempt = 1; attempt <= mostAttempts; ++attempt) {
+            const auto leader = readStat(process_);
+            if (!leader) {
+                return failWith(leader.error());
+            }
+            if (request_.startTime && request_.startTime != leader->startTime) {
+                return failWith(ESRCH);
+            }
+            if (leader->isKernelThread) {
+                return fail(Cause::BadInput,
+                            fmt::format("Process {} ({}) is a kernel thread, which has no address space.", request_.pid,
+                                        leader->name));
+            }
+            const auto task = taskWithMemory(process_);
+            auto capture = task ? scanThrough(*task, *leader) : failWith(task.error());
+            if (capture || capture.error().cause != Cause::TargetGone) {
+                return capture;
+            }
+            // The address space went away, but the process may have a new one.
+            std::this_thread::sleep_for(pauseBetweenAttempts * attempt);
+        }
+        if (!taskWithMemory(process_)) {
+            return failWith(ESRCH);
+        }
+        return fail(Cause::System, fmt::format("Process {} kept replacing its program during the scan.", request_.pid),
+                    "Try again when it has settled.");
+    }
+
+private:
+    // An open maps file is tied to one address space. If that is still there at the end, all that was read in
+    // between describes it.
+    Result<CapturePtr> scanThrough(const ProcDir& task, const TaskStat& leader) {
+        const auto file = task.open(request_.detail == Detail::Layout ? "maps" : "smaps");
+        if (!file) {
+            return failWith(file.error());
+        }
+        const auto stat = readStat(task);
+        if (!stat || stat->codeEnd == 0) {
+            return failWith(ESRCH);
+        }
+        const std::string status = task.read("status").value_or("");
+        const Pid pid = parseNumber<Pid>(wordAfter(status, "Tgid:")).value_or(request_.pid);
+        if (pid != request_.pid) {
+            return fail(Cause::NotFound, fmt::format("{} is a thread of process {}.", request_.pid, pid),
+                        "Give that pid.");
+        }
+        CaptureInfo info{.process =
+                             ProcessDescriber().describe(pid, readStat(process_).value_or(leader), task, *stat, status),
+                         .time = now(),
+                         .usage = readUsage(proc_, status)};
+        auto capture = readMaps(*file, stat->virtualBytes).and_then([&](ProcMaps&& maps) {
+            return classify(task, std::move(info), maps);
+        });
+
+        // After exit or exec the kernel ends the text early with no error, and from then on the file is empty.
+        std::array<std::byte, 1> firstByte{};
+        return file->readAt(0, firstByte).value_or(0) == 0 ? failWith(ESRCH) : capture;
+    }
+
+    Result<ProcMaps> readMaps(const FileDescriptor& file, Bytes expectedBytes) {
+        const auto inContext = [this](const Error& error) {
+            return Error{error.cause, fmt::format("In the memory map of process {}, {}.", request_.pid, error.message)};
+        };
+        ProcMapsParser parser;
+        std::vector<char> buffer(64 * kibibyte);
+        for (Bytes offset = 0; !progress_.cancelled();) {
+            const auto count = file.readAt(offset, std::as_writable_bytes(std::span(buffer)));
+            if (!count) {
+                return failWith(count.error());
+            }
+            if (*count == 0) {
+                return std::move(parser).finish().map_error(inContext);
+            }
+            if (const auto fed = parser.feed({buffer.data(), *count}); !fed) {
+                return fail(inContext(fed.error()));
+            }
+            offset += *count;
+            progress_.report(std::min(parser.mappedBytes(), expectedBytes), expectedBytes);
+        }
+        return failCancelled();
+    }
+
+    Result<CapturePtr> classify(const ProcDir& task, CaptureInfo info, ProcMaps& maps) const {
+        const Bytes pageSize = systemPageSize();
+        resolveFileNames(task, maps);
+        const auto segmentsOf = [&](const Mapping& mapping) {
+            return readSegments(task, mapping, maps.backingOf(mapping));
+        };
+        const LinuxFindings findings{.images = findImages(maps, pageSize, segmentsOf),
+                                     .stacks = findStacks(maps, readThreadClues(task, info.process), pageSize),
+                                     .countPages = [&](Range range) { return countPages(task, range, pageSize); }};
+        info.limits = readLimits(proc_, task, maps, findings.images);
+        return linuxCapture(std::move(info), maps, findings);
+    }
+
+    tl::unexpected<Error> failWith(int errorNumber) const {
+        if (errorNumber == EACCES || errorNumber == EPERM) {
+            return fail(Cause::Denied, fmt::format("Permission to read process {} was denied.", request_.pid),
+                        permissionAdvice());
+        }
+        if (errorNumber == ESRCH || errorNumber == ENOENT) {
+            return fail(Cause::TargetGone, fmt::format("Process {} has exited.", request_.pid));
+        }
+        return fail(Cause::System, fmt::format("Cannot read process {}: {}.", request_.pid,
+                                               std::generic_category().message(errorNumber)));
+    }
+
+    const ProcDir& proc_;
+    const ProcDir& process_;
+    const ScanRequest& request_;
+    Progress& progress_;
+};
+
+} // namespace
+
+Result<CapturePtr> scanProcess(const ScanRequest& request, Progress& progress) {
+    const auto proc = ProcDir::root();
+    const auto process = proc.and_then([&](const ProcDir& root) { return root.folder(std::to_string(request.pid)); });
+    if (process) {
+        return Scan(*proc, *process, request, progress).run();
+    }
+    if (process.error() == EACCES || process.error() == EPERM) {
+        return fail(Cause::Denied, fmt::format("/proc hides process {} from this user.", request.pid),
+                    permissionAdvice());
+    }
+    if (request.startTime) {
+        return fail(Cause::TargetGone, fmt::format("Process {} has exited.", request.pid));
+    }
+    return fail(Cause::NotFound, fmt::format("There is no process {}.", request.pid));
+}
+
+} // namespace fragscope

@@ -1,0 +1,117 @@
+#include "engine/scan/linux/target_limits.h"
+
+#include "engine/import/linux_limits.h"
+#include "engine/model/text.h"
+#include "engine/model/units.h"
+
+#include <elf.h>
+#include <sys/personality.h>
+#include <unistd.h>
+
+#include <cstring>
+
+namespace fragscope {
+namespace {
+
+#if defined(__x86_64__) || defined(__i386__)
+constexpr Processor hostProcessor = Processor::X86;
+#else
+constexpr Processor hostProcessor = Processor::Other;
+#endif
+
+/// Kernels are commonly built with this floor, which they apply even where mmap_min_addr reads lower.
+constexpr Address lowestFloor = 64 * kibibyte;
+constexpr std::uint64_t defaultGuardGapPages = 256;
+constexpr std::uint64_t strictOvercommit = 2;
+
+std::optional<std::uint64_t> softLimit(std::string_view limits, std::string_view name) {
+    const std::string_view word = wordAfter(limits, name);
+    const auto value = word == "unlimited" ? unlimited : parseNumber<std::uint64_t>(word);
+    return value > unlimited ? unlimited : value;
+}
+
+std::uint64_t guardGapPages(const ProcDir& proc) {
+    constexpr std::string_view option = "stack_guard_gap=";
+    const std::string bootOptions = proc.read("cmdline").value_or("");
+    for (const std::string_view word : splitWords(bootOptions)) {
+        if (word.starts_with(option)) {
+            return parseNumber<std::uint64_t>(word.substr(option.size())).value_or(defaultGuardGapPages);
+        }
+    }
+    return defaultGuardGapPages;
+}
+
+Address highestUsed(const ProcMaps& maps) {
+    Address highest = 0;
+    for (auto mapping = maps.mappings.rbegin(); mapping != maps.mappings.rend() && highest == 0; ++mapping) {
+        const std::string& name = maps.backingOf(*mapping).name;
+        highest = name == "[vsyscall]" || name == "[vectors]" ? 0 : mapping->range.end;
+    }
+    return highest;
+}
+
+template <typename Word>
+Address auxiliaryValue(std::string_view auxiliaryVector, Word wanted) {
+    for (std::array<Word, 2> entry{}; auxiliaryVector.size() >= sizeof(entry);
+         auxiliaryVector.remove_prefix(sizeof(entry))) {
+        std::memcpy(entry.data(), auxiliaryVector.data(), sizeof(entry));
+        if (entry[0] == wanted) {
+            return entry[1];
+        }
+    }
+    return 0;
+}
+
+/// The dynamic loader, or for a static program the vDSO.
+std::optional<Range> firstMapping(const ProcDir& task, const Limits& limits, std::span<const FoundImage> images) {
+    const std::string vector = task.read("auxv").value_or("");
+    for (const std::uint32_t key : {AT_BASE, AT_SYSINFO_EHDR}) {
+        const Address address = limits.ceiling <= end32Bit ? auxiliaryValue<std::uint32_t>(vector, key)
+                                                           : auxiliaryValue<std::uint64_t>(vector, key);
+        const auto image = std::ranges::find_if(images, [=](const FoundImage& i) { return i.range.contains(address); });
+        if (image != images.end()) {
+            return image->range;
+        }
+    }
+    return std::nullopt;
+}
+
+bool searchesBottomUp(const ProcDir& proc, const ProcDir& task) {
+    return proc.readNumber("sys/vm/legacy_va_layout").value_or(0) != 0 ||
+           (task.readNumber("personality", 16).value_or(0) & ADDR_COMPAT_LAYOUT) != 0;
+}
+
+} // namespace
+
+Bytes systemPageSize() {
+    return static_cast<Bytes>(::sysconf(_SC_PAGESIZE));
+}
+
+Limits readLimits(const ProcDir& proc, const ProcDir& task, const ProcMaps& maps, std::span<const FoundImage> images) {
+    const Bytes pageSize = systemPageSize();
+    const std::string resourceLimits = task.read("limits").value_or("");
+    Limits limits{.floor = std::max(lowestFloor, proc.readNumber("sys/vm/mmap_min_addr").value_or(0)),
+                  .ceiling = linuxCeiling(hostProcessor, highestUsed(maps), pageSize),
+                  .pageSize = pageSize,
+                  .granularity = pageSize,
+                  .stackGuardGap = guardGapPages(proc) * pageSize,
+                  .addressSpace = softLimit(resourceLimits, "Max address space"),
+                  .data = softLimit(resourceLimits, "Max data size"),
+                  .stack = softLimit(resourceLimits, "Max stack size"),
+                  .mappingCount = proc.readNumber("sys/vm/max_map_count")};
+    if (const auto mode = proc.readNumber("sys/vm/overcommit_memory")) {
+        limits.commit =
+            *mode == strictOvercommit ? kibibytesAfter(proc.read("meminfo").value_or(""), "CommitLimit:") : unlimited;
+    }
+    if (const auto first = firstMapping(task, limits, images)) {
+        limits.searchWindows = linuxSearchWindows(limits, *first, searchesBottomUp(proc, task));
+    }
+    return limits;
+}
+
+Usage readUsage(const ProcDir& proc, std::string_view status) {
+    return {.data = kibibytesAfter(status, "VmData:"),
+            .commit = kibibytesAfter(proc.read("meminfo").value_or(""), "Committed_AS:")};
+}
+
+} // namespace fragscope
