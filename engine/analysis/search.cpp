@@ -1,0 +1,97 @@
+#include "engine/analysis/search.h"
+
+#include "engine/analysis/free_space.h"
+#include "engine/analysis/totals.h"
+#include "engine/model/naming.h"
+#include "engine/model/text.h"
+#include "engine/model/units.h"
+
+namespace fragscope {
+namespace {
+
+enum class Closeness : std::uint8_t { None, InPath, InName, WholeName };
+
+Closeness closenessOf(std::string_view path, std::string_view text, Os os) {
+    const std::string_view name = fileName(path, os);
+    // "libc" should find libc.so.6 before libcrypto.so.
+    if (equalsIgnoringCase(name, text) || equalsIgnoringCase(name.substr(0, name.find('.')), text)) {
+        return Closeness::WholeName;
+    }
+    if (containsIgnoringCase(name, text)) {
+        return Closeness::InName;
+    }
+    return containsIgnoringCase(path, text) ? Closeness::InPath : Closeness::None;
+}
+
+std::vector<Range> searchNames(const Capture& capture, std::string_view text) {
+    std::vector<Closeness> byString;
+    byString.reserve(capture.stringCount());
+    for (std::size_t id = 0; id < capture.stringCount(); ++id) {
+        byString.push_back(closenessOf(capture.text(static_cast<StringId>(id)), text, capture.process().os));
+    }
+    std::vector<std::pair<Closeness, Range>> found;
+    for (const RegionSpan allocation : allocationsOf(capture)) {
+        const Region& region = capture.regions()[mainRegionOf(capture, allocation)];
+        const Closeness closeness = std::max(byString[indexOf(region.owner)], byString[indexOf(region.label)]);
+        if (closeness != Closeness::None) {
+            found.emplace_back(closeness, capture.rangeOf(allocation));
+        }
+    }
+    std::ranges::stable_sort(found, std::greater(), &std::pair<Closeness, Range>::first);
+    std::vector<Range> matches;
+    std::ranges::transform(found, std::back_inserter(matches), &std::pair<Closeness, Range>::second);
+    return matches;
+}
+
+} // namespace
+
+std::vector<Range> search(const Capture& capture, std::string_view text) {
+    text = trimmed(text);
+    // Explorer's "Copy as path" and shells put quotes around a path.
+    if (text.size() > 2 && text.front() == text.back() && (text.front() == '"' || text.front() == '\'')) {
+        text = text.substr(1, text.size() - 2);
+    }
+    if (text.empty()) {
+        return {};
+    }
+    const auto address = parseAddress(text);
+    const bool surelyAddress = address && containsIgnoringCase(text, "0x");
+    std::vector<Range> matches = surelyAddress ? std::vector<Range>() : searchNames(capture, text);
+    if (matches.empty() && address && capture.limits().space().contains(*address)) {
+        matches.push_back(capture.regions()[capture.regionAt(*address)].range);
+    }
+    return matches;
+}
+
+void OwnerIndex::add(const Capture& capture) {
+    for (const Region& region : capture.regions()) {
+        if (region.isUsed()) {
+            ranges_[std::string(ownerGroup(capture, region))].push_back(region.range);
+        }
+    }
+}
+
+std::vector<Range> OwnerIndex::rangesOf(std::string_view owner) const {
+    const auto found = ranges_.find(owner);
+    return found == ranges_.end() ? std::vector<Range>() : found->second;
+}
+
+std::vector<Range> rangesOfType(const Capture& capture, Type type) {
+    std::vector<Range> ranges;
+    for (std::size_t i = 0; i < capture.regions().size(); ++i) {
+        const Region& region = capture.regions()[i];
+        if (!region.isFree()) {
+            if (typeOf(region) == type) {
+                ranges.push_back(region.range);
+            }
+        } else if (type == Type::Free) {
+            ranges.push_back(freeBlockAt(capture, i).usable);
+        } else if (const FreeBlock block = freeBlockAt(capture, i); type == Type::Unusable && block.unusable > 0) {
+            const Range usable = block.usable.empty() ? Range{block.range.end, block.range.end} : block.usable;
+            ranges.insert(ranges.end(), {{block.range.start, usable.start}, {usable.end, block.range.end}});
+        }
+    }
+    return ranges;
+}
+
+} // namespace fragscope

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/analysis/summary.h"
+#include "engine/model/progress.h"
+#include "engine/model/result.h"
+#include "engine/report/table.h"
+
+#include <chrono>
+
+namespace fragscope {
+
+struct QueryLimits {
+    std::chrono::milliseconds time = std::chrono::seconds(20);
+    Bytes resultSize = gibibyte;
+};
+
+/// Runs one read-only SQL statement over "memmap", the regions of `capture`, and "captures", the `entries`.
+/// It runs on a copy in memory, so it can reach no file.
+Result<Table> runQuery(const CapturePtr& capture, std::vector<CaptureEntry> entries, const std::string& statement,
+                       Progress& progress, const QueryLimits& limits = {});
+
+} // namespace fragscope

@@ -1,0 +1,85 @@
+#include "engine/report/capture_tables.h"
+
+#include "engine/analysis/search.h"
+#include "engine/model/naming.h"
+#include "engine/model/units.h"
+#include "engine/report/totals_columns.h"
+
+#include <numeric>
+
+namespace fragscope {
+
+Table typeTable(const CapturePtr& capture, const Summary& summary) {
+    using Item = const TypeSummary&;
+    TableBuilder<TypeSummary> rows("types", "By type", summary.types);
+    rows.column("type", "Type", Format::Text, [](Item t) { return nameOf(t.type); });
+    addTotalsColumns(rows, &TypeSummary::totals);
+    rows.column("largest_bytes", "Largest", Format::Size, &TypeSummary::largest,
+                "The largest allocation, or usable free block");
+    rows.table.type = rows.byRow(&TypeSummary::type);
+    rows.table.identity = rows.byRow([](Item t) { return indexOf(t.type); });
+    rows.table.ranges = rows.byRow([capture](Item t) { return rangesOfType(*capture, t.type); });
+    rows.table.rowAt = [capture](Address address) {
+        return indexOf(typeOf(capture->regions()[capture->regionAt(address)]));
+    };
+    return rows.table;
+}
+
+Table moduleTable(const CapturePtr& capture) {
+    using Item = const Module&;
+    TableBuilder<Module> rows("modules", "Modules", {capture, &capture->modules()});
+    rows.column("name", "Name", Format::Text,
+                [capture](Item m) { return fileName(capture->text(m.path), capture->process().os); });
+    rows.column("path", "Path", Format::Path, [capture](Item m) { return capture->text(m.path); });
+    rows.column("start", "Start", Format::Hex, [](Item m) { return m.range.start; });
+    rows.column("end", "End", Format::Hex, [](Item m) { return m.range.end; });
+    addTotalsColumns(rows, [capture](Item m) {
+        Totals totals = totalsOf(*capture, capture->regionsIn(m.range));
+        totals.size = m.range.size();
+        return totals;
+    });
+    rows.locateBy(&Module::range);
+    rows.table.brief = {"start", "size", "resident_bytes", "name", "path"};
+    rows.table.addressDigits = addressDigits(capture->limits().space());
+    rows.table.type = [](std::size_t) { return Type::Image; };
+    rows.table.rowAt = [capture](Address address) -> std::optional<std::size_t> {
+        const Module* const module = capture->moduleAt(address);
+        return module ? std::optional(module - capture->modules().data()) : std::nullopt;
+    };
+    return rows.table;
+}
+
+Table freeBlockTable(const CapturePtr& capture, std::vector<FreeBlock> blocks) {
+    using Item = const FreeBlock&;
+    TableBuilder<FreeBlock> rows("free_blocks", "Free blocks", std::move(blocks));
+    const auto nameAt = [capture](Address address) {
+        const bool inside = capture->limits().space().contains(address);
+        return inside ? Cell(blockName(*capture, capture->regions()[capture->regionAt(address)])) : Cell();
+    };
+    rows.column("start", "Start", Format::Hex, [](Item b) { return b.range.start; });
+    rows.column("end", "End", Format::Hex, [](Item b) { return b.range.end; });
+    rows.column("size", "Size", Format::Size, [](Item b) { return b.range.size(); });
+    rows.column(
+        "usable_bytes", "Usable", Format::Size, [](Item b) { return b.usable.size(); },
+        "The most of it that the system would give to one request");
+    rows.column(
+        "below", "Below it", Format::Text, [nameAt](Item b) { return nameAt(b.range.start - 1); },
+        "What it starts after");
+    rows.column("above", "Above it", Format::Text, [nameAt](Item b) { return nameAt(b.range.end); }, "What it ends at");
+    rows.locateBy(&FreeBlock::range);
+    rows.table.addressDigits = addressDigits(capture->limits().space());
+    rows.table.type = [](std::size_t) { return Type::Free; };
+
+    const auto rangeOf = rows.byRow(&FreeBlock::range);
+    auto byAddress = std::make_shared<std::vector<std::size_t>>(rows.table.rowCount);
+    std::iota(byAddress->begin(), byAddress->end(), 0);
+    std::ranges::sort(*byAddress, {}, rangeOf);
+    rows.table.rowAt = [byAddress, rangeOf](Address address) -> std::optional<std::size_t> {
+        const auto found =
+            std::ranges::upper_bound(*byAddress, address, {}, [&](std::size_t row) { return rangeOf(row).end; });
+        return found != byAddress->end() && rangeOf(*found).contains(address) ? std::optional(*found) : std::nullopt;
+    };
+    return rows.table;
+}
+
+} // namespace fragscope

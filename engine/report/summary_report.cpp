@@ -1,0 +1,118 @@
+#include "engine/report/summary_report.h"
+
+#include "engine/model/naming.h"
+#include "engine/report/capture_tables.h"
+#include "engine/report/table_builder.h"
+
+#include <fmt/core.h>
+
+namespace fragscope {
+namespace {
+
+struct EntryField {
+    const char* key;
+    const char* title;
+    Format format;
+    Cell (*value)(const CaptureEntry&);
+};
+
+using Entry = const CaptureEntry&;
+
+// These have no title, as the heading of a text report already says them.
+constexpr std::array<EntryField, 8> identityFields{{
+    {"title", "", Format::Text, [](Entry e) { return Cell::ifAny(e.title); }},
+    {"time", "", Format::Time, [](Entry e) { return Cell(e.time); }},
+    {"host", "", Format::Text, [](Entry e) { return Cell::ifAny(e.process.host); }},
+    {"pid", "", Format::Number, [](Entry e) { return Cell(e.process.pid); }},
+    {"name", "", Format::Text, [](Entry e) { return Cell::ifAny(e.process.name); }},
+    {"os", "", Format::Text, [](Entry e) { return Cell(nameOf(e.process.os)); }},
+    {"bits", "", Format::Number, [](Entry e) { return Cell(e.process.bits); }},
+    {"detail", "", Format::Text, [](Entry e) { return Cell(nameOf(e.detail)); }},
+}};
+
+constexpr std::array<EntryField, 12> figureFields{{
+    {"region_count", "Regions", Format::Count, [](Entry e) { return Cell(e.figures.regionCount); }},
+    {"mapping_count", "Mappings", Format::Count, [](Entry e) { return Cell(e.figures.mappingCount); }},
+    {"module_count", "Modules", Format::Count, [](Entry e) { return Cell(e.figures.moduleCount); }},
+    {"used_bytes", "Used", Format::Size, [](Entry e) { return Cell(e.figures.used); }},
+    {"committed_bytes", "  committed", Format::Size, [](Entry e) { return Cell(e.figures.committed); }},
+    {"reserved_bytes", "  reserved", Format::Size, [](Entry e) { return Cell(e.figures.reserved()); }},
+    {"resident_bytes", "Resident", Format::Size, [](Entry e) { return Cell(e.figures.resident); }},
+    {"free_bytes", "Free", Format::Size, [](Entry e) { return Cell(e.figures.free); }},
+    {"unusable_bytes", "  unusable", Format::Size, [](Entry e) { return Cell(e.figures.unusable); }},
+    {"largest_free_bytes", "Largest free block", Format::Size, [](Entry e) { return Cell(e.figures.largestFree); }},
+    {"largest_usable_bytes", "Largest usable block", Format::Size,
+     [](Entry e) { return Cell(e.figures.largestUsable); }},
+    {"fragmentation", "Fragmentation", Format::Share, [](Entry e) { return Cell(e.figures.fragmentation()); }},
+}};
+
+std::vector<EntryField> entryFields() {
+    std::vector<EntryField> fields(identityFields.begin(), identityFields.end());
+    fields.insert(fields.end(), figureFields.begin(), figureFields.end());
+    return fields;
+}
+
+Cell limitCell(std::optional<std::uint64_t> limit) {
+    return limit == unlimited ? Cell("unlimited") : Cell(limit);
+}
+
+std::vector<Field> limitFields(const Capture& capture) {
+    const Limits& limits = capture.limits();
+    return {{"lowest_address", "Lowest address", Format::Hex, limits.floor},
+            {"highest_address", "Highest address", Format::Hex, limits.ceiling},
+            {"page_size", "Page size", Format::Size, limits.pageSize},
+            {"granularity", "Allocation granularity", Format::Size, limits.granularity},
+            {"address_limit", "Address-space limit", Format::Size, limitCell(limits.addressSpace)},
+            {"data_limit", "Data limit", Format::Size, limitCell(limits.data)},
+            {"stack_limit", "Stack limit", Format::Size, limitCell(limits.stack)},
+            {"mapping_limit", "Mapping limit", Format::Count, limitCell(limits.mappingCount)},
+            {"commit_limit", "Commit limit", Format::Size, limitCell(limits.commit)}};
+}
+
+} // namespace
+
+Table factTable(const Capture& capture) {
+    const Process& process = capture.process();
+    std::vector<Field> facts{{"", "Command line", Format::Text, Cell::ifAny(process.commandLine)},
+                             {"", "User", Format::Text, Cell::ifAny(process.user)},
+                             {"", "Host", Format::Text, Cell::ifAny(process.host)},
+                             {"", "Captured", Format::Time, capture.info().time}};
+    std::ranges::move(limitFields(capture), std::back_inserter(facts));
+    TableBuilder<Field> rows("facts", "Process and limits", std::move(facts));
+    rows.column("name", "Process and limits", Format::Text, &Field::title);
+    rows.column("value", "Value", Format::Text, [](const Field& f) { return displayText(f.value, f.format); });
+    return rows.table;
+}
+
+Report summaryReport(const TitledCapture& titled, std::size_t captureCount) {
+    const Capture& capture = *titled.capture;
+    const Summary summary = summarize(capture);
+    const CaptureEntry entry{
+        1, titled.title, capture.info().time, capture.process(), capture.detail(), summary.figures};
+
+    Report report{.heading = describe(entry.process), .tables = {typeTable(titled.capture, summary)}};
+    if (entry.time) {
+        report.heading += fmt::format(" · {}", displayText(entry.time, Format::Time));
+    }
+    if (!entry.title.empty()) {
+        report.heading += fmt::format(" · {}", entry.title);
+    }
+    for (const EntryField& field : entryFields()) {
+        report.fields.push_back({field.key, field.title, field.format, field.value(entry)});
+    }
+    std::ranges::move(limitFields(capture), std::back_inserter(report.fields));
+    report.fields.push_back(
+        {"capture_count", captureCount > 1 ? "Captures in the file" : "", Format::Count, captureCount});
+    return report;
+}
+
+Table captureTable(std::vector<CaptureEntry> entries) {
+    TableBuilder<CaptureEntry> rows("captures", "Captures", std::move(entries));
+    rows.column("number", "number", Format::Number, &CaptureEntry::number);
+    for (const EntryField& field : entryFields()) {
+        rows.column(field.key, field.key, field.format, field.value);
+    }
+    return rows.table;
+}
+
+} // namespace fragscope

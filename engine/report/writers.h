@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/report/table.h"
+
+#include <iosfwd>
+
+namespace fragscope {
+
+/// Aligned text, with the brief columns. The warnings are left to the caller, for standard error.
+void writeText(std::ostream& out, const Report& report);
+void writeText(std::ostream& out, const Table& table);
+
+/// One object: the fields, an array of objects for each table, and "warnings". It is pure ASCII.
+void writeJson(std::ostream& out, const Report& report);
+
+/// RFC 4180, with every column and exact values. Text that a spreadsheet would run gets a leading apostrophe.
+void writeCsv(std::ostream& out, const Table& table);
+
+/// The same with tabs and the values as people see them, for the clipboard.
+void writeTabSeparated(std::ostream& out, const Table& table);
+
+} // namespace fragscope

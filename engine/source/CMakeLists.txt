@@ -1,0 +1,1 @@
+fragscope_layer(source USES model analysis scan store SOURCES source.cpp)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/analysis/summary.h"
+#include "engine/model/progress.h"
+#include "engine/model/result.h"
+#include "engine/store/sqlite.h"
+
+#include <filesystem>
+#include <iosfwd>
+
+namespace fragscope {
+
+/// An open .fragscope file. It is only read, and nothing in it is trusted or run.
+class CaptureReader {
+public:
+    static Result<CaptureReader> open(const std::filesystem::path& path);
+    /// For standard input and pipes. The whole stream, up to 1 GiB, is held in memory.
+    static Result<CaptureReader> read(std::istream& stream, std::string name);
+
+    /// In the file's order, and never empty.
+    const std::vector<CaptureEntry>& entries() const { return entries_; }
+    /// False if its writer never closed it, so that captures may be missing from the end.
+    bool finished() const { return finished_; }
+
+    /// `entry` is one of entries().
+    Result<CapturePtr> load(const CaptureEntry& entry, Progress& progress) const;
+
+private:
+    CaptureReader(sql::Database database, std::string name);
+
+    sql::Database database_;
+    std::string name_;
+    std::vector<CaptureEntry> entries_;
+    bool finished_ = false;
+};
+
+} // namespace fragscope

@@ -1,0 +1,191 @@
+#include "engine/store/capture_writer.h"
+
+#include "engine/analysis/summary.h"
+#include "engine/store/files.h"
+#include "engine/store/run_table.h"
+#include "engine/store/schema.h"
+
+#include <unordered_map>
+
+namespace fragscope {
+namespace {
+
+using RegionRuns = RunTable<15>;
+using ModuleRuns = RunTable<3>;
+
+std::int64_t stored(std::uint64_t value) {
+    return static_cast<std::int64_t>(value);
+}
+
+/// Appends captures to a database that has the schema and nothing else.
+class CaptureWriter {
+public:
+    explicit CaptureWriter(const sql::Database& database)
+        : database_(database), regions_(database, "regions"), modules_(database, "modules"),
+          insertString_(database.prepareInsert("strings", 2)), insertSnapshot_(database.prepareInsert("snapshots", 19)),
+          insertCounters_(database.prepareInsert("counters", 2 + enumCount<Counter>)) {}
+
+    void append(const TitledCapture& titled) {
+        const Capture& capture = *titled.capture;
+        const std::size_t number = ++captureCount_;
+        History& history = historyOf(capture.process());
+        if (history.captureCount++ % capturesPerKeyframe == 0) {
+            history.keyframe = number;
+            history.regions.clear();
+            history.modules.clear();
+        }
+        if (history.limits != capture.limits()) {
+            history.limits = capture.limits();
+            history.limitsId = writeLimits(capture.limits());
+        }
+        writeSnapshot(entryFor(titled, number), capture.info(), history);
+        regions_.write(history.processId, number, regionRows(capture), history.regions);
+        modules_.write(history.processId, number, moduleRows(capture), history.modules);
+        writeCounters(number, capture);
+    }
+
+private:
+    /// What was last written for one process.
+    struct History {
+        Process process;
+        std::int64_t processId = 0;
+        std::optional<Limits> limits;
+        std::int64_t limitsId = 0;
+        std::size_t captureCount = 0;
+        std::size_t keyframe = 0;
+        RegionRuns::OpenRuns regions;
+        ModuleRuns::OpenRuns modules;
+    };
+
+    History& historyOf(const Process& process) {
+        if (const auto known = std::ranges::find(histories_, process, &History::process); known != histories_.end()) {
+            return *known;
+        }
+        database_.prepareInsert("processes", 9)
+            .with(std::nullopt, nameOf(process.os), process.host, process.pid, process.startTime, process.bits,
+                  process.name, process.user, process.commandLine)
+            .step();
+        return histories_.emplace_back(History{process, database_.lastRowId()});
+    }
+
+    std::int64_t writeLimits(const Limits& limits) {
+        database_.prepareInsert("limits", 11)
+            .with(std::nullopt, limits.floor, limits.ceiling, limits.pageSize, limits.granularity, limits.stackGuardGap,
+                  limits.addressSpace, limits.data, limits.stack, limits.mappingCount, limits.commit)
+            .step();
+        const std::int64_t id = database_.lastRowId();
+        for (const Range window : limits.searchWindows) {
+            database_.prepareInsert("search_windows", 3).with(id, window.start, window.size()).step();
+        }
+        return id;
+    }
+
+    void writeSnapshot(const CaptureEntry& entry, const CaptureInfo& info, const History& history) {
+        const Figures& figures = entry.figures;
+        insertSnapshot_
+            .with(entry.number, history.processId, history.limitsId, history.keyframe, entry.title, entry.time,
+                  nameOf(entry.detail), info.usage.data, info.usage.commit, figures.regionCount, figures.moduleCount,
+                  figures.mappingCount, figures.used, figures.committed, figures.resident, figures.free,
+                  figures.unusable, figures.largestFree, figures.largestUsable)
+            .step();
+        for (std::size_t i = 0; i < info.warnings.size(); ++i) {
+            database_.prepareInsert("warnings", 3).with(entry.number, i, idOf(info.warnings[i])).step();
+        }
+    }
+
+    std::vector<RegionRuns::Row> regionRows(const Capture& capture) {
+        std::vector<RegionRuns::Row> rows;
+        for (const Region& region : capture.regions()) {
+            if (region.isFree()) {
+                continue;
+            }
+            const std::int64_t flags = (region.shared ? region_flags::shared : 0) |
+                                       (region.ownerIsFile ? region_flags::ownerIsFile : 0) |
+                                       (region.growsDown ? region_flags::growsDown : 0);
+            rows.push_back({stored(region.range.start), stored(region.range.size()),
+                            stored(region.range.start - region.allocationBase), stored(region.fileOffset),
+                            region.threadId, flags, idOf(nameOf(region.state)), idOf(nameOf(region.kind)),
+                            idOf(nameOf(region.role)), idOf(region.protection), idOf(region.allocationProtection),
+                            idOf(capture.text(region.owner)), idOf(capture.text(region.label)),
+                            idOf(capture.text(region.section)), idOf(nameOf(typeOf(region)))});
+        }
+        return rows;
+    }
+
+    std::vector<ModuleRuns::Row> moduleRows(const Capture& capture) {
+        std::vector<ModuleRuns::Row> rows;
+        for (const Module& module : capture.modules()) {
+            rows.push_back({stored(module.range.start), stored(module.range.size()), idOf(capture.text(module.path))});
+        }
+        return rows;
+    }
+
+    void writeCounters(std::size_t number, const Capture& capture) {
+        for (std::size_t i = 0; i < capture.regions().size(); ++i) {
+            if (const Counters counters = capture.counters(i); counters.anyKnown()) {
+                insertCounters_.with(number, capture.regions()[i].range.start);
+                for (const Counter counter : allOf<Counter>()) {
+                    insertCounters_.bind(counters[counter]);
+                }
+                insertCounters_.step();
+            }
+        }
+    }
+
+    std::int64_t idOf(std::optional<Protection> protection) {
+        return protection ? idOf(formatProtection(*protection)) : 0;
+    }
+
+    std::int64_t idOf(std::string_view text) {
+        if (text.empty()) {
+            return 0;
+        }
+        const auto [entry, isNew] = stringIds_.try_emplace(std::string(text), stored(stringIds_.size() + 1));
+        if (isNew) {
+            insertString_.with(entry->second, text).step();
+        }
+        return entry->second;
+    }
+
+    const sql::Database& database_;
+    RegionRuns regions_;
+    ModuleRuns modules_;
+    sql::Statement insertString_;
+    sql::Statement insertSnapshot_;
+    sql::Statement insertCounters_;
+    std::vector<History> histories_;
+    std::unordered_map<std::string, std::int64_t> stringIds_;
+    std::size_t captureCount_ = 0;
+};
+
+Result<void> writeNewFile(const std::filesystem::path& path, std::span<const TitledCapture> captures,
+                          Progress& progress) {
+    try {
+        const sql::Database database(toUtf8(path), sql::Database::Mode::Create);
+        // No journal: a file that fails half way is thrown away whole. The commit still syncs it to disk.
+        database.execute("PRAGMA journal_mode = OFF; BEGIN");
+        createSchema(database);
+        CaptureWriter writer(database);
+        for (std::size_t i = 0; i < captures.size(); ++i) {
+            if (progress.cancelled()) {
+                return failCancelled();
+            }
+            progress.report(i, captures.size());
+            writer.append(captures[i]);
+        }
+        database.execute("UPDATE file SET finished = 1; COMMIT");
+        return {};
+    } catch (const sql::Failure& failure) {
+        return fail(Cause::System, failure.what());
+    }
+}
+
+} // namespace
+
+Result<void> saveCaptures(const std::filesystem::path& path, std::span<const TitledCapture> captures,
+                          Progress& progress) {
+    return replaceFile(
+        path, [&](const std::filesystem::path& temporary) { return writeNewFile(temporary, captures, progress); });
+}
+
+} // namespace fragscope

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "engine/model/range.h"
+#include "engine/model/result.h"
+
+#include <optional>
+
+namespace fragscope {
+
+constexpr std::size_t fileHeaderSize = 100;
+
+/// Says why a file that starts with `header` is no capture file that this version can read. SQLite would call all
+/// such files "malformed", and would not notice a last page that is cut short.
+Result<void> checkFileHeader(std::string_view name, std::string_view header, std::optional<Bytes> fileSize);
+
+} // namespace fragscope

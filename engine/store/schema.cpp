@@ -1,0 +1,100 @@
+#include "engine/store/schema.h"
+
+#include <fmt/core.h>
+
+namespace fragscope {
+namespace {
+
+// Sizes stand in for end addresses, and offsets for allocation bases, because SQLite stores small integers in
+// fewer bytes. A column that ends in _id and names no table refers to strings, with 0 for none.
+constexpr const char* tables = R"sql(
+CREATE TABLE file (written_by TEXT NOT NULL, finished INTEGER NOT NULL);
+CREATE TABLE strings (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
+CREATE TABLE processes (
+    id INTEGER PRIMARY KEY, os TEXT NOT NULL, host TEXT NOT NULL, pid INTEGER, start_time INTEGER, bits INTEGER,
+    name TEXT NOT NULL, user TEXT NOT NULL, command_line TEXT NOT NULL);
+CREATE TABLE limits (
+    id INTEGER PRIMARY KEY, floor INTEGER NOT NULL, ceiling INTEGER NOT NULL, page_size INTEGER NOT NULL,
+    granularity INTEGER NOT NULL, stack_guard_gap INTEGER NOT NULL, address_space INTEGER, data INTEGER,
+    stack INTEGER, mapping_count INTEGER, commit_bytes INTEGER);
+CREATE TABLE search_windows (
+    limits_id INTEGER, start INTEGER, size INTEGER, PRIMARY KEY (limits_id, start, size)) WITHOUT ROWID;
+CREATE TABLE snapshots (
+    number INTEGER PRIMARY KEY, process_id INTEGER NOT NULL, limits_id INTEGER NOT NULL, keyframe INTEGER NOT NULL,
+    title TEXT NOT NULL, time INTEGER, detail TEXT NOT NULL, data_bytes INTEGER, system_commit_bytes INTEGER,
+    region_count INTEGER NOT NULL, module_count INTEGER NOT NULL, mapping_count INTEGER, used_bytes INTEGER NOT NULL,
+    committed_bytes INTEGER NOT NULL, resident_bytes INTEGER, free_bytes INTEGER, unusable_bytes INTEGER,
+    largest_free_bytes INTEGER, largest_usable_bytes INTEGER);
+CREATE TABLE warnings (number INTEGER, position INTEGER, text_id INTEGER, PRIMARY KEY (number, position)) WITHOUT ROWID;
+
+-- A row stands for the process's captures from first_capture until gone_at or the next keyframe.
+CREATE TABLE regions (
+    process_id INTEGER, first_capture INTEGER, start INTEGER, size INTEGER, allocation_offset INTEGER,
+    file_offset INTEGER, thread_id INTEGER, flags INTEGER, state_id INTEGER, kind_id INTEGER, role_id INTEGER,
+    protection_id INTEGER, allocation_protection_id INTEGER, owner_id INTEGER, label_id INTEGER, section_id INTEGER,
+    type_id INTEGER, gone_at INTEGER, PRIMARY KEY (process_id, first_capture, start)) WITHOUT ROWID;
+CREATE TABLE modules (
+    process_id INTEGER, first_capture INTEGER, start INTEGER, size INTEGER, path_id INTEGER, gone_at INTEGER,
+    PRIMARY KEY (process_id, first_capture, start)) WITHOUT ROWID;
+
+CREATE TABLE counters (
+    number INTEGER, start INTEGER, resident_bytes INTEGER, private_bytes INTEGER, shared_bytes INTEGER,
+    dirty_bytes INTEGER, swapped_bytes INTEGER, locked_bytes INTEGER, huge_bytes INTEGER, charged_bytes INTEGER,
+    PRIMARY KEY (number, start)) WITHOUT ROWID;
+)sql";
+
+// For other SQLite programs. They match what "fragscope-cli query" offers, with memmap on the last capture.
+constexpr const char* views = R"sql(
+CREATE VIEW captures AS
+SELECT number, nullif(title, '') AS title, strftime('%Y-%m-%dT%H:%M:%fZ', time / 1000.0, 'unixepoch') AS time,
+       nullif(host, '') AS host, pid, nullif(name, '') AS name, os, bits, detail,
+       region_count, mapping_count, module_count, used_bytes, committed_bytes,
+       used_bytes - committed_bytes AS reserved_bytes, resident_bytes, free_bytes, unusable_bytes,
+       largest_free_bytes, largest_usable_bytes,
+       CASE WHEN free_bytes = unusable_bytes THEN 0.0
+            ELSE 1 - 1.0 * largest_usable_bytes / (free_bytes - unusable_bytes) END AS fragmentation
+FROM snapshots JOIN processes ON processes.id = process_id;
+
+CREATE VIEW memmap AS
+WITH chosen AS (SELECT * FROM snapshots ORDER BY number DESC LIMIT 1),
+used AS (
+    SELECT regions.*, chosen.number FROM chosen JOIN regions USING (process_id)
+    WHERE first_capture BETWEEN keyframe AND number AND (gone_at IS NULL OR gone_at > number)),
+edges AS (
+    SELECT start, size FROM used
+    UNION ALL SELECT ceiling, 0 FROM chosen JOIN limits ON limits.id = limits_id),
+gaps AS (SELECT lag(start + size, 1, 0) OVER (ORDER BY start) AS low, start AS high FROM edges)
+SELECT start, start + size AS "end", size,
+       (SELECT text FROM strings WHERE id = state_id) AS state,
+       (SELECT text FROM strings WHERE id = kind_id) AS kind,
+       (SELECT text FROM strings WHERE id = role_id) AS role,
+       (SELECT text FROM strings WHERE id = type_id) AS type,
+       (SELECT text FROM strings WHERE id = protection_id) AS protection,
+       start - allocation_offset AS allocation_base,
+       (SELECT text FROM strings WHERE id = allocation_protection_id) AS allocation_protection,
+       (SELECT text FROM strings WHERE id = owner_id) AS owner,
+       (SELECT text FROM strings WHERE id = owner_id AND flags & 2) AS filename,
+       CASE WHEN flags & 2 THEN file_offset END AS file_offset,
+       (SELECT text FROM strings WHERE id = section_id) AS section,
+       (SELECT text FROM strings WHERE id = label_id) AS label,
+       nullif(thread_id, 0) AS thread_id, flags & 1 AS is_shared,
+       resident_bytes, private_bytes, shared_bytes, dirty_bytes, swapped_bytes, locked_bytes, huge_bytes, charged_bytes
+FROM used LEFT JOIN counters USING (number, start)
+UNION ALL
+SELECT low, high, high - low, 'free', 'none', 'none', 'free', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0,
+       NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+FROM gaps WHERE low < high
+ORDER BY start;
+)sql";
+
+} // namespace
+
+void createSchema(const sql::Database& database) {
+    database.execute(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};", applicationId, formatVersion));
+    database.execute(tables);
+    database.execute(views);
+    database.prepare("INSERT INTO file VALUES (?, 0)").with(FRAGSCOPE_VERSION).step();
+}
+
+} // namespace fragscope

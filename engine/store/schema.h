@@ -1,0 +1,25 @@
+#pragma once
+
+#include "engine/store/sqlite.h"
+
+namespace fragscope {
+
+/// "FRAG"
+constexpr std::uint32_t applicationId = 0x46524147;
+
+/// Raise it with any change to the tables, keep reading the older ones, and add a file to tests/store/formats.
+constexpr std::uint32_t formatVersion = 1;
+
+/// Every run of rows starts afresh after this many captures of a process, which bounds the cost of a seek.
+constexpr std::size_t capturesPerKeyframe = 1000;
+
+/// Bits of regions.flags.
+namespace region_flags {
+constexpr std::int64_t shared = 1;
+constexpr std::int64_t ownerIsFile = 2;
+constexpr std::int64_t growsDown = 4;
+} // namespace region_flags
+
+void createSchema(const sql::Database& database);
+
+} // namespace fragscope

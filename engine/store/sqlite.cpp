@@ -1,0 +1,114 @@
+#include "engine/store/sqlite.h"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+#include <system_error>
+
+namespace fragscope::sql {
+namespace {
+
+std::string messageOf(sqlite3* database) {
+    const int code = sqlite3_errcode(database);
+    const int systemError = sqlite3_system_errno(database);
+    // SQLite's own words for these, "disk I/O error", hide the cause.
+    if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && systemError != 0) {
+        return std::system_category().message(systemError);
+    }
+    return code == SQLITE_FULL ? "the disk is full" : sqlite3_errmsg(database);
+}
+
+} // namespace
+
+Failure::Failure(sqlite3* database) : std::runtime_error(messageOf(database)), code_(sqlite3_errcode(database)) {}
+
+Statement::Statement(sqlite3_stmt* handle) : handle_(handle, sqlite3_finalize) {}
+
+void Statement::restart() {
+    sqlite3_reset(handle());
+    parameter_ = 0;
+}
+
+void Statement::bind(std::nullopt_t /*null*/) {
+    check(sqlite3_bind_null(handle(), ++parameter_));
+}
+
+void Statement::bind(double value) {
+    check(sqlite3_bind_double(handle(), ++parameter_, value));
+}
+
+void Statement::bind(std::string_view text) {
+    // A null pointer would bind NULL.
+    const char* const bytes = text.empty() ? "" : std::to_address(text.begin());
+    check(sqlite3_bind_text64(handle(), ++parameter_, bytes, text.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
+}
+
+void Statement::bindInteger(std::int64_t value) {
+    check(sqlite3_bind_int64(handle(), ++parameter_, value));
+}
+
+bool Statement::step() {
+    column_ = 0;
+    const int result = sqlite3_step(handle());
+    check(result == SQLITE_ROW || result == SQLITE_DONE ? SQLITE_OK : result);
+    return result == SQLITE_ROW;
+}
+
+std::string Statement::nextText() {
+    const int column = column_++;
+    const auto* const bytes = static_cast<const char*>(sqlite3_column_blob(handle(), column));
+    return bytes ? std::string(bytes, static_cast<std::size_t>(sqlite3_column_bytes(handle(), column))) : std::string();
+}
+
+std::optional<std::int64_t> Statement::nextInteger() {
+    const int column = column_++;
+    if (sqlite3_column_type(handle(), column) == SQLITE_NULL) {
+        return std::nullopt;
+    }
+    return sqlite3_column_int64(handle(), column);
+}
+
+void Statement::check(int result) const {
+    if (result != SQLITE_OK) {
+        throw Failure(sqlite3_db_handle(handle()));
+    }
+}
+
+Database::Database(const std::string& path, Mode mode) : handle_(nullptr, sqlite3_close_v2) {
+    const int access = mode == Mode::ReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+    sqlite3* opened = nullptr;
+    const int result = sqlite3_open_v2(path.c_str(), &opened, access | SQLITE_OPEN_NOMUTEX, nullptr);
+    handle_.reset(opened);
+    if (result != SQLITE_OK) {
+        throw Failure(opened);
+    }
+}
+
+void Database::execute(const std::string& statements) const {
+    if (sqlite3_exec(handle(), statements.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
+        throw Failure(handle());
+    }
+}
+
+Statement Database::prepare(std::string_view statement) const {
+    sqlite3_stmt* prepared = nullptr;
+    if (sqlite3_prepare_v2(handle(), statement.data(), static_cast<int>(statement.size()), &prepared, nullptr) !=
+        SQLITE_OK) {
+        throw Failure(handle());
+    }
+    return Statement(prepared);
+}
+
+Statement Database::prepareInsert(std::string_view table, std::size_t columns) const {
+    std::string parameters = "?";
+    for (std::size_t i = 1; i < columns; ++i) {
+        parameters += ",?";
+    }
+    return prepare(fmt::format("INSERT INTO {} VALUES ({})", table, parameters));
+}
+
+std::int64_t Database::lastRowId() const {
+    return sqlite3_last_insert_rowid(handle());
+}
+
+} // namespace fragscope::sql

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace fragscope::sql {
+
+/// Thrown by everything here. The layers that use SQLite turn it into an Error at their own edge.
+class Failure : public std::runtime_error {
+public:
+    explicit Failure(sqlite3* database);
+    /// SQLite's primary result code.
+    int code() const { return code_; }
+
+private:
+    int code_;
+};
+
+class Statement {
+public:
+    /// Takes ownership.
+    explicit Statement(sqlite3_stmt* handle);
+
+    /// Starts again with these parameters.
+    template <typename... Values>
+    Statement& with(const Values&... values) {
+        restart();
+        (bind(values), ...);
+        return *this;
+    }
+
+    /// Each binds the next parameter.
+    void bind(std::nullopt_t);
+    void bind(double value);
+    void bind(std::string_view text);
+    template <std::integral Integer>
+    void bind(Integer value) {
+        bindInteger(static_cast<std::int64_t>(value));
+    }
+    template <typename T>
+    void bind(const std::optional<T>& value) {
+        value ? bind(*value) : bind(std::nullopt);
+    }
+
+    /// Runs up to the next row. False when there is none.
+    bool step();
+
+    /// Each takes the next column of the row.
+    std::string nextText();
+    template <std::integral Integer = std::uint64_t>
+    std::optional<Integer> nextOptional() {
+        const auto value = nextInteger();
+        return value ? std::optional(static_cast<Integer>(*value)) : std::nullopt;
+    }
+    template <std::integral Integer = std::uint64_t>
+    Integer next() {
+        return static_cast<Integer>(nextInteger().value_or(0));
+    }
+
+    sqlite3_stmt* handle() const { return handle_.get(); }
+
+private:
+    void restart();
+    void bindInteger(std::int64_t value);
+    std::optional<std::int64_t> nextInteger();
+    void check(int result) const;
+
+    std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
+    int parameter_ = 0;
+    int column_ = 0;
+};
+
+/// For use by one thread at a time.
+class Database {
+public:
+    enum class Mode : std::uint8_t { ReadOnly, Create };
+
+    /// `path` is UTF-8, and absolute so that SQLite cannot take it for a URI.
+    Database(const std::string& path, Mode mode);
+    static Database inMemory() { return {":memory:", Mode::Create}; }
+
+    void execute(const std::string& statements) const;
+    Statement prepare(std::string_view statement) const;
+    /// An INSERT with a parameter for each of the table's `columns`.
+    Statement prepareInsert(std::string_view table, std::size_t columns) const;
+    std::int64_t lastRowId() const;
+
+    sqlite3* handle() const { return handle_.get(); }
+
+private:
+    std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+} // namespace fragscope::sql
