@@ -1,0 +1,4 @@
+add_executable(fragscope-cli
+    capture.cpp command.cpp diff.cpp list.cpp main.cpp modules.cpp query.cpp regions.cpp summary.cpp)
+target_link_libraries(fragscope-cli PRIVATE fragscope_query fragscope_report fragscope_source CLI11::CLI11)
+install(TARGETS fragscope-cli)

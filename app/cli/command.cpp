@@ -1,0 +1,74 @@
+#include "app/cli/command.h"
+
+#include "engine/model/text.h"
+#include "engine/report/writers.h"
+
+#include <iostream>
+
+namespace fragscope::cli {
+
+Parameter sourceParameter(std::string name) {
+    return {std::move(name), Parameter::Arity::Required,
+            "A pid, a process name, a capture file, FILE@N, or - for standard input"};
+}
+
+std::vector<Parameter> withSourceOptions(std::vector<Parameter> parameters) {
+    parameters.push_back({"--detail", Parameter::Arity::Optional,
+                          "How much to read of a live process (default: counters)", "LEVEL", choicesOf<Detail>()});
+    parameters.push_back(
+        {"--process", Parameter::Arity::Optional, "Which process of a file that holds several", "PID|NAME"});
+    return parameters;
+}
+
+Result<OpenedSource> open(const std::string& source, const Arguments& arguments) {
+    Progress progress;
+    const SourceOptions options{.detail = enumNamed<Detail>(arguments.value("--detail")).value_or(Detail::Counters),
+                                .process = arguments.value("--process")};
+    return openSource(source, options, progress);
+}
+
+std::vector<Parameter> withOutputOptions(std::vector<Parameter> parameters) {
+    parameters.push_back({"--json", Parameter::Arity::Flag, "Print JSON"});
+    parameters.push_back({"--csv", Parameter::Arity::Flag, "Print the table as CSV"});
+    return parameters;
+}
+
+Result<ExitStatus> print(const Report& report, const Arguments& arguments) {
+    if (arguments.has("--json") && arguments.has("--csv")) {
+        return fail(Cause::BadInput, "--json and --csv exclude each other.");
+    }
+    if (arguments.has("--json")) {
+        writeJson(std::cout, report);
+    } else {
+        printWarnings(report.warnings);
+        arguments.has("--csv") ? writeCsv(std::cout, report.tables.front()) : writeText(std::cout, report);
+    }
+    if (!std::cout.flush()) {
+        return fail(Cause::System, "Cannot write to standard output.");
+    }
+    return ExitStatus::Done;
+}
+
+std::vector<std::string> warningsOf(const OpenedSource& source) {
+    std::vector<std::string> warnings = source.warnings;
+    std::ranges::copy(source.chosen().capture->info().warnings, std::back_inserter(warnings));
+    return warnings;
+}
+
+void printWarnings(std::span<const std::string> warnings) {
+    for (const std::string& warning : warnings) {
+        std::cerr << "fragscope-cli: warning: " << printable(warning) << '\n';
+    }
+}
+
+Result<ExitStatus> reportOnSource(const Arguments& arguments,
+                                  const std::function<Result<Report>(const OpenedSource&)>& makeReport) {
+    return open(arguments.value("SOURCE"), arguments).and_then([&](const OpenedSource& source) {
+        return makeReport(source).and_then([&](Report&& report) {
+            report.warnings = warningsOf(source);
+            return print(report, arguments);
+        });
+    });
+}
+
+} // namespace fragscope::cli

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "engine/report/table.h"
+#include "engine/source/source.h"
+
+#include <map>
+
+namespace fragscope::cli {
+
+enum class ExitStatus : std::uint8_t { Done = 0, NegativeAnswer = 1, Error = 2 };
+
+/// Commands describe their arguments as data, so that only main.cpp has to compile the parser.
+struct Parameter {
+    enum class Arity : std::uint8_t { Flag, Optional, Required, OneOrMore };
+
+    /// "SOURCE" for a positional one; "--json" or "-o,--output" for an option.
+    std::string name;
+    Arity arity = Arity::Required;
+    std::string help;
+    /// What stands for an option's value in the help.
+    std::string placeholder;
+    /// The values allowed, if they are few.
+    std::vector<std::string> choices;
+};
+
+/// What was given, by Parameter::name.
+class Arguments {
+public:
+    void set(const std::string& name, std::vector<std::string> values) { values_[name] = std::move(values); }
+
+    bool has(const std::string& name) const { return values_.contains(name); }
+    /// Empty if it was not given.
+    std::string value(const std::string& name) const { return has(name) ? values(name).back() : std::string(); }
+    const std::vector<std::string>& values(const std::string& name) const { return values_.at(name); }
+
+private:
+    std::map<std::string, std::vector<std::string>> values_;
+};
+
+struct Command {
+    std::string name;
+    std::string summary;
+    std::vector<Parameter> parameters;
+    Result<ExitStatus> (*run)(const Arguments&) = nullptr;
+};
+
+Command captureCommand();
+Command diffCommand();
+Command listCommand();
+Command modulesCommand();
+Command queryCommand();
+Command regionsCommand();
+Command summaryCommand();
+
+template <typename Enum>
+std::vector<std::string> choicesOf() {
+    return {enumNames<Enum>.begin(), enumNames<Enum>.end()};
+}
+
+Parameter sourceParameter(std::string name = "SOURCE");
+/// Each adds the options that the function below it reads.
+std::vector<Parameter> withSourceOptions(std::vector<Parameter> parameters);
+Result<OpenedSource> open(const std::string& source, const Arguments& arguments);
+
+std::vector<Parameter> withOutputOptions(std::vector<Parameter> parameters);
+Result<ExitStatus> print(const Report& report, const Arguments& arguments);
+
+/// Those of the source and of its chosen capture.
+std::vector<std::string> warningsOf(const OpenedSource& source);
+void printWarnings(std::span<const std::string> warnings);
+
+/// The whole of a command that reports on one SOURCE.
+Result<ExitStatus> reportOnSource(const Arguments& arguments,
+                                  const std::function<Result<Report>(const OpenedSource&)>& makeReport);
+
+} // namespace fragscope::cli

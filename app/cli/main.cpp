@@ -1,0 +1,87 @@
+#include "app/cli/command.h"
+#include "engine/model/text.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <csignal>
+#include <iostream>
+
+namespace fragscope::cli {
+namespace {
+
+CLI::Option* declare(CLI::App& parser, const Parameter& parameter) {
+    using enum Parameter::Arity;
+    if (parameter.arity == Flag) {
+        return parser.add_flag(parameter.name, parameter.help);
+    }
+    CLI::Option* const option = parser.add_option(parameter.name, parameter.help)->type_name(parameter.placeholder);
+    option->required(parameter.arity != Optional);
+    if (parameter.arity == OneOrMore) {
+        option->expected(1, -1)->allow_extra_args();
+    }
+    if (!parameter.choices.empty()) {
+        option->check(CLI::IsMember(parameter.choices));
+    }
+    return option;
+}
+
+Result<ExitStatus> run(int argc, char** argv) {
+    const std::array commands{listCommand(),    captureCommand(), summaryCommand(), regionsCommand(),
+                              modulesCommand(), diffCommand(),    queryCommand()};
+    CLI::App parser("Reports on a process's address space, and on what breaks it up.", "fragscope-cli");
+    parser.set_version_flag("--version", "fragscope-cli " FRAGSCOPE_VERSION);
+    parser.require_subcommand(0, 1);
+    std::map<const Parameter*, const CLI::Option*> options;
+    for (const Command& command : commands) {
+        CLI::App* const subparser = parser.add_subcommand(command.name, command.summary);
+        for (const Parameter& parameter : command.parameters) {
+            options[&parameter] = declare(*subparser, parameter);
+        }
+    }
+    try {
+        parser.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        parser.exit(request);
+        return ExitStatus::Done;
+    } catch (const CLI::ParseError& error) {
+        return fail(Cause::BadInput, std::string(error.what()) + '.', "Run with --help for usage.");
+    }
+
+    const auto* const command =
+        std::ranges::find_if(commands, [&](const Command& c) { return parser.got_subcommand(c.name); });
+    if (command == commands.end()) {
+        std::cerr << parser.help();
+        return fail(Cause::BadInput, "Name a command.");
+    }
+    Arguments arguments;
+    for (const Parameter& parameter : command->parameters) {
+        if (const CLI::Option* const option = options[&parameter]; option->count() > 0) {
+            arguments.set(parameter.name, option->results());
+        }
+    }
+    return command->run(arguments);
+}
+
+} // namespace
+} // namespace fragscope::cli
+
+int main(int argc, char** argv) {
+    using namespace fragscope;
+    std::ios::sync_with_stdio(false);
+#ifdef SIGXFSZ
+    // Past a file-size limit, fail and clean up as on a full disk.
+    std::signal(SIGXFSZ, SIG_IGN);
+#endif
+    try {
+        const auto status = cli::run(argc, argv);
+        if (status) {
+            return static_cast<int>(*status);
+        }
+        std::cerr << "fragscope-cli: " << printable(status.error().text()) << '\n';
+    } catch (const std::exception& exception) {
+        std::cerr << "fragscope-cli: " << exception.what() << '\n';
+    }
+    return static_cast<int>(cli::ExitStatus::Error);
+}

@@ -1,0 +1,26 @@
+# The program, and the library that one of its shapes loads from beside it or from the installed place.
+function(fragscope_demo suffix)
+    set(program fragscope-demo${suffix})
+    set(plugin fragscope-demo-plugin${suffix})
+    add_library(${plugin} MODULE plugin.cpp)
+    set_target_properties(${plugin} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+
+    add_executable(${program} main.cpp shapes.cpp system_linux.cpp)
+    target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})
+    target_compile_definitions(${program} PRIVATE FRAGSCOPE_DEMO_PLUGIN="$<TARGET_FILE_NAME:${plugin}>")
+    target_link_libraries(${program} PRIVATE CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
+    set_target_properties(${program} PROPERTIES BUILD_RPATH "$ORIGIN" INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}/fragscope")
+    add_dependencies(${program} ${plugin})
+
+    foreach(target ${program} ${plugin})
+        target_compile_options(${target} PRIVATE ${ARGN})
+        target_link_options(${target} PRIVATE ${ARGN})
+    endforeach()
+    install(TARGETS ${program})
+    install(TARGETS ${plugin} DESTINATION ${CMAKE_INSTALL_LIBDIR}/fragscope)
+endfunction()
+
+fragscope_demo("")
+if(FRAGSCOPE_HAS_32_BIT)
+    fragscope_demo(32 -m32)
+endif()

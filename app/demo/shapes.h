@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace fragscope::demo {
+
+/// Changes the address space, and says how in a sentence.
+using Step = std::function<std::string()>;
+
+struct Shape {
+    const char* name;
+    const char* summary;
+    /// What --count means for this shape when it is not given; 0 if it takes none.
+    std::size_t defaultCount;
+    std::vector<Step> (*steps)(std::size_t count);
+};
+
+const std::vector<Shape>& shapes();
+
+} // namespace fragscope::demo

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+/// What the shapes need from the operating system. Failures throw std::runtime_error.
+namespace fragscope::demo {
+
+using Block = std::span<std::byte>;
+
+enum class Access : std::uint8_t { None, Read, ReadWrite };
+
+std::size_t pageSize();
+
+/// Wherever the system chooses. Empty if it refuses.
+Block tryAllocate(std::size_t size, Access access);
+void release(Block block);
+void protect(Block block, Access access);
+
+/// Lets the system place the demo's library, and returns an address in it.
+const void* loadPlugin();
+
+} // namespace fragscope::demo

@@ -1,0 +1,52 @@
+#include "app/demo/system.h"
+
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <stdexcept>
+#include <system_error>
+
+namespace fragscope::demo {
+namespace {
+
+int protectionFor(Access access) {
+    return (access == Access::None ? PROT_NONE : PROT_READ) | (access == Access::ReadWrite ? PROT_WRITE : 0);
+}
+
+void check(int result, const char* call) {
+    if (result != 0) {
+        throw std::system_error(errno, std::generic_category(), call);
+    }
+}
+
+} // namespace
+
+std::size_t pageSize() {
+    return static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+}
+
+Block tryAllocate(std::size_t size, Access access) {
+    void* const start =
+        ::mmap(nullptr, size, protectionFor(access), MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return start == MAP_FAILED ? Block() : Block(static_cast<std::byte*>(start), size);
+}
+
+void release(Block block) {
+    check(::munmap(block.data(), block.size()), "munmap");
+}
+
+void protect(Block block, Access access) {
+    check(::mprotect(block.data(), block.size(), protectionFor(access)), "mprotect");
+}
+
+const void* loadPlugin() {
+    void* const library = ::dlopen(FRAGSCOPE_DEMO_PLUGIN, RTLD_NOW);
+    if (!library) {
+        throw std::runtime_error(::dlerror());
+    }
+    return ::dlsym(library, "fragscopeDemoPluginData");
+}
+
+} // namespace fragscope::demo
