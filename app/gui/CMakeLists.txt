@@ -1,0 +1,21 @@
+add_library(fragscope_gui STATIC
+    actions.cpp demo_runner.cpp file_commands.cpp main_window.cpp map_area.cpp start_page.cpp theme.cpp workspace.cpp
+    panels/diff_panel.cpp panels/free_space_panel.cpp panels/panel.cpp panels/side_panel.cpp panels/sql_panel.cpp
+    panels/table_panels.cpp
+    state/capturer.cpp state/job.cpp state/notices.cpp state/preferences.cpp state/scene.cpp state/session.cpp
+    tables/table_delegate.cpp tables/table_model.cpp tables/table_view.cpp tables/table_widget.cpp
+    widgets/banners.cpp widgets/capture_strip.cpp widgets/dialogs.cpp widgets/headline.cpp widgets/histogram.cpp widgets/hover_card.cpp
+    widgets/legend.cpp widgets/plain_text.cpp widgets/search_box.cpp widgets/status_bar.cpp)
+set_target_properties(fragscope_gui PROPERTIES AUTOMOC ON)
+target_link_libraries(fragscope_gui PUBLIC fragscope_map_view fragscope_query fragscope_report fragscope_source)
+
+set(resources ${PROJECT_SOURCE_DIR}/resources)
+set(icons 16 32 48 256)
+list(TRANSFORM icons REPLACE ".+" "${resources}/icons/fragscope-\\0.png")
+qt_add_resources(fragscope_gui window PREFIX / BASE ${resources} FILES ${resources}/window.qss ${icons})
+
+add_executable(fragscope main.cpp)
+target_link_libraries(fragscope PRIVATE fragscope_gui CLI11::CLI11)
+# "Try the demo" runs the one beside it.
+add_dependencies(fragscope fragscope-demo)
+install(TARGETS fragscope)

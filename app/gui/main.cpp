@@ -1,0 +1,111 @@
+#include "app/gui/main_window.h"
+#include "app/gui/theme.h"
+#include "engine/model/text.h"
+
+#include <QApplication>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include <iostream>
+
+namespace fragscope::gui {
+namespace {
+
+constexpr int errorStatus = 2;
+
+struct Options {
+    std::vector<std::string> sources;
+    std::string screenshot;
+    std::string theme;
+    std::vector<int> size;
+    bool noOpenGl = false;
+};
+
+void declare(CLI::App& parser, Options& options) {
+    const std::vector<std::string> themes(enumNames<ThemeChoice>.begin(), enumNames<ThemeChoice>.end());
+    parser.set_version_flag("--version", "fragscope " FRAGSCOPE_VERSION);
+    parser.add_option("SOURCE", options.sources, "A pid, a process name or a capture file; two go side by side")
+        ->expected(0, 2)
+        ->type_name("");
+    parser
+        .add_option("--screenshot", options.screenshot, "Save the window once it is drawn, print the renderer and exit")
+        ->type_name("FILE.png");
+    parser.add_option("--size", options.size, "The window's size")
+        ->delimiter('x')
+        ->expected(2)
+        ->allow_extra_args(false)
+        ->check(CLI::Range(1, 16384).description(""))
+        ->type_name("WIDTHxHEIGHT");
+    parser.add_option("--theme", options.theme, "Light or dark")->check(CLI::IsMember(themes))->type_name("");
+    parser.add_flag("--no-opengl", options.noOpenGl, "Draw with QPainter");
+}
+
+int complain(const std::string& message) {
+    std::cerr << "fragscope: " << printable(message) << '\n';
+    return errorStatus;
+}
+
+int takeScreenshot(MainWindow& window, const std::string& path) {
+    // One finished job starts the next, so the window is done only when a whole pass of events starts none.
+    constexpr int quietPasses = 3;
+    QTimer heartbeat;
+    heartbeat.start(10);
+    for (int quiet = 0; quiet < quietPasses; quiet = Job::anyRunning() ? 0 : quiet + 1) {
+        QApplication::processEvents(QEventLoop::WaitForMoreEvents | QEventLoop::ExcludeUserInputEvents);
+    }
+    const auto& notices = window.notices().all();
+    if (const auto trouble = notices.find(Topic::Opening); trouble != notices.end() && !window.session().scene()) {
+        return complain(trouble->second.text.toStdString());
+    }
+    if (const auto saved = savePng(window.grab().toImage(), path); !saved) {
+        return complain(saved.error().text());
+    }
+    std::cout << window.map().rendererName().toStdString() << '\n';
+    return 0;
+}
+
+int run(int argc, char** argv) {
+    Options options;
+    CLI::App parser("Shows a process's address space, and what breaks it up.", "fragscope");
+    declare(parser, options);
+    try {
+        parser.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        return parser.exit(request);
+    }
+
+    int qtArgumentCount = 1;
+    const QApplication application(qtArgumentCount, argv);
+    QApplication::setApplicationName("fragscope");
+    Preferences preferences = Preferences::load();
+    preferences.theme = enumNamed<ThemeChoice>(options.theme).value_or(preferences.theme);
+    Theme::current().apply(preferences.theme);
+
+    MainWindow window(std::move(preferences), options.noOpenGl ? MapView::Renderer::Painter : MapView::Renderer::Best);
+    if (!options.size.empty()) {
+        window.resize(options.size.front(), options.size.back());
+    }
+    if (!options.sources.empty()) {
+        window.capturer().open(options.sources);
+    }
+    window.show();
+    if (!options.screenshot.empty()) {
+        return takeScreenshot(window, options.screenshot);
+    }
+    const int status = QApplication::exec();
+    window.preferences().save();
+    return status;
+}
+
+} // namespace
+} // namespace fragscope::gui
+
+int main(int argc, char** argv) {
+    try {
+        return fragscope::gui::run(argc, argv);
+    } catch (const std::exception& exception) {
+        return fragscope::gui::complain(exception.what());
+    }
+}

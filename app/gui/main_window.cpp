@@ -1,0 +1,283 @@
+#include "app/gui/main_window.h"
+
+#include "app/gui/map_area.h"
+#include "app/gui/start_page.h"
+#include "app/gui/tables/table_widget.h"
+#include "app/gui/theme.h"
+#include "app/gui/widgets/banners.h"
+#include "app/gui/widgets/capture_strip.h"
+#include "app/gui/widgets/dialogs.h"
+#include "app/gui/widgets/plain_text.h"
+#include "app/gui/widgets/search_box.h"
+#include "app/gui/widgets/status_bar.h"
+#include "app/gui/workspace.h"
+#include "engine/model/naming.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QBoxLayout>
+#include <QDropEvent>
+#include <QMenu>
+#include <QMimeData>
+#include <QScreen>
+#include <QShortcut>
+#include <QStackedWidget>
+#include <QToolBar>
+
+namespace fragscope::gui {
+namespace {
+
+constexpr QSize preferredSize(1500, 900);
+constexpr int messageMilliseconds = 5000;
+
+std::vector<std::string> localFiles(const QMimeData& data) {
+    std::vector<std::string> paths;
+    for (const QUrl& url : data.urls()) {
+        if (url.isLocalFile()) {
+            paths.push_back(url.toLocalFile().toStdString());
+        }
+    }
+    return paths;
+}
+
+QString subjectOf(const Scene& scene) {
+    const Process& a = scene.sides.front().capture->process();
+    const Process& b = scene.sides.back().capture->process();
+    return describe(a) == describe(b)
+               ? toDisplay(describe(b))
+               : MainWindow::tr("%1  against  %2").arg(toDisplay(describe(a)), toDisplay(describe(b)));
+}
+
+} // namespace
+
+MainWindow::MainWindow(Preferences preferences, MapView::Renderer renderer)
+    : preferences_(std::move(preferences)), startPage_(new StartPage(actions_, notices_)),
+      workspace_(new Workspace(session_, actions_, renderer)), pages_(new QStackedWidget), subject_(new ElidedLabel),
+      searchBox_(new SearchBox(session_)) {
+    layOut();
+    connectFiles();
+    connectProcess();
+    connectRest();
+    restore();
+    showStartPage(true);
+}
+
+MainWindow::~MainWindow() {
+    // The widgets refer to the members, so they must go first.
+    session_.blockSignals(true);
+    delete takeCentralWidget();
+    delete searchBox_;
+    delete statusBar();
+}
+
+MapView& MainWindow::map() const {
+    return workspace_->mapArea().map();
+}
+
+void MainWindow::layOut() {
+    QToolBar* const toolbar = addToolBar(tr("Commands"));
+    toolbar->setMovable(false);
+    toolbar->toggleViewAction()->setVisible(false);
+    actions_.addTo(*toolbar);
+    subject_->setFont(Theme::font(1.1, QFont::DemiBold));
+    subject_->setContentsMargins(12, 0, 12, 0);
+
+    toolbar->addWidget(subject_);
+    toolbar->addWidget(searchBox_);
+
+    pages_->addWidget(startPage_);
+    pages_->addWidget(workspace_);
+    auto* const central = new QWidget;
+    auto* const column = new QVBoxLayout(central);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addWidget(new Banners(notices_));
+    column->addWidget(pages_, 1);
+    setCentralWidget(central);
+    setStatusBar(new StatusBar(session_, capturer_));
+    setAcceptDrops(true);
+
+    QIcon icon;
+    for (const int size : {16, 32, 48, 256}) {
+        icon.addFile(QString(":/icons/fragscope-%1.png").arg(size));
+    }
+    setWindowIcon(icon);
+}
+
+void MainWindow::connectFiles() {
+    connect(actions_.open, &QAction::triggered, this, [this] { files_.open(Placement::Alone); });
+    connect(actions_.compareWithFile, &QAction::triggered, this, [this] { files_.open(Placement::Beside); });
+    connect(actions_.save, &QAction::triggered, this, [this] { files_.save(); });
+    connect(actions_.exportMap, &QAction::triggered, this,
+            [this] { files_.exportPicture(workspace_->mapArea().picture()); });
+    connect(actions_.quit, &QAction::triggered, this, &QWidget::close);
+    connect(startPage_, &StartPage::fileChosen, this,
+            [this](const QString& path) { capturer_.open({path.toStdString()}, pickedPlacement_); });
+
+    const auto remember = [this](const QString& path) {
+        preferences_.addRecentFile(path);
+        showRecentFiles();
+    };
+    connect(&capturer_, &Capturer::fileOpened, this, remember);
+    connect(&files_, &FileCommands::saved, this, [this, remember](const QString& path) {
+        remember(path);
+        statusBar()->showMessage(tr("Saved %1").arg(path), messageMilliseconds);
+    });
+}
+
+void MainWindow::connectProcess() {
+    connect(actions_.pickProcess, &QAction::triggered, this, [this](bool shown) { showStartPage(shown); });
+    connect(actions_.compareWithProcess, &QAction::triggered, this, [this] { showStartPage(true, Placement::Beside); });
+    new QShortcut(Qt::Key_Escape, startPage_, this, [this] { showStartPage(false); }, Qt::WidgetWithChildrenShortcut);
+    connect(startPage_, &StartPage::processChosen, this,
+            [this](Pid pid) { capturer_.open({"pid:" + std::to_string(pid)}, pickedPlacement_); });
+    connect(&capturer_, &Capturer::opened, this, [this] { showStartPage(false); });
+
+    connect(actions_.capture, &QAction::triggered, this, [this] { capturer_.captureTarget(Placement::Forward); });
+    connect(actions_.compareWithNew, &QAction::triggered, this, [this] { capturer_.captureTarget(Placement::Beside); });
+    connect(actions_.live, &QAction::triggered, this,
+            [this](bool on) { on ? capturer_.startLive(Placement::Forward) : capturer_.stopLive(); });
+    connect(actions_.compareWithLive, &QAction::triggered, this, [this] { capturer_.startLive(Placement::Beside); });
+    connect(actions_.liveIntervals, &QActionGroup::triggered, this, [this](const QAction* action) {
+        preferences_.liveMilliseconds = action->data().toInt();
+        capturer_.setLiveInterval(preferences_.liveMilliseconds);
+    });
+    connect(actions_.remove, &QAction::triggered, this, [this] { removeCapture(session_.activeId()); });
+    connect(&workspace_->strip(), &CaptureStrip::removeRequested, this, &MainWindow::removeCapture);
+    connect(actions_.demo, &QAction::triggered, &demo_, &DemoRunner::start);
+}
+
+void MainWindow::connectRest() {
+    connect(actions_.copy, &QAction::triggered, this, &MainWindow::copy);
+    connect(actions_.search, &QAction::triggered, this, [this] { searchBox_->setFocus(Qt::ShortcutFocusReason); });
+    connect(actions_.themes, &QActionGroup::triggered, this, [this](const QAction* action) {
+        preferences_.theme = static_cast<ThemeChoice>(action->data().toInt());
+        Theme::current().apply(preferences_.theme);
+    });
+    connect(actions_.controls, &QAction::triggered, this, [this] { showControls(this); });
+    connect(actions_.about, &QAction::triggered, this, [this] { showAbout(this, map().rendererName()); });
+
+    connect(&session_, &Session::capturesChanged, this, &MainWindow::showState);
+    connect(&session_, &Session::sceneChanged, this, &MainWindow::showState);
+    connect(&session_, &Session::sceneChanged, this, &MainWindow::showCaptureWarnings);
+    connect(&capturer_, &Capturer::stateChanged, this, &MainWindow::showState);
+}
+
+void MainWindow::restore() {
+    if (!restoreGeometry(preferences_.geometry)) {
+        resize(preferredSize.boundedTo(screen()->availableSize() * 0.94));
+    }
+    workspace_->restore(preferences_);
+    checkChoice(*actions_.themes, static_cast<int>(preferences_.theme));
+    checkChoice(*actions_.liveIntervals, preferences_.liveMilliseconds);
+    capturer_.setLiveInterval(preferences_.liveMilliseconds);
+    showRecentFiles();
+}
+
+Preferences MainWindow::preferences() const {
+    Preferences current = preferences_;
+    current.geometry = saveGeometry();
+    workspace_->store(current);
+    return current;
+}
+
+void MainWindow::showStartPage(bool shown, Placement placement) {
+    pickedPlacement_ = placement;
+    startPage_->setComparing(placement == Placement::Beside);
+    pages_->setCurrentWidget(shown || session_.shown().empty() ? static_cast<QWidget*>(startPage_) : workspace_);
+    pages_->currentWidget()->setFocus();
+    showState();
+}
+
+void MainWindow::showRecentFiles() {
+    startPage_->setRecentFiles(preferences_.recentFiles);
+    actions_.recent->clear();
+    actions_.recent->setEnabled(!preferences_.recentFiles.isEmpty());
+    for (const QString& path : preferences_.recentFiles) {
+        actions_.recent->addAction(plainMenuText(toDisplay(path.toStdString())), this,
+                                   [this, path] { capturer_.open({path.toStdString()}); });
+    }
+}
+
+void MainWindow::showState() {
+    if (session_.shown().empty() && pages_->currentWidget() == workspace_) {
+        showStartPage(true);
+        return;
+    }
+    const Actions& a = actions_;
+    const bool onMap = pages_->currentWidget() == workspace_;
+    const auto enable = [](bool enabled, std::initializer_list<QAction*> actions) {
+        std::ranges::for_each(actions, [enabled](QAction* action) { action->setEnabled(enabled); });
+    };
+    enable(!session_.captures().empty(), {a.save});
+    enable(onMap, {a.exportMap, a.copyMap, a.search, a.rename, a.remove, a.compare->menuAction(), a.compareWithFile,
+                   a.compareWithProcess, a.zoomIn, a.zoomOut, a.zoomToSelection, a.showAll});
+    enable(onMap && capturer_.hasTarget(), {a.capture, a.compareWithNew, a.compareWithLive});
+    enable(capturer_.isLive() || (onMap && capturer_.hasTarget()), {a.live});
+    enable(onMap && session_.captures().size() > 1, {a.compareWithOpen->menuAction()});
+    enable(onMap && session_.shown().size() == 2, {a.nextChange, a.previousChange, a.swapSides, a.stopComparing});
+    a.pickProcess->setChecked(!onMap);
+    a.live->setChecked(capturer_.isLive());
+    searchBox_->setEnabled(onMap);
+
+    QString subject = onMap && session_.scene() ? subjectOf(*session_.scene()) : QString();
+    subject_->setText(subject);
+    // Qt takes "[*]" in a title for the place of the unsaved mark, unless it is doubled.
+    setWindowTitle(subject.isEmpty() ? QString("fragscope[*]")
+                                     : subject.replace("[*]", "[*][*]") + tr(" [*]— fragscope"));
+    setWindowModified(std::ranges::any_of(session_.captures(), &OpenCapture::unsaved));
+}
+
+// Only when they differ from the last, so that a dismissed banner stays away through live refreshes.
+void MainWindow::showCaptureWarnings() {
+    std::vector<std::string> warnings;
+    for (const CaptureId id : session_.shown()) {
+        std::ranges::copy(session_.find(id)->capture->info().warnings, std::back_inserter(warnings));
+    }
+    // Under Live a warning comes and goes, and the map would jump with its banner.
+    if (warnings != warningsShown_ && (!warnings.empty() || !capturer_.isLive())) {
+        warningsShown_ = warnings;
+        notices_.postWarnings(Topic::CaptureWarnings, warnings);
+    }
+}
+
+void MainWindow::removeCapture(CaptureId id) {
+    if (const OpenCapture* const open = session_.find(id)) {
+        files_.confirmDiscarding({open, 1}, [this, id] { session_.remove(id); });
+    }
+}
+
+void MainWindow::copy() {
+    for (QWidget* widget = QApplication::focusWidget(); widget; widget = widget->parentWidget()) {
+        if (const auto* const table = qobject_cast<TableWidget*>(widget)) {
+            table->copy();
+            return;
+        }
+    }
+    workspace_->mapArea().copySelection();
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    event->setAccepted(mayClose_ || !isWindowModified());
+    if (!event->isAccepted()) {
+        files_.confirmDiscarding(session_.captures(), [this] {
+            mayClose_ = true;
+            QTimer::singleShot(0, this, &QWidget::close);
+        });
+    }
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    event->setAccepted(!localFiles(*event->mimeData()).empty());
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    if (auto paths = localFiles(*event->mimeData()); !paths.empty()) {
+        capturer_.open(std::move(paths));
+        // Never a move, after which the file manager might delete the file.
+        event->setDropAction(Qt::CopyAction);
+        event->accept();
+    }
+}
+
+} // namespace fragscope::gui

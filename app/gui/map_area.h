@@ -1,0 +1,41 @@
+#pragma once
+
+#include "render/view/map_view.h"
+
+namespace fragscope::gui {
+
+class HoverCard;
+class Legend;
+class Session;
+
+/// The map with its legend and tooltip, tied to the session.
+class MapArea : public QWidget {
+    Q_OBJECT
+
+public:
+    MapArea(Session& session, MapView::Renderer renderer, QWidget* parent = nullptr);
+
+    MapView& map() const { return *map_; }
+    void setColouring(Colouring colouring);
+
+    /// The map and legend, without what only follows the pointer.
+    QImage picture();
+    /// The selected regions as tab-separated text.
+    void copySelection() const;
+
+private:
+    void showScene();
+    void showTitles();
+    void showColours();
+    void showHover();
+    void pick(const MapHit& hit, bool extend);
+    Range regionAt(const MapHit& hit) const;
+
+    Session& session_;
+    MapView* map_;
+    HoverCard* card_;
+    Legend* legend_;
+    Colouring colouring_ = Colouring::ByKind;
+};
+
+} // namespace fragscope::gui

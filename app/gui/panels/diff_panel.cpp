@@ -1,0 +1,104 @@
+#include "app/gui/panels/diff_panel.h"
+
+#include "app/gui/actions.h"
+#include "app/gui/widgets/plain_text.h"
+#include "engine/model/units.h"
+#include "engine/report/diff_report.h"
+
+#include <QActionGroup>
+#include <QBoxLayout>
+#include <QStackedWidget>
+#include <QToolButton>
+
+namespace fragscope::gui {
+namespace {
+
+std::array<TableStyle, 3> pageStyles() {
+    return {{{.name = DiffPanel::tr("Changed ranges"),
+              .columns = {"name", "change", "size", "start"},
+              .stretch = "name",
+              .bar = "size",
+              .sortBy = "start",
+              .emptyText = DiffPanel::tr("No range changed.")},
+             {.name = DiffPanel::tr("Changes by owner"),
+              .columns = {"owner", "delta_bytes", "committed_delta_bytes", "resident_delta_bytes"},
+              .stretch = "owner",
+              .bar = "committed_delta_bytes",
+              .emptyText = DiffPanel::tr("No owner grew or shrank.")},
+             {.name = DiffPanel::tr("Changed modules"),
+              .columns = {"name", "change", "size", "start"},
+              .stretch = "name",
+              .emptyText = DiffPanel::tr("No module was loaded, unloaded or moved.")}}};
+}
+
+QString totalsText(const Diff& diff) {
+    const QString added = toDisplay(formatSize(diff.added));
+    const QString removed = toDisplay(formatSize(diff.removed));
+    if (diff.comparison == Comparison::ByAddress) {
+        return DiffPanel::tr("From A to B, %1 became used and %2 became free.").arg(added, removed);
+    }
+    return DiffPanel::tr("A and B are different processes, whose addresses do not correspond, so they are compared by "
+                         "owner. Owners gained %1 and lost %2.")
+        .arg(added, removed);
+}
+
+} // namespace
+
+DiffPanel::DiffPanel(Session& session, const Actions& actions, QWidget* parent)
+    : Panel(session, parent), totals_(plainLabel()), body_(new QWidget) {
+    auto* const bar = new QHBoxLayout;
+    bar->setSpacing(2);
+    auto* const stack = new QStackedWidget;
+    auto* const choices = new QActionGroup(this);
+    const std::array styles = pageStyles();
+    for (std::size_t i = 0; i < pages_.size(); ++i) {
+        const Page page = pages_[i] = {choices->addAction(QString()), makeTable(styles[i])};
+        page.choice->setCheckable(true);
+        connect(page.choice, &QAction::toggled, stack, [stack, page](bool chosen) {
+            if (chosen) {
+                stack->setCurrentWidget(page.table);
+            }
+        });
+        bar->addWidget(quietButton(page.choice));
+        stack->addWidget(page.table);
+    }
+    bar->addStretch();
+    bar->addWidget(quietButton(actions.previousChange));
+    bar->addWidget(quietButton(actions.nextChange));
+
+    auto* const inner = new QVBoxLayout(body_);
+    inner->setContentsMargins({});
+    inner->addLayout(bar);
+    inner->addWidget(stack);
+    totals_->setWordWrap(true);
+    column().addWidget(totals_, 0, Qt::AlignTop);
+    column().addWidget(body_, 1);
+}
+
+void DiffPanel::present(const ScenePtr& scene, const Scene::Side& /*side*/) {
+    const DiffPtr diff = scene->diff;
+    const DiffPtr previous = std::exchange(shown_, diff);
+    body_->setVisible(diff != nullptr);
+    if (!diff) {
+        totals_->setText(tr("Nothing is being compared. Press F6 to take a new capture and put it beside this one, or "
+                            "use Compare for another capture, file or process."));
+        return;
+    }
+    if (diff == previous) {
+        return;
+    }
+    const bool byAddress = diff->comparison == Comparison::ByAddress;
+    totals_->setText(totalsText(*diff));
+    pages_[0].choice->setText(tr("Ranges (%L1)").arg(diff->changes.size()));
+    pages_[1].choice->setText(tr("Owners (%L1)").arg(diff->owners.size()));
+    pages_[2].choice->setText(tr("Modules (%L1)").arg(diff->modules.size()));
+    pages_[0].choice->setEnabled(byAddress);
+    if (!previous || previous->comparison != diff->comparison) {
+        pages_[byAddress ? 0 : 1].choice->setChecked(true);
+    }
+    pages_[0].table->load([diff] { return rangeChangeTable(diff); });
+    pages_[1].table->load([diff] { return ownerChangeTable(diff); });
+    pages_[2].table->load([diff] { return moduleChangeTable(diff); });
+}
+
+} // namespace fragscope::gui

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "app/gui/panels/panel.h"
+
+class QLabel;
+
+namespace fragscope::gui {
+
+struct Actions;
+
+class DiffPanel : public Panel {
+    Q_OBJECT
+
+public:
+    DiffPanel(Session& session, const Actions& actions, QWidget* parent = nullptr);
+
+protected:
+    void present(const ScenePtr& scene, const Scene::Side& side) override;
+
+private:
+    struct Page {
+        QAction* choice = nullptr;
+        TableWidget* table = nullptr;
+    };
+
+    QLabel* totals_;
+    QWidget* body_;
+    /// Ranges, owners and modules.
+    std::array<Page, 3> pages_;
+    std::shared_ptr<const Diff> shown_;
+};
+
+} // namespace fragscope::gui

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "app/gui/state/session.h"
+#include "app/gui/tables/table_widget.h"
+
+class QVBoxLayout;
+
+namespace fragscope::gui {
+
+/// A tab of the side panel. It follows the session's active side, and does no work while it is hidden.
+class Panel : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit Panel(Session& session, QWidget* parent = nullptr);
+
+protected:
+    virtual void present(const ScenePtr& scene, const Scene::Side& side) = 0;
+
+    Session& session() const { return session_; }
+    QVBoxLayout& column() const { return *column_; }
+    /// A table that is linked to the map.
+    TableWidget* makeTable(TableStyle style) const;
+
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void invalidate();
+    void catchUp();
+
+    Session& session_;
+    QVBoxLayout* column_;
+    bool stale_ = true;
+};
+
+} // namespace fragscope::gui

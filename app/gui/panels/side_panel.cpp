@@ -1,0 +1,75 @@
+#include "app/gui/panels/side_panel.h"
+
+#include "app/gui/panels/diff_panel.h"
+#include "app/gui/panels/free_space_panel.h"
+#include "app/gui/panels/sql_panel.h"
+#include "app/gui/panels/table_panels.h"
+#include "app/gui/theme.h"
+#include "app/gui/widgets/plain_text.h"
+#include "engine/model/units.h"
+
+#include <QBoxLayout>
+#include <QShortcut>
+#include <QTabWidget>
+
+namespace fragscope::gui {
+namespace {
+
+QString selectionSum(const Session& session) {
+    if (!session.scene() || session.selection()->empty()) {
+        return SidePanel::tr("Nothing selected");
+    }
+    const Totals totals = totalsOf(*session.activeCapture(), *session.selection());
+    const auto size = [](const Cell& bytes) { return toDisplay(displayText(bytes, Format::Size)); };
+    return SidePanel::tr("Selected: %1 in %2 · %3 committed · %4 resident")
+        .arg(size(totals.size), toDisplay(formatCount(totals.regions, "block")), size(totals.committed),
+             size(totals.resident));
+}
+
+} // namespace
+
+SidePanel::SidePanel(Session& session, const Actions& actions, QWidget* parent)
+    : QWidget(parent), tabs_(new QTabWidget) {
+    auto* const diff = new DiffPanel(session, actions);
+    tabs_->setAccessibleName(tr("Panels"));
+    tabs_->addTab(makeSummaryPanel(session), tr("Summary"));
+    tabs_->addTab(new FreeSpacePanel(session), tr("Free space"));
+    tabs_->addTab(makeModulesPanel(session), tr("Modules"));
+    tabs_->addTab(makeRegionsPanel(session), tr("Regions"));
+    tabs_->addTab(diff, tr("Diff"));
+    tabs_->addTab(new SqlPanel(session), tr("SQL"));
+    for (int i = 0; i < tabs_->count(); ++i) {
+        const QKeySequence keys(Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + i));
+        tabs_->setTabToolTip(i, keys.toString(QKeySequence::NativeText));
+        new QShortcut(keys, this, this, [this, i] { tabs_->setCurrentIndex(i); });
+    }
+    QLabel* const side = plainLabel();
+    side->setObjectName("side");
+    side->setFont(Theme::font(1, QFont::DemiBold));
+    side->setToolTip(tr("The panels describe the side that you last pointed at"));
+    side->setContentsMargins(0, 0, 4, 7);
+    side->setMinimumWidth(side->fontMetrics().horizontalAdvance(tr("Side %1").arg('W')));
+    tabs_->setCornerWidget(side);
+    auto* const sum = new ElidedLabel;
+    sum->setObjectName("selectionSum");
+    sum->setProperty("faint", true);
+
+    auto* const column = new QVBoxLayout(this);
+    column->setContentsMargins(12, 8, 8, 8);
+    column->addWidget(tabs_, 1);
+    column->addWidget(sum);
+
+    const auto refresh = [this, &session, diff, side, sum] {
+        const bool comparing = session.scene() && session.scene()->diff;
+        if (!std::exchange(comparing_, comparing) && comparing) {
+            tabs_->setCurrentWidget(diff);
+        }
+        side->setText(comparing ? tr("Side %1").arg(session.activeSide() == 0 ? 'A' : 'B') : QString());
+        sum->setText(selectionSum(session));
+    };
+    connect(&session, &Session::sceneChanged, this, refresh);
+    connect(&session, &Session::activeSideChanged, this, refresh);
+    connect(&session, &Session::selectionChanged, this, refresh);
+}
+
+} // namespace fragscope::gui

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QWidget>
+
+class QTabWidget;
+
+namespace fragscope::gui {
+
+class Session;
+struct Actions;
+
+/// The tabs beside the map, and under them the sum of what is selected.
+class SidePanel : public QWidget {
+    Q_OBJECT
+
+public:
+    SidePanel(Session& session, const Actions& actions, QWidget* parent = nullptr);
+
+    QTabWidget& tabs() const { return *tabs_; }
+
+private:
+    QTabWidget* tabs_;
+    bool comparing_ = false;
+};
+
+} // namespace fragscope::gui

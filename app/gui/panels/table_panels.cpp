@@ -1,0 +1,78 @@
+#include "app/gui/panels/table_panels.h"
+
+#include "engine/report/capture_tables.h"
+#include "engine/report/region_tables.h"
+#include "engine/report/summary_report.h"
+
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QLineEdit>
+
+namespace fragscope::gui {
+namespace {
+
+class TablePanel : public Panel {
+public:
+    using Maker = Table (*)(const Scene::Side&);
+    using Panel::Panel;
+
+    TableWidget& add(TableStyle style, Maker make) {
+        TableWidget* const table = makeTable(std::move(style));
+        column().addWidget(table);
+        tables_.emplace_back(table, make);
+        return *table;
+    }
+
+protected:
+    void present(const ScenePtr& /*scene*/, const Scene::Side& side) override {
+        for (const auto& [table, make] : tables_) {
+            table->load([make, side] { return make(side); });
+        }
+    }
+
+private:
+    std::vector<std::pair<TableWidget*, Maker>> tables_;
+};
+
+using Side = const Scene::Side&;
+
+} // namespace
+
+Panel* makeSummaryPanel(Session& session) {
+    auto* const panel = new TablePanel(session);
+    TableWidget& types = panel->add({.name = Panel::tr("Summary by type"), .stretch = "type", .bar = "committed_bytes"},
+                                    [](Side side) { return typeTable(side.capture, side.summary); });
+    TableWidget& facts =
+        panel->add({.name = Panel::tr("Process and limits")}, [](Side side) { return factTable(*side.capture); });
+    // Both are short enough to take in whole.
+    types.filterBox().hide();
+    facts.filterBox().hide();
+    types.setFixedHeight(types.view().verticalHeader()->defaultSectionSize() * static_cast<int>(enumCount<Type> + 1));
+    return panel;
+}
+
+Panel* makeModulesPanel(Session& session) {
+    auto* const panel = new TablePanel(session);
+    panel->add({.name = Panel::tr("Modules"),
+                .columns = {"name", "size", "resident_bytes", "start"},
+                .stretch = "name",
+                .bar = "size",
+                .sortBy = "size",
+                .descending = true,
+                .emptyText = Panel::tr("This capture has no modules.")},
+               [](Side side) { return moduleTable(side.capture); });
+    return panel;
+}
+
+Panel* makeRegionsPanel(Session& session) {
+    auto* const panel = new TablePanel(session);
+    panel->add({.name = Panel::tr("Regions"),
+                .columns = {"name", "start", "protection", "size", "resident_bytes"},
+                .stretch = "name",
+                .bar = "size",
+                .sortBy = "start"},
+               [](Side side) { return allocationTable(side.capture); });
+    return panel;
+}
+
+} // namespace fragscope::gui

@@ -1,0 +1,164 @@
+#include "app/gui/start_page.h"
+
+#include "app/gui/actions.h"
+#include "app/gui/state/notices.h"
+#include "app/gui/tables/table_widget.h"
+#include "app/gui/theme.h"
+#include "app/gui/widgets/plain_text.h"
+#include "engine/report/process_table.h"
+#include "engine/scan/scan.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QDir>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QPushButton>
+
+namespace fragscope::gui {
+namespace {
+
+constexpr int refreshMilliseconds = 2000;
+constexpr int pathRole = Qt::UserRole;
+
+TableStyle pickerStyle() {
+    return {.name = StartPage::tr("Processes"),
+            .columns = {"name", "pid", "user", "bits", "virtual_bytes", "resident_bytes", "readable", "command_line"},
+            .stretch = "command_line",
+            .bar = "resident_bytes",
+            .sortBy = "resident_bytes",
+            .descending = true,
+            .enabledBy = "readable"};
+}
+
+QFrame* makeCard(const QString& title, QWidget* content, const QString& buttonText, QAction* action) {
+    auto* const card = new QFrame;
+    card->setObjectName("card");
+    card->setFixedWidth(card->fontMetrics().horizontalAdvance('0') * 38);
+    QLabel* const heading = plainLabel(title);
+    heading->setFont(Theme::font(1.15, QFont::DemiBold));
+    auto* const button = new QPushButton(buttonText);
+    QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
+
+    auto* const column = new QVBoxLayout(card);
+    column->setContentsMargins(16, 14, 16, 16);
+    column->setSpacing(8);
+    column->addWidget(heading);
+    column->addWidget(content, 1);
+    column->addWidget(button, 0, Qt::AlignLeft);
+    return card;
+}
+
+} // namespace
+
+StartPage::StartPage(const Actions& actions, Notices& notices, QWidget* parent)
+    : QWidget(parent), notices_(notices), heading_(plainLabel()), processes_(new TableWidget(pickerStyle())),
+      chooseButton_(new QPushButton(tr("Show its map"))), recent_(new QListWidget) {
+    auto* const row = new QHBoxLayout(this);
+    row->setContentsMargins(24, 18, 24, 16);
+    row->setSpacing(24);
+    row->addLayout(makePicker(), 1);
+    row->addLayout(makeSideColumn(actions));
+    setFocusProxy(&processes_->filterBox());
+    setComparing(false);
+    connect(&timer_, &QTimer::timeout, this, &StartPage::refresh);
+}
+
+QLayout* StartPage::makePicker() {
+    heading_->setFont(Theme::font(1.7, QFont::DemiBold));
+    processes_->filterBox().setPlaceholderText(tr("Type a name, pid, user or part of a command line"));
+    processes_->view().setSelectionMode(QAbstractItemView::SingleSelection);
+    chooseButton_->setDefault(true);
+    chooseButton_->setEnabled(false);
+    connect(&processes_->view(), &TableView::activated, this, &StartPage::choose);
+    connect(&processes_->filterBox(), &QLineEdit::returnPressed, this,
+            [this] { processes_->whenArranged([this] { choose(); }); });
+    connect(chooseButton_, &QPushButton::clicked, this, &StartPage::choose);
+    connect(&processes_->view(), &TableView::selectionEdited, this, &StartPage::keepFirstMatchSelected);
+    connect(processes_, &TableWidget::contentChanged, this, &StartPage::keepFirstMatchSelected);
+
+    auto* const bottom = new QHBoxLayout;
+    bottom->addWidget(faintLabel(tr("The process is only read, never stopped. Grey ones need more permission.")), 1);
+    bottom->addWidget(chooseButton_);
+    auto* const column = new QVBoxLayout;
+    column->setSpacing(10);
+    column->addWidget(heading_);
+    column->addWidget(processes_, 1);
+    column->addLayout(bottom);
+    return column;
+}
+
+QLayout* StartPage::makeSideColumn(const Actions& actions) {
+    QLabel* const pitch = faintLabel(tr("Watch a small program break up its address space, one step at a time."));
+    pitch->setWordWrap(true);
+    recent_->setAccessibleName(tr("Recent files"));
+    recent_->setTextElideMode(Qt::ElideMiddle);
+    recent_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    connect(recent_, &QListWidget::itemActivated, this,
+            [this](const QListWidgetItem* item) { Q_EMIT fileChosen(item->data(pathRole).toString()); });
+
+    auto* const column = new QVBoxLayout;
+    column->setSpacing(16);
+    column->addWidget(makeCard(tr("New to fragscope?"), pitch, tr("Try the demo"), actions.demo));
+    column->addWidget(makeCard(tr("Recent files"), recent_, tr("Open a file…"), actions.open), 1);
+    return column;
+}
+
+void StartPage::setRecentFiles(const QStringList& paths) {
+    recent_->clear();
+    for (const QString& path : paths) {
+        auto* const item = new QListWidgetItem(toDisplay(QFileInfo(path).fileName().toStdString()), recent_);
+        item->setData(pathRole, path);
+        item->setToolTip(plainToolTip(QDir::toNativeSeparators(path)));
+    }
+    if (paths.isEmpty()) {
+        (new QListWidgetItem(tr("None yet. You can drop one here."), recent_))->setFlags(Qt::NoItemFlags);
+    }
+}
+
+void StartPage::setComparing(bool comparing) {
+    heading_->setText(comparing ? tr("Pick a process to compare with") : tr("Pick a process"));
+}
+
+void StartPage::refresh() {
+    if (job_.isRunning()) {
+        return;
+    }
+    job_.start([](Progress&) { return listProcesses().map(processTable); },
+               [this](const Result<Table>& table) {
+                   table ? processes_->load([rows = *table] { return rows; })
+                         : notices_.post(Topic::Opening, table.error());
+               });
+}
+
+// So that typing a few letters and Enter opens the best match.
+void StartPage::keepFirstMatchSelected() {
+    TableView& view = processes_->view();
+    if (view.selectedPositions().empty() && !processes_->filterBox().text().isEmpty()) {
+        view.selectRow(0);
+    }
+    chooseButton_->setEnabled(!view.selectedPositions().empty());
+}
+
+void StartPage::choose() {
+    const TableModel& rows = processes_->view().rows();
+    const std::vector<int> selected = processes_->view().selectedPositions();
+    if (const auto column = rows.table().columnIndex("pid"); column && !selected.empty()) {
+        const Cell pid = rows.cellAt(rows.index(selected.front(), static_cast<int>(*column)));
+        Q_EMIT processChosen(static_cast<Pid>(*pid.integer()));
+    }
+}
+
+void StartPage::showEvent(QShowEvent* event) {
+    QWidget::showEvent(event);
+    processes_->filterBox().selectAll();
+    refresh();
+    timer_.start(refreshMilliseconds);
+}
+
+void StartPage::hideEvent(QHideEvent* event) {
+    QWidget::hideEvent(event);
+    timer_.stop();
+}
+
+} // namespace fragscope::gui

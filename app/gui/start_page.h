@@ -1,0 +1,54 @@
+#pragma once
+
+#include "app/gui/state/job.h"
+#include "engine/model/process.h"
+
+#include <QTimer>
+#include <QWidget>
+
+class QLabel;
+class QListWidget;
+class QPushButton;
+
+namespace fragscope::gui {
+
+class Notices;
+class TableWidget;
+struct Actions;
+
+/// The process picker, beside the recent files and the demo. The list refreshes while it is on screen.
+class StartPage : public QWidget {
+    Q_OBJECT
+
+public:
+    StartPage(const Actions& actions, Notices& notices, QWidget* parent = nullptr);
+
+    void setRecentFiles(const QStringList& paths);
+    /// Words the page for picking a process to put beside the current capture.
+    void setComparing(bool comparing);
+
+Q_SIGNALS:
+    void processChosen(fragscope::Pid pid);
+    void fileChosen(const QString& path);
+
+protected:
+    void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
+
+private:
+    QLayout* makePicker();
+    QLayout* makeSideColumn(const Actions& actions);
+    void refresh();
+    void keepFirstMatchSelected();
+    void choose();
+
+    Notices& notices_;
+    QLabel* heading_;
+    TableWidget* processes_;
+    QPushButton* chooseButton_;
+    QListWidget* recent_;
+    QTimer timer_;
+    Job job_;
+};
+
+} // namespace fragscope::gui

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "render/palette.h"
+
+#include <QByteArray>
+#include <QStringList>
+
+namespace fragscope::gui {
+
+enum class ThemeChoice : std::uint8_t { System, Light, Dark };
+
+/// What the window remembers from one run to the next.
+struct Preferences {
+    QByteArray geometry;
+    QByteArray splitter;
+    int panel = 0;
+    ThemeChoice theme = ThemeChoice::System;
+    Colouring colouring = Colouring::ByKind;
+    int liveMilliseconds = 1000;
+    /// Newest first.
+    QStringList recentFiles;
+
+    static Preferences load();
+    void save() const;
+    void addRecentFile(const QString& path);
+};
+
+} // namespace fragscope::gui
+
+template <>
+inline constexpr std::array fragscope::enumNames<fragscope::gui::ThemeChoice>{"system", "light", "dark"};

@@ -1,0 +1,138 @@
+#include "app/gui/tables/table_model.h"
+
+#include "app/gui/theme.h"
+#include "app/gui/widgets/plain_text.h"
+
+namespace fragscope::gui {
+namespace {
+
+QVariant alignmentOf(const Column& column) {
+    return static_cast<int>(Qt::AlignVCenter | (isNumeric(column.format) ? Qt::AlignRight : Qt::AlignLeft));
+}
+
+} // namespace
+
+ArrangedTable ArrangedTable::make(Table table, Arrangement arrangement, std::string_view barKey,
+                                  const Progress& progress) {
+    ArrangedTable result{std::move(table), std::move(arrangement)};
+    const Table& source = result.table;
+    result.rows = arrange(source, result.arrangement, progress);
+    result.positions.assign(source.rowCount, -1);
+    result.barColumn = source.columnIndex(barKey);
+    // Free space would dwarf all else, so it sets the scale only where there is nothing else.
+    std::array<std::int64_t, 2> largest{};
+    for (std::size_t position = 0; position < result.rows.size(); ++position) {
+        const std::size_t row = result.rows[position];
+        if (row >= source.rowCount) {
+            continue;
+        }
+        result.positions[row] = static_cast<int>(position);
+        if (const Cell cell = result.barColumn ? source.columns[*result.barColumn].cell(row) : Cell(); cell.integer()) {
+            std::int64_t& ofItsSort = largest[source.type && source.type(row) >= Type::Unusable ? 1 : 0];
+            ofItsSort = std::max(ofItsSort, std::abs(*cell.integer()));
+        }
+    }
+    result.fullBar = largest[0] > 0 ? largest[0] : largest[1];
+    return result;
+}
+
+void TableModel::setContent(ArrangedTable content) {
+    if (!std::ranges::equal(table().columns, content.table.columns, {}, &Column::key, &Column::key)) {
+        beginResetModel();
+        content_ = std::move(content);
+        endResetModel();
+        return;
+    }
+    const int before = rowCount();
+    const auto after = static_cast<int>(content.rows.size());
+    if (after > before) {
+        beginInsertRows({}, before, after - 1);
+        content_ = std::move(content);
+        endInsertRows();
+    } else if (after < before) {
+        beginRemoveRows({}, after, before - 1);
+        content_ = std::move(content);
+        endRemoveRows();
+    } else {
+        content_ = std::move(content);
+    }
+    if (after > 0 && columnCount() > 0) {
+        Q_EMIT dataChanged(index(0, 0), index(after - 1, columnCount() - 1));
+    }
+    if (columnCount() > 0) {
+        Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
+    }
+}
+
+std::uint64_t TableModel::identityOf(int position) const {
+    return table().identity ? table().identity(rowOf(position)) : rowOf(position);
+}
+
+bool TableModel::hasChildRows(int position) const {
+    return table().children && table().children(rowOf(position)).count > 0;
+}
+
+bool TableModel::isExpanded(int position) const {
+    return !isChild(position) && position + 1 < rowCount() && isChild(position + 1);
+}
+
+std::optional<int> TableModel::positionAt(Address address) const {
+    const auto row = table().rowAt ? table().rowAt(address) : std::nullopt;
+    if (!row || *row >= content_.positions.size() || content_.positions[*row] < 0) {
+        return std::nullopt;
+    }
+    const int parent = content_.positions[*row];
+    for (int child = parent + 1; child < rowCount() && isChild(child); ++child) {
+        if (table().ranges(rowOf(child)).front().contains(address)) {
+            return child;
+        }
+    }
+    return parent;
+}
+
+int TableModel::rowCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(content_.rows.size());
+}
+
+int TableModel::columnCount(const QModelIndex& parent) const {
+    return parent.isValid() ? 0 : static_cast<int>(table().columns.size());
+}
+
+QVariant TableModel::data(const QModelIndex& index, int role) const {
+    if (!index.isValid()) {
+        return {};
+    }
+    const Column& column = table().columns[index.column()];
+    switch (role) {
+    case Qt::DisplayRole:
+        return QString::fromStdString(displayText(cellAt(index), column.format, table().addressDigits));
+    case Qt::TextAlignmentRole: return alignmentOf(column);
+    case Qt::FontRole:
+        return column.format == Format::Hex || column.key == "protection" ? Theme::monospace() : QVariant();
+    case Qt::ToolTipRole: {
+        const Cell cell = cellAt(index);
+        if (cell.integer() && (column.format == Format::Size || column.format == Format::SizeChange)) {
+            return tr("%1 bytes").arg(toDisplay(displayText(cell, Format::Count)));
+        }
+        return cell.text() ? plainToolTip(toDisplay(*cell.text())) : QVariant();
+    }
+    default: return {};
+    }
+}
+
+QVariant TableModel::headerData(int section, Qt::Orientation orientation, int role) const {
+    if (orientation != Qt::Horizontal || section < 0 || section >= columnCount()) {
+        return {};
+    }
+    const Column& column = table().columns[section];
+    const QString arrow = content_.arrangement.descending ? QStringLiteral(" ↓") : QStringLiteral(" ↑");
+    switch (role) {
+    case Qt::DisplayRole:
+        return QString(toDisplay(column.title) + (column.key == content_.arrangement.sortBy ? arrow : QString()));
+    case Qt::TextAlignmentRole: return alignmentOf(column);
+    case Qt::ToolTipRole: return column.help.empty() ? QVariant() : plainToolTip(toDisplay(column.help));
+    default: return {};
+    }
+}
+
+} // namespace fragscope::gui

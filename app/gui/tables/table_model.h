@@ -1,0 +1,55 @@
+#pragma once
+
+#include "engine/report/arrangement.h"
+
+#include <QAbstractTableModel>
+
+namespace fragscope::gui {
+
+/// A table with its rows put in order, and all else that takes a pass over them. Made off the UI thread.
+struct ArrangedTable {
+    Table table;
+    Arrangement arrangement;
+    /// The table's row at each position.
+    std::vector<std::size_t> rows;
+    /// The position of each top-level row, or -1 for one that the filter hides.
+    std::vector<int> positions;
+    /// The column whose values are drawn as bars, and the value that fills a cell.
+    std::optional<std::size_t> barColumn;
+    std::int64_t fullBar = 0;
+
+    static ArrangedTable make(Table table, Arrangement arrangement, std::string_view barKey, const Progress& progress);
+};
+
+/// Shows an ArrangedTable to Qt's views. Children are plain rows after their parent, as a QTreeView lays out every
+/// row it has and so stalls on a million.
+class TableModel : public QAbstractTableModel {
+    Q_OBJECT
+
+public:
+    using QAbstractTableModel::QAbstractTableModel;
+
+    /// With the same columns as before, the view is not reset, and so keeps its scroll position and column widths.
+    void setContent(ArrangedTable content);
+    const ArrangedTable& content() const { return content_; }
+    const Table& table() const { return content_.table; }
+
+    std::size_t rowOf(int position) const { return content_.rows[position]; }
+    Cell cellAt(const QModelIndex& index) const { return table().columns[index.column()].cell(rowOf(index.row())); }
+    std::uint64_t identityOf(int position) const;
+    bool isChild(int position) const { return rowOf(position) >= table().rowCount; }
+    bool hasChildRows(int position) const;
+    bool isExpanded(int position) const;
+    /// The deepest row on show that stands for the address.
+    std::optional<int> positionAt(Address address) const;
+
+    int rowCount(const QModelIndex& parent = {}) const override;
+    int columnCount(const QModelIndex& parent = {}) const override;
+    QVariant data(const QModelIndex& index, int role) const override;
+    QVariant headerData(int section, Qt::Orientation orientation, int role) const override;
+
+private:
+    ArrangedTable content_;
+};
+
+} // namespace fragscope::gui

@@ -1,0 +1,217 @@
+#include "app/gui/tables/table_widget.h"
+
+#include "app/gui/state/session.h"
+#include "app/gui/widgets/dialogs.h"
+#include "app/gui/widgets/plain_text.h"
+#include "engine/report/writers.h"
+#include "engine/store/files.h"
+
+#include <QApplication>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QLineEdit>
+#include <QMenu>
+
+#include <fstream>
+#include <numeric>
+#include <sstream>
+
+namespace fragscope::gui {
+namespace {
+
+/// Qt's selections are lists of ranges, and slow down with many. The map still marks them all.
+constexpr std::size_t mostRangesFollowed = 500;
+
+Result<void> writeCsvFile(const std::filesystem::path& path, const Table& table) {
+    std::ofstream file(path, std::ios::binary);
+    // Without the mark, Excel does not read the file as UTF-8.
+    file << "\xef\xbb\xbf";
+    writeCsv(file, table);
+    file.close();
+    return file ? Result<void>() : fail(Cause::System, std::generic_category().message(errno));
+}
+
+} // namespace
+
+TableWidget::TableWidget(TableStyle style, QWidget* parent)
+    : QWidget(parent), filter_(new QLineEdit), view_(new TableView(std::move(style))),
+      arrangement_{view_->tableStyle().sortBy, view_->tableStyle().descending} {
+    filter_->setPlaceholderText(tr("Filter"));
+    filter_->setAccessibleName(tr("Filter %1").arg(view_->tableStyle().name));
+    filter_->setClearButtonEnabled(true);
+    filter_->installEventFilter(this);
+    auto* const column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(4);
+    column->addWidget(filter_);
+    column->addWidget(view_);
+
+    connect(filter_, &QLineEdit::textChanged, this, [this](const QString& text) {
+        arrangement_.filter = text.toStdString();
+        rearrange();
+    });
+    // A click on a heading sorts, and should not also select the column.
+    disconnect(view_->horizontalHeader(), &QHeaderView::sectionPressed, view_, nullptr);
+    connect(view_->horizontalHeader(), &QHeaderView::sectionClicked, this, &TableWidget::sortBy);
+    connect(view_, &TableView::toggleRequested, this, &TableWidget::toggle);
+}
+
+void TableWidget::load(std::function<Table()> make) {
+    pending_ = std::move(make);
+    rearrange();
+}
+
+void TableWidget::whenArranged(const std::function<void()>& action) {
+    if (arrangeJob_.isRunning()) {
+        connect(this, &TableWidget::contentChanged, this, action, Qt::SingleShotConnection);
+    } else {
+        action();
+    }
+}
+
+void TableWidget::rearrange() {
+    const auto make = pending_ ? pending_ : [table = view_->rows().table()] { return table; };
+    const auto work = [make, arrangement = arrangement_, bar = view_->tableStyle().bar](Progress& progress) {
+        return ArrangedTable::make(make(), arrangement, bar, progress);
+    };
+    arrangeJob_.start(work, [this](ArrangedTable content) {
+        pending_ = nullptr;
+        view_->setContent(std::move(content));
+        followSelection();
+        followHover();
+        Q_EMIT contentChanged();
+    });
+}
+
+void TableWidget::sortBy(int column) {
+    const Column& chosen = view_->rows().table().columns[column];
+    // For a figure, the largest is what one usually looks for.
+    const bool largestFirst = isNumeric(chosen.format) && chosen.format != Format::Number;
+    arrangement_.descending = arrangement_.sortBy == chosen.key ? !arrangement_.descending : largestFirst;
+    arrangement_.sortBy = chosen.key;
+    rearrange();
+}
+
+void TableWidget::toggle(int position) {
+    const std::uint64_t identity = view_->rows().identityOf(position);
+    if (arrangement_.expanded.erase(identity) == 0) {
+        arrangement_.expanded.insert(identity);
+    }
+    rearrange();
+}
+
+std::vector<std::size_t> TableWidget::selectedRows() const {
+    std::vector<std::size_t> rows;
+    std::ranges::transform(view_->selectedPositions(), std::back_inserter(rows),
+                           [this](int p) { return view_->rows().rowOf(p); });
+    return rows;
+}
+
+void TableWidget::copy() const {
+    const std::vector<std::size_t> selected = selectedRows();
+    std::ostringstream text;
+    writeTabSeparated(text, view_->rows().table().extract(view_->visibleColumns(),
+                                                          selected.empty() ? view_->rows().content().rows : selected));
+    QApplication::clipboard()->setText(QString::fromStdString(text.str()));
+}
+
+void TableWidget::exportCsv() {
+    std::vector<std::size_t> columns(view_->rows().table().columns.size());
+    std::iota(columns.begin(), columns.end(), 0);
+    const Table table = view_->rows().table().extract(columns, view_->rows().content().rows);
+    const QString path = askWhereToSave(this, tr("Export as CSV"), view_->tableStyle().name, tr("CSV files"), "csv");
+    if (path.isEmpty()) {
+        return;
+    }
+    const auto work = [table, target = pathFromUtf8(path.toStdString())](Progress&) {
+        return replaceFile(target,
+                           [&](const std::filesystem::path& temporary) { return writeCsvFile(temporary, table); });
+    };
+    exportJob_.start(work, [this](const Result<void>& result) {
+        if (!result) {
+            showError(this, result.error());
+        }
+    });
+}
+
+void TableWidget::linkTo(Session& session) {
+    session_ = &session;
+    connect(view_, &TableView::selectionEdited, this, &TableWidget::selectOnMap);
+    connect(view_, &TableView::activated, this, [this](const QModelIndex& index) {
+        const std::size_t row = view_->rows().rowOf(index.row());
+        session_->zoomTo(view_->rows().table().rangesOf({&row, 1}).hull());
+    });
+    connect(&session, &Session::hoverChanged, this, &TableWidget::followHover);
+    connect(&session, &Session::selectionChanged, this, [this](const QObject* origin) {
+        selectionStale_ = origin != this;
+        followSelection();
+    });
+}
+
+void TableWidget::selectOnMap() {
+    selectJob_.start([table = view_->rows().table(), rows = selectedRows()](Progress&) { return table.rangesOf(rows); },
+                     [this](RangeSet ranges) { session_->selectAndReveal(std::move(ranges), this); });
+}
+
+void TableWidget::followSelection() {
+    if (!session_ || !selectionStale_ || !isVisible() || pending_) {
+        return;
+    }
+    selectionStale_ = false;
+    const auto ranges = session_->selection()->ranges();
+    std::vector<int> positions;
+    for (const Range range : ranges.first(std::min(ranges.size(), mostRangesFollowed))) {
+        if (const auto position = view_->rows().positionAt(range.start)) {
+            positions.push_back(*position);
+        }
+    }
+    std::ranges::sort(positions);
+    positions.erase(std::ranges::unique(positions).begin(), positions.end());
+    view_->selectPositions(positions);
+    if (!positions.empty()) {
+        view_->scrollToPosition(positions.front());
+    }
+}
+
+void TableWidget::followHover() {
+    if (session_ && isVisible()) {
+        const std::optional<MapHit>& hover = session_->hover();
+        view_->mark(hover ? view_->rows().positionAt(hover->address) : std::nullopt);
+    }
+}
+
+bool TableWidget::eventFilter(QObject* watched, QEvent* event) {
+    // The arrow keys work the list while the typing stays in the filter.
+    if (event->type() == QEvent::KeyPress) {
+        const int key = static_cast<QKeyEvent*>(event)->key();
+        if (key == Qt::Key_Up || key == Qt::Key_Down || key == Qt::Key_PageUp || key == Qt::Key_PageDown) {
+            return QApplication::sendEvent(view_, event);
+        }
+    }
+    return QWidget::eventFilter(watched, event);
+}
+
+void TableWidget::contextMenuEvent(QContextMenuEvent* event) {
+    QMenu menu(this);
+    menu.addAction(tr("&Copy"), this, &TableWidget::copy);
+    menu.addAction(tr("Select &all"), view_, &TableView::selectAll);
+    menu.addAction(tr("&Export as CSV…"), this, &TableWidget::exportCsv);
+    menu.addSeparator();
+    QMenu* const sortMenu = menu.addMenu(tr("&Sort by"));
+    for (const std::size_t column : view_->visibleColumns()) {
+        sortMenu->addAction(plainMenuText(toDisplay(view_->rows().table().columns[column].title)),
+                            [this, column] { sortBy(static_cast<int>(column)); });
+    }
+    view_->addColumnChoices(*menu.addMenu(tr("Co&lumns")));
+    menu.exec(event->globalPos());
+}
+
+void TableWidget::showEvent(QShowEvent* event) {
+    QWidget::showEvent(event);
+    followSelection();
+    followHover();
+}
+
+} // namespace fragscope::gui

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "app/gui/state/job.h"
+#include "app/gui/tables/table_view.h"
+
+class QLineEdit;
+
+namespace fragscope::gui {
+
+class Session;
+
+/// A table that sorts, filters, copies and exports, with the work done off the UI thread.
+class TableWidget : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit TableWidget(TableStyle style, QWidget* parent = nullptr);
+
+    /// `make` runs on another thread, and must own all that it uses.
+    void load(std::function<Table()> make);
+    /// Calls `action` once the rows on screen have caught up with the filter and the last load.
+    void whenArranged(const std::function<void()>& action);
+    /// From now on its rows mark the map, and the map marks its rows.
+    void linkTo(Session& session);
+
+    TableView& view() const { return *view_; }
+    QLineEdit& filterBox() const { return *filter_; }
+    /// The selected rows, or all if none is, as tab-separated text.
+    void copy() const;
+
+Q_SIGNALS:
+    void contentChanged();
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
+    void showEvent(QShowEvent* event) override;
+
+private:
+    void rearrange();
+    void sortBy(int column);
+    void toggle(int position);
+    void exportCsv();
+    std::vector<std::size_t> selectedRows() const;
+    void selectOnMap();
+    void followSelection();
+    void followHover();
+
+    QLineEdit* filter_;
+    TableView* view_;
+    Session* session_ = nullptr;
+    Arrangement arrangement_;
+    /// Until its table has arrived.
+    std::function<Table()> pending_;
+    /// The map's selection changed while the rows were hidden or not yet there.
+    bool selectionStale_ = true;
+    Job arrangeJob_;
+    Job selectJob_;
+    Job exportJob_;
+};
+
+} // namespace fragscope::gui

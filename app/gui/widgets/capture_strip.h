@@ -1,0 +1,35 @@
+#pragma once
+
+#include "app/gui/state/scene.h"
+
+#include <QListWidget>
+
+namespace fragscope::gui {
+
+class Session;
+
+/// The list of open captures. A click shows one, and Ctrl+click puts it beside the one that is shown.
+class CaptureStrip : public QListWidget {
+    Q_OBJECT
+
+public:
+    explicit CaptureStrip(Session& session, QWidget* parent = nullptr);
+
+    void rename(CaptureId id);
+
+Q_SIGNALS:
+    void removeRequested(fragscope::gui::CaptureId id);
+
+protected:
+    void keyPressEvent(QKeyEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
+
+private:
+    void refresh();
+    void choose(const QListWidgetItem* item, Qt::KeyboardModifiers modifiers);
+
+    Session& session_;
+};
+
+} // namespace fragscope::gui

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <QWidget>
+
+namespace fragscope::gui {
+
+class Session;
+
+/// The few figures above the map. While comparing they are B's, with A's beneath.
+class Headline : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit Headline(Session& session, QWidget* parent = nullptr);
+};
+
+} // namespace fragscope::gui

@@ -1,0 +1,100 @@
+#include "app/gui/widgets/status_bar.h"
+
+#include "app/gui/state/capturer.h"
+#include "app/gui/theme.h"
+#include "app/gui/widgets/plain_text.h"
+#include "engine/model/naming.h"
+#include "engine/model/units.h"
+
+#include <QAction>
+#include <QProgressBar>
+#include <QToolButton>
+
+namespace fragscope::gui {
+namespace {
+
+/// Also how long a job runs before its progress shows, so that quick ones do not flicker.
+constexpr int progressMilliseconds = 200;
+
+} // namespace
+
+StatusBar::StatusBar(Session& session, Capturer& capturer, QWidget* parent) : QStatusBar(parent) {
+    setSizeGripEnabled(false);
+    setContentsMargins(10, 0, 10, 0);
+    setFixedHeight(fontMetrics().height() + 12);
+    addPointer(session);
+    addProgress(capturer);
+    addExtent(session);
+}
+
+void StatusBar::addPointer(Session& session) {
+    auto* const pointer = new ElidedLabel;
+    pointer->setObjectName("pointer");
+    pointer->setFont(Theme::monospace());
+    addWidget(pointer, 1);
+    connect(&session, &Session::hoverChanged, this, [this, &session, pointer] {
+        const std::optional<MapHit>& hit = session.hover();
+        if (!hit) {
+            pointer->clear();
+            return;
+        }
+        const Capture& capture = *session.scene()->sides[hit->pane].capture;
+        const Region& region = capture.regions()[capture.regionAt(hit->address)];
+        clearMessage();
+        pointer->setText(toDisplay(formatAddress(hit->address, addressDigits(capture.limits().space())) + "  " +
+                                   blockName(capture, region)));
+    });
+}
+
+void StatusBar::addProgress(Capturer& capturer) {
+    auto* const bar = new QProgressBar;
+    bar->setTextVisible(false);
+    bar->setFixedWidth(160);
+    bar->setAccessibleName(tr("Progress"));
+    auto* const cancel = new QAction(tr("Cancel"), this);
+    connect(cancel, &QAction::triggered, &capturer, &Capturer::cancel);
+    const std::array<QWidget*, 2> widgets{bar, quietButton(cancel)};
+    for (QWidget* const widget : widgets) {
+        addPermanentWidget(widget);
+        widget->hide();
+    }
+
+    auto* const timer = new QTimer(this);
+    const Job& job = capturer.job();
+    const auto showProgress = [&job, bar, widgets] {
+        const auto fraction = job.fraction();
+        bar->setRange(0, fraction ? 100 : 0);
+        bar->setValue(qRound(100 * fraction.value_or(0)));
+        for (QWidget* const widget : widgets) {
+            widget->setVisible(job.isRunning());
+        }
+    };
+    connect(timer, &QTimer::timeout, this, showProgress);
+    connect(&job, &Job::runningChanged, this, [&job, timer, showProgress] {
+        if (job.isRunning()) {
+            timer->start(progressMilliseconds);
+        } else {
+            timer->stop();
+            showProgress();
+        }
+    });
+}
+
+void StatusBar::addExtent(Session& session) {
+    QLabel* const extent = faintLabel();
+    addPermanentWidget(extent);
+    const auto showExtent = [&session, extent] {
+        if (!session.scene()) {
+            extent->clear();
+        } else if (session.viewport().showsAll()) {
+            extent->setText(tr("Wheel to zoom, drag to pan, double-click a block to go to it"));
+        } else {
+            const Bytes size = session.viewport().addresses(*session.scene()->map.scale).size();
+            extent->setText(tr("%1 in view · right double-click or Home shows all").arg(toDisplay(formatSize(size))));
+        }
+    };
+    connect(&session, &Session::sceneChanged, this, showExtent);
+    connect(&session, &Session::viewportChanged, this, showExtent);
+}
+
+} // namespace fragscope::gui

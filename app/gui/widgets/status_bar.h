@@ -1,0 +1,23 @@
+#pragma once
+
+#include <QStatusBar>
+
+namespace fragscope::gui {
+
+class Capturer;
+class Session;
+
+/// The address under the cursor, how much is in view, and the progress of a long scan or load.
+class StatusBar : public QStatusBar {
+    Q_OBJECT
+
+public:
+    StatusBar(Session& session, Capturer& capturer, QWidget* parent = nullptr);
+
+private:
+    void addPointer(Session& session);
+    void addProgress(Capturer& capturer);
+    void addExtent(Session& session);
+};
+
+} // namespace fragscope::gui

@@ -1,0 +1,120 @@
+#include "app/gui/workspace.h"
+
+#include "app/gui/actions.h"
+#include "app/gui/map_area.h"
+#include "app/gui/panels/side_panel.h"
+#include "app/gui/state/preferences.h"
+#include "app/gui/state/session.h"
+#include "app/gui/widgets/capture_strip.h"
+#include "app/gui/widgets/headline.h"
+#include "app/gui/widgets/plain_text.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QMenu>
+#include <QTabWidget>
+#include <QToolButton>
+
+namespace fragscope::gui {
+namespace {
+
+/// In widths of a digit: enough for the summary's seven columns.
+constexpr int panelWidth = 68;
+
+} // namespace
+
+Workspace::Workspace(Session& session, const Actions& actions, MapView::Renderer renderer, QWidget* parent)
+    : QSplitter(parent), session_(session), actions_(actions), mapArea_(new MapArea(session, renderer)),
+      strip_(new CaptureStrip(session)), sidePanel_(new SidePanel(session, actions)) {
+    auto* const main = new QWidget;
+    auto* const column = new QVBoxLayout(main);
+    column->setContentsMargins(16, 10, 8, 0);
+    column->setSpacing(4);
+    column->addWidget(new Headline(session));
+    column->addWidget(mapArea_, 1);
+    column->addSpacing(2);
+    column->addLayout(makeBottomRow());
+
+    addWidget(main);
+    addWidget(sidePanel_);
+    setHandleWidth(1);
+    setCollapsible(0, false);
+    setStretchFactor(0, 1);
+    setSizes({1, panelWidth * fontMetrics().horizontalAdvance('0')});
+    setFocusProxy(&mapArea_->map());
+    connectView();
+    connectComparison();
+}
+
+QLayout* Workspace::makeBottomRow() {
+    auto* const controls = new QHBoxLayout;
+    controls->setSpacing(1);
+    controls->setContentsMargins(0, 0, 0, 10);
+    for (QAction* const action : {actions_.swapSides, actions_.stopComparing}) {
+        QToolButton* const button = quietButton(action);
+        button->hide();
+        connect(action, &QAction::enabledChanged, button, &QWidget::setVisible);
+        controls->addWidget(button);
+    }
+    for (const QActionGroup* const group : {actions_.scales, actions_.colourings}) {
+        controls->addSpacing(14);
+        for (QAction* const action : group->actions()) {
+            controls->addWidget(quietButton(action));
+        }
+    }
+    auto* const row = new QHBoxLayout;
+    row->addWidget(strip_, 1);
+    row->addLayout(controls);
+    return row;
+}
+
+void Workspace::connectView() {
+    constexpr double zoomStep = 2;
+    connect(actions_.zoomIn, &QAction::triggered, this, [this] { mapArea_->map().zoomBy(zoomStep); });
+    connect(actions_.zoomOut, &QAction::triggered, this, [this] { mapArea_->map().zoomBy(1 / zoomStep); });
+    connect(actions_.zoomToSelection, &QAction::triggered, this,
+            [this] { session_.zoomTo(session_.selection()->hull()); });
+    connect(actions_.showAll, &QAction::triggered, this, [this] { session_.setViewport({}); });
+    connect(actions_.scales, &QActionGroup::triggered, this,
+            [this](const QAction* action) { session_.setScaleMode(static_cast<ScaleMode>(action->data().toInt())); });
+    connect(&session_, &Session::sceneChanged, this,
+            [this] { checkChoice(*actions_.scales, static_cast<int>(session_.scaleMode())); });
+    connect(actions_.colourings, &QActionGroup::triggered, this,
+            [this](const QAction* action) { mapArea_->setColouring(static_cast<Colouring>(action->data().toInt())); });
+    connect(actions_.copyMap, &QAction::triggered, this,
+            [this] { QApplication::clipboard()->setImage(mapArea_->picture()); });
+    connect(actions_.rename, &QAction::triggered, this, [this] { strip_->rename(session_.activeId()); });
+}
+
+void Workspace::connectComparison() {
+    connect(actions_.nextChange, &QAction::triggered, this, [this] { session_.stepThroughChanges(true); });
+    connect(actions_.previousChange, &QAction::triggered, this, [this] { session_.stepThroughChanges(false); });
+    connect(actions_.swapSides, &QAction::triggered, &session_, &Session::swapSides);
+    connect(actions_.stopComparing, &QAction::triggered, this, [this] { session_.show({session_.shown().back()}); });
+    connect(actions_.compareWithOpen, &QMenu::aboutToShow, this, [this] {
+        actions_.compareWithOpen->clear();
+        for (const OpenCapture& open : session_.captures()) {
+            if (open.id != session_.shown().back()) {
+                actions_.compareWithOpen->addAction(plainMenuText(open.name()),
+                                                    [this, id = open.id] { session_.compareWith(id); });
+            }
+        }
+    });
+}
+
+void Workspace::restore(const Preferences& preferences) {
+    restoreState(preferences.splitter);
+    sidePanel_->tabs().setCurrentIndex(preferences.panel);
+    checkChoice(*actions_.colourings, static_cast<int>(preferences.colouring));
+    mapArea_->setColouring(preferences.colouring);
+}
+
+void Workspace::store(Preferences& preferences) const {
+    preferences.splitter = saveState();
+    preferences.panel = sidePanel_->tabs().currentIndex();
+    preferences.colouring = static_cast<Colouring>(actions_.colourings->checkedAction()->data().toInt());
+}
+
+} // namespace fragscope::gui

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "render/view/map_view.h"
+
+#include <QSplitter>
+
+namespace fragscope::gui {
+
+class CaptureStrip;
+class MapArea;
+class Session;
+class SidePanel;
+struct Actions;
+struct Preferences;
+
+/// The page with the map, and the commands that concern only what is on it.
+class Workspace : public QSplitter {
+    Q_OBJECT
+
+public:
+    Workspace(Session& session, const Actions& actions, MapView::Renderer renderer, QWidget* parent = nullptr);
+
+    MapArea& mapArea() const { return *mapArea_; }
+    CaptureStrip& strip() const { return *strip_; }
+
+    void restore(const Preferences& preferences);
+    void store(Preferences& preferences) const;
+
+private:
+    QLayout* makeBottomRow();
+    void connectView();
+    void connectComparison();
+
+    Session& session_;
+    const Actions& actions_;
+    MapArea* mapArea_;
+    CaptureStrip* strip_;
+    SidePanel* sidePanel_;
+};
+
+} // namespace fragscope::gui

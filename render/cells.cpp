@@ -1,0 +1,40 @@
+#include "render/cells.h"
+
+namespace fragscope {
+
+std::vector<MapCell> resolveCells(const MapLayer& layer, const Projection& projection, const RangeSet& selection) {
+    std::vector<MapCell> cells(projection.grid().cellCount());
+    std::size_t hint = 0;
+    Address start = projection.startOf(0);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        const Address next = projection.startOf(i + 1);
+        MapCell& cell = cells[i] = layer.resolve({start, std::max(next, start + 1)}, selection, hint);
+        if (!cell.isOutside()) {
+            cell.folded =
+                projection.scale().isFoldedAt(std::max(start, layer.capture().regions()[cell.region].range.start));
+        }
+        start = next;
+    }
+    return cells;
+}
+
+Address addressShown(const MapLayer& layer, const Projection& projection, std::size_t index, const MapCell& cell) {
+    Range range = projection.rangeOf(index);
+    if (!cell.isOutside()) {
+        range = range.intersection(layer.capture().regions()[cell.region].range);
+    }
+    return range.start + range.size() / 2;
+}
+
+CellSpan runAround(std::span<const MapCell> cells, std::size_t index) {
+    CellSpan run{index, index + 1};
+    while (run.first > 0 && cells[run.first - 1].region == cells[index].region) {
+        --run.first;
+    }
+    while (run.last < cells.size() && cells[run.last].region == cells[index].region) {
+        ++run.last;
+    }
+    return run;
+}
+
+} // namespace fragscope

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "render/map_layer.h"
+#include "render/projection.h"
+
+namespace fragscope {
+
+/// A cell is this many pixels wide, so that the smallest region can still be seen and pointed at.
+constexpr int cellWidth = 2;
+
+/// Every cell of the grid, in order.
+std::vector<MapCell> resolveCells(const MapLayer& layer, const Projection& projection, const RangeSet& selection);
+
+/// The address that pointing at a cell means: the middle of the part that the region it shows takes up.
+Address addressShown(const MapLayer& layer, const Projection& projection, std::size_t index, const MapCell& cell);
+
+/// The run of cells around `index` that show the same region.
+CellSpan runAround(std::span<const MapCell> cells, std::size_t index);
+
+} // namespace fragscope

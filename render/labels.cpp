@@ -1,0 +1,88 @@
+#include "render/labels.h"
+
+#include "engine/model/naming.h"
+#include "engine/model/text.h"
+#include "engine/model/units.h"
+
+#include <fmt/core.h>
+
+namespace fragscope {
+namespace {
+
+constexpr std::size_t narrowestLabel = 32 / cellWidth;
+
+/// The middle one of the rows that the run fills, or else its longer part.
+CellSpan roomIn(CellSpan run, std::size_t columns) {
+    const std::size_t firstFull = alignUp(run.first, columns);
+    const std::size_t endFull = alignDown(run.last, columns);
+    if (firstFull < endFull) {
+        const std::size_t start = alignDown((firstFull + endFull - 1) / 2, columns);
+        return {start, start + columns};
+    }
+    if (firstFull > endFull) {
+        return run;
+    }
+    return firstFull - run.first >= run.last - firstFull ? CellSpan{run.first, firstFull}
+                                                         : CellSpan{firstFull, run.last};
+}
+
+std::vector<std::string> textsFor(const MapLayer& layer, const Region& region) {
+    const Capture& capture = layer.capture();
+    const std::string size = formatSize(region.range.size());
+    if (region.range == layer.largestFree()) {
+        return {"Largest free block " + size, "Largest free " + size, size};
+    }
+    const std::string name = printable(blockName(capture, region));
+    if (region.section != StringId::None) {
+        const std::string section = printable(capture.text(region.section));
+        return {fmt::format("{} {} {}", name, section, size), fmt::format("{} {}", name, section), section};
+    }
+    if (region.role == Role::Stack && region.threadId != 0) {
+        return {fmt::format("{} {}", name, size), name, fmt::format("Stack {}", region.threadId), "Stack"};
+    }
+    if (region.owner != StringId::None) {
+        return {fmt::format("{} {}", name, size), name};
+    }
+    return {fmt::format("{} {}", name, size), size};
+}
+
+std::vector<std::string> textsFor(const Capture& capture, const Module& module) {
+    const std::string name = printable(fileName(capture.text(module.path), capture.process().os));
+    return {fmt::format("{} {}", name, formatSize(module.range.size())), name, name.substr(0, name.find('.'))};
+}
+
+} // namespace
+
+std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const MapCell> cells) {
+    const Capture& capture = layer.capture();
+    const auto regionOf = [&](std::size_t cell) -> const Region& { return capture.regions()[cells[cell].region]; };
+    const auto endOfModule = [&](const Module& module, std::size_t cell) {
+        while (cell < cells.size() && !cells[cell].isOutside() && module.range.contains(regionOf(cell).range)) {
+            ++cell;
+        }
+        return cell;
+    };
+
+    std::vector<Label> labels;
+    std::size_t labelPartsUpTo = 0;
+    for (CellSpan run; run.last < cells.size() && !cells[run.last].isOutside();) {
+        run = runAround(cells, run.last);
+        const Region& region = regionOf(run.first);
+        const Module* module =
+            region.kind == Kind::Image && run.first >= labelPartsUpTo ? capture.moduleAt(region.range.start) : nullptr;
+        if (module) {
+            const std::size_t end = endOfModule(*module, run.last);
+            const bool partsHaveRoom = end - run.first > 2 * grid.columns;
+            labelPartsUpTo = end;
+            run.last = partsHaveRoom ? run.last : end;
+            module = partsHaveRoom ? nullptr : module;
+        }
+        if (const CellSpan room = roomIn(run, grid.columns); room.size() >= narrowestLabel) {
+            labels.push_back({room, module ? textsFor(capture, *module) : textsFor(layer, region),
+                              region.range == layer.largestFree(), region.isFree()});
+        }
+    }
+    return labels;
+}
+
+} // namespace fragscope

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "render/cells.h"
+
+namespace fragscope {
+
+struct Label {
+    /// Within one row.
+    CellSpan room;
+    /// The same thing said in ever fewer letters. The first that fits is drawn.
+    std::vector<std::string> texts;
+    bool isLargestFree = false;
+    bool isFree = false;
+};
+
+/// A label for each block that is wide enough for one. A module has one for all of it until its parts have room.
+std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const MapCell> cells);
+
+} // namespace fragscope

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "engine/model/capture.h"
+
+namespace fragscope {
+
+/// What one cell of the map shows.
+struct MapCell {
+    static constexpr std::uint32_t outside = ~std::uint32_t{0};
+
+    /// An index into the capture's regions, or `outside` past its ceiling.
+    std::uint32_t region = outside;
+    /// The other used regions in the cell.
+    std::uint32_t more = 0;
+    /// Of 255, where several used regions have free space between them. Otherwise 255.
+    std::uint8_t usedShare = 255;
+    bool changed = false;
+    bool selected = false;
+    bool folded = false;
+
+    bool isOutside() const { return region == outside; }
+};
+
+/// One capture, indexed so that a cell costs the same however many regions it holds. Immutable. Building it takes
+/// time in proportion to the regions, so it belongs off the UI thread.
+class MapLayer {
+public:
+    MapLayer(CapturePtr capture, Range largestFree, RangeSet changed = {});
+
+    const Capture& capture() const { return *capture_; }
+    Range largestFree() const { return largestFree_; }
+    const RangeSet& changed() const { return changed_; }
+
+    /// Of the regions in `range`, the first that is: selected, changed, an image, committed, reserved, anything.
+    /// `hint` is a region at or before the range, to search on from, and is moved up to it.
+    MapCell resolve(Range range, const RangeSet& selection, std::size_t& hint) const;
+
+private:
+    /// What lies before, and at or after, a region.
+    struct Prefix {
+        Bytes usedBytes = 0;
+        std::uint32_t usedCount = 0;
+        std::uint32_t nextImage = 0;
+        std::uint32_t nextCommitted = 0;
+        std::uint32_t nextUsed = 0;
+    };
+
+    std::size_t regionAt(Address address, std::size_t from) const;
+    std::optional<std::uint32_t> bestUsedIn(RegionSpan span) const;
+    std::optional<std::uint32_t> bestUsedIn(std::span<const Range> marks, Range range, std::size_t from) const;
+    std::uint8_t usedShareOf(Range range, RegionSpan span) const;
+
+    CapturePtr capture_;
+    Range largestFree_;
+    RangeSet changed_;
+    /// One for each region, and one for the end.
+    std::vector<Prefix> prefixes_;
+};
+
+} // namespace fragscope

@@ -1,0 +1,144 @@
+#include "render/palette.h"
+
+#include "engine/model/naming.h"
+
+#include <cmath>
+#include <unordered_map>
+
+namespace fragscope {
+namespace {
+
+double channel(Rgb colour, int shift) {
+    return (colour >> shift) & 0xff;
+}
+
+Rgb colourByProtection(const Colours& colours, Protection protection) {
+    if (protection.execute) {
+        return colours.of(protection.write ? Type::Heap : Type::Image);
+    }
+    if (protection.write) {
+        return colours.of(Type::Private);
+    }
+    return protection.read ? colours.of(Type::MappedFile) : colours.reserved;
+}
+
+Rgb otherOwnersColour(const Colours& colours, std::size_t shade) {
+    return blend(colours.reserved, colours.ink, 0.25 + 0.1 * static_cast<double>(shade % 4));
+}
+
+} // namespace
+
+Rgb blend(Rgb from, Rgb to, double amount) {
+    Rgb mixed = 0;
+    for (const int shift : {16, 8, 0}) {
+        mixed |= static_cast<Rgb>(std::lround(std::lerp(channel(from, shift), channel(to, shift), amount))) << shift;
+    }
+    return mixed;
+}
+
+Rgb inkOn(Rgb background) {
+    const double brightness =
+        0.299 * channel(background, 16) + 0.587 * channel(background, 8) + 0.114 * channel(background, 0);
+    return brightness > 135 ? 0x171c24 : 0xffffff;
+}
+
+Colours Colours::light() {
+    return {.background = 0xffffff,
+            .ink = 0x1c2430,
+            .faintInk = 0x5f6b7a,
+            .free = 0xf1f3f6,
+            .reserved = 0xc9ced3,
+            .unknown = 0xe9e2d0,
+            .largestFree = 0x15773c,
+            .largestFreeFill = 0xdcf3e4,
+            .selection = 0x0b57d0,
+            .change = 0xd6246e,
+            .hues = {0x6747b8, 0x62b2f0, 0x9c2f66, 0xd2601a, 0x27917c, 0xf0bc52}};
+}
+
+Colours Colours::dark() {
+    return {.background = 0x161a20,
+            .ink = 0xe8ecf1,
+            .faintInk = 0x98a3b3,
+            .free = 0x20252d,
+            .reserved = 0x444a52,
+            .unknown = 0x3a3528,
+            .largestFree = 0x5ad189,
+            .largestFreeFill = 0x1a3327,
+            .selection = 0x8ec2ff,
+            .change = 0xff6fa8,
+            .hues = {0x7a58d6, 0x74bdf2, 0xb8467c, 0xcf5f1c, 0x3dae98, 0xe8b955}};
+}
+
+Rgb Colours::of(Type type) const {
+    switch (type) {
+    case Type::Unusable:
+    case Type::Free: return free;
+    case Type::Unknown: return unknown;
+    default: return hues[indexOf(type)];
+    }
+}
+
+std::vector<std::string> leadingOwners(std::span<const CapturePtr> captures) {
+    std::unordered_map<std::string_view, Bytes> sizes;
+    for (const CapturePtr& capture : captures) {
+        for (const Region& region : capture->regions()) {
+            if (region.state == State::Committed) {
+                sizes[ownerGroup(*capture, region)] += region.range.size();
+            }
+        }
+    }
+    std::vector<std::pair<Bytes, std::string_view>> ranked;
+    ranked.reserve(sizes.size());
+    for (const auto& [owner, size] : sizes) {
+        ranked.emplace_back(size, owner);
+    }
+    std::ranges::sort(ranked, std::greater());
+    ranked.resize(std::min(ranked.size(), Colours().hues.size()));
+    std::vector<std::string> owners;
+    std::ranges::transform(ranked, std::back_inserter(owners),
+                           [](const auto& entry) { return std::string(entry.second); });
+    // By name, so that two owners that trade places in a live map keep their colours.
+    std::ranges::sort(owners);
+    return owners;
+}
+
+Rgb Palette::colourOf(const Capture& capture, const Region& region) const {
+    if (region.state != State::Committed) {
+        return region.state == State::Reserved ? colours.reserved : colours.of(typeOf(region));
+    }
+    if (colouring == Colouring::ByKind) {
+        return colours.of(typeOf(region));
+    }
+    if (colouring == Colouring::ByProtection) {
+        return region.protection ? colourByProtection(colours, *region.protection) : colours.unknown;
+    }
+    const std::string_view owner = ownerGroup(capture, region);
+    const auto leading = std::ranges::find(owners, owner);
+    return leading != owners.end() ? colours.hues[static_cast<std::size_t>(leading - owners.begin())]
+                                   : otherOwnersColour(colours, std::hash<std::string_view>()(owner));
+}
+
+std::vector<LegendEntry> Palette::legend(Os os) const {
+    std::vector<LegendEntry> entries{{"Free", colours.free}, {"Reserved", colours.reserved}};
+    if (colouring == Colouring::ByKind) {
+        for (const Type type :
+             {Type::Private, Type::Heap, Type::Stack, Type::Image, Type::MappedFile, Type::Shareable}) {
+            entries.push_back({capitalized(nameOf(type)), colours.of(type)});
+        }
+    } else if (colouring == Colouring::ByProtection) {
+        entries.insert(entries.end(),
+                       {{"Read", colourByProtection(colours, {.read = true})},
+                        {"Read, write", colourByProtection(colours, {.write = true})},
+                        {"Execute", colourByProtection(colours, {.execute = true})},
+                        {"Write and execute", colourByProtection(colours, {.write = true, .execute = true})}});
+    } else {
+        for (std::size_t i = 0; i < owners.size(); ++i) {
+            entries.push_back({std::string(fileName(owners[i], os)), colours.hues[i]});
+        }
+        entries.push_back({"Others", otherOwnersColour(colours, 1)});
+    }
+    return entries;
+}
+
+} // namespace fragscope

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "engine/model/capture.h"
+
+namespace fragscope {
+
+/// 0xRRGGBB
+using Rgb = std::uint32_t;
+
+/// From `from` at 0 to `to` at 1.
+Rgb blend(Rgb from, Rgb to, double amount);
+/// Black or white, whichever reads better on `background`.
+Rgb inkOn(Rgb background);
+
+enum class Colouring : std::uint8_t { ByKind, ByProtection, ByOwner };
+
+template <>
+inline constexpr std::array enumNames<Colouring>{"kind", "protection", "owner"};
+
+/// The colours of a theme. The six hues, free and reserved stay apart under each kind of colour blindness.
+struct Colours {
+    Rgb background = 0;
+    Rgb ink = 0;
+    Rgb faintInk = 0;
+    Rgb free = 0;
+    Rgb reserved = 0;
+    Rgb unknown = 0;
+    Rgb largestFree = 0;
+    Rgb largestFreeFill = 0;
+    Rgb selection = 0;
+    Rgb change = 0;
+    /// In the order of the types, from image to private.
+    std::array<Rgb, 6> hues{};
+
+    static Colours light();
+    static Colours dark();
+
+    Rgb of(Type type) const;
+};
+
+struct LegendEntry {
+    std::string name;
+    Rgb colour = 0;
+};
+
+/// The owners with the most committed memory in these captures, as many as there are hues, by name.
+std::vector<std::string> leadingOwners(std::span<const CapturePtr> captures);
+
+/// Gives each region its colour, and says what the colours mean.
+struct Palette {
+    Colours colours = Colours::light();
+    Colouring colouring = Colouring::ByKind;
+    /// The leadingOwners(), which get a hue each. All others share a few greys.
+    std::vector<std::string> owners;
+
+    Rgb colourOf(const Capture& capture, const Region& region) const;
+    std::vector<LegendEntry> legend(Os os) const;
+};
+
+} // namespace fragscope

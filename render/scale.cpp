@@ -1,0 +1,183 @@
+#include "render/scale.h"
+
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+namespace fragscope {
+namespace {
+
+__extension__ using Wide = unsigned __int128;
+
+/// About this many committed runs are long enough to fold, within the bounds below.
+constexpr std::size_t foldedRunCount = 12;
+constexpr double shortestKnee = 512 * kibibyte;
+constexpr double longestKnee = 4 * mebibyte;
+/// The room for free and reserved space, as a share of that for committed space.
+constexpr double emptyRoom = 0.36;
+/// Small holes keep their true size, as they are what fragmentation looks like.
+constexpr double shortestEmptyKnee = 16 * kibibyte;
+/// While there are few runs, each gets at least this share of the committed room, so that it can be pointed at.
+constexpr double leastShare = 1.0 / 4000;
+
+/// The longest empty run is what users come to see, so it gets at least this share.
+constexpr double longestEmptyShare = 0.07;
+
+/// A stretch in which no capture has a boundary.
+struct Run {
+    Range range;
+    bool committed = false;
+};
+
+std::vector<Run> runsOf(std::span<const CapturePtr> captures, Address end) {
+    std::vector<Run> runs;
+    std::vector<std::size_t> next(captures.size());
+    for (Address at = 0; at < end; at = runs.back().range.end) {
+        Run& run = runs.emplace_back(Run{{at, end}});
+        for (std::size_t i = 0; i < captures.size(); ++i) {
+            const auto& regions = captures[i]->regions();
+            if (next[i] < regions.size() && regions[next[i]].range.end <= at) {
+                ++next[i];
+            }
+            if (next[i] < regions.size()) {
+                run.range.end = std::min(run.range.end, regions[next[i]].range.end);
+                run.committed = run.committed || regions[next[i]].state == State::Committed;
+            }
+        }
+    }
+    return runs;
+}
+
+/// True size up to the knee, and a logarithm that leaves it smoothly from there on.
+double fold(double size, double knee) {
+    return size <= knee ? size : knee * (1 + std::log(size / knee));
+}
+
+double foldedTotal(std::span<const double> sizes, double knee) {
+    return std::accumulate(sizes.begin(), sizes.end(), 0.0,
+                           [=](double sum, double size) { return sum + fold(size, knee); });
+}
+
+struct Folding {
+    double committedKnee = shortestKnee;
+    double emptyKnee = shortestKnee;
+    double leastWeight = 0;
+    Bytes longestEmpty = 0;
+    double longestEmptyWeight = 0;
+
+    double kneeOf(const Run& run) const { return run.committed ? committedKnee : emptyKnee; }
+    double weightOf(const Run& run) const {
+        const double least = !run.committed && run.range.size() == longestEmpty ? longestEmptyWeight : leastWeight;
+        return std::max(least, fold(static_cast<double>(run.range.size()), kneeOf(run)));
+    }
+};
+
+Folding chooseFolding(std::span<const Run> runs) {
+    std::vector<double> committed;
+    std::vector<double> empty;
+    for (const Run& run : runs) {
+        (run.committed ? committed : empty).push_back(static_cast<double>(run.range.size()));
+    }
+    Folding folding;
+    if (committed.size() > foldedRunCount) {
+        std::ranges::nth_element(committed, committed.begin() + foldedRunCount, std::greater());
+        folding.committedKnee = std::clamp(committed[foldedRunCount], shortestKnee, longestKnee);
+    }
+    const double room = foldedTotal(committed, folding.committedKnee);
+    folding.leastWeight = room * std::min(leastShare, 0.25 / static_cast<double>(runs.size()));
+    if (!empty.empty()) {
+        const double longest = std::ranges::max(empty);
+        folding.longestEmpty = static_cast<Bytes>(longest);
+        folding.longestEmptyWeight =
+            std::min(longest, room * longestEmptyShare / static_cast<double>(std::ranges::count(empty, longest)));
+    }
+    folding.emptyKnee = std::max(folding.committedKnee, room / 400);
+    while (folding.emptyKnee > shortestEmptyKnee && foldedTotal(empty, folding.emptyKnee) > room * emptyRoom) {
+        folding.emptyKnee *= 0.8;
+    }
+    return folding;
+}
+
+} // namespace
+
+std::uint64_t scaledDown(std::uint64_t value, std::uint64_t numerator, std::uint64_t denominator) {
+    return static_cast<std::uint64_t>(Wide{value} * numerator / denominator);
+}
+
+std::uint64_t scaledUp(std::uint64_t value, std::uint64_t numerator, std::uint64_t denominator) {
+    return static_cast<std::uint64_t>((Wide{value} * numerator + denominator - 1) / denominator);
+}
+
+Scale::Scale(ScaleMode mode, std::span<const CapturePtr> captures) : mode_(mode) {
+    Address ceiling = 0;
+    for (const CapturePtr& capture : captures) {
+        ceiling = std::max(ceiling, capture->limits().ceiling);
+    }
+    if (mode == ScaleMode::True) {
+        // Rounded up, so that rows start at round addresses.
+        pieces_ = {{}, {alignUp(ceiling, std::max<Bytes>(std::bit_ceil(ceiling) / 64, 1)), length}};
+        return;
+    }
+    const std::vector<Run> runs = runsOf(captures, ceiling);
+    const Folding folding = chooseFolding(runs);
+    double total = 0;
+    for (const Run& run : runs) {
+        total += folding.weightOf(run);
+    }
+    // Each byte gets one position, and the weights share out the rest.
+    const Position shared = length - ceiling;
+    double before = 0;
+    pieces_.reserve(runs.size() + 1);
+    for (const Run& run : runs) {
+        const Position share = std::min(shared, static_cast<Position>(before / total * static_cast<double>(shared)));
+        const bool folded = static_cast<double>(run.range.size()) > 2 * folding.kneeOf(run);
+        pieces_.push_back({run.range.start, run.range.start + share, folded});
+        before += folding.weightOf(run);
+    }
+    pieces_.push_back({ceiling, length});
+}
+
+std::size_t Scale::pieceAt(Address address) const {
+    return static_cast<std::size_t>(std::ranges::upper_bound(pieces_, address, {}, &Piece::address) - pieces_.begin()) -
+           1;
+}
+
+Position Scale::positionOf(Address address) const {
+    if (address >= end()) {
+        return length;
+    }
+    const std::size_t index = pieceAt(address);
+    const Piece& from = pieces_[index];
+    const Piece& to = pieces_[index + 1];
+    return from.position + scaledUp(address - from.address, to.position - from.position, to.address - from.address);
+}
+
+Address Scale::addressAt(Position position) const {
+    if (position >= length) {
+        return end();
+    }
+    const auto to = std::ranges::upper_bound(pieces_, position, {}, &Piece::position);
+    const auto from = std::prev(to);
+    return from->address +
+           scaledDown(position - from->position, to->address - from->address, to->position - from->position);
+}
+
+bool Scale::isFoldedAt(Address address) const {
+    return pieces_[pieceAt(address)].folded;
+}
+
+bool Scale::canStandInFor(const Scale& fresh) const {
+    if (mode_ != fresh.mode_ || end() != fresh.end()) {
+        return false;
+    }
+    Position squeezed = 0;
+    for (std::size_t i = 1; i < fresh.pieces_.size(); ++i) {
+        const Piece& from = fresh.pieces_[i - 1];
+        const Piece& to = fresh.pieces_[i];
+        const Position wanted = to.position - from.position;
+        squeezed += positionOf(to.address) - positionOf(from.address) < wanted / 4 ? wanted : 0;
+    }
+    return squeezed < length / 10;
+}
+
+} // namespace fragscope

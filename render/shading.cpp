@@ -1,0 +1,107 @@
+#include "render/shading.h"
+
+namespace fragscope {
+namespace {
+
+/// A run of at most this many cells would vanish under the sides of an outline, so it gets none.
+constexpr std::size_t narrowRun = 3;
+constexpr std::size_t mostRings = 12;
+constexpr double unchangedFade = 0.62;
+/// A cell of many regions pales by its share of free space, up to this.
+constexpr double sparseFade = 0.5;
+
+/// The runs of consecutive cells, within `within`, for which `test` holds.
+template <typename Test>
+std::vector<CellSpan> runsWhere(std::span<const MapCell> cells, CellSpan within, const Test& test) {
+    std::vector<CellSpan> runs;
+    for (std::size_t i = within.first; i < within.last; ++i) {
+        if (!test(cells[i])) {
+            continue;
+        }
+        if (runs.empty() || runs.back().last != i) {
+            runs.push_back({i, i});
+        }
+        ++runs.back().last;
+    }
+    return runs;
+}
+
+void outline(std::vector<Texel>& texels, std::size_t columns, CellSpan run, Rgb colour, std::uint32_t weight = 0) {
+    for (std::size_t i = run.first; i < run.last; ++i) {
+        const bool atSide = i == run.first || i + 1 == run.last || i % columns == 0 || (i + 1) % columns == 0;
+        const std::uint32_t edges = (i < run.first + columns ? Texel::outlineTop : 0) |
+                                    (i + columns >= run.last ? Texel::outlineBottom : 0) |
+                                    (atSide && run.size() > narrowRun ? Texel::outlineSide : 0);
+        if (edges != 0) {
+            const std::uint32_t kept = texels[i].style & (Texel::hatched | Texel::separated | Texel::striped);
+            texels[i].style = kept | edges | weight | colour << Texel::flagBits;
+        }
+    }
+}
+
+std::vector<CellSpan> ringsFor(std::vector<CellSpan> runs) {
+    std::erase_if(runs, [](CellSpan run) { return run.size() > 2 * narrowRun; });
+    return runs.size() > mostRings ? std::vector<CellSpan>() : runs;
+}
+
+std::vector<Texel> fill(const MapLayer& layer, std::span<const MapCell> cells, const Palette& palette) {
+    const Colours& colours = palette.colours;
+    const bool comparing = !layer.changed().empty();
+    std::vector<Texel> texels(cells.size(), {colours.background});
+    Rgb colour = 0;
+    Rgb faded = 0;
+    for (std::size_t i = 0; i < cells.size() && !cells[i].isOutside(); ++i) {
+        const MapCell& cell = cells[i];
+        const Region& region = layer.capture().regions()[cell.region];
+        const bool begins = i == 0 || cells[i - 1].region != cell.region;
+        if (begins) {
+            colour = region.range == layer.largestFree() ? colours.largestFreeFill
+                                                         : palette.colourOf(layer.capture(), region);
+            faded = comparing && region.isUsed() ? blend(colour, colours.free, unchangedFade) : colour;
+        }
+        Texel& texel = texels[i];
+        texel.colour = cell.changed || cell.selected ? colour : faded;
+        if (cell.usedShare < 255) {
+            texel.colour = blend(texel.colour, colours.free, sparseFade * (255 - cell.usedShare) / 255);
+        }
+        const bool hasRoom = i + 1 < cells.size() && cells[i + 1].region == cell.region;
+        texel.style = (cell.folded ? Texel::hatched : 0) | (begins && hasRoom && i > 0 ? Texel::separated : 0) |
+                      (cell.changed && region.state != State::Committed ? Texel::striped : 0);
+    }
+    return texels;
+}
+
+} // namespace
+
+Shading shade(const MapLayer& layer, const Projection& projection, std::span<const MapCell> cells,
+              const Palette& palette, std::optional<Address> hover) {
+    const Capture& capture = layer.capture();
+    const Colours& colours = palette.colours;
+    const std::size_t columns = projection.grid().columns;
+    const CellSpan all{0, cells.size()};
+    Shading shading{fill(layer, cells, palette)};
+
+    const auto isFree = [&](const MapCell& cell) {
+        return !cell.isOutside() && capture.regions()[cell.region].isFree();
+    };
+    for (const CellSpan run : runsWhere(cells, projection.cellsOf(layer.largestFree()), isFree)) {
+        outline(shading.texels, columns, run, colours.largestFree);
+    }
+    if (hover && capture.limits().space().contains(*hover)) {
+        const std::size_t region = capture.regionAt(*hover);
+        const Module* const module = capture.moduleAt(*hover);
+        const Range whole = module ? module->range : capture.rangeOf(capture.allocationOf(region));
+        const CellSpan part = projection.cellsOf(capture.regions()[region].range);
+        outline(shading.texels, columns, projection.cellsOf(whole), colours.ink, Texel::thinOutline);
+        outline(shading.texels, columns, part, colours.ink);
+    }
+    const auto selected = runsWhere(cells, all, [](const MapCell& cell) { return cell.selected; });
+    for (const CellSpan run : selected) {
+        outline(shading.texels, columns, run, colours.selection);
+    }
+    shading.selectionRings = ringsFor(selected);
+    shading.changeRings = ringsFor(runsWhere(cells, all, [&](const MapCell& cell) { return cell.changed; }));
+    return shading;
+}
+
+} // namespace fragscope

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "render/cells.h"
+#include "render/palette.h"
+
+namespace fragscope {
+
+/// How to draw one cell. The OpenGL and QPainter canvases both take these and decide nothing themselves.
+/// resources/shaders/cells.frag reads the same layout.
+struct Texel {
+    static constexpr std::uint32_t hatched = 1;
+    /// A line of background on its left, where another region ends.
+    static constexpr std::uint32_t separated = 2;
+    /// A stripe along the bottom: a change that the cell's own colour is too pale to show.
+    static constexpr std::uint32_t striped = 4;
+    static constexpr std::uint32_t outlineTop = 8;
+    static constexpr std::uint32_t outlineBottom = 16;
+    /// The whole cell, as it is the first or last of an outlined run.
+    static constexpr std::uint32_t outlineSide = 32;
+    static constexpr std::uint32_t thinOutline = 64;
+    static constexpr int flagBits = 8;
+
+    Rgb colour = 0;
+    /// The flags, and above them the outline's colour.
+    std::uint32_t style = 0;
+
+    bool has(std::uint32_t flag) const { return (style & flag) != 0; }
+    Rgb outlineColour() const { return style >> flagBits; }
+
+    friend bool operator==(const Texel&, const Texel&) = default;
+};
+
+struct Shading {
+    std::vector<Texel> texels;
+    /// Changes and selections too narrow to catch the eye. None when there are so many that rings would be noise.
+    std::vector<CellSpan> changeRings;
+    std::vector<CellSpan> selectionRings;
+};
+
+/// `hover` outlines the region at that address, and more thinly the rest of its module or allocation.
+Shading shade(const MapLayer& layer, const Projection& projection, std::span<const MapCell> cells,
+              const Palette& palette, std::optional<Address> hover);
+
+} // namespace fragscope

@@ -1,0 +1,147 @@
+#include "render/view/canvas.h"
+
+#include <QOffscreenSurface>
+#include <QOpenGLContext>
+#include <QOpenGLExtraFunctions>
+#include <QOpenGLShaderProgram>
+#include <QOpenGLVertexArrayObject>
+#include <QOpenGLWidget>
+#include <QPainter>
+
+namespace fragscope {
+namespace {
+
+QSurfaceFormat coreFormat() {
+    QSurfaceFormat format;
+    format.setRenderableType(QSurfaceFormat::OpenGL);
+    format.setVersion(3, 3);
+    format.setProfile(QSurfaceFormat::CoreProfile);
+    return format;
+}
+
+bool buildProgram(QOpenGLShaderProgram& program) {
+    return program.addShaderFromSourceFile(QOpenGLShader::Vertex, ":/shaders/cells.vert") &&
+           program.addShaderFromSourceFile(QOpenGLShader::Fragment, ":/shaders/cells.frag") && program.link();
+}
+
+QVector3D toVector(Rgb rgb) {
+    const QColor colour = toColor(rgb);
+    return {colour.redF(), colour.greenF(), colour.blueF()};
+}
+
+/// A frame costs by pixels: the cells go up as a small texture, and one pass of the shader draws them.
+class GlCanvas : public QOpenGLWidget, private QOpenGLExtraFunctions {
+public:
+    GlCanvas(FrameSource source, QWidget* parent) : QOpenGLWidget(parent), source_(std::move(source)) {
+        setFormat(coreFormat());
+    }
+
+    ~GlCanvas() override { release(); }
+
+protected:
+    void initializeGL() override {
+        initializeOpenGLFunctions();
+        objects_ = std::make_unique<Objects>();
+        buildProgram(objects_->program);
+        objects_->vertices.create();
+        glGenTextures(1, &objects_->texture);
+        // Moving to another window replaces the context.
+        objects_->contextWatch = connect(context(), &QOpenGLContext::aboutToBeDestroyed, this, &GlCanvas::release);
+    }
+
+    void paintGL() override {
+        const MapFrame& frame = source_();
+
+        const QVector3D background = toVector(frame.colours.background);
+        glClearColor(background.x(), background.y(), background.z(), 1);
+        glClear(GL_COLOR_BUFFER_BIT);
+        drawPanes(frame);
+        // Only now, since the painter expects its own vertex array to stay bound.
+        QPainter painter(this);
+        paintOverlay(painter, frame);
+    }
+
+private:
+    struct Objects {
+        QOpenGLShaderProgram program;
+        /// Empty, as the shader makes its own corners, but the core profile draws nothing without one.
+        QOpenGLVertexArrayObject vertices;
+        GLuint texture = 0;
+        QMetaObject::Connection contextWatch;
+    };
+
+    void drawPanes(const MapFrame& frame) {
+        const auto columns = static_cast<int>(frame.geometry.grid().columns);
+        const auto rows = static_cast<int>(frame.geometry.grid().rows);
+        const QOpenGLVertexArrayObject::Binder binder(&objects_->vertices);
+        QOpenGLShaderProgram& program = objects_->program;
+        program.bind();
+        program.setUniformValue("canvasSize", QSizeF(size()));
+        program.setUniformValue("rowCount", rows);
+        program.setUniformValue("cellWidth", float{cellWidth});
+        program.setUniformValue("hatchPeriod", float{hatchPeriod});
+        program.setUniformValue("hatchOpacity", hatchOpacity);
+        program.setUniformValue("stripeHeight", float{stripeHeight});
+        program.setUniformValue("background", toVector(frame.colours.background));
+        program.setUniformValue("ink", toVector(frame.colours.ink));
+        program.setUniformValue("changeColour", toVector(frame.colours.change));
+        glActiveTexture(GL_TEXTURE0);
+        glBindTexture(GL_TEXTURE_2D, objects_->texture);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+
+        static_assert(sizeof(Texel) == 2 * sizeof(GLuint));
+        for (std::size_t pane = 0; pane < frame.panes.size(); ++pane) {
+            const QRectF area = frame.geometry.area(pane);
+            program.setUniformValue("area", QVector4D(QVector2D(area.topLeft()), static_cast<float>(area.width()),
+                                                      static_cast<float>(area.height())));
+            glTexImage2D(GL_TEXTURE_2D, 0, GL_RG32UI, columns, rows, 0, GL_RG_INTEGER, GL_UNSIGNED_INT,
+                         frame.panes[pane].shading.texels.data());
+            glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, rows);
+        }
+        glBindTexture(GL_TEXTURE_2D, 0);
+        program.release();
+    }
+
+    void release() {
+        if (objects_) {
+            makeCurrent();
+            disconnect(objects_->contextWatch);
+            glDeleteTextures(1, &objects_->texture);
+            objects_.reset();
+            doneCurrent();
+        }
+    }
+
+    FrameSource source_;
+    std::unique_ptr<Objects> objects_;
+};
+
+} // namespace
+
+std::optional<QString> probeOpenGl() {
+    QOpenGLContext context;
+    context.setFormat(coreFormat());
+    if (!context.create() || context.isOpenGLES() || context.format().version() < std::pair(3, 3)) {
+        return std::nullopt;
+    }
+    QOffscreenSurface surface;
+    surface.setFormat(context.format());
+    surface.create();
+    if (!context.makeCurrent(&surface)) {
+        return std::nullopt;
+    }
+    if (QOpenGLShaderProgram program; !buildProgram(program)) {
+        return std::nullopt;
+    }
+    const auto text = [&](GLenum name) {
+        return QString::fromUtf8(reinterpret_cast<const char*>(context.functions()->glGetString(name)));
+    };
+    return QString("OpenGL %1, %2").arg(text(GL_VERSION), text(GL_RENDERER));
+}
+
+QWidget* makeGlCanvas(FrameSource source, QWidget* parent) {
+    return new GlCanvas(std::move(source), parent);
+}
+
+} // namespace fragscope

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "render/labels.h"
+#include "render/shading.h"
+
+#include <QColor>
+#include <QFont>
+#include <QRect>
+
+namespace fragscope {
+
+inline QColor toColor(Rgb rgb) {
+    return QColor::fromRgb(rgb);
+}
+
+/// Untrusted bytes as text that is safe to show.
+QString toDisplay(std::string_view bytes);
+
+struct MapFonts {
+    QFont title;
+    QFont label;
+    QFont ruler;
+};
+
+/// Where the panes and their cells are, in device-independent pixels. All panes have the same grid.
+class MapGeometry {
+public:
+    MapGeometry() = default;
+    MapGeometry(QSize size, std::size_t paneCount, int addressDigits, const MapFonts& fonts);
+
+    Grid grid() const { return grid_; }
+    QRect area(std::size_t pane) const { return firstArea_.translated(static_cast<int>(pane) * paneStride_, 0); }
+    /// `cells` lie in one row.
+    QRect rectOf(std::size_t pane, CellSpan cells) const;
+
+    std::optional<std::size_t> paneAt(QPoint point) const;
+    /// The nearest, if the point is outside the pane.
+    std::size_t cellAt(std::size_t pane, QPoint point) const;
+
+private:
+    int rowTop(std::size_t row) const;
+
+    Grid grid_;
+    QRect firstArea_;
+    int paneStride_ = 0;
+    std::size_t paneCount_ = 0;
+};
+
+struct PaneFrame {
+    std::vector<MapCell> cells;
+    std::vector<Label> labels;
+    Shading shading;
+    QString title;
+    /// The one that the panels describe.
+    bool active = false;
+    /// Where the other pane is being pointed at.
+    std::optional<std::size_t> linkedCursor;
+};
+
+/// All that a canvas needs to draw the map once.
+struct MapFrame {
+    MapGeometry geometry;
+    MapFonts fonts;
+    Colours colours;
+    std::vector<PaneFrame> panes;
+    std::vector<Address> rowStarts;
+    int addressDigits = 0;
+};
+
+// Shared by the two canvases, so that they draw the same picture.
+constexpr int hatchPeriod = 8;
+constexpr float hatchOpacity = 0.10F;
+constexpr int stripeHeight = 2;
+
+} // namespace fragscope

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "render/view/map_view.h"
+
+#include <QTimer>
+
+class QKeyEvent;
+class QMouseEvent;
+
+namespace fragscope {
+
+/// Turns mouse and keyboard events into a MapView's signals. The mouse and the arrow keys move one cursor.
+class MapInput {
+public:
+    explicit MapInput(MapView& view);
+
+    /// True if the event was used up.
+    bool handle(QEvent& event);
+    /// Something else is now under the cursor.
+    void mapMoved();
+    void zoomAtCursor(double factor);
+
+private:
+    struct Place {
+        std::size_t pane = 0;
+        std::size_t cell = 0;
+    };
+    struct Drag {
+        Qt::MouseButton button = Qt::NoButton;
+        Place start;
+        QPoint pressedAt;
+        QPoint last;
+        bool moved = false;
+    };
+
+    void press(const QMouseEvent& event);
+    void move(const QMouseEvent& event);
+    void release(const QMouseEvent& event);
+    void doubleClick(const QMouseEvent& event);
+    bool keyPress(const QKeyEvent& event);
+    void stepSideways(int direction);
+    void stepRows(int rows);
+
+    std::optional<Place> placeAt(QPoint point);
+    std::optional<Place> cursor();
+    /// The cursor, or the middle of the last pane if there is none.
+    Place cursorOrMiddle();
+    std::optional<MapHit> hitAtCursor();
+    void moveCursor(std::optional<QPoint> point);
+    void moveCursor(Place place);
+    void zoomAt(Place place, double factor);
+    void pan(std::int64_t cells);
+    std::int64_t columns();
+
+    MapView& view_;
+    std::optional<QPoint> cursor_;
+    std::optional<Drag> drag_;
+    /// Kept from one step of a zoom to the next, since rounding it to a cell each time would let it wander.
+    std::optional<Address> zoomAnchor_;
+    QTimer hoverRefresh_;
+};
+
+} // namespace fragscope

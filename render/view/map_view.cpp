@@ -1,0 +1,158 @@
+#include "render/view/map_view.h"
+
+#include "engine/model/units.h"
+#include "render/view/canvas.h"
+#include "render/view/map_input.h"
+
+#include <QEvent>
+
+namespace fragscope {
+
+MapView::MapView(Renderer renderer, QWidget* parent) : QWidget(parent), input_(std::make_unique<MapInput>(*this)) {
+    const FrameSource source = [this]() -> const MapFrame& { return frame(); };
+    const auto openGl = renderer == Renderer::Best ? probeOpenGl() : std::nullopt;
+    rendererName_ = openGl.value_or("QPainter");
+    canvas_ = openGl ? makeGlCanvas(source, this) : makePainterCanvas(source, this);
+    canvas_->setAttribute(Qt::WA_TransparentForMouseEvents);
+
+    setMouseTracking(true);
+    setFocusPolicy(Qt::StrongFocus);
+    setContextMenuPolicy(Qt::PreventContextMenu);
+    setMinimumSize(320, 200);
+    setAccessibleName(tr("Address space map"));
+}
+
+MapView::~MapView() = default;
+
+void MapView::setScene(MapScene scene) {
+    scene_ = std::move(scene);
+    invalidate(Staleness::Cells);
+}
+
+void MapView::setViewport(Viewport viewport) {
+    viewport_ = viewport;
+    invalidate(Staleness::Cells);
+}
+
+void MapView::setSelection(std::shared_ptr<const RangeSet> selection) {
+    selection_ = std::move(selection);
+    invalidate(Staleness::Cells);
+}
+
+void MapView::setHover(std::optional<MapHit> hover) {
+    const auto regionOf = [this](const std::optional<MapHit>& hit) {
+        return hit ? std::optional(scene_.layers.front()->capture().regionAt(hit->address)) : std::nullopt;
+    };
+    // With two panes there is the linked cursor to move, even within one region.
+    const bool looksSame = scene_.layers.size() == 1 && regionOf(hover) == regionOf(hover_);
+    hover_ = hover;
+    if (!looksSame) {
+        invalidate(Staleness::Shading);
+    }
+}
+
+void MapView::setColours(Palette palette) {
+    palette_ = std::move(palette);
+    invalidate(Staleness::Shading);
+}
+
+void MapView::setFonts(MapFonts fonts) {
+    frame_.fonts = std::move(fonts);
+    invalidate(Staleness::Cells);
+}
+
+void MapView::setTitles(QStringList titles, std::size_t activePane) {
+    titles_ = std::move(titles);
+    activePane_ = activePane;
+    invalidate(Staleness::Shading);
+}
+
+void MapView::invalidate(Staleness staleness) {
+    if (staleness == Staleness::Cells) {
+        input_->mapMoved();
+    }
+    staleness_ = std::max(staleness_, staleness);
+    canvas_->update();
+}
+
+const MapFrame& MapView::frame() {
+    const Staleness staleness = std::exchange(staleness_, Staleness::None);
+    if (staleness == Staleness::Cells) {
+        resolve();
+    }
+    if (staleness != Staleness::None) {
+        reshade();
+    }
+    return frame_;
+}
+
+Projection MapView::projection() {
+    return {*scene_.scale, viewport_, frame().geometry.grid()};
+}
+
+void MapView::resolve() {
+    frame_.panes.resize(scene_.layers.size());
+    frame_.rowStarts.clear();
+    if (isEmpty()) {
+        return;
+    }
+    frame_.addressDigits = addressDigits({0, scene_.scale->end()});
+    frame_.geometry = MapGeometry(size(), scene_.layers.size(), frame_.addressDigits, frame_.fonts);
+    const Projection view = projection();
+    for (std::size_t row = 0; row < view.grid().rows; ++row) {
+        frame_.rowStarts.push_back(view.startOf(row * view.grid().columns));
+    }
+    for (std::size_t i = 0; i < frame_.panes.size(); ++i) {
+        PaneFrame& pane = frame_.panes[i];
+        pane.cells = resolveCells(*scene_.layers[i], view, *selection_);
+        pane.labels = labelsFor(*scene_.layers[i], view.grid(), pane.cells);
+    }
+}
+
+void MapView::reshade() {
+    frame_.colours = palette_.colours;
+    const auto address = hover_ ? std::optional(hover_->address) : std::nullopt;
+    for (std::size_t i = 0; i < frame_.panes.size(); ++i) {
+        PaneFrame& pane = frame_.panes[i];
+        pane.shading = shade(*scene_.layers[i], projection(), pane.cells, palette_, address);
+        pane.title = titles_.value(static_cast<qsizetype>(i));
+        pane.active = i == activePane_;
+        pane.linkedCursor.reset();
+        if (hover_ && hover_->pane != i) {
+            pane.linkedCursor = frame_.geometry.cellAt(hover_->pane, hover_->rect.center());
+        }
+    }
+}
+
+std::optional<MapHit> MapView::hitAt(std::size_t pane, std::size_t cell) {
+    const MapCell& drawn = frame().panes[pane].cells[cell];
+    if (drawn.isOutside()) {
+        return std::nullopt;
+    }
+    return MapHit{pane, addressShown(*scene_.layers[pane], projection(), cell, drawn), drawn.more,
+                  frame_.geometry.rectOf(pane, {cell, cell + 1})};
+}
+
+std::optional<QPoint> MapView::pointOf(std::size_t pane, Address address) {
+    const CellSpan cells = projection().cellsOf({address, address + 1});
+    if (cells.empty()) {
+        return std::nullopt;
+    }
+    return frame_.geometry.rectOf(pane, {cells.first, cells.first + 1}).center();
+}
+
+void MapView::zoomBy(double factor) {
+    if (!isEmpty()) {
+        input_->zoomAtCursor(factor);
+    }
+}
+
+bool MapView::event(QEvent* event) {
+    if (event->type() == QEvent::Resize) {
+        canvas_->setGeometry(rect());
+        invalidate(Staleness::Cells);
+    }
+    return (!isEmpty() && input_->handle(*event)) || QWidget::event(event);
+}
+
+} // namespace fragscope

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "render/map_scene.h"
+#include "render/view/map_frame.h"
+
+#include <QWidget>
+
+#include <memory>
+
+namespace fragscope {
+
+/// A place on the map that is being pointed at, by mouse or keyboard.
+struct MapHit {
+    std::size_t pane = 0;
+    Address address = 0;
+    /// The used regions that share the cell with the one at `address`.
+    std::size_t more = 0;
+    /// The cell, in the view's coordinates.
+    QRect rect;
+
+    friend bool operator==(const MapHit&, const MapHit&) = default;
+};
+
+class MapInput;
+
+/// Draws what it is handed and reports what the user asks for. It changes neither viewport nor selection itself.
+class MapView : public QWidget {
+    Q_OBJECT
+
+public:
+    enum class Renderer : std::uint8_t { Best, Painter };
+
+    explicit MapView(Renderer renderer, QWidget* parent = nullptr);
+    ~MapView() override;
+
+    /// "OpenGL ..." or "QPainter".
+    const QString& rendererName() const { return rendererName_; }
+
+    void setScene(MapScene scene);
+    void setViewport(Viewport viewport);
+    void setSelection(std::shared_ptr<const RangeSet> selection);
+    void setHover(std::optional<MapHit> hover);
+    void setColours(Palette palette);
+    void setFonts(MapFonts fonts);
+    /// Shown when there are two panes.
+    void setTitles(QStringList titles, std::size_t activePane);
+
+    bool isEmpty() const { return scene_.layers.empty(); }
+    // The next four need a scene.
+    const MapFrame& frame();
+    Projection projection();
+    /// What is drawn in a cell. Nothing past the pane's ceiling.
+    std::optional<MapHit> hitAt(std::size_t pane, std::size_t cell);
+    /// The middle of the first cell that holds the address, if it is in view.
+    std::optional<QPoint> pointOf(std::size_t pane, Address address);
+
+    /// Around the pointer or the keyboard's cursor, or else the middle.
+    void zoomBy(double factor);
+
+Q_SIGNALS:
+    void viewportRequested(fragscope::Viewport viewport);
+    void hovered(std::optional<fragscope::MapHit> hit);
+    /// `extend` is set when Ctrl is held.
+    void picked(fragscope::MapHit hit, bool extend);
+    void activated(fragscope::MapHit hit);
+    void selectionCleared();
+
+protected:
+    bool event(QEvent* event) override;
+
+private:
+    /// How much of the frame is out of date. Each includes the one before.
+    enum class Staleness : std::uint8_t { None, Shading, Cells };
+
+    void invalidate(Staleness staleness);
+    void resolve();
+    void reshade();
+
+    MapScene scene_;
+    Viewport viewport_;
+    std::shared_ptr<const RangeSet> selection_ = std::make_shared<const RangeSet>();
+    std::optional<MapHit> hover_;
+    Palette palette_;
+    QStringList titles_;
+    std::size_t activePane_ = 0;
+
+    MapFrame frame_;
+    Staleness staleness_ = Staleness::Cells;
+    QString rendererName_;
+    QWidget* canvas_ = nullptr;
+    std::unique_ptr<MapInput> input_;
+};
+
+} // namespace fragscope
