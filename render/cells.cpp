@@ -1,5 +1,7 @@
 #include "render/cells.h"
 
+#include <bit>
+
 namespace fragscope {
 
 std::vector<MapCell> resolveCells(const MapLayer& layer, const Projection& projection, const RangeSet& selection) {
@@ -23,7 +25,8 @@ Address addressShown(const MapLayer& layer, const Projection& projection, std::s
     if (!cell.isOutside()) {
         range = range.intersection(layer.capture().regions()[cell.region].range);
     }
-    return range.start + range.size() / 2;
+    // Rounded, since digits finer than the cell would only be noise.
+    return alignDown(range.start + range.size() / 2, std::bit_floor(std::max<Bytes>(range.size() / 2, 1)));
 }
 
 CellSpan runAround(std::span<const MapCell> cells, std::size_t index) {

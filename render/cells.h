@@ -11,7 +11,8 @@ constexpr int cellWidth = 2;
 /// Every cell of the grid, in order.
 std::vector<MapCell> resolveCells(const MapLayer& layer, const Projection& projection, const RangeSet& selection);
 
-/// The address that pointing at a cell means: the middle of the part that the region it shows takes up.
+/// The address that pointing at a cell means: a round one near the middle of the part that the region it shows takes
+/// up.
 Address addressShown(const MapLayer& layer, const Projection& projection, std::size_t index, const MapCell& cell);
 
 /// The run of cells around `index` that show the same region.

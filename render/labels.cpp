@@ -35,20 +35,20 @@ std::vector<std::string> textsFor(const MapLayer& layer, const Region& region) {
     const std::string name = printable(blockName(capture, region));
     if (region.section != StringId::None) {
         const std::string section = printable(capture.text(region.section));
-        return {fmt::format("{} {} {}", name, section, size), fmt::format("{} {}", name, section), section};
+        return {fmt::format("{} {} · {}", name, section, size), fmt::format("{} {}", name, section), section};
     }
     if (region.role == Role::Stack && region.threadId != 0) {
-        return {fmt::format("{} {}", name, size), name, fmt::format("Stack {}", region.threadId), "Stack"};
+        return {fmt::format("{} · {}", name, size), name, fmt::format("Stack {}", region.threadId), "Stack"};
     }
     if (region.owner != StringId::None) {
-        return {fmt::format("{} {}", name, size), name};
+        return {fmt::format("{} · {}", name, size), name};
     }
     return {fmt::format("{} {}", name, size), size};
 }
 
 std::vector<std::string> textsFor(const Capture& capture, const Module& module) {
     const std::string name = printable(fileName(capture.text(module.path), capture.process().os));
-    return {fmt::format("{} {}", name, formatSize(module.range.size())), name, name.substr(0, name.find('.'))};
+    return {fmt::format("{} · {}", name, formatSize(module.range.size())), name, name.substr(0, name.find('.'))};
 }
 
 } // namespace
@@ -78,8 +78,9 @@ std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const M
             module = partsHaveRoom ? nullptr : module;
         }
         if (const CellSpan room = roomIn(run, grid.columns); room.size() >= narrowestLabel) {
+            const bool faded = !layer.changed().empty() && !cells[(room.first + room.last) / 2].changed;
             labels.push_back({room, module ? textsFor(capture, *module) : textsFor(layer, region),
-                              region.range == layer.largestFree(), region.isFree()});
+                              region.range == layer.largestFree(), region.isFree() || faded});
         }
     }
     return labels;

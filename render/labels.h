@@ -10,7 +10,8 @@ struct Label {
     /// The same thing said in ever fewer letters. The first that fits is drawn.
     std::vector<std::string> texts;
     bool isLargestFree = false;
-    bool isFree = false;
+    /// On free space, or on a block that is paled because it did not change.
+    bool isFaint = false;
 };
 
 /// A label for each block that is wide enough for one. A module has one for all of it until its parts have room.

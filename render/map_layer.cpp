@@ -50,6 +50,10 @@ MapCell MapLayer::resolve(Range range, const RangeSet& selection, std::size_t& h
     }
     if (shown) {
         cell.region = *shown;
+        // The edge of a large change is no reason to make its neighbour look changed.
+        cell.changed =
+            cell.changed && (range.contains(changed.front()) ||
+                             !changed_.within(capture_->regions()[*shown].range.intersection(range)).empty());
         cell.more = prefixes_[span.last].usedCount - prefixes_[span.first].usedCount - 1;
         cell.usedShare = cell.more > 1 ? usedShareOf(range, span) : cell.usedShare;
     }

@@ -53,7 +53,7 @@ Colours Colours::light() {
             .largestFreeFill = 0xdcf3e4,
             .selection = 0x0b57d0,
             .change = 0xd6246e,
-            .hues = {0x6747b8, 0x62b2f0, 0x9c2f66, 0xd2601a, 0x27917c, 0xf0bc52}};
+            .hues = {0x6747b8, 0x62b2f0, 0x8a2658, 0xd2601a, 0x27917c, 0xf0bc52}};
 }
 
 Colours Colours::dark() {

@@ -5,11 +5,12 @@
 namespace fragscope {
 namespace {
 
+constexpr Bytes page = 4 * kibibyte;
 /// The least that the whole view may show: two pages a row, in 32 rows.
 constexpr Bytes closestView = 256 * kibibyte;
 
 Position shortestSpanAt(const Scale& scale, Address address) {
-    constexpr Bytes page = 4 * kibibyte;
+
     const Address start = alignDown(std::min(address, scale.end() - 1), page);
     const Position pageLength = scale.positionOf(start + page) - scale.positionOf(start);
     constexpr Bytes pages = closestView / page;
@@ -61,6 +62,11 @@ Position Projection::positionOf(std::size_t cell) const {
 std::size_t Projection::cellsBefore(Position position) const {
     const Position offset = std::min(position - std::min(position, viewport_.origin), viewport_.span);
     return scaledUp(offset, grid_.cellCount(), viewport_.span);
+}
+
+Address Projection::roundStartOfRow(std::size_t row) const {
+    const Range range{startOf(row * grid_.columns), startOf((row + 1) * grid_.columns)};
+    return range.size() >= 16 * page ? alignDown(range.start, page) : range.start;
 }
 
 Range Projection::rangeOf(std::size_t cell) const {

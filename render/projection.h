@@ -50,6 +50,8 @@ public:
 
     /// `cell` may be one past the last.
     Address startOf(std::size_t cell) const { return scale_->addressAt(positionOf(cell)); }
+    /// For the ruler: the page that the row starts in, or the very address if the row is only a few pages long.
+    Address roundStartOfRow(std::size_t row) const;
     /// At least one byte.
     Range rangeOf(std::size_t cell) const;
     /// The cells that hold any of the range; none if it is out of view.

@@ -7,6 +7,9 @@ namespace {
 constexpr std::size_t narrowRun = 3;
 constexpr std::size_t mostRings = 12;
 constexpr double unchangedFade = 0.62;
+constexpr double changeTint = 0.2;
+/// The parts of one module or allocation are set apart only faintly, so that it reads as one block.
+constexpr double innerLineFade = 0.2;
 /// A cell of many regions pales by its share of free space, up to this.
 constexpr double sparseFade = 0.5;
 
@@ -33,7 +36,7 @@ void outline(std::vector<Texel>& texels, std::size_t columns, CellSpan run, Rgb 
                                     (i + columns >= run.last ? Texel::outlineBottom : 0) |
                                     (atSide && run.size() > narrowRun ? Texel::outlineSide : 0);
         if (edges != 0) {
-            const std::uint32_t kept = texels[i].style & (Texel::hatched | Texel::separated | Texel::striped);
+            const std::uint32_t kept = texels[i].style & (Texel::hatched | Texel::separated);
             texels[i].style = kept | edges | weight | colour << Texel::flagBits;
         }
     }
@@ -44,29 +47,49 @@ std::vector<CellSpan> ringsFor(std::vector<CellSpan> runs) {
     return runs.size() > mostRings ? std::vector<CellSpan>() : runs;
 }
 
+/// A region's colour where it changed, and where it did not.
+struct Fills {
+    Rgb changed = 0;
+    Rgb unchanged = 0;
+};
+
+Fills fillsOf(const MapLayer& layer, const Region& region, const Palette& palette) {
+    const Colours& colours = palette.colours;
+    const Rgb colour =
+        region.range == layer.largestFree() ? colours.largestFreeFill : palette.colourOf(layer.capture(), region);
+    if (layer.changed().empty()) {
+        return {colour, colour};
+    }
+    // Free and reserved space are too pale to stand out by themselves.
+    return {region.state == State::Committed ? colour : blend(colour, colours.change, changeTint),
+            region.isUsed() ? blend(colour, colours.free, unchangedFade) : colour};
+}
+
 std::vector<Texel> fill(const MapLayer& layer, std::span<const MapCell> cells, const Palette& palette) {
     const Colours& colours = palette.colours;
-    const bool comparing = !layer.changed().empty();
+    const auto& regions = layer.capture().regions();
     std::vector<Texel> texels(cells.size(), {colours.background});
-    Rgb colour = 0;
-    Rgb faded = 0;
+    Fills fills;
     for (std::size_t i = 0; i < cells.size() && !cells[i].isOutside(); ++i) {
         const MapCell& cell = cells[i];
-        const Region& region = layer.capture().regions()[cell.region];
+        const Region& region = regions[cell.region];
         const bool begins = i == 0 || cells[i - 1].region != cell.region;
         if (begins) {
-            colour = region.range == layer.largestFree() ? colours.largestFreeFill
-                                                         : palette.colourOf(layer.capture(), region);
-            faded = comparing && region.isUsed() ? blend(colour, colours.free, unchangedFade) : colour;
+            fills = fillsOf(layer, region, palette);
         }
-        Texel& texel = texels[i];
-        texel.colour = cell.changed || cell.selected ? colour : faded;
+        Texel& texel = texels[i] = {cell.changed ? fills.changed : fills.unchanged, cell.folded ? Texel::hatched : 0};
         if (cell.usedShare < 255) {
             texel.colour = blend(texel.colour, colours.free, sparseFade * (255 - cell.usedShare) / 255);
         }
-        const bool hasRoom = i + 1 < cells.size() && cells[i + 1].region == cell.region;
-        texel.style = (cell.folded ? Texel::hatched : 0) | (begins && hasRoom && i > 0 ? Texel::separated : 0) |
-                      (cell.changed && region.state != State::Committed ? Texel::striped : 0);
+        const bool hasRoomForLine = i + 1 < cells.size() && cells[i + 1].region == cell.region;
+        if (begins && hasRoomForLine && i > 0) {
+            const Region& previous = regions[cells[i - 1].region];
+            if (previous.isUsed() && previous.allocationBase == region.allocationBase) {
+                texel.colour = blend(texel.colour, colours.background, innerLineFade);
+            } else {
+                texel.style |= Texel::separated;
+            }
+        }
     }
     return texels;
 }

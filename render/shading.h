@@ -9,15 +9,13 @@ namespace fragscope {
 /// resources/shaders/cells.frag reads the same layout.
 struct Texel {
     static constexpr std::uint32_t hatched = 1;
-    /// A line of background on its left, where another region ends.
+    /// A line of background on its left, where another allocation ends.
     static constexpr std::uint32_t separated = 2;
-    /// A stripe along the bottom: a change that the cell's own colour is too pale to show.
-    static constexpr std::uint32_t striped = 4;
-    static constexpr std::uint32_t outlineTop = 8;
-    static constexpr std::uint32_t outlineBottom = 16;
+    static constexpr std::uint32_t outlineTop = 4;
+    static constexpr std::uint32_t outlineBottom = 8;
     /// The whole cell, as it is the first or last of an outlined run.
-    static constexpr std::uint32_t outlineSide = 32;
-    static constexpr std::uint32_t thinOutline = 64;
+    static constexpr std::uint32_t outlineSide = 16;
+    static constexpr std::uint32_t thinOutline = 32;
     static constexpr int flagBits = 8;
 
     Rgb colour = 0;

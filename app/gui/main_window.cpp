@@ -149,7 +149,10 @@ void MainWindow::connectProcess() {
 
 void MainWindow::connectRest() {
     connect(actions_.copy, &QAction::triggered, this, &MainWindow::copy);
-    connect(actions_.search, &QAction::triggered, this, [this] { searchBox_->setFocus(Qt::ShortcutFocusReason); });
+    connect(actions_.search, &QAction::triggered, this, [this] {
+        searchBox_->setFocus();
+        searchBox_->selectAll();
+    });
     connect(actions_.themes, &QActionGroup::triggered, this, [this](const QAction* action) {
         preferences_.theme = static_cast<ThemeChoice>(action->data().toInt());
         Theme::current().apply(preferences_.theme);

@@ -21,7 +21,7 @@ namespace fragscope::gui {
 namespace {
 
 /// In widths of a digit: enough for the summary's seven columns.
-constexpr int panelWidth = 68;
+constexpr int panelWidth = 71;
 
 } // namespace
 
@@ -33,6 +33,7 @@ Workspace::Workspace(Session& session, const Actions& actions, MapView::Renderer
     column->setContentsMargins(16, 10, 8, 0);
     column->setSpacing(4);
     column->addWidget(new Headline(session));
+    column->addSpacing(4);
     column->addWidget(mapArea_, 1);
     column->addSpacing(2);
     column->addLayout(makeBottomRow());

@@ -39,17 +39,13 @@ std::vector<AllocationRow> allocationRows(const std::vector<RegionSpan>& allocat
     return rows;
 }
 
-/// All that any of the regions allows.
-Cell combinedProtection(const Capture& capture, RegionSpan span) {
-    if (span.size() == 1) {
-        return protectionCell(capture.regions()[span.first].protection);
-    }
-    Protection all;
-    for (const Region& region : std::span(capture.regions()).subspan(span.first, span.size())) {
-        const Protection one = region.protection.value_or(Protection{});
-        all = {.read = all.read || one.read, .write = all.write || one.write, .execute = all.execute || one.execute};
-    }
-    return protectionCell(all);
+/// Of the committed regions, if there are any.
+Cell commonProtection(const Capture& capture, RegionSpan span) {
+    const auto protection = capture.regions()[mainRegionOf(capture, span)].protection;
+    const auto differs = [=](const Region& r) { return r.state == State::Committed && r.protection != protection; };
+    return std::ranges::any_of(std::span(capture.regions()).subspan(span.first, span.size()), differs)
+               ? Cell("mixed")
+               : protectionCell(protection);
 }
 
 } // namespace
@@ -107,8 +103,8 @@ Table allocationTable(const CapturePtr& capture) {
     rows.column("end", "End", Format::Hex, [range](Item a) { return range(a).end; });
     rows.column("type", "Type", Format::Text, [main](Item a) { return nameOf(typeOf(main(a))); });
     rows.column(
-        "protection", "Access", Format::Text, [capture](Item a) { return combinedProtection(*capture, a.span); },
-        "Read, write, execute. For a group, all that any part allows");
+        "protection", "Access", Format::Text, [capture](Item a) { return commonProtection(*capture, a.span); },
+        "Read, write, execute");
     addTotalsColumns(rows, [capture](Item a) { return totalsOf(*capture, a.span); });
     rows.column("owner", "Owner", Format::Path,
                 [capture, main](Item a) { return Cell::ifAny(capture->text(main(a).owner)); });

@@ -3,6 +3,7 @@
 #include <QOffscreenSurface>
 #include <QOpenGLContext>
 #include <QOpenGLExtraFunctions>
+#include <QOpenGLPaintDevice>
 #include <QOpenGLShaderProgram>
 #include <QOpenGLVertexArrayObject>
 #include <QOpenGLWidget>
@@ -56,8 +57,11 @@ protected:
         glClearColor(background.x(), background.y(), background.z(), 1);
         glClear(GL_COLOR_BUFFER_BIT);
         drawPanes(frame);
-        // Only now, since the painter expects its own vertex array to stay bound.
-        QPainter painter(this);
+        // Not on the widget: during QWidget::grab() that painter is sent elsewhere, and the labels would be lost.
+        QOpenGLPaintDevice& device = objects_->overlay;
+        device.setSize(size() * devicePixelRatioF());
+        device.setDevicePixelRatio(devicePixelRatioF());
+        QPainter painter(&device);
         paintOverlay(painter, frame);
     }
 
@@ -67,6 +71,7 @@ private:
         /// Empty, as the shader makes its own corners, but the core profile draws nothing without one.
         QOpenGLVertexArrayObject vertices;
         GLuint texture = 0;
+        QOpenGLPaintDevice overlay;
         QMetaObject::Connection contextWatch;
     };
 
@@ -81,10 +86,8 @@ private:
         program.setUniformValue("cellWidth", float{cellWidth});
         program.setUniformValue("hatchPeriod", float{hatchPeriod});
         program.setUniformValue("hatchOpacity", hatchOpacity);
-        program.setUniformValue("stripeHeight", float{stripeHeight});
         program.setUniformValue("background", toVector(frame.colours.background));
         program.setUniformValue("ink", toVector(frame.colours.ink));
-        program.setUniformValue("changeColour", toVector(frame.colours.change));
         glActiveTexture(GL_TEXTURE0);
         glBindTexture(GL_TEXTURE_2D, objects_->texture);
         glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);

@@ -70,6 +70,5 @@ struct MapFrame {
 // Shared by the two canvases, so that they draw the same picture.
 constexpr int hatchPeriod = 8;
 constexpr float hatchOpacity = 0.10F;
-constexpr int stripeHeight = 2;
 
 } // namespace fragscope

@@ -100,7 +100,7 @@ void MapView::resolve() {
     frame_.geometry = MapGeometry(size(), scene_.layers.size(), frame_.addressDigits, frame_.fonts);
     const Projection view = projection();
     for (std::size_t row = 0; row < view.grid().rows; ++row) {
-        frame_.rowStarts.push_back(view.startOf(row * view.grid().columns));
+        frame_.rowStarts.push_back(view.roundStartOfRow(row));
     }
     for (std::size_t i = 0; i < frame_.panes.size(); ++i) {
         PaneFrame& pane = frame_.panes[i];

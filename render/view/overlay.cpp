@@ -34,11 +34,12 @@ void paintLabels(QPainter& painter, const MapFrame& frame, std::size_t pane) {
     for (const Label& label : frame.panes[pane].labels) {
         const QRect room = frame.geometry.rectOf(pane, label.room);
         const Rgb behind = frame.panes[pane].shading.texels[(label.room.first + label.room.last) / 2].colour;
-        const Rgb inkWhenFree = label.isLargestFree ? frame.colours.largestFree : frame.colours.faintInk;
+        const Rgb faintInk =
+            label.isLargestFree ? frame.colours.largestFree : blend(frame.colours.faintInk, frame.colours.ink, 0.25);
         for (const std::string& candidate : label.texts) {
             const QString text = QString::fromStdString(candidate);
             if (const int width = metrics.horizontalAdvance(text); width + 2 * labelPadding <= room.width()) {
-                painter.setPen(toColor(label.isFree ? inkWhenFree : inkOn(behind)));
+                painter.setPen(toColor(label.isFaint ? faintInk : inkOn(behind)));
                 painter.drawText(room.left() + (room.width() - width) / 2,
                                  room.top() + (room.height() + metrics.capHeight()) / 2, text);
                 break;

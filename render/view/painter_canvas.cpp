@@ -18,15 +18,12 @@ QBrush hatchBrush(Rgb ink) {
 }
 
 /// What resources/shaders/cells.frag does, for a run of equal cells in one row.
-void paintRun(QPainter& painter, QRect rect, Texel texel, const Colours& colours, const QBrush& hatch) {
-    const auto bottom = [](QRect of, int height) { return of.adjusted(0, of.height() - height, 0, 0); };
+void paintRun(QPainter& painter, QRect rect, Texel texel, const QBrush& hatch) {
+
     const QRect body = rect.adjusted(texel.has(Texel::separated) ? 1 : 0, 0, 0, -1);
     painter.fillRect(body, toColor(texel.colour));
     if (texel.has(Texel::hatched)) {
         painter.fillRect(body, hatch);
-    }
-    if (texel.has(Texel::striped)) {
-        painter.fillRect(bottom(body, stripeHeight), toColor(colours.change));
     }
     const int weight = texel.has(Texel::thinOutline) ? 1 : 2;
     const QColor outline = toColor(texel.outlineColour());
@@ -34,7 +31,7 @@ void paintRun(QPainter& painter, QRect rect, Texel texel, const Colours& colours
         painter.fillRect(QRect(rect.topLeft(), QSize(rect.width(), weight)), outline);
     }
     if (texel.has(Texel::outlineBottom)) {
-        painter.fillRect(bottom(rect, weight), outline);
+        painter.fillRect(rect.adjusted(0, rect.height() - weight, 0, 0), outline);
     }
     if (texel.has(Texel::outlineSide)) {
         painter.fillRect(QRect(rect.topLeft(), QSize(weight, rect.height())), outline);
@@ -64,7 +61,7 @@ protected:
                 while (!standsAlone && run.last % columns != 0 && texels[run.last] == texel) {
                     ++run.last;
                 }
-                paintRun(painter, frame.geometry.rectOf(pane, run), texel, frame.colours, hatch);
+                paintRun(painter, frame.geometry.rectOf(pane, run), texel, hatch);
             }
         }
         paintOverlay(painter, frame);

@@ -3,21 +3,18 @@
 
 const uint hatched = 1u;
 const uint separated = 2u;
-const uint striped = 4u;
-const uint outlineTop = 8u;
-const uint outlineBottom = 16u;
-const uint outlineSide = 32u;
-const uint thinOutline = 64u;
+const uint outlineTop = 4u;
+const uint outlineBottom = 8u;
+const uint outlineSide = 16u;
+const uint thinOutline = 32u;
 const int flagBits = 8;
 
 uniform usampler2D texels;
 uniform float cellWidth;
 uniform float hatchPeriod;
 uniform float hatchOpacity;
-uniform float stripeHeight;
 uniform vec3 background;
 uniform vec3 ink;
-uniform vec3 changeColour;
 
 in vec2 inArea;
 flat in vec2 rowEdges;
@@ -39,7 +36,6 @@ void main() {
     vec3 colour = unpack(texel.r);
     bool onHatch = (style & hatched) != 0u && mod(inArea.x + inArea.y + 0.25, hatchPeriod) < 1.0;
     colour = mix(colour, ink, onHatch ? hatchOpacity : 0.0);
-    colour = (style & striped) != 0u && fromBottom < 1.0 + stripeHeight ? changeColour : colour;
     colour = fromBottom < 1.0 || ((style & separated) != 0u && fromLeft < 1.0) ? background : colour;
 
     float weight = (style & thinOutline) != 0u ? 1.0 : 2.0;

@@ -12,7 +12,7 @@ FreeSpacePanel::FreeSpacePanel(Session& session, QWidget* parent)
     : Panel(session, parent), histogram_(new Histogram),
       table_(makeTable({.name = tr("Free blocks"),
                         .columns = {"start", "size", "usable_bytes", "above"},
-                        .stretch = "above",
+                        .stretch = "start",
                         .bar = "size",
                         .sortBy = "size",
                         .descending = true,

@@ -44,8 +44,8 @@ void TableDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
         paintLead(*painter, QRect(inside.topLeft(), QSize(lead, inside.height())), index.row());
         inside.setLeft(inside.left() + lead);
     }
-    if (rows.content().barColumn == index.column()) {
-        paintBar(*painter, inside.adjusted(-3, 3, 3, -3), index);
+    if (const auto bar = rows.content().barColumn; bar && view_.columnWithBars() == index.column()) {
+        paintBar(*painter, inside.adjusted(-3, 3, 3, -3), index.siblingAtColumn(static_cast<int>(*bar)));
     }
 
     const Cell cell = rows.cellAt(index);

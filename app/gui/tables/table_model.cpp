@@ -37,27 +37,27 @@ ArrangedTable ArrangedTable::make(Table table, Arrangement arrangement, std::str
 }
 
 void TableModel::setContent(ArrangedTable content) {
+    const auto count = static_cast<int>(content.rows.size());
     if (!std::ranges::equal(table().columns, content.table.columns, {}, &Column::key, &Column::key)) {
         beginResetModel();
         content_ = std::move(content);
+        rowCount_ = count;
         endResetModel();
         return;
     }
-    const int before = rowCount();
-    const auto after = static_cast<int>(content.rows.size());
-    if (after > before) {
-        beginInsertRows({}, before, after - 1);
-        content_ = std::move(content);
-        endInsertRows();
-    } else if (after < before) {
-        beginRemoveRows({}, after, before - 1);
-        content_ = std::move(content);
+    if (count < rowCount_) {
+        beginRemoveRows({}, count, rowCount_ - 1);
+        rowCount_ = count;
         endRemoveRows();
-    } else {
-        content_ = std::move(content);
     }
-    if (after > 0 && columnCount() > 0) {
-        Q_EMIT dataChanged(index(0, 0), index(after - 1, columnCount() - 1));
+    content_ = std::move(content);
+    if (rowCount_ > 0) {
+        Q_EMIT dataChanged(index(0, 0), index(rowCount_ - 1, columnCount() - 1));
+    }
+    if (count > rowCount_) {
+        beginInsertRows({}, rowCount_, count - 1);
+        rowCount_ = count;
+        endInsertRows();
     }
     if (columnCount() > 0) {
         Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
@@ -91,7 +91,7 @@ std::optional<int> TableModel::positionAt(Address address) const {
 }
 
 int TableModel::rowCount(const QModelIndex& parent) const {
-    return parent.isValid() ? 0 : static_cast<int>(content_.rows.size());
+    return parent.isValid() ? 0 : rowCount_;
 }
 
 int TableModel::columnCount(const QModelIndex& parent) const {

@@ -50,6 +50,8 @@ public:
 
 private:
     ArrangedTable content_;
+    /// That of the content, except in the middle of setContent().
+    int rowCount_ = 0;
 };
 
 } // namespace fragscope::gui

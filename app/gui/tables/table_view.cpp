@@ -28,6 +28,7 @@ TableView::TableView(TableStyle style, QWidget* parent) : QTableView(parent), st
     setShowGrid(false);
     setTabKeyNavigation(false);
     setHorizontalScrollMode(ScrollPerPixel);
+    setVerticalScrollMode(ScrollPerItem);
     verticalHeader()->hide();
     verticalHeader()->setSectionResizeMode(QHeaderView::Fixed);
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
@@ -117,6 +118,11 @@ void TableView::scrollToPosition(int position) {
     if (top < 0 || top + rowHeight(position) > viewport()->height()) {
         verticalScrollBar()->setValue(position - verticalScrollBar()->pageStep() / 2);
     }
+}
+
+std::optional<std::size_t> TableView::columnWithBars() const {
+    const auto stretch = model_.table().columnIndex(style_.stretch);
+    return stretch == horizontalHeader()->logicalIndex(0) ? stretch : model_.content().barColumn;
 }
 
 bool TableView::isDimmed(int position) const {

@@ -42,6 +42,8 @@ public:
     std::optional<int> marked() const { return marked_; }
     void scrollToPosition(int position);
     void addColumnChoices(QMenu& menu);
+    /// The first column if it is the wide one, as bars read better there; else that of their values.
+    std::optional<std::size_t> columnWithBars() const;
     bool isDimmed(int position) const;
     std::vector<std::size_t> visibleColumns() const;
 

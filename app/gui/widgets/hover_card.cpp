@@ -34,10 +34,8 @@ QString sizesOf(const Capture& capture, std::size_t index) {
     const Region& region = capture.regions()[index];
     const QString size = sizeText(region.range.size());
     if (region.isFree()) {
-        const FreeBlock block = freeBlockAt(capture, index);
-        return join({size, block.usable == block.range
-                               ? QString()
-                               : HoverCard::tr("%1 usable").arg(sizeText(block.usable.size()))});
+        const QString usable = sizeText(freeBlockAt(capture, index).usable.size());
+        return join({size, usable == size ? QString() : HoverCard::tr("%1 usable").arg(usable)});
     }
     const auto resident = capture.counter(index, Counter::Resident);
     const Bytes swapped = capture.counter(index, Counter::Swapped).value_or(0);

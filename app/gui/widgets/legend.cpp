@@ -16,7 +16,7 @@ Legend::Legend(QWidget* parent) : QWidget(parent) {
     setFont(Theme::font(0.92));
     setAccessibleName(tr("Legend"));
     setToolTip(tr("Hatched runs are folded: drawn smaller than they are.\nSide by side, what did not change is paler, "
-                  "small changes are ringed,\nand changed free or reserved space is underlined."));
+                  "small changes are ringed,\nand changed free or reserved space is tinted."));
 }
 
 void Legend::setContent(const std::vector<LegendEntry>& colours, bool folded, bool comparing) {
@@ -68,7 +68,11 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
         switch (item.mark) {
         case Mark::Fill: paintSwatch(painter, rects[i], item.colour); break;
         case Mark::Outline: painter.drawRect(mark); break;
-        case Mark::Ring: painter.drawEllipse(mark); break;
+        case Mark::Ring:
+            painter.setBrush(Theme::current().tint(item.colour, 0.2));
+            painter.drawEllipse(mark);
+            painter.setBrush(Qt::NoBrush);
+            break;
         case Mark::Hatch:
             paintSwatch(painter, rects[i], theme.free);
             painter.drawLine(mark.bottomLeft(), mark.topRight());

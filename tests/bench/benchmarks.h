@@ -1,0 +1,8 @@
+#pragma once
+
+namespace fragscope::test {
+
+void registerScanBenchmarks();
+void registerFrameBenchmarks();
+
+} // namespace fragscope::test

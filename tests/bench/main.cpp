@@ -1,0 +1,62 @@
+#include "tests/bench/benchmarks.h"
+
+#include <QApplication>
+
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include <map>
+
+namespace {
+
+struct Ratio {
+    const char* work;
+    const char* peer;
+    double goal;
+};
+
+constexpr std::array<Ratio, 9> ratios{{
+    {"scan/summary --detail layout", "scan/cat maps", 2.5},
+    {"scan/summary", "scan/cat smaps", 1.25},
+    {"scan/summary", "scan/pmap -X", 1},
+    {"frame/zoom/1000000", "frame/bare texture pass", 2.5},
+    {"frame/pan/1000000", "frame/bare texture pass", 2.5},
+    {"frame/hover/1000000", "frame/bare texture pass", 2.5},
+    {"frame/zoom/1000000", "frame/zoom/1000", 2},
+    {"frame/pan/1000000", "frame/pan/1000", 2},
+    {"frame/hover/1000000", "frame/hover/1000", 2},
+}};
+
+/// Ends the usual table with the ratios, which mean more than the times from one machine to the next.
+class RatioReporter : public benchmark::ConsoleReporter {
+public:
+    RatioReporter() : ConsoleReporter(OO_None) {}
+
+    void ReportRuns(const std::vector<Run>& runs) override {
+        ConsoleReporter::ReportRuns(runs);
+        times_[runs.front().run_name.function_name] = runs.front().GetAdjustedRealTime();
+    }
+
+    void Finalize() override {
+        fmt::print("\n{:<30}{:<26}{:>6}{:>6}\n", "Work", "Against", "Ratio", "Goal");
+        for (const auto& [work, peer, goal] : ratios) {
+            if (times_.contains(work) && times_.contains(peer)) {
+                fmt::print("{:<30}{:<26}{:>6.2f}{:>6}\n", work, peer, times_[work] / times_[peer], goal);
+            }
+        }
+    }
+
+private:
+    std::map<std::string, double> times_;
+};
+
+} // namespace
+
+int main(int argc, char** argv) {
+    benchmark::Initialize(&argc, argv);
+    const QApplication application(argc, argv);
+    fragscope::test::registerScanBenchmarks();
+    fragscope::test::registerFrameBenchmarks();
+    RatioReporter reporter;
+    benchmark::RunSpecifiedBenchmarks(&reporter);
+}

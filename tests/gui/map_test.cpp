@@ -1,0 +1,159 @@
+#include "app/gui/theme.h"
+#include "engine/model/units.h"
+#include "tests/gui/window_fixture.h"
+
+#include <QActionGroup>
+
+namespace fragscope::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+class Map : public WindowFixture {
+protected:
+    Map() : library(target.loadLibrary()), inLibrary(library.zeroedData + 64 * kibibyte) {}
+
+    /// The commonest colour of a few pixels near the top of the row: clear of labels, and most of them of hatching.
+    Rgb fillAt(QPoint point) const {
+        std::array<Rgb, 3> colours{};
+        std::ranges::generate(colours,
+                              [&, step = 0]() mutable { return colourOnScreen(point + QPoint(2 * step++, -5)); });
+        return colours[0] == colours[1] ? colours[0] : colours[2];
+    }
+    Range regionRangeAt(Address address) { return regionAt(*session().activeCapture(), address).range; }
+    Address hovered() { return session().hover().value_or(MapHit{}).address; }
+
+    Target::Library library;
+    Address inLibrary;
+};
+
+TEST_F(Map, PicksAProcessAndNamesTheLibraryUnderThePointer) {
+    EXPECT_THAT(map().rendererName().toStdString(),
+                StartsWith(qEnvironmentVariable("EXPECTED_RENDERER").toStdString()));
+    const std::string name = fmt::format("pick{}me", target.pid());
+    target.ask("name {}", name);
+    ASSERT_TRUE(eventually([&] { return positionOf(table("Processes"), "name", name) >= 0; })) << "the list refreshes";
+    type(name);
+    press(Qt::Key_Return);
+    ASSERT_TRUE(session().scene());
+    ASSERT_EQ(session().activeCapture()->process().pid, target.pid());
+
+    EXPECT_EQ(fillAt(pointOf(inLibrary)), Colours::light().of(Type::Image));
+    moveTo(pointOf(inLibrary));
+    EXPECT_THAT(tooltip(), StartsWith("libknown64.so · Image · .bss\n" + library.path + '\n'));
+    EXPECT_THAT(tooltip(), HasSubstr(formatAddress(regionRangeAt(inLibrary).start)));
+    EXPECT_THAT(tooltip(), HasSubstr("2 MiB · committed · rw- · 0 B resident"));
+    EXPECT_EQ(label("pointer"), formatAddress(hovered()) + "  libknown64.so");
+
+    moveTo({600, 45});
+    EXPECT_EQ(tooltip(), "");
+}
+
+TEST_F(Map, ColoursFollowTheChoiceAndTheTheme) {
+    open(target);
+    window.commands().colourings->actions().at(static_cast<int>(Colouring::ByProtection))->trigger();
+    EXPECT_EQ(fillAt(pointOf(inLibrary)), Colours::light().of(Type::Private)) << "read and write";
+    window.commands().themes->actions().at(static_cast<int>(gui::ThemeChoice::Dark))->trigger();
+    settle();
+    EXPECT_EQ(fillAt(pointOf(inLibrary)), Colours::dark().of(Type::Private));
+}
+
+TEST_F(Map, OnePageAmidFreeTerabytesIsDrawnAtTrueScale) {
+    constexpr Address lonely = 0x200000000000;
+    target.ask("map-at {} {} rw-", lonely, page);
+    open(target);
+    window.commands().scales->actions().at(static_cast<int>(ScaleMode::True))->trigger();
+    settle();
+    const QPoint point = pointOf(lonely);
+    EXPECT_EQ(colourOnScreen(point), Colours::light().of(Type::Private));
+    EXPECT_EQ(colourOnScreen(point + QPoint(1, 0)), Colours::light().of(Type::Private));
+
+    wheel(point, 60);
+    EXPECT_EQ(regionRangeAt(hovered()), (Range{lonely, lonely + page}))
+        << "it stays under the pointer all the way down";
+    EXPECT_GT(map().projection().cellsOf({lonely, lonely + page}).size(), 50);
+    moveTo(pointOf(0x200000000000 - 8 * page));
+    doubleClick(point, Qt::RightButton);
+    moveTo(pointOf(inLibrary));
+    EXPECT_THAT(tooltip(), HasSubstr("more here"));
+}
+
+TEST_F(Map, TheMouseZoomsPansAndResets) {
+    open(target);
+    const QPoint point = pointOf(inLibrary);
+    moveTo(point);
+    const Address anchor = hovered();
+    wheel(point, 4);
+    EXPECT_NEAR(static_cast<double>(Scale::length) / static_cast<double>(session().viewport().span), 5.06, 0.01);
+    EXPECT_LE((pointOf(anchor) - point).manhattanLength(), 1);
+
+    const QPoint to = pointOf(anchor) + QPoint(point.x() > 400 ? -120 : 120, 0);
+    drag(point, to, Qt::LeftButton);
+    EXPECT_LE((pointOf(anchor) - to).manhattanLength(), 1);
+    EXPECT_TRUE(session().selection()->empty()) << "a drag is not a click";
+
+    const Position span = session().viewport().span;
+    drag(to, to - QPoint(0, 40), Qt::RightButton);
+    EXPECT_NEAR(static_cast<double>(span) / static_cast<double>(session().viewport().span), 2, 0.01);
+
+    doubleClick(to, Qt::RightButton);
+    EXPECT_TRUE(session().viewport().showsAll());
+}
+
+TEST_F(Map, AClickSelectsAndADoubleClickZoomsToTheBlock) {
+    const Range block = target.map(mebibyte);
+    open(target);
+    click(pointOf(inLibrary));
+    EXPECT_EQ(*session().selection(), RangeSet({regionRangeAt(inLibrary)}));
+    click(pointOf(block.start + block.size() / 2), Qt::ControlModifier);
+    EXPECT_EQ(label("selectionSum"), "Selected: 3 MiB in 2 blocks · 3 MiB committed · 0 B resident");
+
+    doubleClick(pointOf(block.start + block.size() / 2));
+    EXPECT_NEAR(static_cast<double>(map().projection().cellsOf(block).size()),
+                static_cast<double>(map().projection().grid().cellCount()) / 2, 2);
+}
+
+TEST_F(Map, TheKeyboardDoesAllOfIt) {
+    open(target);
+    press(Qt::Key_Right);
+    const Range first = regionRangeAt(hovered());
+    press(Qt::Key_Right);
+    const Range second = regionRangeAt(hovered());
+    EXPECT_EQ(second.start, first.end);
+    EXPECT_THAT(tooltip(), HasSubstr(formatAddress(second.start)));
+
+    press(Qt::Key_Space);
+    EXPECT_EQ(*session().selection(), RangeSet({second}));
+    press(Qt::Key_Plus);
+    EXPECT_EQ(session().viewport().span, Scale::length / 2);
+    const Position origin = session().viewport().origin;
+    press(Qt::Key_Down, Qt::ShiftModifier);
+    EXPECT_GT(session().viewport().origin, origin);
+    press(Qt::Key_Up, Qt::ShiftModifier);
+    EXPECT_EQ(session().viewport().origin, origin);
+    press(Qt::Key_Return);
+    EXPECT_EQ(session().viewport(), Viewport::around(*session().scene()->map.scale, second));
+    press(Qt::Key_Home);
+    EXPECT_TRUE(session().viewport().showsAll());
+    press(Qt::Key_Escape);
+    EXPECT_TRUE(session().selection()->empty());
+}
+
+TEST_F(Map, TheSearchBoxGoesToAModuleOrAnAddress) {
+    const Range block = target.map(page);
+    open(target);
+    press(Qt::Key_F, Qt::ControlModifier);
+    type("LIBKNOWN");
+    press(Qt::Key_Return);
+    EXPECT_EQ(session().selection()->hull(), session().activeCapture()->moduleAt(library.code)->range);
+
+    press(Qt::Key_F, Qt::ControlModifier);
+    type(formatAddress(block.start + 16));
+    press(Qt::Key_Return);
+    EXPECT_EQ(session().selection()->hull(), block);
+    EXPECT_GT(map().projection().cellsOf(block).size(), 10) << "large enough to see";
+}
+
+} // namespace
+} // namespace fragscope::test

@@ -1,0 +1,61 @@
+#include "tests/support/captures.h"
+#include "tests/support/scratch.h"
+#include "tests/support/target.h"
+
+#include <QDir>
+#include <QImage>
+
+#include <gmock/gmock.h>
+
+namespace fragscope::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+class Program : public testing::Test {
+protected:
+    Outcome screenshot(std::vector<std::string> arguments) const {
+        arguments.insert(arguments.begin(), {productPath("fragscope"), "--size", "1280x720", "--screenshot", picture});
+        return runProgram(arguments);
+    }
+
+    Scratch scratch;
+    std::string picture = scratch.path("window.png");
+};
+
+TEST_F(Program, AScreenshotNamesTheRendererAndSavesNoSettings) {
+    const Target target;
+    const Outcome outcome = screenshot({std::to_string(target.pid())});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.out, StartsWith(qEnvironmentVariable("EXPECTED_RENDERER").toStdString()));
+    EXPECT_EQ(QImage(picture.c_str()).size(), QSize(1280, 720));
+    EXPECT_TRUE(QDir(qEnvironmentVariable("XDG_CONFIG_HOME")).entryList({"fragscope*"}).isEmpty());
+}
+
+TEST_F(Program, BothRenderersDrawTheSamePicture) {
+    save(scratch.path("file"), {{manyRegions(2000)}, {manyRegions(2600)}});
+    const std::vector sources{scratch.path("file@1"), scratch.path("file@2")};
+    screenshot(sources);
+    const QImage best(picture.c_str());
+    EXPECT_EQ(screenshot({sources[0], sources[1], "--no-opengl"}).out, "QPainter\n");
+    const QImage painted(picture.c_str());
+    ASSERT_EQ(best.size(), painted.size());
+    int apart = 0;
+    for (int i = 0; i < best.width() * best.height(); ++i) {
+        const QPoint at(i % best.width(), i / best.width());
+        apart += std::abs(qGray(best.pixel(at)) - qGray(painted.pixel(at))) > 8 ? 1 : 0;
+    }
+    // Only the smoothing of letters differs.
+    EXPECT_LT(apart, best.width() * best.height() / 200);
+}
+
+TEST_F(Program, ABadSourceIsAnErrorAndNoPicture) {
+    const Outcome outcome = screenshot({scratch.write("text", "hello")});
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr("is not a fragscope capture file"));
+    EXPECT_EQ(scratch.fileCount(), 1);
+}
+
+} // namespace
+} // namespace fragscope::test

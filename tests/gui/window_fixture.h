@@ -1,0 +1,62 @@
+#pragma once
+
+#include "app/gui/main_window.h"
+#include "app/gui/tables/table_widget.h"
+#include "tests/support/captures.h"
+#include "tests/support/scratch.h"
+#include "tests/support/target.h"
+
+#include <gmock/gmock.h>
+
+class QDialog;
+
+namespace fragscope::test {
+
+/// A real main window, worked through the events that a mouse and keyboard would send.
+class WindowFixture : public testing::Test {
+protected:
+    WindowFixture();
+
+    gui::Session& session() { return window.session(); }
+    MapView& map() const { return window.map(); }
+
+    /// Lets events flow until no job is running and the window is drawn.
+    static void settle();
+    static bool eventually(const std::function<bool()>& condition);
+    void open(std::vector<std::string> sources);
+    void open(const Target& process) { open({"pid:" + std::to_string(process.pid())}); }
+
+    /// In the window's coordinates, as are the points below.
+    QPoint pointOf(Address address, std::size_t pane = 0) const;
+    QPoint pointOf(const gui::TableView& view, int position, int column = 0) const;
+    void moveTo(QPoint point);
+    void click(QPoint point, Qt::KeyboardModifiers modifiers = {});
+    void click(const QWidget& widget);
+    void doubleClick(QPoint point, Qt::MouseButton button = Qt::LeftButton);
+    void drag(QPoint from, QPoint to, Qt::MouseButton button);
+    void wheel(QPoint point, int notches);
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {});
+    void type(std::string_view text);
+
+    /// Handles the next modal dialogs, one after another, as they open.
+    static void answerDialogs(std::vector<std::function<void(QDialog&)>> answers);
+    static std::function<void(QDialog&)> chooseFile(const std::string& path);
+    static std::function<void(QDialog&)> pressButton(const QString& text);
+
+    /// What the X server shows there.
+    Rgb colourOnScreen(QPoint point) const;
+    std::string tooltip() const;
+    std::string label(const QString& objectName) const;
+    std::string banners() const;
+    /// By its accessible name.
+    gui::TableView& table(const QString& name) const;
+    static std::string cellText(const gui::TableView& view, int position, std::string_view key);
+    /// The first position with this text in the column, or -1.
+    static int positionOf(const gui::TableView& view, std::string_view key, std::string_view text);
+
+    Target target;
+    Scratch scratch;
+    gui::MainWindow window;
+};
+
+} // namespace fragscope::test

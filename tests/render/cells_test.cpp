@@ -1,0 +1,106 @@
+#include "render/labels.h"
+#include "render/shading.h"
+#include "tests/support/generators.h"
+
+namespace fragscope::test {
+namespace {
+
+constexpr Grid grid{300, 16};
+
+constexpr auto crowded = R"(
+10000-11000 ---p 0 00:00 0
+12000-13000 rw-p 0 00:00 0
+14000-15000 r-xp 0 08:01 1 /lib/a.so
+16000-17000 r--p 0 00:00 0
+18000-19000 r--p 0 00:00 0)";
+
+Address shownIn(Range cell, const RangeSet& changed = {}, const RangeSet& selection = {}) {
+    const MapLayer layer(fromMaps(crowded), {}, changed);
+    std::size_t hint = 0;
+    return layer.capture().regions()[layer.resolve(cell, selection, hint).region].range.start;
+}
+
+RC_GTEST_PROP(Cells, UsedSpaceNeverVanishesAndPickingFindsWhatIsDrawn, ()) {
+    const CapturePtr capture = anyCapture();
+    const MapLayer layer(capture, {});
+    const Scale scale(anyBetween(0, 1) == 0 ? ScaleMode::True : ScaleMode::Folded, std::array{capture});
+    const Projection projection(scale, {}, grid);
+    const std::vector<MapCell> cells = resolveCells(layer, projection, {});
+    for (const Region& region : capture->regions()) {
+        const CellSpan span = projection.cellsOf(region.range);
+        RC_ASSERT(!span.empty());
+        for (const std::size_t index : {span.first, span.last - 1}) {
+            const RegionSpan inCell = capture->regionsIn(projection.rangeOf(index));
+            const auto used = std::ranges::count_if(std::span(capture->regions()).subspan(inCell.first, inCell.size()),
+                                                    &Region::isUsed);
+            RC_ASSERT(capture->regions()[cells[index].region].isUsed() == (used > 0));
+            RC_ASSERT(cells[index].more == std::max<std::ptrdiff_t>(used - 1, 0));
+            RC_ASSERT(capture->regionAt(addressShown(layer, projection, index, cells[index])) == cells[index].region);
+        }
+    }
+}
+
+TEST(Cells, ASharedCellShowsSelectedThenChangedThenImageThenCommitted) {
+    const Range all{0, 0x20000};
+    const RangeSet changed({{0x16000, 0x17000}});
+    EXPECT_EQ(shownIn(all, changed, RangeSet({{0x18000, 0x19000}})), 0x18000);
+    EXPECT_EQ(shownIn(all, changed), 0x16000);
+    EXPECT_EQ(shownIn(all), 0x14000);
+    EXPECT_EQ(shownIn({0, 0x14000}), 0x12000);
+    EXPECT_EQ(shownIn({0, 0x12000}), 0x10000);
+}
+
+class Picture : public testing::Test {
+protected:
+    CapturePtr capture = fromMaps(R"(
+40000000-48000000 r-xp 0 08:01 1 /lib/big.so
+48000000-50000000 rw-p 8000000 08:01 1 /lib/big.so
+60000000-60001000 rw-p 0 00:00 0)");
+    Scale scale{ScaleMode::True, std::array{capture}};
+    Projection projection{scale, {}, grid};
+    Palette palette;
+
+    Shading shadingOf(const MapLayer& layer, std::optional<Address> hover = {}) const {
+        return shade(layer, projection, resolveCells(layer, projection, {}), palette, hover);
+    }
+    Texel at(const Shading& shading, Address address) const {
+        return shading.texels[projection.cellsOf({address, address + 1}).first];
+    }
+};
+
+TEST_F(Picture, HoverOutlinesTheRegionAndMoreThinlyTheRestOfItsModule) {
+    const Shading shading = shadingOf(MapLayer(capture, {}), 0x44000000);
+    EXPECT_EQ(at(shading, 0x44000000).style,
+              Texel::outlineTop | Texel::outlineBottom | palette.colours.ink << Texel::flagBits);
+    EXPECT_TRUE(at(shading, 0x4c000000).has(Texel::thinOutline));
+    EXPECT_EQ(at(shading, 0x54000000).style, 0);
+}
+
+TEST_F(Picture, TheLargestFreeBlockIsOutlinedWithoutCoveringItsNeighbour) {
+    const Shading shading = shadingOf(MapLayer(capture, capture->regions().back().range));
+    EXPECT_EQ(at(shading, 0x68000000).outlineColour(), palette.colours.largestFree);
+    EXPECT_EQ(at(shading, 0x60000000), Texel{palette.colours.of(Type::Private)});
+}
+
+TEST_F(Picture, ChangesKeepTheirColourWhileTheRestPalesAndSmallOnesAreRinged) {
+    const Shading shading =
+        shadingOf(MapLayer(capture, {}, RangeSet({{0x60000000, 0x60001000}, {0x80000000, 0x90000000}})));
+    EXPECT_EQ(at(shading, 0x60000000).colour, palette.colours.of(Type::Private));
+    EXPECT_NE(at(shading, 0x44000000).colour, palette.colours.of(Type::Image));
+    EXPECT_NE(at(shading, 0x88000000).colour, palette.colours.free);
+    EXPECT_EQ(shading.changeRings.size(), 1);
+}
+
+TEST_F(Picture, OnlyBlocksWithRoomAreLabelledAndAModuleOnlyOnce) {
+    const MapLayer layer(capture, capture->regions().back().range);
+    std::vector<std::string> texts;
+    for (const Label& label : labelsFor(layer, grid, resolveCells(layer, projection, {}))) {
+        texts.push_back(label.texts.front());
+        EXPECT_EQ(label.room.first / grid.columns, (label.room.last - 1) / grid.columns);
+    }
+    EXPECT_EQ(texts, (std::vector<std::string>{"Free 1 GiB", "big.so · 256 MiB", "Free 256 MiB",
+                                               "Largest free block 2.50 GiB"}));
+}
+
+} // namespace
+} // namespace fragscope::test

@@ -1,0 +1,101 @@
+#include "engine/query/query.h"
+#include "engine/store/capture_reader.h"
+#include "engine/store/schema.h"
+#include "tests/support/generators.h"
+#include "tests/support/scratch.h"
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+
+namespace fragscope::test {
+namespace {
+
+bool same(const TitledCapture& one, const TitledCapture& other) {
+    return one.title == other.title && one.capture->info() == other.capture->info() &&
+           spellOut(*one.capture) == spellOut(*other.capture);
+}
+
+std::int64_t rowCount(const std::string& path, std::string_view table) {
+    const sql::Database database(path, sql::Database::Mode::ReadOnly);
+    auto count = database.prepare(fmt::format("SELECT count(*) FROM {}", table));
+    count.step();
+    return count.next<std::int64_t>();
+}
+
+/// As another SQLite program sees a view, and as the product's own query does.
+std::pair<std::string, std::string> bothWays(const std::string& path, const std::string& view) {
+    std::pair<std::string, std::string> texts;
+    const sql::Database database(path, sql::Database::Mode::ReadOnly);
+    auto rows = database.prepare("SELECT * FROM " + view);
+    while (rows.step()) {
+        for (int i = 0; i < sqlite3_column_count(rows.handle()); ++i) {
+            const bool isReal = sqlite3_column_type(rows.handle(), i) == SQLITE_FLOAT;
+            const std::string real = isReal ? fmt::format("{:.9f}", sqlite3_column_double(rows.handle(), i)) : "";
+            const std::string text = rows.nextText();
+            texts.first += fmt::format("{}={}\n", sqlite3_column_name(rows.handle(), i), isReal ? real : text);
+        }
+    }
+    Progress progress;
+    const Table table = valueOf(runQuery(loadAll(path).back().capture, valueOf(CaptureReader::open(path)).entries(),
+                                         "SELECT * FROM " + view, progress));
+    for (std::size_t row = 0; row < table.rowCount; ++row) {
+        for (const Column& column : table.columns) {
+            const Cell cell = column.cell(row);
+            const auto* const real = std::get_if<double>(&cell.value());
+            const std::string number =
+                real ? fmt::format("{:.9f}", *real) : displayText(cell.isNull() ? Cell("") : cell, Format::Number);
+            texts.second += fmt::format("{}={}\n", column.key, cell.text() ? *cell.text() : number);
+        }
+    }
+    return texts;
+}
+
+RC_GTEST_PROP(CaptureFile, SaveThenLoadIsEqual, ()) {
+    std::vector<TitledCapture> captures(anyBetween(1, 4));
+    for (std::size_t i = 0; i < captures.size(); ++i) {
+        const bool repeats = i > 0 && anyBetween(0, 3) == 0;
+        captures[i] = {repeats ? captures[anyBetween(0, i - 1)].capture : anySmallCapture(),
+                       std::string(anyBetween(0, 2), '\xe9')};
+    }
+    captures.insert(captures.begin() + static_cast<std::ptrdiff_t>(anyBetween(0, captures.size())), {anyCapture()});
+    const Scratch scratch;
+    save(scratch.path("file"), captures);
+    RC_ASSERT(std::ranges::equal(loadAll(scratch.path("file")), captures, same));
+}
+
+RC_GTEST_PROP(CaptureFile, ItsViewsShowWhatQueryShows, ()) {
+    const Scratch scratch;
+    save(scratch.path("file"), {{anySmallCapture(), "first"}, {anyCapture()}});
+    for (const char* const view : {"memmap", "captures"}) {
+        const auto [inFile, inQuery] = bothWays(scratch.path("file"), view);
+        RC_ASSERT(inFile == inQuery);
+    }
+}
+
+TEST(CaptureFile, StoresAnUnchangedRegionOnceForEachKeyframe) {
+    std::vector<TitledCapture> captures;
+    for (std::size_t i = 0; i < capturesPerKeyframe + 2; ++i) {
+        captures.push_back({fromMaps(
+            fmt::format("10000-20000 r-xp 0 08:01 1 /app\n30000-{:x} rw-p 0 00:00 0", 0x31000 + i * 0x1000))});
+    }
+    const Scratch scratch;
+    save(scratch.path("file"), captures);
+    EXPECT_EQ(rowCount(scratch.path("file"), "regions"), captures.size() + 2);
+    EXPECT_EQ(rowCount(scratch.path("file"), "modules"), 2);
+    EXPECT_TRUE(std::ranges::equal(loadAll(scratch.path("file")), captures, same));
+}
+
+// Files that users saved must open for ever. Never rewrite one of these: add another.
+TEST(CaptureFile, OpensFormatVersion1) {
+    const std::vector<TitledCapture> captures = loadAll(FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/1.fragscope");
+    std::string text;
+    for (const auto& [capture, title] : captures) {
+        text += fmt::format("# {} of {}\n{}", title, capture->process().name, spellOut(*capture));
+    }
+    EXPECT_EQ(text, readFile(FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/1.txt"));
+    EXPECT_EQ(captures.front().capture->info().time, someInfo().time);
+    EXPECT_EQ(captures.front().capture->limits(), someInfo().limits);
+}
+
+} // namespace
+} // namespace fragscope::test

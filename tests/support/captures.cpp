@@ -1,0 +1,126 @@
+#include "tests/support/captures.h"
+
+#include "engine/model/capture_builder.h"
+#include "engine/store/capture_reader.h"
+#include "engine/store/capture_writer.h"
+#include "engine/store/files.h"
+
+#include <fmt/core.h>
+
+#include <ostream>
+
+namespace fragscope {
+
+std::ostream& operator<<(std::ostream& out, Range range) {
+    return out << fmt::format("{:#x}-{:#x}", range.start, range.end);
+}
+
+} // namespace fragscope
+
+namespace fragscope::test {
+
+CaptureInfo someInfo() {
+    return {
+        .process = {.host = "host", .pid = 42, .startTime = 7, .bits = 32, .name = "viewer", .user = "user"},
+        .time = 1'700'000'000'123,
+        .limits = {.floor = 64 * kibibyte, .ceiling = 0xffffe000, .stackGuardGap = mebibyte, .mappingCount = 65530}};
+}
+
+ProcMaps parseMaps(std::string_view text) {
+    ProcMapsParser parser;
+    valueOf(parser.feed(text.substr(text.starts_with('\n') ? 1 : 0)));
+    return valueOf(std::move(parser).finish());
+}
+
+CapturePtr fromMaps(std::string_view text, CaptureInfo info) {
+    const ProcMaps maps = parseMaps(text);
+    const LinuxFindings findings{.images = findImages(maps, info.limits.pageSize, nullptr)};
+    return valueOf(linuxCapture(std::move(info), maps, findings));
+}
+
+CapturePtr manyRegions(std::size_t count) {
+    CaptureInfo info = someInfo();
+    info.process.bits = 64;
+    info.limits.ceiling = 0x7ffffffff000;
+    const Bytes pageSize = info.limits.pageSize;
+    CaptureBuilder builder(std::move(info));
+    Address at = 0x7f0000000000;
+    for (std::size_t i = 0; i < count; ++i) {
+        Region region{.range = {at, at + (i * 7 % 4 + 1) * pageSize},
+                      .allocationBase = at,
+                      .protection = Protection{.read = i % 3 != 2},
+                      .state = i % 3 == 2 ? State::Reserved : State::Committed,
+                      .kind = i % 3 == 0 ? Kind::Image : Kind::Private};
+        if (region.kind == Kind::Image) {
+            region.owner = builder.intern(fmt::format("/lib/lib{}.so", i % 1000));
+            region.ownerIsFile = true;
+            builder.add(Module{region.range, region.owner});
+        }
+        builder.add(region);
+        at = region.range.end + (i % 5 == 0 ? pageSize : 0);
+    }
+    return valueOf(std::move(builder).finish());
+}
+
+const Region& regionAt(const Capture& capture, Address address) {
+    return capture.regions()[capture.regionAt(address)];
+}
+
+const std::string& ownerAt(const Capture& capture, Address address) {
+    return capture.text(regionAt(capture, address).owner);
+}
+
+bool tilesItsSpace(const Capture& capture) {
+    Address next = 0;
+    bool wasFree = false;
+    for (const Region& region : capture.regions()) {
+        if (region.range.start != next || region.range.empty() || (wasFree && region.isFree())) {
+            return false;
+        }
+        next = region.range.end;
+        wasFree = region.isFree();
+    }
+    return next == capture.limits().ceiling;
+}
+
+std::string spellOut(const Capture& capture) {
+    const auto access = [](std::optional<Protection> protection) {
+        return protection ? formatProtection(*protection) : "?";
+    };
+    std::string text;
+    for (std::size_t i = 0; i < capture.regions().size(); ++i) {
+        const Region& r = capture.regions()[i];
+        text +=
+            fmt::format("{:x}-{:x} {} {} {} {} {} base={:x} offset={:x} thread={} flags={:d}{:d}{:d} '{}' '{}' '{}'",
+                        r.range.start, r.range.end, nameOf(r.state), nameOf(r.kind), nameOf(r.role),
+                        access(r.protection), access(r.allocationProtection), r.allocationBase, r.fileOffset,
+                        r.threadId, bool{r.shared}, bool{r.ownerIsFile}, bool{r.growsDown}, capture.text(r.owner),
+                        capture.text(r.label), capture.text(r.section));
+        for (const Counter counter : allOf<Counter>()) {
+            const auto value = capture.counter(i, counter);
+            text += value ? fmt::format(" {}", *value) : " ?";
+        }
+        text += '\n';
+    }
+    for (const Module& module : capture.modules()) {
+        text += fmt::format("module {:x}-{:x} '{}'\n", module.range.start, module.range.end, capture.text(module.path));
+    }
+    return text;
+}
+
+void save(const std::string& path, const std::vector<TitledCapture>& captures) {
+    Progress progress;
+    valueOf(saveCaptures(pathFromUtf8(path), captures, progress));
+}
+
+std::vector<TitledCapture> loadAll(const std::string& path) {
+    const CaptureReader reader = valueOf(CaptureReader::open(pathFromUtf8(path)));
+    Progress progress;
+    std::vector<TitledCapture> captures;
+    for (const CaptureEntry& entry : reader.entries()) {
+        captures.push_back({valueOf(reader.load(entry, progress)), entry.title});
+    }
+    return captures;
+}
+
+} // namespace fragscope::test

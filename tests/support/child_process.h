@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/model/process.h"
+
+#include <memory>
+
+namespace fragscope::test {
+
+struct Outcome {
+    int status = 0;
+    std::string out;
+    std::string err;
+};
+
+/// A program with pipes to its standard streams. It is killed, if need be, when this goes.
+class ChildProcess {
+public:
+    explicit ChildProcess(const std::vector<std::string>& command);
+    ChildProcess(const ChildProcess&) = delete;
+    ChildProcess& operator=(const ChildProcess&) = delete;
+    ~ChildProcess();
+
+    Pid pid() const;
+    void write(std::string_view text);
+    /// Throws at the end of the output.
+    std::string readLine();
+    /// Closes its input, and collects the rest of its output and its exit status.
+    Outcome finish();
+    /// Without reaping it, so that its pid stays its own.
+    void kill() const;
+
+private:
+    struct Handles;
+    std::unique_ptr<Handles> handles_;
+};
+
+inline Outcome runProgram(const std::vector<std::string>& command, std::string_view input = {}) {
+    ChildProcess child(command);
+    child.write(input);
+    return child.finish();
+}
+
+/// The path of one of the product's programs.
+std::string productPath(const std::string& name);
+
+} // namespace fragscope::test

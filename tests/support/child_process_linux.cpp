@@ -1,0 +1,114 @@
+#include "tests/support/child_process.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <stdexcept>
+
+namespace fragscope::test {
+namespace {
+
+std::string readAll(int descriptor) {
+    std::string text;
+    std::array<char, 65536> buffer{};
+    for (ssize_t count = 0; (count = ::read(descriptor, buffer.data(), buffer.size())) > 0;) {
+        text.append(buffer.data(), static_cast<std::size_t>(count));
+    }
+    return text;
+}
+
+} // namespace
+
+struct ChildProcess::Handles {
+    pid_t pid = 0;
+    bool reaped = false;
+    std::array<int, 2> input{};
+    std::array<int, 2> output{};
+    /// A file in memory, so that the child never waits for it to be read.
+    int errors = ::memfd_create("errors", MFD_CLOEXEC);
+};
+
+ChildProcess::ChildProcess(const std::vector<std::string>& command) : handles_(std::make_unique<Handles>()) {
+    std::signal(SIGPIPE, SIG_IGN);
+    Handles& h = *handles_;
+    if (::pipe2(h.input.data(), O_CLOEXEC) != 0 || ::pipe2(h.output.data(), O_CLOEXEC) != 0) {
+        throw std::runtime_error("cannot make pipes");
+    }
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, h.input[0], STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, h.output[1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, h.errors, STDERR_FILENO);
+    std::vector<std::string> words = command;
+    std::vector<char*> arguments(words.size() + 1);
+    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+    const int error = ::posix_spawnp(&h.pid, words.front().c_str(), &actions, nullptr, arguments.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    ::close(h.input[0]);
+    ::close(h.output[1]);
+    if (error != 0) {
+        throw std::runtime_error("cannot start " + command.front());
+    }
+}
+
+ChildProcess::~ChildProcess() {
+    if (!handles_->reaped) {
+        kill();
+        ::close(handles_->input[1]);
+        ::waitpid(handles_->pid, nullptr, 0);
+    }
+    ::close(handles_->output[0]);
+    ::close(handles_->errors);
+}
+
+Pid ChildProcess::pid() const {
+    return static_cast<Pid>(handles_->pid);
+}
+
+void ChildProcess::write(std::string_view text) {
+    while (!text.empty()) {
+        const ssize_t count = ::write(handles_->input[1], text.data(), text.size());
+        // A child may refuse its input half way.
+        text.remove_prefix(count < 0 ? text.size() : static_cast<std::size_t>(count));
+    }
+}
+
+std::string ChildProcess::readLine() {
+    std::string line;
+    for (char c = 0; ::read(handles_->output[0], &c, 1) == 1; line += c) {
+        if (c == '\n') {
+            return line;
+        }
+    }
+    throw std::runtime_error("the child ended early: " + finish().err);
+}
+
+Outcome ChildProcess::finish() {
+    ::close(handles_->input[1]);
+    Outcome outcome{.out = readAll(handles_->output[0])};
+    int status = 0;
+    ::waitpid(handles_->pid, &status, 0);
+    handles_->reaped = true;
+    outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+    ::lseek(handles_->errors, 0, SEEK_SET);
+    outcome.err = readAll(handles_->errors);
+    return outcome;
+}
+
+void ChildProcess::kill() const {
+    if (!handles_->reaped) {
+        ::kill(handles_->pid, SIGKILL);
+        siginfo_t info{};
+        ::waitid(P_PID, static_cast<id_t>(handles_->pid), &info, WEXITED | WNOWAIT);
+    }
+}
+
+std::string productPath(const std::string& name) {
+    return FRAGSCOPE_PRODUCT_DIR "/" + name;
+}
+
+} // namespace fragscope::test

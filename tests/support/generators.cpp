@@ -1,0 +1,89 @@
+#include "tests/support/generators.h"
+
+#include "engine/model/capture_builder.h"
+
+namespace fragscope::test {
+namespace {
+
+constexpr Bytes pageSize = 4 * kibibyte;
+
+bool anyFlag() {
+    return anyBetween(0, 1) == 1;
+}
+
+void addAnyRegion(CaptureBuilder& builder, Range range, bool withCounters) {
+    constexpr std::array names{"/lib/a.so", "/data/b c.bin", "/\xff\n\"odd\"", "[heap]"};
+    Region region{.range = range,
+                  .allocationBase = range.start,
+                  .state = anyBetween(0, 3) == 0 ? State::Reserved : State::Committed,
+                  .kind = static_cast<Kind>(anyBetween(1, 3))};
+    region.protection = {.read = region.state == State::Committed, .write = anyFlag(), .guard = anyBetween(0, 7) == 0};
+    if (region.kind == Kind::Private) {
+        region.role = static_cast<Role>(anyBetween(0, enumCount<Role> - 1));
+        region.threadId = region.role == Role::Stack ? 812 : 0;
+        region.label = builder.intern(region.role == Role::Stack ? "stack of thread 812" : "");
+        region.growsDown = region.role == Role::Stack;
+        region.allocationProtection = region.protection;
+    } else {
+        region.owner = builder.intern(names[anyBetween(0, names.size() - 1)]);
+        region.ownerIsFile = true;
+        region.shared = region.kind == Kind::Mapped && anyFlag();
+        region.fileOffset = anyBetween(0, 2) * pageSize;
+    }
+    if (region.kind == Kind::Image) {
+        region.section = builder.intern("code");
+        builder.add(Module{range, region.owner});
+    }
+    Counters counters;
+    if (withCounters) {
+        counters.set(Counter::Resident, anyBetween(0, range.size() / pageSize) * pageSize);
+        counters.set(Counter::Swapped, 0);
+    }
+    builder.add(region, counters);
+}
+
+CapturePtr anyCaptureIn(CaptureInfo info, Address start, std::uint64_t widestBits) {
+    const Address ceiling = info.limits.ceiling;
+    const auto anySize = [=] { return anyBetween(1, Bytes{1} << anyBetween(0, widestBits)) * pageSize; };
+    const bool withCounters = anyFlag();
+    CaptureBuilder builder(std::move(info));
+    for (std::uint64_t left = anyBetween(0, 24); left > 0; --left) {
+        start += anyFlag() ? anySize() : 0;
+        const Range range{start, std::min(start + anySize(), ceiling)};
+        if (!range.empty()) {
+            addAnyRegion(builder, range, withCounters);
+            start = range.end;
+        }
+    }
+    return valueOf(std::move(builder).finish());
+}
+
+} // namespace
+
+std::uint64_t anyBetween(std::uint64_t least, std::uint64_t most) {
+    return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::uint64_t>(least, most + 1));
+}
+
+CapturePtr anyCapture() {
+    CaptureInfo info = someInfo();
+    const bool wide = anyFlag();
+    if (wide) {
+        info.process.bits = 64;
+        info.limits.ceiling = 0x7ffffffff000;
+        info.limits.addressSpace = unlimited;
+    }
+    if (anyFlag()) {
+        info.limits.granularity = 64 * kibibyte;
+        info.limits.searchWindows = {
+            {info.limits.floor, alignDown(info.limits.ceiling / 6, pageSize)},
+            {alignDown(info.limits.ceiling / anyBetween(3, 8), pageSize), info.limits.ceiling}};
+        info.warnings = {"One.", "Two."};
+    }
+    return anyCaptureIn(std::move(info), 0, wide ? 33 : 18);
+}
+
+CapturePtr anySmallCapture() {
+    return anyCaptureIn(someInfo(), mebibyte, 2);
+}
+
+} // namespace fragscope::test

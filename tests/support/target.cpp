@@ -1,0 +1,49 @@
+#include "tests/support/target.h"
+
+#include "engine/model/text.h"
+#include "engine/model/units.h"
+#include "engine/scan/scan.h"
+#include "tests/support/captures.h"
+
+namespace fragscope::test {
+
+std::vector<int> targetWidths() {
+    return FRAGSCOPE_HAS_32_BIT != 0 ? std::vector{32, 64} : std::vector{64};
+}
+
+CapturePtr scanned(Pid pid, Detail detail) {
+    Progress progress;
+    return valueOf(scanProcess({pid, detail}, progress));
+}
+
+Target::Target(int bits) : ChildProcess({fmt::format(FRAGSCOPE_TARGET_DIR "/target{}", bits)}), bits_(bits) {
+    readAnswer();
+}
+
+std::vector<Address> Target::readAnswer() {
+    const std::string line = readLine();
+    std::vector<Address> numbers;
+    for (const std::string_view word : splitWords(line)) {
+        if (const auto number = parseNumber<Address>(word)) {
+            numbers.push_back(*number);
+        }
+    }
+    return numbers;
+}
+
+Range Target::map(Bytes size, std::string_view protection) {
+    const Address start = ask("map {} {}", size, protection).at(0);
+    return {start, start + size};
+}
+
+std::string Target::libraryPath() const {
+    return fmt::format(FRAGSCOPE_TARGET_DIR "/libknown{}.so", bits_);
+}
+
+Target::Library Target::loadLibrary(std::string path) {
+    path = path.empty() ? libraryPath() : path;
+    const std::vector<Address> answer = ask(R"(library "{}")", path);
+    return {path, answer.at(0), answer.at(1), answer.at(2)};
+}
+
+} // namespace fragscope::test

@@ -1,0 +1,265 @@
+// Does what each line of input says to its own address space, and answers with a line that tells the truth about it.
+// It ends when its input does.
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdint>
+#include <cstdlib>
+#include <iomanip>
+#include <iostream>
+#include <map>
+#include <sstream>
+#include <thread>
+#include <vector>
+
+namespace {
+
+constexpr std::size_t page = 4096;
+using Numbers = std::vector<std::uintptr_t>;
+
+void* pointer(std::uintptr_t address) {
+    return reinterpret_cast<void*>(address); // NOLINT(performance-no-int-to-ptr): addresses arrive as numbers
+}
+
+std::uintptr_t number(const void* address) {
+    return reinterpret_cast<std::uintptr_t>(address);
+}
+
+class Words {
+public:
+    explicit Words(const std::string& line) : stream_(line) {}
+
+    std::uintptr_t number() { return static_cast<std::uintptr_t>(std::stoull(text())); }
+    /// The tests write a newline as a vertical bar.
+    std::string text() {
+        std::string word;
+        stream_ >> std::quoted(word);
+        std::ranges::replace(word, '|', '\n');
+        return word;
+    }
+    int protection() {
+        const std::string word = text();
+        return (word[0] == 'r' ? PROT_READ : 0) | (word[1] == 'w' ? PROT_WRITE : 0) | (word[2] == 'x' ? PROT_EXEC : 0);
+    }
+
+private:
+    std::istringstream stream_;
+};
+
+std::uintptr_t mapOrDie(std::uintptr_t at, std::size_t size, int protection, int flags, int file = -1) {
+    void* const start = mmap(pointer(at), size, protection,
+                             flags | (at != 0 ? MAP_FIXED : 0) | (file < 0 ? MAP_ANONYMOUS : 0), file, 0);
+    if (start == MAP_FAILED) {
+        std::perror("mmap");
+        std::_Exit(1);
+    }
+    return number(start);
+}
+
+/// With a free page on each side, so that it merges with nothing.
+std::uintptr_t mapAlone(std::size_t size, int protection, int flags = MAP_PRIVATE, int file = -1) {
+    const std::uintptr_t room = mapOrDie(0, size + 2 * page, PROT_NONE, MAP_PRIVATE);
+    munmap(pointer(room), size + 2 * page);
+    return mapOrDie(room + page, size, protection, flags, file);
+}
+
+void touch(std::uintptr_t start, std::size_t size) {
+    for (std::size_t offset = 0; offset < size; offset += page) {
+        *static_cast<volatile char*>(pointer(start + offset)) = 1;
+    }
+}
+
+struct ThreadStart {
+    bool spins = false;
+    std::atomic<std::uintptr_t> id = 0;
+};
+
+void* threadMain(void* argument) {
+    auto& start = *static_cast<ThreadStart*>(argument);
+    const bool spins = start.spins;
+    start.id = static_cast<std::uintptr_t>(gettid());
+    for (;;) {
+        spins ? static_cast<void>(std::chrono::steady_clock::now()) : static_cast<void>(pause());
+    }
+}
+
+/// Its id, and the start and end of its stack as the C library knows them.
+Numbers startThread(bool spins, std::size_t guardSize) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 1 << 20);
+    pthread_attr_setguardsize(&attributes, guardSize);
+    ThreadStart start{spins};
+    pthread_t thread{};
+    pthread_create(&thread, &attributes, threadMain, &start);
+    while (start.id == 0) {
+        std::this_thread::yield();
+    }
+    void* stack = nullptr;
+    std::size_t size = 0;
+    pthread_getattr_np(thread, &attributes);
+    pthread_attr_getstack(&attributes, &stack, &size);
+    return {start.id, number(stack), number(stack) + size};
+}
+
+std::uintptr_t stripe(std::size_t count) {
+    const std::uintptr_t start = mapAlone(count * page, PROT_READ);
+    for (std::size_t i = 1; i < count; i += 2) {
+        mprotect(pointer(start + i * page), page, PROT_READ | PROT_WRITE);
+    }
+    return start;
+}
+
+/// Splits and merges the mappings of a range for ever, and maps and unmaps others. The range always stays mapped.
+Numbers churn(std::size_t pages) {
+    const std::uintptr_t start = stripe(pages);
+    std::thread([=] {
+        for (std::size_t i = 0;; ++i) {
+            const std::size_t first = i * 7919 % pages;
+            mprotect(pointer(start + first * page), std::min(i % 5 + 1, pages - first) * page,
+                     i % 2 == 0 ? PROT_READ : PROT_READ | PROT_WRITE);
+            munmap(pointer(mapOrDie(0, 16 * page, PROT_READ | PROT_EXEC, MAP_PRIVATE)), 16 * page);
+        }
+    }).detach();
+    return {start};
+}
+
+/// The kernel's answer, by bisection, to the most that one request can get.
+Numbers largestRequest() {
+    std::size_t fits = 0;
+    for (std::size_t step = std::size_t{1} << (8 * sizeof(void*) - 1); step >= page; step /= 2) {
+        void* const start = mmap(nullptr, fits + step, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (start != MAP_FAILED) {
+            munmap(start, fits + step);
+            fits += step;
+        }
+    }
+    return {fits};
+}
+
+/// Its base, a function in it, and its zero-filled data.
+Numbers loadLibrary(const std::string& path) {
+    void* const function = dlsym(dlopen(path.c_str(), RTLD_NOW), "knownZeroedData");
+    Dl_info info{};
+    dladdr(function, &info);
+    return {number(info.dli_fbase), number(function), number(reinterpret_cast<char* (*)()>(function)())};
+}
+
+[[noreturn]] void becomeAgain(const char* argument) {
+    std::array<char, 4096> path{};
+    if (readlink("/proc/self/exe", path.data(), path.size() - 1) > 0) {
+        execl(path.data(), path.data(), argument, nullptr);
+    }
+    std::_Exit(1);
+}
+
+void setLimit(const std::string& name, std::uintptr_t value) {
+    const rlimit limit{value == 0 ? RLIM_INFINITY : value, RLIM_INFINITY};
+    const std::map<std::string, int> resources{{"as", RLIMIT_AS}, {"data", RLIMIT_DATA}, {"stack", RLIMIT_STACK}};
+    setrlimit(resources.at(name), &limit);
+}
+
+void serve();
+
+Numbers changeMemory(const std::string& command, Words& words) {
+    if (command == "file") {
+        const int file = open(words.text().c_str(), O_RDONLY);
+        return {mapAlone(static_cast<std::size_t>(lseek(file, 0, SEEK_END)), words.protection(), MAP_PRIVATE, file)};
+    }
+    if (command == "library") {
+        return loadLibrary(words.text());
+    }
+    const std::uintptr_t first = words.number();
+    if (command == "map" || command == "shared") {
+        return {mapAlone(first, words.protection(), command == "map" ? MAP_PRIVATE : MAP_SHARED)};
+    }
+    if (command == "brk") {
+        return {number(sbrk(static_cast<std::intptr_t>(first)))};
+    }
+    if (command == "stripe" || command == "churn") {
+        return command == "stripe" ? Numbers{stripe(first)} : churn(first);
+    }
+    const std::uintptr_t size = words.number();
+    if (command == "map-at") {
+        mapOrDie(first, size, words.protection(), MAP_PRIVATE);
+    } else if (command == "protect") {
+        mprotect(pointer(first), size, words.protection());
+    } else if (command == "unmap") {
+        munmap(pointer(first), size);
+    } else if (command == "touch") {
+        touch(first, size);
+    } else {
+        std::_Exit(1);
+    }
+    return {};
+}
+
+Numbers obey(Words words) {
+    const std::string command = words.text();
+    if (command == "thread" || command == "spinning-thread") {
+        return startThread(command != "thread", words.number());
+    }
+    if (command == "largest") {
+        return largestRequest();
+    }
+    if (command == "limit") {
+        const std::string name = words.text();
+        setLimit(name, words.number());
+    } else if (command == "personality") {
+        personality(words.number());
+    } else if (command == "name") {
+        prctl(PR_SET_NAME, words.text().c_str());
+    } else if (command == "undumpable") {
+        prctl(PR_SET_DUMPABLE, 0);
+    } else if (command == "exec") {
+        becomeAgain(words.text().c_str());
+    } else if (command == "end-first-thread") {
+        std::thread(serve).detach();
+        syscall(SYS_exit, 0);
+    } else {
+        return changeMemory(command, words);
+    }
+    return {};
+}
+
+void serve() {
+    std::cout << "ok\n" << std::flush;
+    for (std::string line; std::getline(std::cin, line);) {
+        const Numbers answer = obey(Words(line));
+        std::cout << "ok";
+        for (const std::uintptr_t value : answer) {
+            std::cout << ' ' << value;
+        }
+        std::cout << '\n' << std::flush;
+    }
+    std::_Exit(0);
+}
+
+} // namespace
+
+int main(int argc, char** argv) try {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // So that a touched page is exactly one resident page.
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+    if (argc > 1 && argv[1] == std::string("again-and-again")) {
+        stripe(2000);
+        usleep(static_cast<useconds_t>(std::chrono::steady_clock::now().time_since_epoch().count() % 6000));
+        becomeAgain(argv[1]);
+    }
+    serve();
+} catch (const std::exception& exception) {
+    std::cerr << exception.what() << '\n';
+    return 1;
+}
