@@ -28,7 +28,7 @@ Viewport Viewport::around(const Scale& scale, Range range, Position context) {
     const Position start = scale.positionOf(range.start);
     const Position size = scale.positionOf(range.end) - start;
     const Position span =
-        std::max(std::min(size, Scale::length / context) * context, std::max(size, shortestSpanAt(scale, range.start)));
+        std::max({std::min(size, Scale::length / context) * context, size, shortestSpanAt(scale, range.start)});
     return placed(span, start + size / 2, span / 2);
 }
 

@@ -160,7 +160,8 @@ void MainWindow::connectRest() {
     connect(actions_.controls, &QAction::triggered, this, [this] { showControls(this); });
     connect(actions_.about, &QAction::triggered, this, [this] { showAbout(this, map().rendererName()); });
 
-    connect(&session_, &Session::capturesChanged, this, &MainWindow::showState);
+    connect(&session_, &Session::capturesChanged, this,
+            [this] { session_.captures().empty() ? showStartPage(true) : showState(); });
     connect(&session_, &Session::sceneChanged, this, &MainWindow::showState);
     connect(&session_, &Session::sceneChanged, this, &MainWindow::showCaptureWarnings);
     connect(&capturer_, &Capturer::stateChanged, this, &MainWindow::showState);
@@ -203,10 +204,6 @@ void MainWindow::showRecentFiles() {
 }
 
 void MainWindow::showState() {
-    if (session_.shown().empty() && pages_->currentWidget() == workspace_) {
-        showStartPage(true);
-        return;
-    }
     const Actions& a = actions_;
     const bool onMap = pages_->currentWidget() == workspace_;
     const auto enable = [](bool enabled, std::initializer_list<QAction*> actions) {

@@ -12,8 +12,8 @@ constexpr Bytes largestStorageAbove = 16 * kibibyte;
 
 Range guardBelow(const ProcMaps& maps, Address start) {
     const Mapping* const below = maps.mappingAt(start - 1);
-    const bool isGuard =
-        below && below->isNameless() && !below->protection.accessible() && below->range.size() <= largestGuard;
+    const bool isGuard = below != nullptr && below->isNameless() && !below->protection.accessible() &&
+                         below->range.size() <= largestGuard;
     return isGuard ? below->range : Range{};
 }
 

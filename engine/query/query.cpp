@@ -69,7 +69,7 @@ Cell cellAt(sql::Statement& row, int column) {
 Result<sql::Statement> prepareOne(const sql::Database& database, const std::string& text) {
     const auto prepare = [&database](const char*& rest) {
         sqlite3_stmt* prepared = nullptr;
-        while (!prepared && *rest != '\0') {
+        while (prepared == nullptr && *rest != '\0') {
             if (sqlite3_prepare_v2(database.handle(), rest, -1, &prepared, &rest) != SQLITE_OK) {
                 throw sql::Failure(database.handle());
             }

@@ -30,6 +30,7 @@ std::string encode(const Cell& cell, Format format) {
 // Row by row, since a million regions would take gigabytes as one document.
 void writeRows(std::ostream& out, const Table& table) {
     std::vector<std::string> keys;
+    keys.reserve(table.columns.size());
     for (const Column& column : table.columns) {
         keys.push_back((keys.empty() ? "" : ", ") + encode(validUtf8(column.key)) + ": ");
     }

@@ -22,18 +22,18 @@ public:
 
     /// A function of an item, or a member of one, as a function of a row.
     template <typename Getter>
-    auto byRow(Getter getter) const {
+    auto byRow(const Getter& getter) const {
         return [items = items_, getter](std::size_t row) { return std::invoke(getter, (*items)[row]); };
     }
 
     template <typename Getter>
-    void column(std::string key, std::string title, Format format, Getter getter, std::string help = {}) {
+    void column(std::string key, std::string title, Format format, const Getter& getter, std::string help = {}) {
         table.columns.push_back({std::move(key), std::move(title), format, byRow(getter), std::move(help)});
     }
 
     /// For items that are one range each.
     template <typename Getter>
-    void locateBy(Getter rangeOf) {
+    void locateBy(const Getter& rangeOf) {
         table.identity = byRow([rangeOf](const Item& item) { return std::invoke(rangeOf, item).start; });
         table.ranges = byRow([rangeOf](const Item& item) { return std::vector{std::invoke(rangeOf, item)}; });
     }

@@ -7,7 +7,7 @@ namespace fragscope {
 
 /// The columns that every table of sums has.
 template <typename Item, typename Getter>
-void addTotalsColumns(TableBuilder<Item>& rows, Getter totalsOf) {
+void addTotalsColumns(TableBuilder<Item>& rows, const Getter& totalsOf) {
     const auto field = [totalsOf](auto Totals::* member) {
         return [totalsOf, member](const Item& item) { return Cell(std::invoke(totalsOf, item).*member); };
     };

@@ -37,7 +37,7 @@ public:
     }
 
     /// Each binds the next parameter.
-    void bind(std::nullopt_t);
+    void bind(std::nullopt_t null);
     void bind(double value);
     void bind(std::string_view text);
     template <std::integral Integer>

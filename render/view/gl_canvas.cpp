@@ -31,7 +31,7 @@ QVector3D toVector(Rgb rgb) {
 }
 
 /// A frame costs by pixels: the cells go up as a small texture, and one pass of the shader draws them.
-class GlCanvas : public QOpenGLWidget, private QOpenGLExtraFunctions {
+class GlCanvas : public QOpenGLWidget {
 public:
     GlCanvas(FrameSource source, QWidget* parent) : QOpenGLWidget(parent), source_(std::move(source)) {
         setFormat(coreFormat());
@@ -41,11 +41,11 @@ public:
 
 protected:
     void initializeGL() override {
-        initializeOpenGLFunctions();
+
         objects_ = std::make_unique<Objects>();
         buildProgram(objects_->program);
         objects_->vertices.create();
-        glGenTextures(1, &objects_->texture);
+        gl().glGenTextures(1, &objects_->texture);
         // Moving to another window replaces the context.
         objects_->contextWatch = connect(context(), &QOpenGLContext::aboutToBeDestroyed, this, &GlCanvas::release);
     }
@@ -54,8 +54,8 @@ protected:
         const MapFrame& frame = source_();
 
         const QVector3D background = toVector(frame.colours.background);
-        glClearColor(background.x(), background.y(), background.z(), 1);
-        glClear(GL_COLOR_BUFFER_BIT);
+        gl().glClearColor(background.x(), background.y(), background.z(), 1);
+        gl().glClear(GL_COLOR_BUFFER_BIT);
         drawPanes(frame);
         // Not on the widget: during QWidget::grab() that painter is sent elsewhere, and the labels would be lost.
         QOpenGLPaintDevice& device = objects_->overlay;
@@ -75,6 +75,8 @@ private:
         QMetaObject::Connection contextWatch;
     };
 
+    QOpenGLExtraFunctions& gl() const { return *context()->extraFunctions(); }
+
     void drawPanes(const MapFrame& frame) {
         const auto columns = static_cast<int>(frame.geometry.grid().columns);
         const auto rows = static_cast<int>(frame.geometry.grid().rows);
@@ -88,21 +90,21 @@ private:
         program.setUniformValue("hatchOpacity", hatchOpacity);
         program.setUniformValue("background", toVector(frame.colours.background));
         program.setUniformValue("ink", toVector(frame.colours.ink));
-        glActiveTexture(GL_TEXTURE0);
-        glBindTexture(GL_TEXTURE_2D, objects_->texture);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+        gl().glActiveTexture(GL_TEXTURE0);
+        gl().glBindTexture(GL_TEXTURE_2D, objects_->texture);
+        gl().glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+        gl().glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
 
         static_assert(sizeof(Texel) == 2 * sizeof(GLuint));
         for (std::size_t pane = 0; pane < frame.panes.size(); ++pane) {
             const QRectF area = frame.geometry.area(pane);
             program.setUniformValue("area", QVector4D(QVector2D(area.topLeft()), static_cast<float>(area.width()),
                                                       static_cast<float>(area.height())));
-            glTexImage2D(GL_TEXTURE_2D, 0, GL_RG32UI, columns, rows, 0, GL_RG_INTEGER, GL_UNSIGNED_INT,
-                         frame.panes[pane].shading.texels.data());
-            glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, rows);
+            gl().glTexImage2D(GL_TEXTURE_2D, 0, GL_RG32UI, columns, rows, 0, GL_RG_INTEGER, GL_UNSIGNED_INT,
+                              frame.panes[pane].shading.texels.data());
+            gl().glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, rows);
         }
-        glBindTexture(GL_TEXTURE_2D, 0);
+        gl().glBindTexture(GL_TEXTURE_2D, 0);
         program.release();
     }
 
@@ -110,7 +112,7 @@ private:
         if (objects_) {
             makeCurrent();
             disconnect(objects_->contextWatch);
-            glDeleteTextures(1, &objects_->texture);
+            gl().glDeleteTextures(1, &objects_->texture);
             objects_.reset();
             doneCurrent();
         }

@@ -98,7 +98,7 @@ void MapView::resolve() {
     }
     frame_.addressDigits = addressDigits({0, scene_.scale->end()});
     frame_.geometry = MapGeometry(size(), scene_.layers.size(), frame_.addressDigits, frame_.fonts);
-    const Projection view = projection();
+    const Projection view(*scene_.scale, viewport_, frame_.geometry.grid());
     for (std::size_t row = 0; row < view.grid().rows; ++row) {
         frame_.rowStarts.push_back(view.roundStartOfRow(row));
     }
@@ -114,7 +114,8 @@ void MapView::reshade() {
     const auto address = hover_ ? std::optional(hover_->address) : std::nullopt;
     for (std::size_t i = 0; i < frame_.panes.size(); ++i) {
         PaneFrame& pane = frame_.panes[i];
-        pane.shading = shade(*scene_.layers[i], projection(), pane.cells, palette_, address);
+        pane.shading =
+            shade(*scene_.layers[i], {*scene_.scale, viewport_, frame_.geometry.grid()}, pane.cells, palette_, address);
         pane.title = titles_.value(static_cast<qsizetype>(i));
         pane.active = i == activePane_;
         pane.linkedCursor.reset();

@@ -52,16 +52,13 @@ void timeFrames(benchmark::State& state, QWidget& window, QOpenGLWidget& canvas,
     while (!window.windowHandle()->isExposed()) {
         QApplication::processEvents();
     }
-    int shown = 0;
-    const auto counting = QObject::connect(&canvas, &QOpenGLWidget::frameSwapped, &canvas, [&shown] { ++shown; });
+    QEventLoop drawing;
+    QObject::connect(&canvas, &QOpenGLWidget::frameSwapped, &drawing, &QEventLoop::quit);
     for (int frame = 0; state.KeepRunning(); ++frame) {
         change(frame);
         canvas.update();
-        for (shown = 0; shown == 0;) {
-            QApplication::processEvents();
-        }
+        drawing.exec();
     }
-    QObject::disconnect(counting);
 }
 
 enum class Motion : std::uint8_t { Zoom, Pan, Hover };

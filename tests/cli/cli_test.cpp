@@ -34,8 +34,12 @@ std::string complaint(Words words, std::string_view input = {}) {
 }
 
 Json rowWhere(const Json& rows, const std::string& key, const Json& value) {
-    const auto found = std::find_if(rows.begin(), rows.end(), [&](const Json& row) { return row.at(key) == value; });
-    return found == rows.end() ? Json::object() : *found;
+    for (const Json& row : rows) {
+        if (row.at(key) == value) {
+            return row;
+        }
+    }
+    return Json::object();
 }
 
 void expectKeys(const Json& object, std::initializer_list<const char*> keys) {

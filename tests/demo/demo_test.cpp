@@ -31,7 +31,7 @@ INSTANTIATE_TEST_SUITE_P(Bits, Demo, testing::ValuesIn(targetWidths()), testing:
 TEST_P(Demo, ScatteredFreeReturnsHalfTheBlocksInPieces) {
     const auto captures = stepThrough({"scattered-free", "40"});
     const Diff diff = diffCaptures(captures.at(1), captures.at(2));
-    EXPECT_EQ(diff.removed, 20 * 32 * mebibyte);
+    EXPECT_EQ(diff.removed, 640 * mebibyte);
     EXPECT_EQ(diff.changes.size(), 20);
 }
 

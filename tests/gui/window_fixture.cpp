@@ -113,7 +113,7 @@ void WindowFixture::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
 }
 
 void WindowFixture::type(std::string_view text) {
-    QTest::keyClicks(window.focusWidget(), QString::fromUtf8(text.data(), std::ssize(text)));
+    QTest::keyClicks(window.focusWidget(), QString::fromUtf8(text));
 }
 
 void WindowFixture::answerDialogs(std::vector<std::function<void(QDialog&)>> answers) {

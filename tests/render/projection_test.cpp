@@ -78,7 +78,7 @@ RC_GTEST_PROP(Projection, NoMoveLeavesTheMap, ()) {
 
 TEST(Scale, TrueScaleRowsStartAtRoundAddresses) {
     const Scale scale(ScaleMode::True, std::array{fromMaps("")});
-    EXPECT_EQ(Projection(scale, {}, grid).startOf(5 * grid.columns), 5 * 128 * mebibyte);
+    EXPECT_EQ(Projection(scale, {}, grid).startOf(5 * grid.columns), 640 * mebibyte);
 }
 
 TEST(Scale, FoldingGivesMostOfTheMapToWhatIsCommitted) {

@@ -73,10 +73,10 @@ RC_GTEST_PROP(CaptureFile, ItsViewsShowWhatQueryShows, ()) {
 }
 
 TEST(CaptureFile, StoresAnUnchangedRegionOnceForEachKeyframe) {
-    std::vector<TitledCapture> captures;
-    for (std::size_t i = 0; i < capturesPerKeyframe + 2; ++i) {
-        captures.push_back({fromMaps(
-            fmt::format("10000-20000 r-xp 0 08:01 1 /app\n30000-{:x} rw-p 0 00:00 0", 0x31000 + i * 0x1000))});
+    std::vector<TitledCapture> captures(capturesPerKeyframe + 2);
+    for (std::size_t i = 0; i < captures.size(); ++i) {
+        captures[i] = {
+            fromMaps(fmt::format("10000-20000 r-xp 0 08:01 1 /app\n30000-{:x} rw-p 0 00:00 0", 0x31000 + i * 0x1000))};
     }
     const Scratch scratch;
     save(scratch.path("file"), captures);

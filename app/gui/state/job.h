@@ -20,7 +20,7 @@ public:
     /// `work(Progress&)` runs on another thread, and may outlive this object, so it must own all that it uses.
     /// `done(value)` then runs on the UI thread.
     template <typename Work, typename Done>
-    void start(Work work, Done done) {
+    void start(const Work& work, const Done& done) {
         launch([work, done](Progress& progress) -> std::function<void()> {
             const auto value = std::make_shared<decltype(work(progress))>(work(progress));
             return [done, value] { done(std::move(*value)); };

@@ -28,11 +28,12 @@ public:
     /// The selected rows, or all if none is, as tab-separated text.
     void copy() const;
 
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 Q_SIGNALS:
     void contentChanged();
 
 protected:
-    bool eventFilter(QObject* watched, QEvent* event) override;
     void contextMenuEvent(QContextMenuEvent* event) override;
     void showEvent(QShowEvent* event) override;
 

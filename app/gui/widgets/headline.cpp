@@ -77,7 +77,7 @@ Headline::Headline(Session& session, QWidget* parent) : QWidget(parent) {
         labels[1]->setFont(Theme::font(1.7, QFont::DemiBold));
         labels[1]->setObjectName(figure.title);
         connect(&session, &Session::sceneChanged, this, [&session, figure, labels] {
-            if (const ScenePtr scene = session.scene()) {
+            if (const ScenePtr& scene = session.scene()) {
                 const QString value = figure.value(scene->sides.back());
                 const QString before = figure.value(scene->sides.front());
                 const QString change = before == value ? tr("same as A") : tr("was %1").arg(before);

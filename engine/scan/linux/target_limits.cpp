@@ -54,7 +54,7 @@ template <typename Word>
 Address auxiliaryValue(std::string_view auxiliaryVector, Word wanted) {
     for (std::array<Word, 2> entry{}; auxiliaryVector.size() >= sizeof(entry);
          auxiliaryVector.remove_prefix(sizeof(entry))) {
-        std::memcpy(entry.data(), auxiliaryVector.data(), sizeof(entry));
+        std::memcpy(entry.data(), std::to_address(auxiliaryVector.begin()), sizeof(entry));
         if (entry[0] == wanted) {
             return entry[1];
         }

@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# Remakes docs/images with real mouse input. "./dev screenshots" runs it on a 1500x900 X server of its own.
+set -euo pipefail
+
+bin=$1
+images=$(dirname "${BASH_SOURCE[0]}")/images
+work=$(mktemp -d)
+started=()
+trap 'kill "${started[@]}" 2>/dev/null; rm -rf "$work"' EXIT
+export XDG_CONFIG_HOME=$work XDG_RUNTIME_DIR=$work
+
+start() {
+    "$@" >/dev/null &
+    started+=($!)
+}
+
+open_window() {
+    start "$bin/fragscope" --size 1500x900 "$@"
+    xdotool search --sync --onlyvisible --pid "${started[-1]}" windowmove 0 0 windowfocus --sync
+    sleep 2
+}
+
+point() {
+    xdotool mousemove "$1" "$2" sleep 0.5
+}
+
+save_and_close() {
+    import -window root -strip "$images/$1.png"
+    kill "${started[-1]}"
+    wait "${started[-1]}" || true
+    unset 'started[-1]'
+}
+
+# The middle of the longest run of this colour along one line of the map, from column LEFT on: "X Y".
+longest_run() {
+    local colour=$1 left=$2
+    import -window root -crop "$((1000 - left))x680+$left+140" +repage -depth 8 txt:- |
+        awk -F'[,: ]+' -v colour="$colour" -v left="$left" '
+            { run = index($0, colour) && $1 > 0 ? run + 1 : 0 }
+            run > best { best = run; x = $1 - int(run / 2); y = $2 }
+            END { print x + left, y + 144 }'
+}
+
+# A JVM, with the pointer on its largest library.
+cat >"$work/Idle.java" <<'JAVA'
+class Idle {
+    public static void main(String[] arguments) throws Exception { Thread.sleep(600_000); }
+}
+JAVA
+start java "$work/Idle.java"
+sleep 3
+open_window --theme light "${started[-1]}"
+xdotool key ctrl+3
+image_colour='#6747B8'
+read -r x y < <(longest_run "$image_colour" 100)
+point "$x" "$y"
+save_and_close map
+
+# The 32-bit demo before and after its tour, with the pointer on the library that it stranded.
+coproc demo { exec "$bin/fragscope-demo32" tour; }
+demo_pid=$!
+started+=("$demo_pid")
+step() {
+    echo >&"${demo[1]}"
+    read -r <&"${demo[0]}"
+}
+read -r <&"${demo[0]}"
+step
+"$bin/fragscope-cli" capture "$demo_pid" --title "at start" -o "$work/a.fragscope"
+step && step && step
+"$bin/fragscope-cli" capture "$demo_pid" --title "after loading" -o "$work/b.fragscope"
+open_window --theme dark "$work/a.fragscope" "$work/b.fragscope"
+image_colour='#7A58D6'
+read -r x y < <(longest_run "$image_colour" 560)
+point "$x" "$y"
+save_and_close compare
