@@ -5,6 +5,7 @@ project(fragscope VERSION 0.1.0 LANGUAGES CXX
 option(FRAGSCOPE_GUI "Build the window, which needs Qt" ON)
 option(FRAGSCOPE_TESTS "Build the tests" ON)
 option(FRAGSCOPE_BENCHMARKS "Build the benchmarks" OFF)
+option(FRAGSCOPE_STATIC "Build only a statically linked command line" OFF)
 option(FRAGSCOPE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -15,15 +16,43 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(FRAGSCOPE_OUTPUT_DIR ${PROJECT_BINARY_DIR} CACHE PATH "Where bin/ and tests/bin/ go")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${FRAGSCOPE_OUTPUT_DIR}/bin)
+string(TOLOWER ${CMAKE_SYSTEM_NAME} fragscope_os)
+if(WIN32)
+    enable_language(RC)
+    add_compile_definitions(UNICODE NOMINMAX WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0a00)
+    set(CMAKE_INSTALL_BINDIR .)
+endif()
 include(GNUInstallDirs)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
                     -Wno-missing-field-initializers $<$<BOOL:${FRAGSCOPE_WERROR}>:-Werror>)
 
-# With a 32-bit toolchain at hand, the demo and the tests' targets are built at both widths.
-try_compile(FRAGSCOPE_HAS_32_BIT SOURCE_FROM_CONTENT main.cpp "#include <string>\nint main() {}"
-            COMPILE_DEFINITIONS -m32 LINK_OPTIONS -m32 NO_CACHE)
+# The demo and the tests' targets are built at both widths. On Linux a flag does that. MinGW needs another compiler,
+# so there this project builds itself a second time, for those programs alone.
+if(WIN32 AND CMAKE_SIZEOF_VOID_P EQUAL 4)
+    set(only_32_bit_programs ON)
+elseif(WIN32)
+    set(FRAGSCOPE_HAS_32_BIT ON)
+    include(ExternalProject)
+    ExternalProject_Add(fragscope_32_bit SOURCE_DIR ${PROJECT_SOURCE_DIR} PREFIX 32-bit BUILD_ALWAYS ON INSTALL_COMMAND ""
+        CMAKE_ARGS --toolchain ${CMAKE_TOOLCHAIN_FILE} -DFRAGSCOPE_MINGW=i686 -DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}
+                   -DFRAGSCOPE_OUTPUT_DIR=${PROJECT_BINARY_DIR} -DFRAGSCOPE_WERROR=${FRAGSCOPE_WERROR}
+                   -DFRAGSCOPE_TESTS=${FRAGSCOPE_TESTS})
+else()
+    try_compile(FRAGSCOPE_HAS_32_BIT SOURCE_FROM_CONTENT main.cpp "#include <string>\nint main() {}"
+                COMPILE_DEFINITIONS -m32 LINK_OPTIONS -m32 NO_CACHE)
+endif()
+
+# On Windows, gives a program or DLL its icon, manifest and version. STANDALONE makes it need no DLL of the compiler's.
+function(fragscope_windows_file target description)
+    if(WIN32)
+        configure_file(${PROJECT_SOURCE_DIR}/resources/windows/program.rc.in ${target}.rc)
+        target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${target}.rc)
+        target_link_options(${target} PRIVATE $<$<STREQUAL:${ARGN},STANDALONE>:-static>)
+    endif()
+endfunction()
 
 # One layer of the product. It may include the headers of the layers that it USES and no others; the
 # "layering" test holds it to that.
@@ -37,14 +66,25 @@ function(fragscope_layer name)
     target_link_libraries(fragscope_${name} PUBLIC ${arg_USES})
 endfunction()
 
+if(only_32_bit_programs)
+    add_subdirectory(app/demo)
+    if(FRAGSCOPE_TESTS)
+        add_subdirectory(tests/targets)
+    endif()
+    return()
+endif()
+
+if(FRAGSCOPE_STATIC)
+    set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+endif()
 if(FRAGSCOPE_GUI)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGL OpenGLWidgets)
-    add_compile_definitions(QT_NO_KEYWORDS)
 endif()
 
 add_subdirectory(engine)
 add_subdirectory(render)
 add_subdirectory(app)
+add_subdirectory(installer)
 
 if(FRAGSCOPE_TESTS)
     enable_testing()

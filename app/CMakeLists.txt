@@ -1,8 +1,10 @@
 find_package(CLI11 REQUIRED)
-find_package(Threads REQUIRED)
 
+add_subdirectory(system)
 add_subdirectory(cli)
-add_subdirectory(demo)
+if(NOT FRAGSCOPE_STATIC)
+    add_subdirectory(demo)
+endif()
 if(FRAGSCOPE_GUI)
     add_subdirectory(gui)
 endif()

@@ -8,6 +8,7 @@ if(FRAGSCOPE_GUI)
         view/painter_canvas.cpp)
     set_target_properties(fragscope_map_view PROPERTIES AUTOMOC ON)
     target_link_libraries(fragscope_map_view PUBLIC Qt6::Widgets PRIVATE Qt6::OpenGL Qt6::OpenGLWidgets)
+    target_compile_definitions(fragscope_map_view PUBLIC QT_NO_KEYWORDS)
     qt_add_resources(fragscope_map_view shaders PREFIX / BASE ../resources
                      FILES ../resources/shaders/cells.frag ../resources/shaders/cells.vert)
 endif()

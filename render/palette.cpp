@@ -22,6 +22,10 @@ Rgb colourByProtection(const Colours& colours, Protection protection) {
     return protection.read ? colours.of(Type::MappedFile) : colours.reserved;
 }
 
+Rgb colourByOrigin(const Colours& colours, bool isSystem) {
+    return colours.of(isSystem ? Type::MappedFile : Type::Heap);
+}
+
 Rgb otherOwnersColour(const Colours& colours, std::size_t shade) {
     return blend(colours.reserved, colours.ink, 0.25 + 0.1 * static_cast<double>(shade % 4));
 }
@@ -113,6 +117,10 @@ Rgb Palette::colourOf(const Capture& capture, const Region& region) const {
     if (colouring == Colouring::ByProtection) {
         return region.protection ? colourByProtection(colours, *region.protection) : colours.unknown;
     }
+    if (colouring == Colouring::ByOrigin) {
+        const Module* const module = region.kind == Kind::Image ? capture.moduleAt(region.range.start) : nullptr;
+        return module ? colourByOrigin(colours, module->isSystem) : otherOwnersColour(colours, 0);
+    }
     const std::string_view owner = ownerGroup(capture, region);
     const auto leading = std::ranges::find(owners, owner);
     return leading != owners.end() ? colours.hues[static_cast<std::size_t>(leading - owners.begin())]
@@ -132,6 +140,10 @@ std::vector<LegendEntry> Palette::legend(Os os) const {
                         {"Read, write", colourByProtection(colours, {.write = true})},
                         {"Execute", colourByProtection(colours, {.execute = true})},
                         {"Write and execute", colourByProtection(colours, {.write = true, .execute = true})}});
+    } else if (colouring == Colouring::ByOrigin) {
+        entries.insert(entries.end(), {{"System module", colourByOrigin(colours, true)},
+                                       {"Other module", colourByOrigin(colours, false)},
+                                       {"No module", otherOwnersColour(colours, 0)}});
     } else {
         for (std::size_t i = 0; i < owners.size(); ++i) {
             entries.push_back({std::string(fileName(owners[i], os)), colours.hues[i]});

@@ -12,10 +12,10 @@ Rgb blend(Rgb from, Rgb to, double amount);
 /// Black or white, whichever reads better on `background`.
 Rgb inkOn(Rgb background);
 
-enum class Colouring : std::uint8_t { ByKind, ByProtection, ByOwner };
+enum class Colouring : std::uint8_t { ByKind, ByProtection, ByOwner, ByOrigin };
 
 template <>
-inline constexpr std::array enumNames<Colouring>{"kind", "protection", "owner"};
+inline constexpr std::array enumNames<Colouring>{"kind", "protection", "owner", "origin"};
 
 /// The colours of a theme. The six hues, free and reserved stay apart under each kind of colour blindness.
 struct Colours {

@@ -1,38 +1,44 @@
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(rapidcheck REQUIRED)
+
 find_package(Threads REQUIRED)
 include(GoogleTest)
 
 set(product_dir ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
 add_subdirectory(targets)
 
 add_library(fragscope_test_support STATIC
-    support/captures.cpp support/child_process_linux.cpp support/scratch.cpp support/target.cpp)
+    support/captures.cpp support/child_process_${fragscope_os}.cpp support/scratch.cpp support/target.cpp)
 target_link_libraries(fragscope_test_support PUBLIC fragscope_import fragscope_scan fragscope_store GTest::gmock)
 target_compile_definitions(fragscope_test_support PUBLIC
     FRAGSCOPE_PRODUCT_DIR="${product_dir}" FRAGSCOPE_TARGET_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
+    FRAGSCOPE_PROGRAM_SUFFIX="${CMAKE_EXECUTABLE_SUFFIX}" FRAGSCOPE_LIBRARY_SUFFIX="${CMAKE_SHARED_MODULE_SUFFIX}"
     FRAGSCOPE_TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}" FRAGSCOPE_HAS_32_BIT=$<BOOL:${FRAGSCOPE_HAS_32_BIT}>)
-add_dependencies(fragscope_test_support fragscope_test_targets fragscope-cli fragscope-demo)
 
 add_executable(fragscope-tests
-    support/generators.cpp support/main.cpp
+    support/generators.cpp support/main.cpp support/property.cpp
     analysis/diff_test.cpp analysis/search_test.cpp analysis/summary_test.cpp
     cli/cli_test.cpp
     demo/demo_test.cpp
-    import/linux_capture_test.cpp import/proc_maps_test.cpp
+    import/linux_capture_test.cpp import/proc_maps_test.cpp import/windows_capture_test.cpp
     model/capture_test.cpp model/text_test.cpp
     query/query_test.cpp
     render/cells_test.cpp render/palette_test.cpp render/projection_test.cpp
     report/report_test.cpp
-    scan/linux_layout_test.cpp scan/linux_lifetime_test.cpp
     store/bad_file_test.cpp store/round_trip_test.cpp)
 target_link_libraries(fragscope-tests PRIVATE
-    fragscope_test_support fragscope_query fragscope_render nlohmann_json::nlohmann_json rapidcheck)
-gtest_discover_tests(fragscope-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+    fragscope_test_support fragscope_query fragscope_render nlohmann_json::nlohmann_json)
+fragscope_windows_file(fragscope-tests "The tests" STANDALONE)
+if(WIN32)
+    target_sources(fragscope-tests PRIVATE windows/scan_test.cpp)
+else()
+    target_sources(fragscope-tests PRIVATE cli/manual_test.cpp scan/linux_layout_test.cpp scan/linux_lifetime_test.cpp)
+    find_package(rapidcheck REQUIRED)
+    target_link_libraries(fragscope-tests PRIVATE rapidcheck)
+endif()
+gtest_discover_tests(fragscope-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
 # Each layer's sources may include only its own headers and those of the layers that it uses.
 get_property(layers GLOBAL PROPERTY FRAGSCOPE_LAYERS)
@@ -43,7 +49,7 @@ foreach(layer IN LISTS layers)
              -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
 endforeach()
 
-if(FRAGSCOPE_GUI)
+if(FRAGSCOPE_GUI AND NOT WIN32)
     add_subdirectory(gui)
     if(FRAGSCOPE_BENCHMARKS)
         add_subdirectory(bench)

@@ -1,11 +1,11 @@
 #include "app/cli/command.h"
+#include "app/system/system.h"
 #include "engine/model/text.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include <csignal>
 #include <iostream>
 
 namespace fragscope::cli {
@@ -27,7 +27,7 @@ CLI::Option* declare(CLI::App& parser, const Parameter& parameter) {
     return option;
 }
 
-Result<ExitStatus> run(int argc, char** argv) {
+Result<ExitStatus> run(const std::vector<std::string>& words) {
     const std::array commands{listCommand(),    captureCommand(), summaryCommand(), regionsCommand(),
                               modulesCommand(), diffCommand(),    queryCommand()};
     CLI::App parser("Reports on a process's address space, and on what breaks it up.", "fragscope-cli");
@@ -41,7 +41,7 @@ Result<ExitStatus> run(int argc, char** argv) {
         }
     }
     try {
-        parser.parse(argc, argv);
+        parser.parse(std::vector(words.rbegin(), words.rend()));
     } catch (const CLI::Success& request) {
         parser.exit(request);
         return ExitStatus::Done;
@@ -70,12 +70,8 @@ Result<ExitStatus> run(int argc, char** argv) {
 int main(int argc, char** argv) {
     using namespace fragscope;
     std::ios::sync_with_stdio(false);
-#ifdef SIGXFSZ
-    // Past a file-size limit, fail and clean up as on a full disk.
-    std::signal(SIGXFSZ, SIG_IGN);
-#endif
     try {
-        const auto status = cli::run(argc, argv);
+        const auto status = cli::run(startProgram(argc, argv));
         if (status) {
             return static_cast<int>(*status);
         }

@@ -67,23 +67,10 @@ Step reserve(const Blocks& blocks, std::size_t mebibytes) {
     };
 }
 
-// The system would put the library in any small hole first, so those are plugged while it loads.
-std::string loadLibraryPastHoles(Block reservation) {
-    std::vector<Block> plugs;
-    for (bool beside = false; !beside && plugs.size() < 4096;) {
-        const Block plug = plugs.emplace_back(allocate(mebibyte, Access::None));
-        beside = plug.end() == reservation.begin() || plug.begin() == reservation.end();
-    }
-    const void* const address = loadPlugin();
-    for (const Block plug : plugs) {
-        release(plug);
-    }
-    return sentence("Loaded a library, which landed beyond the reservation, near ", address, ".");
-}
-
 std::vector<Step> splitByModule(std::size_t mebibytes) {
     const auto reservation = std::make_shared<std::vector<Block>>();
-    return {reserve(reservation, mebibytes), [=] { return loadLibraryPastHoles(reservation->front()); },
+    return {reserve(reservation, mebibytes),
+            [=] { return sentence("Loaded a library, which landed near ", loadPlugin(reservation->front()), "."); },
             [=] {
                 release(reservation->front());
                 return std::string("Released the reservation. The library is left in the middle of free space.");

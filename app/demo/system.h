@@ -18,7 +18,7 @@ Block tryAllocate(std::size_t size, Access access);
 void release(Block block);
 void protect(Block block, Access access);
 
-/// Lets the system place the demo's library, and returns an address in it.
-const void* loadPlugin();
+/// Lets the system place the demo's library in open space while `reservation` is held. Returns an address in it.
+const void* loadPlugin(Block reservation);
 
 } // namespace fragscope::demo

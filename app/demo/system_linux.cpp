@@ -4,9 +4,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <stdexcept>
 #include <system_error>
+#include <vector>
 
 namespace fragscope::demo {
 namespace {
@@ -41,8 +43,23 @@ void protect(Block block, Access access) {
     check(::mprotect(block.data(), block.size(), protectionFor(access)), "mprotect");
 }
 
-const void* loadPlugin() {
+const void* loadPlugin(Block reservation) {
+    // The kernel would put the library in any small hole first, so those are plugged while it loads.
+    constexpr std::size_t plugSize = 1 << 20;
+    constexpr std::size_t mostPlugs = 256;
+    std::vector<Block> plugs;
+    while (plugs.size() < mostPlugs) {
+        const Block plug = tryAllocate(plugSize, Access::None);
+        if (plug.empty()) {
+            break;
+        }
+        plugs.push_back(plug);
+        if (plug.data() + plug.size() == reservation.data()) {
+            break;
+        }
+    }
     void* const library = ::dlopen(FRAGSCOPE_DEMO_PLUGIN, RTLD_NOW);
+    std::ranges::for_each(plugs, release);
     if (!library) {
         throw std::runtime_error(::dlerror());
     }

@@ -7,14 +7,16 @@ add_library(fragscope_gui STATIC
     widgets/banners.cpp widgets/capture_strip.cpp widgets/dialogs.cpp widgets/headline.cpp widgets/histogram.cpp widgets/hover_card.cpp
     widgets/legend.cpp widgets/plain_text.cpp widgets/search_box.cpp widgets/status_bar.cpp)
 set_target_properties(fragscope_gui PROPERTIES AUTOMOC ON)
-target_link_libraries(fragscope_gui PUBLIC fragscope_map_view fragscope_query fragscope_report fragscope_source)
+target_link_libraries(fragscope_gui PUBLIC fragscope_map_view fragscope_query fragscope_report fragscope_source
+                      fragscope_system)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 set(icons 16 32 48 256)
 list(TRANSFORM icons REPLACE ".+" "${resources}/icons/fragscope-\\0.png")
 qt_add_resources(fragscope_gui window PREFIX / BASE ${resources} FILES ${resources}/window.qss ${icons})
 
-add_executable(fragscope main.cpp)
+add_executable(fragscope WIN32 main.cpp)
+fragscope_windows_file(fragscope fragscope)
 target_link_libraries(fragscope PRIVATE fragscope_gui CLI11::CLI11)
 # "Try the demo" runs the one beside it.
 add_dependencies(fragscope fragscope-demo)

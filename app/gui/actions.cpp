@@ -109,6 +109,9 @@ void Actions::fillView(QMenu& menu) {
     addChoice(*colourings, add(menu, tr("Colour by &kind"), {}, tr("Kind")), Colouring::ByKind);
     addChoice(*colourings, add(menu, tr("Colour by &protection"), {}, tr("Protection")), Colouring::ByProtection);
     addChoice(*colourings, add(menu, tr("Colour by o&wner"), {}, tr("Owner")), Colouring::ByOwner);
+    addChoice(*colourings,
+              add(menu, tr("Colour s&ystem modules"), {}, tr("System"), tr("Tell the system's modules from the rest")),
+              Colouring::ByOrigin);
     menu.addSeparator();
     QMenu& themeMenu = *menu.addMenu(tr("T&heme"));
     themes = new QActionGroup(&menu);

@@ -20,7 +20,7 @@ void FileCommands::open(Placement placement) {
     std::vector<std::string> sources;
     std::ranges::transform(paths, std::back_inserter(sources), &QString::toStdString);
     if (!sources.empty()) {
-        capturer_.open(std::move(sources), placement);
+        capturer_.open(sources, placement);
     }
 }
 

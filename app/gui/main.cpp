@@ -1,5 +1,6 @@
 #include "app/gui/main_window.h"
 #include "app/gui/theme.h"
+#include "app/system/system.h"
 #include "engine/model/text.h"
 
 #include <QApplication>
@@ -67,11 +68,12 @@ int takeScreenshot(MainWindow& window, const std::string& path) {
 }
 
 int run(int argc, char** argv) {
+    const std::vector<std::string> words = startProgram(argc, argv);
     Options options;
     CLI::App parser("Shows a process's address space, and what breaks it up.", "fragscope");
     declare(parser, options);
     try {
-        parser.parse(argc, argv);
+        parser.parse(std::vector(words.rbegin(), words.rend()));
     } catch (const CLI::Success& request) {
         return parser.exit(request);
     }
@@ -94,6 +96,7 @@ int run(int argc, char** argv) {
     if (!options.screenshot.empty()) {
         return takeScreenshot(window, options.screenshot);
     }
+    leaveConsole();
     const int status = QApplication::exec();
     window.preferences().save();
     return status;

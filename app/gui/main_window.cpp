@@ -11,6 +11,7 @@
 #include "app/gui/widgets/search_box.h"
 #include "app/gui/widgets/status_bar.h"
 #include "app/gui/workspace.h"
+#include "app/system/system.h"
 #include "engine/model/naming.h"
 
 #include <QActionGroup>
@@ -132,6 +133,12 @@ void MainWindow::connectProcess() {
     connect(startPage_, &StartPage::processChosen, this,
             [this](Pid pid) { capturer_.open({"pid:" + std::to_string(pid)}, pickedPlacement_); });
     connect(&capturer_, &Capturer::opened, this, [this] { showStartPage(false); });
+
+    connect(&capturer_, &Capturer::elevationRequested, this, [this](const std::string& source) {
+        if (startElevated(source)) {
+            close();
+        }
+    });
 
     connect(actions_.capture, &QAction::triggered, this, [this] { capturer_.captureTarget(Placement::Forward); });
     connect(actions_.compareWithNew, &QAction::triggered, this, [this] { capturer_.captureTarget(Placement::Beside); });
@@ -272,8 +279,8 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
-    if (auto paths = localFiles(*event->mimeData()); !paths.empty()) {
-        capturer_.open(std::move(paths));
+    if (const auto paths = localFiles(*event->mimeData()); !paths.empty()) {
+        capturer_.open(paths);
         // Never a move, after which the file manager might delete the file.
         event->setDropAction(Qt::CopyAction);
         event->accept();

@@ -23,7 +23,7 @@ constexpr int pathRole = Qt::UserRole;
 
 TableStyle pickerStyle() {
     return {.name = StartPage::tr("Processes"),
-            .columns = {"name", "pid", "user", "bits", "virtual_bytes", "resident_bytes", "readable", "command_line"},
+
             .stretch = "command_line",
             .bar = "resident_bytes",
             .sortBy = "resident_bytes",

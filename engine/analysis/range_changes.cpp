@@ -58,9 +58,12 @@ private:
     // caught half loaded and taken for a mapped file.
     bool sameMemory(const Region& was, const Region& is) const {
         const bool sameView = was.kind != Kind::Mapped || is.kind != Kind::Mapped ||
+                              after_.process().os == Os::Windows ||
                               was.fileOffset - was.range.start == is.fileOffset - is.range.start;
-        return was.shared == is.shared && sameView && before_.text(was.owner) == after_.text(is.owner) &&
-               (was.kind == is.kind || was.owner != StringId::None);
+        // Windows never splits or merges allocations, so there another base is another allocation.
+        const bool sameAllocation = after_.process().os != Os::Windows || was.allocationBase == is.allocationBase;
+        return was.shared == is.shared && sameView && sameAllocation &&
+               before_.text(was.owner) == after_.text(is.owner) && (was.kind == is.kind || was.owner != StringId::None);
     }
 
     static bool sameAccess(const Region& one, const Region& other) {
@@ -95,7 +98,8 @@ private:
         const Region& a = capture.regions()[one];
         const Region& b = capture.regions()[other];
         return a.allocationBase == b.allocationBase ||
-               (a.owner == b.owner && a.role == Role::None && b.role == Role::None && sameAccess(a, b));
+               (capture.process().os == Os::Linux && a.owner == b.owner && a.role == Role::None &&
+                b.role == Role::None && sameAccess(a, b));
     }
 
     bool continues(const RangeChange& last, const RangeChange& next) const {

@@ -18,6 +18,15 @@ Role roleByName(std::string_view name) {
     return name.starts_with('[') && !name.starts_with("[anon") ? Role::System : Role::None;
 }
 
+/// Directly in a library folder, or in its folder for one processor. Applications keep theirs in folders of their own.
+bool isSystemLibrary(std::string_view path) {
+    const std::string_view folder = path.substr(0, path.rfind('/'));
+    const std::string_view root = folder.substr(folder.starts_with("/usr/") ? 4 : 0);
+    const bool isForProcessor = root.starts_with("/lib/") && root.find("-linux-") != std::string_view::npos &&
+                                root.find('/', 5) == std::string_view::npos;
+    return path == "[vdso]" || root == "/lib" || root == "/lib32" || root == "/lib64" || isForProcessor;
+}
+
 std::string_view sectionOf(const Mapping& mapping, bool fromFile) {
     if (mapping.protection.execute) {
         return "code";
@@ -72,7 +81,9 @@ public:
             addMapping(maps_.mappings[i], maps_.counters.empty() ? Counters() : maps_.counters[i]);
         }
         for (const FoundImage& image : findings_.images) {
-            builder_.add(Module{image.range, templates_[image.backing].owner});
+            builder_.add(Module{.range = image.range,
+                                .path = templates_[image.backing].owner,
+                                .isSystem = isSystemLibrary(maps_.backings[image.backing].name)});
         }
         return std::move(builder_).finish();
     }

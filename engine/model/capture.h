@@ -19,6 +19,14 @@ inline constexpr std::array enumNames<Detail>{"layout", "counters"};
 struct Module {
     Range range;
     StringId path = StringId::None;
+    /// Where the file asks to be loaded, and whether it asks for a random base instead. Only Windows images say.
+    std::optional<Address> preferredBase;
+    std::optional<bool> aslr;
+    StringId version = StringId::None;
+    StringId company = StringId::None;
+    StringId description = StringId::None;
+    /// It is in one of the system's own folders.
+    bool isSystem = false;
 
     friend bool operator==(const Module&, const Module&) = default;
 };

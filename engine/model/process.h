@@ -24,6 +24,8 @@ struct Process {
     std::string name;
     std::string user;
     std::string commandLine;
+    /// On Windows, whether the program may use addresses above 2 GiB.
+    std::optional<bool> largeAddressAware;
 
     /// False where either side does not know which process it is.
     bool isSameAs(const Process& other) const {
@@ -40,6 +42,7 @@ struct ListedProcess {
     std::optional<Bytes> residentBytes;
     /// Whether this user may scan it.
     bool readable = false;
+    std::string windowTitle;
 };
 
 } // namespace fragscope

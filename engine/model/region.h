@@ -31,6 +31,7 @@ struct Region {
     Range range;
     /// Shared by the adjacent parts of one module, stack, mapped file or reservation.
     Address allocationBase = 0;
+    /// Windows does not say.
     Bytes fileOffset = 0;
     /// The full path of a file or module, or the system's name for the memory, such as "[heap]".
     StringId owner = StringId::None;

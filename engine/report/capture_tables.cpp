@@ -38,8 +38,22 @@ Table moduleTable(const CapturePtr& capture) {
         totals.size = m.range.size();
         return totals;
     });
+    const auto text = [capture](StringId Module::* field) {
+        return [capture, field](Item m) { return Cell::ifAny(capture->text(m.*field)); };
+    };
+    rows.column("version", "Version", Format::Text, text(&Module::version));
+    rows.column("company", "Company", Format::Text, text(&Module::company));
+    rows.column("description", "Description", Format::Text, text(&Module::description));
+    rows.column("preferred_base", "Preferred base", Format::Hex, &Module::preferredBase,
+                "Where its file asks to be loaded");
+    rows.column("aslr", "ASLR", Format::Text, &Module::aslr, "Whether it asks for a random base");
+    rows.column("is_system", "System", Format::Text, &Module::isSystem,
+                "Whether it is in one of the system's own folders");
     rows.locateBy(&Module::range);
     rows.table.brief = {"start", "size", "resident_bytes", "name", "path"};
+    if (capture->process().os == Os::Windows) {
+        rows.table.brief.insert(rows.table.brief.end() - 1, {"version", "company"});
+    }
     rows.table.addressDigits = addressDigits(capture->limits().space());
     rows.table.type = [](std::size_t) { return Type::Image; };
     rows.table.rowAt = [capture](Address address) -> std::optional<std::size_t> {

@@ -71,8 +71,9 @@ Table regionTable(const CapturePtr& capture) {
     rows.column("owner", "Owner", Format::Path, text(&Region::owner));
     rows.column("filename", "File", Format::Path,
                 [owner = text(&Region::owner)](Item r) { return r.ownerIsFile ? owner(r) : Cell(); });
-    rows.column("file_offset", "Offset", Format::Number,
-                [](Item r) { return r.ownerIsFile ? Cell(r.fileOffset) : Cell(); });
+    rows.column("file_offset", "Offset", Format::Number, [hasOffsets = capture->process().os == Os::Linux](Item r) {
+        return r.ownerIsFile && hasOffsets ? Cell(r.fileOffset) : Cell();
+    });
     rows.column("section", "Section", Format::Text, text(&Region::section));
     rows.column("label", "Label", Format::Text, text(&Region::label));
     rows.column("thread_id", "Thread", Format::Number, [](Item r) { return r.threadId == 0 ? Cell() : r.threadId; });

@@ -60,6 +60,8 @@ std::vector<Field> limitFields(const Capture& capture) {
     const Limits& limits = capture.limits();
     return {{"lowest_address", "Lowest address", Format::Hex, limits.floor},
             {"highest_address", "Highest address", Format::Hex, limits.ceiling},
+            {"large_address_aware", capture.process().os == Os::Windows ? "Large-address-aware" : "", Format::Text,
+             capture.process().largeAddressAware},
             {"page_size", "Page size", Format::Size, limits.pageSize},
             {"granularity", "Allocation granularity", Format::Size, limits.granularity},
             {"address_limit", "Address-space limit", Format::Size, limitCell(limits.addressSpace)},
@@ -78,6 +80,7 @@ Table factTable(const Capture& capture) {
                              {"", "Host", Format::Text, Cell::ifAny(process.host)},
                              {"", "Captured", Format::Time, capture.info().time}};
     std::ranges::move(limitFields(capture), std::back_inserter(facts));
+    std::erase_if(facts, [](const Field& fact) { return fact.title.empty(); });
     TableBuilder<Field> rows("facts", "Process and limits", std::move(facts));
     rows.column("name", "Process and limits", Format::Text, &Field::title);
     rows.column("value", "Value", Format::Text, [](const Field& f) { return displayText(f.value, f.format); });

@@ -1,3 +1,10 @@
-fragscope_layer(scan USES model import SOURCES
-    linux/mapped_files.cpp linux/page_map.cpp linux/proc_dir.cpp linux/process_facts.cpp linux/process_list.cpp
-    linux/scan.cpp linux/target_limits.cpp linux/thread_clues.cpp)
+if(WIN32)
+    fragscope_layer(scan USES model import SOURCES
+        windows/mapped_files.cpp windows/process_access.cpp windows/process_facts.cpp windows/process_list.cpp
+        windows/scan.cpp windows/system.cpp)
+    target_link_libraries(fragscope_scan PRIVATE ntdll psapi version)
+else()
+    fragscope_layer(scan USES model import SOURCES
+        linux/mapped_files.cpp linux/page_map.cpp linux/proc_dir.cpp linux/process_facts.cpp linux/process_list.cpp
+        linux/scan.cpp linux/target_limits.cpp linux/thread_clues.cpp)
+endif()

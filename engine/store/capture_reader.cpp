@@ -66,7 +66,7 @@ CaptureEntry entryFrom(sql::Statement& row) {
             row.nextText(),
             row.nextOptional<Timestamp>(),
             {requiredEnum<Os>(row.nextText()), row.nextText(), row.nextOptional<Pid>(), row.nextOptional(),
-             row.nextOptional<int>(), row.nextText(), row.nextText(), row.nextText()},
+             row.nextOptional<int>(), row.nextText(), row.nextText(), row.nextText(), row.nextOptional<bool>()},
             requiredEnum<Detail>(row.nextText()),
             {row.next(), row.next(), row.nextOptional(), row.next(), row.next(), row.nextOptional(), row.nextOptional(),
              row.nextOptional(), row.nextOptional(), row.nextOptional()}};
@@ -97,8 +97,10 @@ public:
                 pending = nextCounters(counters);
             }
         }
-        for (auto modules = selectRuns("modules", "path_id"); modules.step();) {
-            builder_.add(Module{rangeFrom(modules), stringFrom(modules).id});
+        for (auto modules =
+                 selectRuns("modules", "path_id, flags, preferred_base, version_id, company_id, description_id");
+             modules.step();) {
+            builder_.add(moduleFrom(modules));
         }
         auto capture = std::move(builder_).finish();
         if (!capture) {
@@ -203,6 +205,23 @@ private:
         return region;
     }
 
+    Module moduleFrom(sql::Statement& row) {
+        Module module{rangeFrom(row), stringFrom(row).id};
+        const auto flags = row.next<std::int64_t>();
+        const Address preferredBase = row.next();
+        module.isSystem = (flags & module_flags::isSystem) != 0;
+        if ((flags & module_flags::knowsPreferredBase) != 0) {
+            module.preferredBase = preferredBase;
+        }
+        if ((flags & module_flags::knowsAslr) != 0) {
+            module.aslr = (flags & module_flags::aslr) != 0;
+        }
+        module.version = stringFrom(row).id;
+        module.company = stringFrom(row).id;
+        module.description = stringFrom(row).id;
+        return module;
+    }
+
     std::optional<Protection> protectionFrom(sql::Statement& row) {
         const std::string& text = lookUp(row).text;
         return text.empty() ? std::nullopt : std::optional(required(parseProtection(text), text));
@@ -255,7 +274,8 @@ CaptureReader::CaptureReader(sql::Database database, std::string name)
     auto file = database_.prepare("SELECT finished FROM file");
     finished_ = file.step() && file.next() != 0;
     auto rows = database_.prepare(
-        "SELECT number, title, time, os, host, pid, start_time, bits, name, user, command_line, detail, region_count, "
+        "SELECT number, title, time, os, host, pid, start_time, bits, name, user, command_line, large_address_aware, "
+        "detail, region_count, "
         "module_count, mapping_count, used_bytes, committed_bytes, resident_bytes, free_bytes, unusable_bytes, "
         "largest_free_bytes, largest_usable_bytes FROM snapshots JOIN processes ON processes.id = process_id "
         "ORDER BY number");

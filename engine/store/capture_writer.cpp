@@ -11,7 +11,7 @@ namespace fragscope {
 namespace {
 
 using RegionRuns = RunTable<15>;
-using ModuleRuns = RunTable<3>;
+using ModuleRuns = RunTable<8>;
 
 std::int64_t stored(std::uint64_t value) {
     return static_cast<std::int64_t>(value);
@@ -61,9 +61,9 @@ private:
         if (const auto known = std::ranges::find(histories_, process, &History::process); known != histories_.end()) {
             return *known;
         }
-        database_.prepareInsert("processes", 9)
+        database_.prepareInsert("processes", 10)
             .with(std::nullopt, nameOf(process.os), process.host, process.pid, process.startTime, process.bits,
-                  process.name, process.user, process.commandLine)
+                  process.name, process.user, process.commandLine, process.largeAddressAware)
             .step();
         return histories_.emplace_back(History{process, database_.lastRowId()});
     }
@@ -115,7 +115,13 @@ private:
     std::vector<ModuleRuns::Row> moduleRows(const Capture& capture) {
         std::vector<ModuleRuns::Row> rows;
         for (const Module& module : capture.modules()) {
-            rows.push_back({stored(module.range.start), stored(module.range.size()), idOf(capture.text(module.path))});
+            const std::int64_t flags = (module.isSystem ? module_flags::isSystem : 0) |
+                                       (module.preferredBase ? module_flags::knowsPreferredBase : 0) |
+                                       (module.aslr.has_value() ? module_flags::knowsAslr : 0) |
+                                       (module.aslr.value_or(false) ? module_flags::aslr : 0);
+            rows.push_back({stored(module.range.start), stored(module.range.size()), idOf(capture.text(module.path)),
+                            flags, stored(module.preferredBase.value_or(0)), idOf(capture.text(module.version)),
+                            idOf(capture.text(module.company)), idOf(capture.text(module.description))});
         }
         return rows;
     }

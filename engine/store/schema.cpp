@@ -12,7 +12,7 @@ CREATE TABLE file (written_by TEXT NOT NULL, finished INTEGER NOT NULL);
 CREATE TABLE strings (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
 CREATE TABLE processes (
     id INTEGER PRIMARY KEY, os TEXT NOT NULL, host TEXT NOT NULL, pid INTEGER, start_time INTEGER, bits INTEGER,
-    name TEXT NOT NULL, user TEXT NOT NULL, command_line TEXT NOT NULL);
+    name TEXT NOT NULL, user TEXT NOT NULL, command_line TEXT NOT NULL, large_address_aware INTEGER);
 CREATE TABLE limits (
     id INTEGER PRIMARY KEY, floor INTEGER NOT NULL, ceiling INTEGER NOT NULL, page_size INTEGER NOT NULL,
     granularity INTEGER NOT NULL, stack_guard_gap INTEGER NOT NULL, address_space INTEGER, data INTEGER,
@@ -34,7 +34,8 @@ CREATE TABLE regions (
     protection_id INTEGER, allocation_protection_id INTEGER, owner_id INTEGER, label_id INTEGER, section_id INTEGER,
     type_id INTEGER, gone_at INTEGER, PRIMARY KEY (process_id, first_capture, start)) WITHOUT ROWID;
 CREATE TABLE modules (
-    process_id INTEGER, first_capture INTEGER, start INTEGER, size INTEGER, path_id INTEGER, gone_at INTEGER,
+    process_id INTEGER, first_capture INTEGER, start INTEGER, size INTEGER, path_id INTEGER, flags INTEGER,
+    preferred_base INTEGER, version_id INTEGER, company_id INTEGER, description_id INTEGER, gone_at INTEGER,
     PRIMARY KEY (process_id, first_capture, start)) WITHOUT ROWID;
 
 CREATE TABLE counters (
@@ -56,9 +57,9 @@ SELECT number, nullif(title, '') AS title, strftime('%Y-%m-%dT%H:%M:%fZ', time /
 FROM snapshots JOIN processes ON processes.id = process_id;
 
 CREATE VIEW memmap AS
-WITH chosen AS (SELECT * FROM snapshots ORDER BY number DESC LIMIT 1),
+WITH chosen AS (SELECT snapshots.*, os FROM snapshots JOIN processes ON id = process_id ORDER BY number DESC LIMIT 1),
 used AS (
-    SELECT regions.*, chosen.number FROM chosen JOIN regions USING (process_id)
+    SELECT regions.*, number, os FROM chosen JOIN regions USING (process_id)
     WHERE first_capture BETWEEN keyframe AND number AND (gone_at IS NULL OR gone_at > number)),
 edges AS (
     SELECT start, size FROM used
@@ -74,7 +75,7 @@ SELECT start, start + size AS "end", size,
        (SELECT text FROM strings WHERE id = allocation_protection_id) AS allocation_protection,
        (SELECT text FROM strings WHERE id = owner_id) AS owner,
        (SELECT text FROM strings WHERE id = owner_id AND flags & 2) AS filename,
-       CASE WHEN flags & 2 THEN file_offset END AS file_offset,
+       CASE WHEN flags & 2 AND os = 'linux' THEN file_offset END AS file_offset,
        (SELECT text FROM strings WHERE id = section_id) AS section,
        (SELECT text FROM strings WHERE id = label_id) AS label,
        nullif(thread_id, 0) AS thread_id, flags & 1 AS is_shared,

@@ -20,6 +20,14 @@ constexpr std::int64_t ownerIsFile = 2;
 constexpr std::int64_t growsDown = 4;
 } // namespace region_flags
 
+/// Bits of modules.flags.
+namespace module_flags {
+constexpr std::int64_t isSystem = 1;
+constexpr std::int64_t knowsPreferredBase = 2;
+constexpr std::int64_t knowsAslr = 4;
+constexpr std::int64_t aslr = 8;
+} // namespace module_flags
+
 void createSchema(const sql::Database& database);
 
 } // namespace fragscope

@@ -48,8 +48,8 @@ void WindowFixture::settle() {
     EXPECT_TRUE(eventually([&] { return (quietPasses = gui::Job::anyRunning() ? 0 : quietPasses + 1) > 2; }));
 }
 
-void WindowFixture::open(std::vector<std::string> sources) {
-    window.capturer().open(std::move(sources));
+void WindowFixture::open(const std::vector<std::string>& sources) {
+    window.capturer().open(sources);
     settle();
 }
 

@@ -23,7 +23,7 @@ protected:
     /// Lets events flow until no job is running and the window is drawn.
     static void settle();
     static bool eventually(const std::function<bool()>& condition);
-    void open(std::vector<std::string> sources);
+    void open(const std::vector<std::string>& sources);
     void open(const Target& process) { open({"pid:" + std::to_string(process.pid())}); }
 
     /// In the window's coordinates, as are the points below.

@@ -44,6 +44,19 @@ ffffffffff600000-ffffffffff601000 --xp 0 00:00 0 [vsyscall])");
     EXPECT_EQ(capture->info().usage.mappingCount, 10) << "[vsyscall] is outside the user address space";
 }
 
+TEST(LinuxCapture, ALibraryInAnApplicationsOwnFolderIsNotTheSystems) {
+    const auto isSystem = [](const std::string& path) {
+        return fromMaps("10000-11000 r-xp 0 08:01 9 " + path)->modules().at(0).isSystem;
+    };
+    for (const char* const path : {"/usr/lib/x86_64-linux-gnu/libc.so.6", "/lib64/ld.so", "/usr/lib/libm.so"}) {
+        EXPECT_TRUE(isSystem(path)) << path;
+    }
+    for (const char* const path :
+         {"/usr/lib/jvm/lib/libjvm.so", "/usr/bin/node", "/opt/lib/a.so", "/usr/lib/x86_64-linux-gnu/app/a.so"}) {
+        EXPECT_FALSE(isSystem(path)) << path;
+    }
+}
+
 TEST(LinuxImages, HeadersBoundABssThatMergedWithItsNeighbour) {
     EXPECT_EQ(imagesIn(R"(
 10000-12000 r-xp 0000 08:01 9 /lib/a.so

@@ -112,10 +112,8 @@ TEST_P(LinuxLayout, KeepsAwkwardFileNamesExactly) {
     for (const std::string name :
          {"two  spaces ", "new\nline", "x (deleted)", "tab\tand\rreturn", "\xff\xfe", "back\\012slash"}) {
         const std::string path = scratch.write(name, std::string(page, 'x'));
-        std::string spoken;
-        for (const char c : path) {
-            spoken += c == '\\' ? std::string(2, c) : std::string(1, c == '\n' ? '|' : c);
-        }
+        std::string spoken = path;
+        std::ranges::replace(spoken, '\n', '|');
         const Address start = target.ask(R"(file "{}" r--)", spoken).at(0);
         const CapturePtr capture = target.scan();
         EXPECT_EQ(ownerAt(*capture, start), path);

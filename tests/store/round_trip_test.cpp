@@ -95,6 +95,7 @@ TEST(CaptureFile, OpensFormatVersion1) {
     EXPECT_EQ(text, readFile(FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/1.txt"));
     EXPECT_EQ(captures.front().capture->info().time, someInfo().time);
     EXPECT_EQ(captures.front().capture->limits(), someInfo().limits);
+    EXPECT_EQ(captures.back().capture->process().os, Os::Windows);
 }
 
 } // namespace

@@ -103,7 +103,11 @@ std::string spellOut(const Capture& capture) {
         text += '\n';
     }
     for (const Module& module : capture.modules()) {
-        text += fmt::format("module {:x}-{:x} '{}'\n", module.range.start, module.range.end, capture.text(module.path));
+        text += fmt::format(
+            "module {:x}-{:x} '{}' base={} aslr={} system={} '{}' '{}' '{}'\n", module.range.start, module.range.end,
+            capture.text(module.path), module.preferredBase ? fmt::format("{:x}", *module.preferredBase) : "?",
+            module.aslr.has_value() ? fmt::format("{}", *module.aslr) : "?", module.isSystem,
+            capture.text(module.version), capture.text(module.company), capture.text(module.description));
     }
     return text;
 }

@@ -41,6 +41,8 @@ inline Outcome runProgram(const std::vector<std::string>& command, std::string_v
 }
 
 /// The path of one of the product's programs.
-std::string productPath(const std::string& name);
+inline std::string productPath(const std::string& name) {
+    return FRAGSCOPE_PRODUCT_DIR "/" + name + FRAGSCOPE_PROGRAM_SUFFIX;
+}
 
 } // namespace fragscope::test

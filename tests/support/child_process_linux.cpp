@@ -107,8 +107,4 @@ void ChildProcess::kill() const {
     }
 }
 
-std::string productPath(const std::string& name) {
-    return FRAGSCOPE_PRODUCT_DIR "/" + name;
-}
-
 } // namespace fragscope::test

@@ -32,7 +32,9 @@ void addAnyRegion(CaptureBuilder& builder, Range range, bool withCounters) {
     }
     if (region.kind == Kind::Image) {
         region.section = builder.intern("code");
-        builder.add(Module{range, region.owner});
+        builder.add(anyFlag() ? Module{range, region.owner}
+                              : Module{range, region.owner, anyBetween(0, 1) << 28, anyFlag(), builder.intern("1.2"),
+                                       builder.intern("Maker"), builder.intern("Library"), anyFlag()});
     }
     Counters counters;
     if (withCounters) {
@@ -60,10 +62,6 @@ CapturePtr anyCaptureIn(CaptureInfo info, Address start, std::uint64_t widestBit
 
 } // namespace
 
-std::uint64_t anyBetween(std::uint64_t least, std::uint64_t most) {
-    return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::uint64_t>(least, most + 1));
-}
-
 CapturePtr anyCapture() {
     CaptureInfo info = someInfo();
     const bool wide = anyFlag();
@@ -78,6 +76,8 @@ CapturePtr anyCapture() {
             {info.limits.floor, alignDown(info.limits.ceiling / 6, pageSize)},
             {alignDown(info.limits.ceiling / anyBetween(3, 8), pageSize), info.limits.ceiling}};
         info.warnings = {"One.", "Two."};
+        info.process.os = Os::Windows;
+        info.process.largeAddressAware = anyFlag();
     }
     return anyCaptureIn(std::move(info), 0, wide ? 33 : 18);
 }

@@ -3,6 +3,7 @@
 #include "engine/model/text.h"
 #include "engine/model/units.h"
 #include "engine/scan/scan.h"
+#include "engine/store/files.h"
 #include "tests/support/captures.h"
 
 namespace fragscope::test {
@@ -16,7 +17,9 @@ CapturePtr scanned(Pid pid, Detail detail) {
     return valueOf(scanProcess({pid, detail}, progress));
 }
 
-Target::Target(int bits) : ChildProcess({fmt::format(FRAGSCOPE_TARGET_DIR "/target{}", bits)}), bits_(bits) {
+Target::Target(int bits, std::string_view variant)
+    : ChildProcess({fmt::format(FRAGSCOPE_TARGET_DIR "/target{}{}" FRAGSCOPE_PROGRAM_SUFFIX, bits, variant)}),
+      bits_(bits) {
     readAnswer();
 }
 
@@ -37,7 +40,8 @@ Range Target::map(Bytes size, std::string_view protection) {
 }
 
 std::string Target::libraryPath() const {
-    return fmt::format(FRAGSCOPE_TARGET_DIR "/libknown{}.so", bits_);
+    const auto path = pathFromUtf8(fmt::format(FRAGSCOPE_TARGET_DIR "/libknown{}" FRAGSCOPE_LIBRARY_SUFFIX, bits_));
+    return toUtf8(std::filesystem::absolute(path).make_preferred());
 }
 
 Target::Library Target::loadLibrary(std::string path) {

@@ -18,7 +18,7 @@ CapturePtr scanned(Pid pid, Detail detail = Detail::Counters);
 /// A real child that reshapes its address space on request. tests/targets has the commands.
 class Target : public ChildProcess {
 public:
-    explicit Target(int bits = 64);
+    explicit Target(int bits = 64, std::string_view variant = {});
 
     /// The numbers of its answer.
     template <typename... Arguments>

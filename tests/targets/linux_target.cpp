@@ -1,5 +1,4 @@
-// Does what each line of input says to its own address space, and answers with a line that tells the truth about it.
-// It ends when its input does.
+#include "tests/targets/protocol.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -11,52 +10,20 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
-#include <cstdint>
-#include <cstdlib>
-#include <iomanip>
-#include <iostream>
 #include <map>
-#include <sstream>
 #include <thread>
-#include <vector>
 
 namespace {
 
-constexpr std::size_t page = 4096;
-using Numbers = std::vector<std::uintptr_t>;
+using namespace target;
 
-void* pointer(std::uintptr_t address) {
-    return reinterpret_cast<void*>(address); // NOLINT(performance-no-int-to-ptr): addresses arrive as numbers
+int protectionFrom(Words& words) {
+    const std::string word = words.text();
+    return (word[0] == 'r' ? PROT_READ : 0) | (word[1] == 'w' ? PROT_WRITE : 0) | (word[2] == 'x' ? PROT_EXEC : 0);
 }
-
-std::uintptr_t number(const void* address) {
-    return reinterpret_cast<std::uintptr_t>(address);
-}
-
-class Words {
-public:
-    explicit Words(const std::string& line) : stream_(line) {}
-
-    std::uintptr_t number() { return static_cast<std::uintptr_t>(std::stoull(text())); }
-    /// The tests write a newline as a vertical bar.
-    std::string text() {
-        std::string word;
-        stream_ >> std::quoted(word);
-        std::ranges::replace(word, '|', '\n');
-        return word;
-    }
-    int protection() {
-        const std::string word = text();
-        return (word[0] == 'r' ? PROT_READ : 0) | (word[1] == 'w' ? PROT_WRITE : 0) | (word[2] == 'x' ? PROT_EXEC : 0);
-    }
-
-private:
-    std::istringstream stream_;
-};
 
 std::uintptr_t mapOrDie(std::uintptr_t at, std::size_t size, int protection, int flags, int file = -1) {
     void* const start = mmap(pointer(at), size, protection,
@@ -73,12 +40,6 @@ std::uintptr_t mapAlone(std::size_t size, int protection, int flags = MAP_PRIVAT
     const std::uintptr_t room = mapOrDie(0, size + 2 * page, PROT_NONE, MAP_PRIVATE);
     munmap(pointer(room), size + 2 * page);
     return mapOrDie(room + page, size, protection, flags, file);
-}
-
-void touch(std::uintptr_t start, std::size_t size) {
-    for (std::size_t offset = 0; offset < size; offset += page) {
-        *static_cast<volatile char*>(pointer(start + offset)) = 1;
-    }
 }
 
 struct ThreadStart {
@@ -171,19 +132,17 @@ void setLimit(const std::string& name, std::uintptr_t value) {
     setrlimit(resources.at(name), &limit);
 }
 
-void serve();
-
 Numbers changeMemory(const std::string& command, Words& words) {
     if (command == "file") {
         const int file = open(words.text().c_str(), O_RDONLY);
-        return {mapAlone(static_cast<std::size_t>(lseek(file, 0, SEEK_END)), words.protection(), MAP_PRIVATE, file)};
+        return {mapAlone(static_cast<std::size_t>(lseek(file, 0, SEEK_END)), protectionFrom(words), MAP_PRIVATE, file)};
     }
     if (command == "library") {
         return loadLibrary(words.text());
     }
     const std::uintptr_t first = words.number();
     if (command == "map" || command == "shared") {
-        return {mapAlone(first, words.protection(), command == "map" ? MAP_PRIVATE : MAP_SHARED)};
+        return {mapAlone(first, protectionFrom(words), command == "map" ? MAP_PRIVATE : MAP_SHARED)};
     }
     if (command == "brk") {
         return {number(sbrk(static_cast<std::intptr_t>(first)))};
@@ -193,9 +152,9 @@ Numbers changeMemory(const std::string& command, Words& words) {
     }
     const std::uintptr_t size = words.number();
     if (command == "map-at") {
-        mapOrDie(first, size, words.protection(), MAP_PRIVATE);
+        mapOrDie(first, size, protectionFrom(words), MAP_PRIVATE);
     } else if (command == "protect") {
-        mprotect(pointer(first), size, words.protection());
+        mprotect(pointer(first), size, protectionFrom(words));
     } else if (command == "unmap") {
         munmap(pointer(first), size);
     } else if (command == "touch") {
@@ -226,25 +185,12 @@ Numbers obey(Words words) {
     } else if (command == "exec") {
         becomeAgain(words.text().c_str());
     } else if (command == "end-first-thread") {
-        std::thread(serve).detach();
+        std::thread(serve, obey).detach();
         syscall(SYS_exit, 0);
     } else {
         return changeMemory(command, words);
     }
     return {};
-}
-
-void serve() {
-    std::cout << "ok\n" << std::flush;
-    for (std::string line; std::getline(std::cin, line);) {
-        const Numbers answer = obey(Words(line));
-        std::cout << "ok";
-        for (const std::uintptr_t value : answer) {
-            std::cout << ' ' << value;
-        }
-        std::cout << '\n' << std::flush;
-    }
-    std::_Exit(0);
 }
 
 } // namespace
@@ -258,7 +204,7 @@ int main(int argc, char** argv) try {
         usleep(static_cast<useconds_t>(std::chrono::steady_clock::now().time_since_epoch().count() % 6000));
         becomeAgain(argv[1]);
     }
-    serve();
+    serve(obey);
 } catch (const std::exception& exception) {
     std::cerr << exception.what() << '\n';
     return 1;

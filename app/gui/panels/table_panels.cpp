@@ -54,13 +54,20 @@ Panel* makeSummaryPanel(Session& session) {
 Panel* makeModulesPanel(Session& session) {
     auto* const panel = new TablePanel(session);
     panel->add({.name = Panel::tr("Modules"),
-                .columns = {"name", "size", "resident_bytes", "start"},
+
                 .stretch = "name",
                 .bar = "size",
                 .sortBy = "size",
                 .descending = true,
                 .emptyText = Panel::tr("This capture has no modules.")},
-               [](Side side) { return moduleTable(side.capture); });
+               [](Side side) {
+                   Table table = moduleTable(side.capture);
+                   table.brief = {"name", "size", "resident_bytes", "start"};
+                   if (side.capture->process().os == Os::Windows) {
+                       table.brief = {"name", "size", "version", "company", "description"};
+                   }
+                   return table;
+               });
     return panel;
 }
 

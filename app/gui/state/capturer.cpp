@@ -1,5 +1,6 @@
 #include "app/gui/state/capturer.h"
 
+#include "app/system/system.h"
 #include "engine/scan/scan.h"
 
 #include <fmt/core.h>
@@ -50,8 +51,8 @@ void Capturer::cancel() {
     job_.cancel();
 }
 
-void Capturer::open(std::vector<std::string> sources, Placement placement) {
-    const auto work = [sources = std::move(sources)](Progress& progress) -> Result<std::vector<OpenedSource>> {
+void Capturer::open(const std::vector<std::string>& sources, Placement placement) {
+    const auto work = [sources](Progress& progress) -> Result<std::vector<OpenedSource>> {
         // A single live process shows its layout at once, and its counters follow.
         const SourceOptions options{.detail = sources.size() == 1 ? Detail::Layout : Detail::Counters,
                                     .wholeFile = true};
@@ -65,11 +66,20 @@ void Capturer::open(std::vector<std::string> sources, Placement placement) {
         }
         return all;
     };
-    enqueue([this, work, placement] {
-        job_.start(work, [this, placement](const Result<std::vector<OpenedSource>>& result) {
-            result ? finishOpening(*result, placement) : notices_.post(Topic::Opening, result.error());
-        });
-    });
+    const auto done = [this, placement, last = sources.back()](const Result<std::vector<OpenedSource>>& result) {
+        result ? finishOpening(*result, placement) : openingFailed(last, result.error());
+    };
+    enqueue([this, work, done] { job_.start(work, done); });
+}
+
+void Capturer::openingFailed(const std::string& source, const Error& error) {
+    if (error.cause != Cause::Denied || !canStartElevated()) {
+        notices_.post(Topic::Opening, error);
+        return;
+    }
+    notices_.post(Topic::Opening, Notice{.text = toDisplay(error.text()),
+                                         .actionText = tr("Restart as administrator"),
+                                         .action = [this, source] { Q_EMIT elevationRequested(source); }});
 }
 
 void Capturer::finishOpening(const std::vector<OpenedSource>& sources, Placement placement) {

@@ -20,8 +20,8 @@ class Capturer : public QObject {
 public:
     Capturer(Session& session, Notices& notices, QObject* parent = nullptr);
 
-    /// Opens SOURCEs, as the command line reads them. The last two go side by side.
-    void open(std::vector<std::string> sources, Placement placement = Placement::Alone);
+    /// Opens one or more SOURCEs, as the command line reads them. The last two go side by side.
+    void open(const std::vector<std::string>& sources, Placement placement = Placement::Alone);
     /// For a capture that nobody would miss, such as a step of the demo.
     void openDisposable(Pid pid, std::string title, Placement placement);
 
@@ -42,11 +42,13 @@ Q_SIGNALS:
     void opened();
     void fileOpened(const QString& path);
     void stateChanged();
+    void elevationRequested(const std::string& source);
 
 private:
     void enqueue(std::function<void()> request);
     void startNext();
     std::optional<Process> target() const;
+    void openingFailed(const std::string& source, const Error& error);
     void finishOpening(const std::vector<OpenedSource>& sources, Placement placement);
     void fetchCounters(CaptureId id);
     void place(CaptureId id, Placement placement);

@@ -38,7 +38,7 @@ ArrangedTable ArrangedTable::make(Table table, Arrangement arrangement, std::str
 
 void TableModel::setContent(ArrangedTable content) {
     const auto count = static_cast<int>(content.rows.size());
-    if (!std::ranges::equal(table().columns, content.table.columns, {}, &Column::key, &Column::key)) {
+    if (!hasColumnsOf(content.table)) {
         beginResetModel();
         content_ = std::move(content);
         rowCount_ = count;
@@ -62,6 +62,10 @@ void TableModel::setContent(ArrangedTable content) {
     if (columnCount() > 0) {
         Q_EMIT headerDataChanged(Qt::Horizontal, 0, columnCount() - 1);
     }
+}
+
+bool TableModel::hasColumnsOf(const Table& other) const {
+    return std::ranges::equal(table().columns, other.columns, {}, &Column::key, &Column::key);
 }
 
 std::uint64_t TableModel::identityOf(int position) const {

@@ -33,6 +33,7 @@ public:
     void setContent(ArrangedTable content);
     const ArrangedTable& content() const { return content_; }
     const Table& table() const { return content_.table; }
+    bool hasColumnsOf(const Table& other) const;
 
     std::size_t rowOf(int position) const { return content_.rows[position]; }
     Cell cellAt(const QModelIndex& index) const { return table().columns[index.column()].cell(rowOf(index.row())); }

@@ -15,7 +15,7 @@ namespace fragscope::gui {
 namespace {
 
 constexpr int rowsMeasured = 60;
-constexpr int narrowestStretch = 80;
+constexpr int narrowestStretch = 100;
 constexpr int widestColumn = 260;
 
 } // namespace
@@ -37,7 +37,6 @@ TableView::TableView(TableStyle style, QWidget* parent) : QTableView(parent), st
     header->setHighlightSections(false);
     header->setResizeContentsPrecision(rowsMeasured);
     connect(header, &QHeaderView::sectionResized, this, [this] { userSetWidths_ = userSetWidths_ || !adjusting_; });
-    connect(&model_, &QAbstractItemModel::modelReset, this, &TableView::setUpColumns);
 }
 
 void TableView::setContent(ArrangedTable content) {
@@ -55,7 +54,11 @@ void TableView::setContent(ArrangedTable content) {
     const auto top = verticalScrollBar()->value() == 0 || reordered ? std::nullopt : identityAt(rowAt(0));
 
     marked_.reset();
+    const bool sameColumns = model_.hasColumnsOf(content.table) && model_.table().brief == content.table.brief;
     model_.setContent(std::move(content));
+    if (!sameColumns) {
+        setUpColumns();
+    }
     updateGeometries();
     if (reordered) {
         scrollToTop();
@@ -142,14 +145,15 @@ std::vector<std::size_t> TableView::visibleColumns() const {
 
 void TableView::setUpColumns() {
     QHeaderView* const header = horizontalHeader();
+    const std::vector<std::string>& shown = style_.columns.empty() ? model_.table().brief : style_.columns;
     userSetWidths_ = false;
     for (int column = 0; column < model_.columnCount(); ++column) {
         header->setSectionHidden(column, false);
         header->resizeSection(column, 0);
-        header->setSectionHidden(column, !style_.columns.empty());
+        header->setSectionHidden(column, !shown.empty());
     }
     int place = 0;
-    for (const std::string& key : style_.columns) {
+    for (const std::string& key : shown) {
         if (const auto column = model_.table().columnIndex(key)) {
             header->showSection(static_cast<int>(*column));
             header->moveSection(header->visualIndex(static_cast<int>(*column)), place++);

@@ -10,7 +10,7 @@ namespace fragscope::gui {
 struct TableStyle {
     /// For screen readers, and the name of an exported file.
     QString name;
-    /// Shown at first, in order. Empty means all.
+    /// Shown at first, in order. Empty means the table's brief columns.
     std::vector<std::string> columns;
     /// Takes the width that is left over.
     std::string stretch;

@@ -54,6 +54,22 @@ QString wholeOf(const Capture& capture, std::size_t index) {
         .arg(sizeText(whole.size()));
 }
 
+QString makerOf(const Capture& capture, const Module& module) {
+    return join({toDisplay(capture.text(module.company)), toDisplay(capture.text(module.version))});
+}
+
+QString placementOf(const Module& module) {
+    if (module.aslr.value_or(false)) {
+        return HoverCard::tr("Placed at random (ASLR)");
+    }
+    if (!module.preferredBase) {
+        return {};
+    }
+    return module.preferredBase == module.range.start ? HoverCard::tr("At its preferred base")
+                                                      : HoverCard::tr("Moved from its preferred base, %1")
+                                                            .arg(toDisplay(formatAddress(*module.preferredBase)));
+}
+
 QString otherSideOf(const Scene& scene, const MapHit& hit) {
     if (!scene.diff || scene.diff->comparison != Comparison::ByAddress ||
         scene.map.layers[hit.pane]->changed().within({hit.address, hit.address + 1}).empty()) {
@@ -82,15 +98,22 @@ void HoverCard::describe(const Scene& scene, const MapHit& hit) {
     const QString title = isLargest ? tr("Largest free block") : toDisplay(blockName(capture, region));
     const QString type = toDisplay(capitalized(nameOf(typeOf(region))));
 
+    const Module* const holder = capture.moduleAt(hit.address);
+    static const Module noModule;
+    const Module& module = holder ? *holder : noModule;
+
     tag_ = join({region.isUsed() && type != title ? type : QString(), toDisplay(capture.text(region.section)),
                  region.ownerIsFile ? toDisplay(capture.text(region.label)) : QString(),
                  region.shared ? tr("shared") : QString()});
     lines_ = {{title, Style::Title},
+              {toDisplay(capture.text(module.description))},
+              {makerOf(capture, module)},
               {region.ownerIsFile ? toDisplay(capture.text(region.owner)) : QString(), Style::Path},
               {toDisplay(formatAddress(region.range.start, digits) + " – " + formatAddress(region.range.end, digits)),
                Style::Addresses},
               {sizesOf(capture, index)},
               {wholeOf(capture, index), Style::Faint},
+              {placementOf(module), Style::Faint},
               {otherSideOf(scene, hit), Style::Faint},
               {hit.more > 0 ? tr("and %1 more here; zoom in to see them").arg(hit.more) : QString(), Style::Faint}};
     std::erase_if(lines_, [](const Line& line) { return line.text.isEmpty() && line.style != Style::Title; });

@@ -1,6 +1,7 @@
 #include "engine/scan/scan.h"
 
 #include "engine/model/units.h"
+#include "engine/scan/common.h"
 #include "engine/scan/linux/mapped_files.h"
 #include "engine/scan/linux/page_map.h"
 #include "engine/scan/linux/process_facts.h"
@@ -20,11 +21,6 @@ namespace {
 
 constexpr int mostAttempts = 8;
 constexpr std::chrono::milliseconds pauseBetweenAttempts(2);
-
-Timestamp now() {
-    using namespace std::chrono;
-    return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
-}
 
 std::string permissionAdvice() {
     if (::geteuid() == 0) {
@@ -88,7 +84,7 @@ private:
         }
         CaptureInfo info{.process =
                              ProcessDescriber().describe(pid, readStat(process_).value_or(leader), task, *stat, status),
-                         .time = now(),
+                         .time = timeNow(),
                          .usage = readUsage(proc_, status)};
         auto capture = readMaps(*file, stat->virtualBytes).and_then([&](ProcMaps&& maps) {
             return classify(task, std::move(info), maps);
@@ -141,7 +137,7 @@ private:
                         permissionAdvice());
         }
         if (errorNumber == ESRCH || errorNumber == ENOENT) {
-            return fail(Cause::TargetGone, fmt::format("Process {} has exited.", request_.pid));
+            return failAsExited(request_.pid);
         }
         return fail(Cause::System, fmt::format("Cannot read process {}: {}.", request_.pid,
                                                std::generic_category().message(errorNumber)));
@@ -166,7 +162,7 @@ Result<CapturePtr> scanProcess(const ScanRequest& request, Progress& progress) {
                     permissionAdvice());
     }
     if (request.startTime) {
-        return fail(Cause::TargetGone, fmt::format("Process {} has exited.", request.pid));
+        return failAsExited(request.pid);
     }
     return fail(Cause::NotFound, fmt::format("There is no process {}.", request.pid));
 }

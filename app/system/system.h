@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace fragscope {
+
+// What the two programs need from the system that they run on. The build picks the file that implements it.
+
+/// Call it first. Sets the standard streams up to carry bytes and UTF-8 unchanged, and returns the arguments after
+/// the program's name, in UTF-8.
+std::vector<std::string> startProgram(int argc, char** argv);
+
+/// For the window, once it has nothing more to print. On Windows, closing the console would otherwise kill it.
+void leaveConsole();
+
+bool canStartElevated();
+
+/// Starts this program again as administrator, after the system has asked the user. False if they decline.
+
+bool startElevated(const std::string& argument);
+
+} // namespace fragscope

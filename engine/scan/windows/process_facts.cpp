@@ -1,0 +1,135 @@
+#include "engine/scan/windows/process_facts.h"
+
+#include <winternl.h>
+
+#include <map>
+#include <mutex>
+
+namespace fragscope {
+namespace {
+
+constexpr auto lengthMismatch = static_cast<NTSTATUS>(0xc0000004);
+constexpr ULONG longestCommandLine = 64 * kibibyte;
+
+std::string narrow(const UNICODE_STRING& text) {
+    return fragscope::narrow({text.Buffer, text.Length / sizeof(wchar_t)});
+}
+
+std::uint32_t idOf(HANDLE id) {
+    return static_cast<std::uint32_t>(toAddress(id));
+}
+
+std::string hostName() {
+    std::array<wchar_t, 256> name{};
+    auto length = static_cast<DWORD>(name.size());
+    ::GetComputerNameExW(ComputerNameDnsHostname, name.data(), &length);
+    return fragscope::narrow(name.data());
+}
+
+// Looking a name up can mean asking a domain controller, so each is asked for once.
+std::string accountName(PSID sid) {
+    static std::mutex mutex;
+    static std::map<std::string, std::string> names;
+    const std::scoped_lock lock(mutex);
+    const auto [entry, isNew] = names.try_emplace(std::string(static_cast<const char*>(sid), ::GetLengthSid(sid)));
+    if (isNew) {
+        std::array<wchar_t, 256> name{};
+        std::array<wchar_t, 256> domain{};
+        auto nameLength = static_cast<DWORD>(name.size());
+        auto domainLength = static_cast<DWORD>(domain.size());
+        SID_NAME_USE use{};
+        ::LookupAccountSidW(nullptr, sid, name.data(), &nameLength, domain.data(), &domainLength, &use);
+        entry->second = fragscope::narrow(name.data());
+    }
+    return entry->second;
+}
+
+std::string userOf(HANDLE process) {
+    HANDLE opened = nullptr;
+    ::OpenProcessToken(process, TOKEN_QUERY, &opened);
+    const Handle token(opened);
+    struct {
+        TOKEN_USER user;
+        std::array<std::byte, SECURITY_MAX_SID_SIZE> sid;
+    } answer{};
+    DWORD size = 0;
+    return token && ::GetTokenInformation(opened, TokenUser, &answer, sizeof(answer), &size) != 0
+               ? accountName(answer.user.User.Sid)
+               : "";
+}
+
+// Since Windows 8.1 this needs no access to the target's memory.
+std::string commandLineOf(HANDLE process) {
+    constexpr auto commandLineInformation = static_cast<PROCESSINFOCLASS>(60);
+    std::vector<UNICODE_STRING> answer(1 + longestCommandLine / sizeof(UNICODE_STRING));
+    const auto size = static_cast<ULONG>(std::span(answer).size_bytes());
+    return ::NtQueryInformationProcess(process, commandLineInformation, answer.data(), size, nullptr) >= 0
+               ? narrow(answer.front())
+               : "";
+}
+
+} // namespace
+
+std::vector<SystemProcess> systemProcesses() {
+    std::vector<std::byte> buffer(256 * kibibyte);
+    NTSTATUS status = 0;
+    while ((status = ::NtQuerySystemInformation(SystemProcessInformation, buffer.data(),
+                                                static_cast<ULONG>(buffer.size()), nullptr)) == lengthMismatch) {
+        buffer.resize(2 * buffer.size());
+    }
+    std::vector<SystemProcess> processes;
+    for (std::size_t offset = 0, step = status >= 0 ? 1 : 0; step != 0; offset += step) {
+        const auto* const entry = reinterpret_cast<const SYSTEM_PROCESS_INFORMATION*>(&buffer[offset]);
+        step = entry->NextEntryOffset;
+        // Pid 0 stands for idle time.
+        if (idOf(entry->UniqueProcessId) == 0 || entry->NumberOfThreads == 0) {
+            continue;
+        }
+        SystemProcess& process = processes.emplace_back(
+            SystemProcess{idOf(entry->UniqueProcessId), static_cast<std::uint64_t>(entry->CreateTime.QuadPart),
+                          narrow(entry->ImageName), entry->VirtualMemoryCounters.VirtualSize,
+                          entry->VirtualMemoryCounters.WorkingSetSize});
+        for (const auto& thread :
+             std::span(reinterpret_cast<const SYSTEM_THREAD_INFORMATION*>(entry + 1), entry->NumberOfThreads)) {
+            process.threadIds.push_back(idOf(thread.ClientId.UniqueThread));
+        }
+    }
+    std::ranges::sort(processes, {}, &SystemProcess::pid);
+    return processes;
+}
+
+Process describeProcess(const SystemProcess& process, HANDLE handle) {
+    static const std::string host = hostName();
+    Process described{
+        .os = Os::Windows, .host = host, .pid = process.pid, .startTime = process.startTime, .name = process.name};
+    if (BOOL is32Bit = FALSE; handle && ::IsWow64Process(handle, &is32Bit) != 0) {
+        described.bits = is32Bit != 0 ? 32 : 64;
+        described.user = userOf(handle);
+        described.commandLine = commandLineOf(handle);
+    }
+    return described;
+}
+
+std::vector<WindowsThread> threadsOf(const SystemProcess& process) {
+    struct BasicInformation {
+        NTSTATUS exitStatus;
+        void* teb;
+        CLIENT_ID id;
+        KAFFINITY affinity;
+        LONG priority;
+        LONG basePriority;
+    };
+    std::vector<WindowsThread> threads;
+    for (const std::uint32_t id : process.threadIds) {
+        const Handle thread(::OpenThread(THREAD_QUERY_LIMITED_INFORMATION, FALSE, id));
+        BasicInformation answer{};
+        if (thread &&
+            ::NtQueryInformationThread(thread.get(), ThreadBasicInformation, &answer, sizeof(answer), nullptr) >= 0 &&
+            idOf(answer.id.UniqueProcess) == process.pid) {
+            threads.push_back({id, toAddress(answer.teb)});
+        }
+    }
+    return threads;
+}
+
+} // namespace fragscope

@@ -1,0 +1,150 @@
+#include "engine/scan/scan.h"
+
+#include "engine/scan/common.h"
+#include "engine/scan/windows/mapped_files.h"
+#include "engine/scan/windows/process_access.h"
+#include "engine/scan/windows/process_facts.h"
+
+#include <fmt/core.h>
+#include <psapi.h>
+
+#include <system_error>
+
+namespace fragscope {
+namespace {
+
+constexpr std::size_t pagesPerQuery = 16384;
+
+class Scan {
+public:
+    Scan(const OpenedProcess& opened, const ScanRequest& request, Progress& progress)
+        : process_(opened.handle.get()), canRead_(opened.canRead), request_(request), progress_(progress) {
+        ::GetSystemInfo(&system_);
+    }
+
+    Result<CapturePtr> run() {
+        const std::vector<SystemProcess> all = systemProcesses();
+        const auto found = std::ranges::find(all, request_.pid, &SystemProcess::pid);
+        if (found == all.end() || (request_.startTime && request_.startTime != found->startTime)) {
+            return failAsExited(request_.pid);
+        }
+        auto capture = captureOf(*found);
+        // A dying process answers some calls and not others.
+        return hasExited(process_) ? failAsExited(request_.pid) : capture;
+    }
+
+private:
+    Result<CapturePtr> captureOf(const SystemProcess& process) {
+        CaptureInfo info{.process = describeProcess(process, process_), .time = timeNow()};
+        info.process.largeAddressAware = isLargeAddressAware(process_, info.process.bits.value_or(64));
+        const Address systemTop = toAddress(system_.lpMaximumApplicationAddress) + 1;
+        if (const auto walked = walk(info.process.bits == 32 ? 4 * gibibyte : systemTop); !walked) {
+            return fail(walked.error());
+        }
+        info.limits = windowsLimits(info.process, systemTop, blocks_);
+        info.limits.ceiling = std::min(info.limits.ceiling, walkedUpTo_);
+        readCommit(info);
+
+        // The working set comes first, as reading the target's memory pages it in.
+        const std::optional<WorkingSet> workingSet = readWorkingSet();
+        WindowsFindings findings{.workingSet = request_.detail == Detail::Counters ? workingSet : std::nullopt};
+        if (progress_.cancelled()) {
+            return failCancelled();
+        }
+        findings.files = readMappedFiles(process_, blocks_);
+        const WindowsMemory memory{blocks_, [this](Range range) { return readMemory(process_, range); },
+                                   workingSet ? &*workingSet : nullptr, info.process.bits.value_or(64)};
+        findings.landmarks = findLandmarks(memory, threadsOf(process));
+
+        if (!canRead_) {
+            info.warnings.emplace_back(
+                "This process is protected: its layout is whole, but stacks, heaps and some files have no names.");
+        } else if (request_.detail == Detail::Counters && !findings.workingSet) {
+            info.warnings.emplace_back(
+                "The system does not give this process's working set, so resident sizes are unknown.");
+        }
+        return windowsCapture(std::move(info), blocks_, findings);
+    }
+
+    // Each answer starts at the address that was asked for, so they never overlap, whatever the target does meanwhile.
+    Result<void> walk(Address top) {
+        for (MEMORY_BASIC_INFORMATION block{}; walkedUpTo_ < top && !progress_.cancelled();
+             walkedUpTo_ += block.RegionSize) {
+            if (::VirtualQueryEx(process_, toPointer(walkedUpTo_), &block, sizeof(block)) == 0) {
+                const DWORD error = ::GetLastError();
+                if (error == ERROR_INVALID_PARAMETER && walkedUpTo_ > gibibyte) {
+                    break;
+                }
+                return fail(Cause::System, fmt::format("Cannot read the map of process {}: {}", request_.pid,
+                                                       std::system_category().message(static_cast<int>(error))));
+            }
+            if (block.State != MEM_FREE) {
+                blocks_.push_back(windowsRegion({walkedUpTo_, walkedUpTo_ + block.RegionSize},
+                                                toAddress(block.AllocationBase), block.AllocationProtect, block.State,
+                                                block.Protect, block.Type));
+            }
+        }
+        return progress_.cancelled() ? failCancelled() : Result<void>();
+    }
+
+    /// Even the layout needs the first page of each allocation, so that the search for heaps pages nothing in.
+    Range pagesToSample(const Region& block) const {
+        if (block.state != State::Committed) {
+            return {};
+        }
+        return request_.detail == Detail::Counters
+                   ? block.range
+                   : block.range.intersection({block.allocationBase, block.allocationBase + system_.dwPageSize});
+    }
+
+    std::optional<WorkingSet> readWorkingSet() {
+        const Bytes pageSize = system_.dwPageSize;
+        WorkingSet workingSet;
+        std::vector<PSAPI_WORKING_SET_EX_INFORMATION> pages;
+        for (std::size_t i = 0; i < blocks_.size() && !progress_.cancelled(); ++i) {
+            progress_.report(i, blocks_.size());
+            for (Range rest = pagesToSample(blocks_[i]); !rest.empty();) {
+                for (pages.clear(); pages.size() < pagesPerQuery && !rest.empty(); rest.start += pageSize) {
+                    pages.push_back({toPointer(rest.start)});
+                }
+                if (::QueryWorkingSetEx(process_, pages.data(), static_cast<DWORD>(std::span(pages).size_bytes())) ==
+                    0) {
+                    return std::nullopt;
+                }
+                for (const auto& page : pages) {
+                    const Address start = toAddress(page.VirtualAddress);
+                    workingSet.add({start, start + pageSize}, page.VirtualAttributes.Flags);
+                }
+            }
+        }
+        return workingSet;
+    }
+
+    static void readCommit(CaptureInfo& info) {
+        if (MEMORYSTATUSEX status{.dwLength = sizeof(status)}; ::GlobalMemoryStatusEx(&status) != 0) {
+            info.limits.commit = status.ullTotalPageFile;
+            info.usage.commit = status.ullTotalPageFile - status.ullAvailPageFile;
+        }
+    }
+
+    HANDLE process_;
+    bool canRead_;
+    const ScanRequest& request_;
+    Progress& progress_;
+    SYSTEM_INFO system_{};
+    std::vector<Region> blocks_;
+    Address walkedUpTo_ = 0;
+};
+
+} // namespace
+
+Result<CapturePtr> scanProcess(const ScanRequest& request, Progress& progress) {
+    const auto opened = openForScan(request.pid);
+    if (opened) {
+        return Scan(*opened, request, progress).run();
+    }
+    return opened.error().cause == Cause::NotFound && request.startTime ? failAsExited(request.pid)
+                                                                        : fail(opened.error());
+}
+
+} // namespace fragscope

@@ -1,0 +1,89 @@
+#!/usr/bin/env bash
+# Cross-builds what the Windows version links to, all from Debian's packages, into PREFIX. Each part is built once.
+# Usage: dependencies.sh PREFIX PART...    where a part is libraries, tests or qt
+set -euo pipefail
+
+toolchain=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)/mingw.cmake
+prefix=$1
+shift
+work=$prefix/work
+licences=$prefix/licences
+
+# Through a private list of deb-src entries, so that the system's own stay as they are.
+apt_sources() {
+    apt-get -qq -o Dir::Etc::SourceList="$work/sources.list" -o Dir::Etc::SourceParts=/nonexistent \
+        -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work" -o APT::Sandbox::User="$(id -un)" "$@"
+}
+
+# Unpacks a source package's upstream tarball into $work/NAME.
+fetch() {
+    if [[ ! -e $work/sources.list ]]; then
+        mkdir -p "$work/lists/partial"
+        # shellcheck disable=SC2016 # apt expands these
+        apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Origin: Debian' 'Component: main' |
+            sort -u >"$work/sources.list"
+        apt_sources update
+    fi
+    mkdir -p "$work/$1"
+    (cd "$work" && apt_sources source --download-only --tar-only "$1" && tar -xf "$1"_*.orig.tar.?z -C "$1" --strip-components=1)
+}
+
+# cross_build SOURCE [CMAKE-OPTION...]
+cross_build() {
+    local source=$1 build
+    shift
+    build=$work/build-$(basename "$source")
+    cmake -S "$source" -B "$build" -G Ninja --toolchain "$toolchain" --log-level=WARNING -Wno-dev \
+        -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_PREFIX_PATH="$prefix" "$@"
+    cmake --build "$build" --parallel "$(nproc)"
+    cmake --install "$build" >/dev/null
+}
+
+build_libraries() {
+    # The header-only ones are the same for every system.
+    (cd /usr && cp -rL --parents include/{CLI,nlohmann,tl,utf8cpp} share/cmake/{CLI11,nlohmann_json,tl-expected} "$prefix")
+
+    fetch fmtlib
+    cross_build "$work/fmtlib" -DFMT_TEST=OFF -DFMT_DOC=OFF
+
+    fetch sqlite3
+    (cd "$work/sqlite3" && ./configure --disable-tcl && make sqlite3.c) >/dev/null
+    x86_64-w64-mingw32-gcc-posix -O2 -w -DSQLITE_ENABLE_MATH_FUNCTIONS -DSQLITE_OMIT_LOAD_EXTENSION \
+        -c "$work/sqlite3/sqlite3.c" -o "$work/sqlite3.o"
+    x86_64-w64-mingw32-ar rcs "$prefix/lib/libsqlite3.a" "$work/sqlite3.o"
+    cp "$work/sqlite3/sqlite3.h" "$prefix/include"
+
+    local package
+    for package in libcli11-dev libexpected-dev libfmt-dev libsqlite3-dev libutfcpp-dev nlohmann-json3-dev \
+        gcc-mingw-w64-base mingw-w64-common; do
+        cp "/usr/share/doc/$package/copyright" "$licences/${package%-dev}.txt"
+    done
+}
+
+build_tests() {
+    cross_build /usr/src/googletest -DCMAKE_CXX_FLAGS_RELEASE=-O1
+}
+
+build_qt() {
+    echo "Building Qt for Windows. This happens once, and takes up to 40 minutes on two cores." >&2
+    fetch qt6-base
+    # Debian removes wintab.h, without which tablet support fails near the end of the build.
+    cross_build "$work/qt6-base" -DQT_BUILD_EXAMPLES=OFF -DQT_BUILD_TESTS=OFF \
+        -DQT_HOST_PATH=/usr -DQT_HOST_PATH_CMAKE_DIR=/usr/lib/x86_64-linux-gnu/cmake \
+        -DFEATURE_{tabletevent,sql,network,dbus,printsupport,vulkan,xml}=OFF
+    cp /usr/share/doc/qt6-base-dev/copyright "$licences/qt6-base.txt"
+    cp /usr/share/common-licenses/{LGPL-3,GPL-3} "$licences"
+}
+
+mkdir -p "$prefix/lib" "$licences"
+# Two checkouts may share the prefix.
+exec 9>"$prefix/lock"
+flock 9
+for part in "$@"; do
+    if [[ ! -e $prefix/$part.done ]]; then
+        rm -rf "$work"
+        "build_$part" >&2
+        rm -rf "$work"
+        touch "$prefix/$part.done"
+    fi
+done

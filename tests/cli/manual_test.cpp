@@ -1,0 +1,44 @@
+#include "tests/support/child_process.h"
+#include "tests/support/scratch.h"
+
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+namespace fragscope::test {
+namespace {
+
+std::vector<std::string> wordsIn(const std::string& text) {
+    std::string plain;
+    for (const char c : text) {
+        plain += c == ',' || c == '"' ? ' ' : c;
+    }
+    std::erase(plain, '\\');
+    std::istringstream stream(plain);
+    return {std::istream_iterator<std::string>(stream), {}};
+}
+
+void expectOptionsInManual(const std::string& program, const std::string& command = {}) {
+    const auto manual = wordsIn(readFile(FRAGSCOPE_TEST_SOURCE_DIR "/../docs/man/" + program + ".1"));
+    std::vector<std::string> words{productPath(program), command, "--help"};
+    std::erase(words, "");
+    const Outcome help = runProgram(words);
+    ASSERT_EQ(help.status, 0);
+    for (const std::string& word : wordsIn(help.out)) {
+        EXPECT_TRUE(!word.starts_with("--") || std::ranges::count(manual, word) > 0)
+            << word << " of " << program << ' ' << command;
+    }
+    EXPECT_TRUE(command.empty() || std::ranges::count(manual, command) > 0) << command;
+}
+
+TEST(ManPages, NameEveryCommandAndOption) {
+    expectOptionsInManual("fragscope-demo");
+    const std::string help = runProgram({productPath("fragscope-cli"), "--help"}).out;
+    std::istringstream commands(help.substr(help.find('\n', help.find("Subcommands:"))));
+    for (std::string command, summary; commands >> command && std::getline(commands, summary);) {
+        expectOptionsInManual("fragscope-cli", command);
+    }
+}
+
+} // namespace
+} // namespace fragscope::test

@@ -1,0 +1,136 @@
+#include "tests/targets/protocol.h"
+
+#include <windows.h>
+
+#include <array>
+#include <filesystem>
+#include <future>
+#include <thread>
+
+namespace {
+
+using namespace target;
+
+std::wstring wide(const std::string& text) {
+    return std::filesystem::path(std::u8string(text.begin(), text.end())).wstring();
+}
+
+DWORD protectionFrom(Words& words) {
+    const std::string word = words.text();
+    if (word == "---") {
+        return PAGE_NOACCESS;
+    }
+    return (word[1] == 'w' ? PAGE_READWRITE : PAGE_READONLY) | (word.ends_with("+guard") ? PAGE_GUARD : 0);
+}
+
+std::uintptr_t allocate(std::uintptr_t at, std::size_t size, DWORD protection) {
+    const DWORD reserve = at == 0 ? MEM_RESERVE : 0;
+    return number(
+        VirtualAlloc(pointer(at), size, reserve | (protection == PAGE_NOACCESS ? 0 : MEM_COMMIT), protection));
+}
+
+std::uintptr_t mapView(HANDLE file, DWORD protection, DWORD size) {
+    return number(
+        MapViewOfFile(CreateFileMappingW(file, nullptr, protection, 0, size, nullptr), FILE_MAP_READ, 0, 0, 0));
+}
+
+HANDLE openFile(const std::string& path) {
+    return CreateFileW(wide(path).c_str(), GENERIC_READ, FILE_SHARE_READ, nullptr, OPEN_EXISTING, 0, nullptr);
+}
+
+/// Its base, a function in it, and its zero-filled data.
+Numbers loadLibrary(const std::string& path) {
+    auto* const library = LoadLibraryW(wide(path).c_str());
+    auto* const function = reinterpret_cast<void*>(GetProcAddress(library, "knownZeroedData"));
+    return {number(library), number(function), number(reinterpret_cast<char* (*)()>(function)())};
+}
+
+/// Its id, an address on its stack, and its TEB.
+Numbers startThread() {
+    std::promise<Numbers> started;
+    std::future<Numbers> facts = started.get_future();
+    std::thread([promise = std::move(started)]() mutable {
+        const char onStack = 0;
+        promise.set_value({GetCurrentThreadId(), number(&onStack), number(NtCurrentTeb())});
+        Sleep(INFINITE);
+    }).detach();
+    return facts.get();
+}
+
+void churn() {
+    std::thread([] {
+        std::array<std::uintptr_t, 64> blocks{};
+        for (std::size_t i = 0;; ++i) {
+            std::uintptr_t& block = blocks[i * 7 % blocks.size()];
+            VirtualFree(pointer(block), 0, MEM_RELEASE);
+            block = allocate(0, (i % 40 + 1) * page, i % 2 == 0 ? PAGE_READWRITE : PAGE_NOACCESS);
+        }
+    }).detach();
+}
+
+void denyEveryone() {
+    ACL empty{};
+    SECURITY_DESCRIPTOR descriptor{};
+    InitializeAcl(&empty, sizeof(empty), ACL_REVISION);
+    InitializeSecurityDescriptor(&descriptor, SECURITY_DESCRIPTOR_REVISION);
+    SetSecurityDescriptorDacl(&descriptor, TRUE, &empty, FALSE);
+    SetKernelObjectSecurity(GetCurrentProcess(), DACL_SECURITY_INFORMATION, &descriptor);
+}
+
+Numbers changeMemory(const std::string& command, Words& words) {
+    const std::uintptr_t first = words.number();
+    if (command == "map") {
+        return {allocate(0, first, protectionFrom(words))};
+    }
+    if (command == "shared") {
+        return {mapView(INVALID_HANDLE_VALUE, PAGE_READWRITE, static_cast<DWORD>(first))};
+    }
+    const std::uintptr_t size = words.number();
+    if (command == "protect") {
+        allocate(first, size, protectionFrom(words));
+    } else if (command == "unmap") {
+        VirtualFree(pointer(first), 0, MEM_RELEASE);
+    } else {
+        std::_Exit(1);
+    }
+    return {};
+}
+
+Numbers obey(Words words) {
+    const std::string command = words.text();
+    if (command == "file" || command == "image") {
+        return {mapView(openFile(words.text()), PAGE_READONLY | (command == "image" ? SEC_IMAGE : 0), 0)};
+    }
+    if (command == "library") {
+        return loadLibrary(words.text());
+    }
+    if (command == "thread") {
+        return startThread();
+    }
+    if (command == "heaps") {
+        return {number(GetProcessHeap()), number(HeapCreate(0, 0, 0))};
+    }
+    if (command == "top") {
+        SYSTEM_INFO system{};
+        GetSystemInfo(&system);
+        return {number(system.lpMaximumApplicationAddress)};
+    }
+    if (command == "window") {
+        CreateWindowW(L"STATIC", wide(words.text()).c_str(), WS_OVERLAPPEDWINDOW | WS_VISIBLE, 0, 0, 200, 100, nullptr,
+                      nullptr, nullptr, nullptr);
+    } else if (command == "churn") {
+        churn();
+    } else if (command == "deny") {
+        denyEveryone();
+    } else {
+        return changeMemory(command, words);
+    }
+    return {};
+}
+
+} // namespace
+
+int main() try { serve(obey); } catch (const std::exception& exception) {
+    std::cerr << exception.what() << '\n';
+    return 1;
+}
