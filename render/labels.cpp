@@ -11,6 +11,17 @@ namespace {
 
 constexpr std::size_t narrowestLabel = 32 / cellWidth;
 
+/// The longest stretch that all changed, or all did not. A label across both shades would be unreadable on one.
+CellSpan longestEvenPart(std::span<const MapCell> cells, CellSpan run) {
+    CellSpan longest;
+    for (CellSpan part{run.first, run.first}; part.last < run.last;) {
+        part.first = cells[part.last].changed == cells[part.first].changed ? part.first : part.last;
+        ++part.last;
+        longest = part.size() > longest.size() ? part : longest;
+    }
+    return longest;
+}
+
 /// The middle one of the rows that the run fills, or else its longer part.
 CellSpan roomIn(CellSpan run, std::size_t columns) {
     const std::size_t firstFull = alignUp(run.first, columns);
@@ -77,7 +88,7 @@ std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const M
             run.last = partsHaveRoom ? run.last : end;
             module = partsHaveRoom ? nullptr : module;
         }
-        if (const CellSpan room = roomIn(run, grid.columns); room.size() >= narrowestLabel) {
+        if (const CellSpan room = roomIn(longestEvenPart(cells, run), grid.columns); room.size() >= narrowestLabel) {
             const bool faded = !layer.changed().empty() && !cells[(room.first + room.last) / 2].changed;
             labels.push_back({room, module ? textsFor(capture, *module) : textsFor(layer, region),
                               region.range == layer.largestFree(), region.isFree() || faded});

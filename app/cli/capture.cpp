@@ -8,15 +8,18 @@ namespace {
 constexpr const char* output = "-o,--output";
 
 Result<ExitStatus> run(const Arguments& arguments) {
+    if (arguments.value(output) == "-") {
+        return fail(Cause::BadInput, "A capture cannot go to standard output.", "Give -o the name of a file.");
+    }
     std::vector<TitledCapture> captures;
     Report report{.fields = {{"file", "", Format::Path, arguments.value(output)}}};
     for (const std::string& name : arguments.values("SOURCE")) {
-        const auto source = open(name, arguments);
+        const auto source = open(name, arguments, true);
         if (!source) {
             return fail(source.error());
         }
-        captures.push_back(source->chosen());
-        if (arguments.has("--title")) {
+        std::ranges::copy(source->captures, std::back_inserter(captures));
+        if (arguments.has("--title") && (source->isLive() || arguments.values("SOURCE").size() == 1)) {
             captures.back().title = arguments.value("--title");
         }
         std::ranges::move(warningsOf(*source), std::back_inserter(report.warnings));
@@ -33,7 +36,7 @@ Result<ExitStatus> run(const Arguments& arguments) {
 Command captureCommand() {
     Parameter sources = sourceParameter();
     sources.arity = Parameter::Arity::OneOrMore;
-    return {"capture", "Save a capture of each source in one file",
+    return {"capture", "Save a capture of each process, and all those of each file, in one file",
             withSourceOptions(
                 {sources,
                  {output, Parameter::Arity::Required, "The file to write, replaced once the new one is whole", "FILE"},

@@ -20,10 +20,11 @@ std::vector<Parameter> withSourceOptions(std::vector<Parameter> parameters) {
     return parameters;
 }
 
-Result<OpenedSource> open(const std::string& source, const Arguments& arguments) {
+Result<OpenedSource> open(const std::string& source, const Arguments& arguments, bool wholeFile) {
     Progress progress;
     const SourceOptions options{.detail = enumNamed<Detail>(arguments.value("--detail")).value_or(Detail::Counters),
-                                .process = arguments.value("--process")};
+                                .process = arguments.value("--process"),
+                                .wholeFile = wholeFile};
     return openSource(source, options, progress);
 }
 
@@ -63,7 +64,10 @@ void printWarnings(std::span<const std::string> warnings) {
 
 Result<ExitStatus> reportOnSource(const Arguments& arguments,
                                   const std::function<Result<Report>(const OpenedSource&)>& makeReport) {
-    return open(arguments.value("SOURCE"), arguments).and_then([&](const OpenedSource& source) {
+    return open(arguments.value("SOURCE"), arguments).and_then([&](const OpenedSource& source) -> Result<ExitStatus> {
+        if (source.isLive() && arguments.has("--process")) {
+            return fail(Cause::BadInput, "--process picks from a file, and this source is a live process.");
+        }
         return makeReport(source).and_then([&](Report&& report) {
             report.warnings = warningsOf(source);
             return print(report, arguments);

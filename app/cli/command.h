@@ -60,7 +60,7 @@ std::vector<std::string> choicesOf() {
 Parameter sourceParameter(std::string name = "SOURCE");
 /// Each adds the options that the function below it reads.
 std::vector<Parameter> withSourceOptions(std::vector<Parameter> parameters);
-Result<OpenedSource> open(const std::string& source, const Arguments& arguments);
+Result<OpenedSource> open(const std::string& source, const Arguments& arguments, bool wholeFile = false);
 
 std::vector<Parameter> withOutputOptions(std::vector<Parameter> parameters);
 Result<ExitStatus> print(const Report& report, const Arguments& arguments);

@@ -106,12 +106,10 @@ void Actions::fillView(QMenu& menu) {
               ScaleMode::Folded);
     menu.addSeparator();
     colourings = new QActionGroup(&menu);
-    addChoice(*colourings, add(menu, tr("Colour by &kind"), {}, tr("Kind")), Colouring::ByKind);
-    addChoice(*colourings, add(menu, tr("Colour by &protection"), {}, tr("Protection")), Colouring::ByProtection);
-    addChoice(*colourings, add(menu, tr("Colour by o&wner"), {}, tr("Owner")), Colouring::ByOwner);
-    addChoice(*colourings,
-              add(menu, tr("Colour s&ystem modules"), {}, tr("System"), tr("Tell the system's modules from the rest")),
-              Colouring::ByOrigin);
+    addChoice(*colourings, add(menu, tr("Colour by &kind")), Colouring::ByKind);
+    addChoice(*colourings, add(menu, tr("Colour by &protection")), Colouring::ByProtection);
+    addChoice(*colourings, add(menu, tr("Colour by o&wner")), Colouring::ByOwner);
+    addChoice(*colourings, add(menu, tr("Colour s&ystem modules")), Colouring::ByOrigin);
     menu.addSeparator();
     QMenu& themeMenu = *menu.addMenu(tr("T&heme"));
     themes = new QActionGroup(&menu);

@@ -44,9 +44,11 @@ std::vector<std::string> localFiles(const QMimeData& data) {
 QString subjectOf(const Scene& scene) {
     const Process& a = scene.sides.front().capture->process();
     const Process& b = scene.sides.back().capture->process();
-    return describe(a) == describe(b)
-               ? toDisplay(describe(b))
-               : MainWindow::tr("%1  against  %2").arg(toDisplay(describe(a)), toDisplay(describe(b)));
+    const auto brief = [](const Process& process) {
+        return toDisplay(process.name) + (process.pid ? QString(" (%1)").arg(*process.pid) : QString());
+    };
+    return describe(a) == describe(b) ? toDisplay(describe(b))
+                                      : MainWindow::tr("%1 against %2").arg(brief(a), brief(b));
 }
 
 } // namespace

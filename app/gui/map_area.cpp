@@ -55,7 +55,7 @@ void MapArea::showTitles() {
     QStringList titles;
     for (const Scene::Side& side : session_.scene() ? session_.scene()->sides : std::vector<Scene::Side>()) {
         const OpenCapture* const open = session_.find(side.id);
-        titles += QString("%1  %2").arg(titles.isEmpty() ? "A" : "B", open ? open->name() : QString());
+        titles += QString("%1  %2").arg(titles.isEmpty() ? "A" : "B", open ? session_.nameOf(*open) : QString());
     }
     map_->setTitles(titles, session_.activeSide());
 }

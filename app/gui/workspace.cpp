@@ -59,12 +59,16 @@ QLayout* Workspace::makeBottomRow() {
         connect(action, &QAction::enabledChanged, button, &QWidget::setVisible);
         controls->addWidget(button);
     }
-    for (const QActionGroup* const group : {actions_.scales, actions_.colourings}) {
-        controls->addSpacing(14);
-        for (QAction* const action : group->actions()) {
-            controls->addWidget(quietButton(action));
-        }
+    controls->addSpacing(10);
+    for (QAction* const action : actions_.scales->actions()) {
+        controls->addWidget(quietButton(action));
     }
+    auto* const colours = new QMenu(tr("Colours…"), this);
+    colours->addActions(actions_.colourings->actions());
+    QToolButton* const coloursButton = quietButton(colours->menuAction());
+    coloursButton->setPopupMode(QToolButton::InstantPopup);
+    controls->addSpacing(10);
+    controls->addWidget(coloursButton);
     auto* const row = new QHBoxLayout;
     row->addWidget(strip_, 1);
     row->addLayout(controls);
@@ -98,7 +102,7 @@ void Workspace::connectComparison() {
         actions_.compareWithOpen->clear();
         for (const OpenCapture& open : session_.captures()) {
             if (open.id != session_.shown().back()) {
-                actions_.compareWithOpen->addAction(plainMenuText(open.name()),
+                actions_.compareWithOpen->addAction(plainMenuText(session_.nameOf(open)),
                                                     [this, id = open.id] { session_.compareWith(id); });
             }
         }

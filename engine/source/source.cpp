@@ -96,6 +96,12 @@ Result<OpenedSource> loadFrom(const CaptureReader& reader, const FileChoice& cho
             return fail(Cause::NotFound, fmt::format(R"({} has no process "{}". It holds {}.)", choice.name,
                                                      options.process, fmt::join(processesIn(reader.entries()), ", ")));
         }
+        if (const auto matches = processesIn(opened.entries); matches.size() > 1 && !pid) {
+            return fail(Cause::BadInput,
+                        fmt::format(R"({} has several processes named "{}": {}.)", choice.name, options.process,
+                                    fmt::join(matches, ", ")),
+                        "Give the pid of one.");
+        }
     }
     const std::size_t count = opened.entries.size();
     const std::size_t number = choice.number.value_or(count);

@@ -64,7 +64,7 @@ void timeFrames(benchmark::State& state, QWidget& window, QOpenGLWidget& canvas,
 enum class Motion : std::uint8_t { Zoom, Pan, Hover };
 
 void timeMap(benchmark::State& state, Motion motion, std::size_t regionCount) {
-    gui::Theme::current().apply(gui::ThemeChoice::Light);
+    gui::Theme::current().apply(ThemeChoice::Light);
     const gui::ScenePtr scene = gui::buildScene({{.capture = manyRegions(regionCount)}}, ScaleMode::Folded, nullptr);
     MapView map(MapView::Renderer::Best);
     map.setFonts(gui::Theme::mapFonts());

@@ -141,7 +141,18 @@ TEST_F(Cli, PicksOneOfAFilesCaptures) {
     EXPECT_THAT(complaint({"summary", file, "--process", "x"}), HasSubstr("helper (pid 43), viewer (pid 42)"));
 }
 
+TEST_F(Cli, CapturingAFileAndAProcessAppends) {
+    CaptureInfo twin = someInfo();
+    twin.process.pid = 43;
+    save(file, {{fromMaps(""), "one"}, {fromMaps("", twin), "two"}});
+    EXPECT_EQ(json({"capture", file, pid, "--title", "three", "-o", file}).at("capture_count"), 3);
+    EXPECT_EQ(cli({"query", file, "SELECT title FROM captures", "--csv"}).out, "title\r\none\r\ntwo\r\nthree\r\n");
+    EXPECT_THAT(complaint({"summary", file, "--process", "viewer"}), HasSubstr("several processes named"));
+}
+
 TEST_F(Cli, ErrorsNameTheirCause) {
+    EXPECT_THAT(complaint({"capture", pid, "-o", "-"}), HasSubstr("cannot go to standard output"));
+    EXPECT_THAT(complaint({"summary", pid, "--process", "1"}), HasSubstr("this source is a live process"));
     EXPECT_THAT(complaint({"summary", "pid:4000000000"}), HasSubstr("There is no process 4000000000"));
     EXPECT_THAT(complaint({"summary", "pid:x"}), HasSubstr("not a possible pid"));
     EXPECT_THAT(complaint({"summary", "no-such-\x1b-name"}),

@@ -108,6 +108,23 @@ TEST_F(Compare, TwoRunsAreComparedByOwner) {
     EXPECT_TRUE(owners.isVisible());
     EXPECT_EQ(cellText(owners, 0, "owner"), "[private]");
     EXPECT_EQ(cellText(owners, 0, "delta_bytes"), "+8 MiB");
+    EXPECT_THAT(map().frame().panes[1].title.toStdString(), HasSubstr(fmt::format("({})", other.pid())));
+    press(Qt::Key_F8);
+    EXPECT_GT(session().selection()->size(), 8 * mebibyte) << "all of the owner's blocks";
+}
+
+TEST_F(Compare, ACaptureTakenUnderLiveIsListedBeforeItAndCanGoBesideIt) {
+    open(target);
+    press(Qt::Key_L, Qt::ControlModifier);
+    press(Qt::Key_F5);
+    press(Qt::Key_F6, Qt::ShiftModifier);
+    const auto& captures = session().captures();
+    ASSERT_EQ(captures.size(), 3);
+    EXPECT_TRUE(captures[2].live);
+    EXPECT_EQ(session().shown(), (std::vector{captures[1].id, captures[2].id}));
+    const auto* const strip = window.findChild<gui::CaptureStrip*>();
+    EXPECT_TRUE(strip->geometry().translated(strip->parentWidget()->mapTo(&window, QPoint())).contains(chip(1)))
+        << "in view";
 }
 
 TEST_F(Compare, LiveFollowsTheTargetAndKeepsItsLastMapWhenItExits) {

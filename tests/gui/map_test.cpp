@@ -54,7 +54,7 @@ TEST_F(Map, ColoursFollowTheChoiceAndTheTheme) {
     open(target);
     window.commands().colourings->actions().at(static_cast<int>(Colouring::ByProtection))->trigger();
     EXPECT_EQ(fillAt(pointOf(inLibrary)), Colours::light().of(Type::Private)) << "read and write";
-    window.commands().themes->actions().at(static_cast<int>(gui::ThemeChoice::Dark))->trigger();
+    window.commands().themes->actions().at(static_cast<int>(ThemeChoice::Dark))->trigger();
     settle();
     EXPECT_EQ(fillAt(pointOf(inLibrary)), Colours::dark().of(Type::Private));
 }

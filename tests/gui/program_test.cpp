@@ -41,13 +41,15 @@ TEST_F(Program, BothRenderersDrawTheSamePicture) {
     EXPECT_EQ(screenshot({sources[0], sources[1], "--no-opengl"}).out, "QPainter\n");
     const QImage painted(picture.c_str());
     ASSERT_EQ(best.size(), painted.size());
+    // The lower part of both maps, which has no labels: OpenGL smooths letters otherwise.
+    const QRect cells(110, 260, 650, 300);
     int apart = 0;
-    for (int i = 0; i < best.width() * best.height(); ++i) {
-        const QPoint at(i % best.width(), i / best.width());
-        apart += std::abs(qGray(best.pixel(at)) - qGray(painted.pixel(at))) > 8 ? 1 : 0;
+    for (int i = 0; i < cells.width() * cells.height(); ++i) {
+        const QPoint at = cells.topLeft() + QPoint(i % cells.width(), i / cells.width());
+        apart += std::abs(qGray(best.pixel(at)) - qGray(painted.pixel(at))) > 2 ? 1 : 0;
     }
-    // Only the smoothing of letters differs.
-    EXPECT_LT(apart, best.width() * best.height() / 200);
+    EXPECT_EQ(apart, 0);
+    EXPECT_GT(best.copy(cells).convertToFormat(QImage::Format_Indexed8).colorCount(), 4) << "and it is not blank";
 }
 
 TEST_F(Program, ABadSourceIsAnErrorAndNoPicture) {

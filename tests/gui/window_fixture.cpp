@@ -21,8 +21,8 @@ namespace {
 constexpr int patienceMilliseconds = 20'000;
 
 gui::Preferences lightPreferences() {
-    gui::Theme::current().apply(gui::ThemeChoice::Light);
-    return {.theme = gui::ThemeChoice::Light};
+    gui::Theme::current().apply(ThemeChoice::Light);
+    return {.theme = ThemeChoice::Light};
 }
 
 } // namespace

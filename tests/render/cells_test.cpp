@@ -91,6 +91,13 @@ TEST_F(Picture, ChangesKeepTheirColourWhileTheRestPalesAndSmallOnesAreRinged) {
     EXPECT_EQ(shading.changeRings.size(), 1);
 }
 
+TEST_F(Picture, ALabelStaysOnOneShadeOfAPartlyChangedBlock) {
+    const Range changed{0x40000000, 0x43000000};
+    const MapLayer layer(capture, {}, RangeSet({changed}));
+    const std::vector<Label> labels = labelsFor(layer, grid, resolveCells(layer, projection, {}));
+    EXPECT_EQ(labels.at(1).room.first, projection.cellsOf(changed).last);
+}
+
 TEST_F(Picture, OnlyBlocksWithRoomAreLabelledAndAModuleOnlyOnce) {
     const MapLayer layer(capture, capture->regions().back().range);
     std::vector<std::string> texts;

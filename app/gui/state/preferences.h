@@ -5,9 +5,17 @@
 #include <QByteArray>
 #include <QStringList>
 
-namespace fragscope::gui {
+namespace fragscope {
 
 enum class ThemeChoice : std::uint8_t { System, Light, Dark };
+
+// With its type deduced, MinGW 12 puts it in two different sections and the link fails.
+template <>
+inline constexpr std::array<const char*, 3> enumNames<ThemeChoice>{"system", "light", "dark"};
+
+} // namespace fragscope
+
+namespace fragscope::gui {
 
 /// What the window remembers from one run to the next.
 struct Preferences {
@@ -26,6 +34,3 @@ struct Preferences {
 };
 
 } // namespace fragscope::gui
-
-template <>
-inline constexpr std::array fragscope::enumNames<fragscope::gui::ThemeChoice>{"system", "light", "dark"};

@@ -1,5 +1,7 @@
 #include "app/gui/state/session.h"
 
+#include "engine/analysis/search.h"
+
 #include <QDateTime>
 
 namespace fragscope::gui {
@@ -14,13 +16,18 @@ bool haveOneProcess(const Scene& one, const Scene& other) {
 
 } // namespace
 
-QString OpenCapture::name() const {
-    if (!title.empty()) {
-        return toDisplay(title);
+QString Session::nameOf(const OpenCapture& open) const {
+    if (!open.title.empty()) {
+        return toDisplay(open.title);
     }
-    const auto time = capture->info().time;
+    const Process& process = open.capture->process();
+    const bool hasTwin = std::ranges::any_of(captures_, [&](const OpenCapture& other) {
+        return other.capture->process().name == process.name && other.capture->process().pid != process.pid;
+    });
+    const QString pid = hasTwin && process.pid ? QString(" (%1)").arg(*process.pid) : QString();
+    const auto time = open.capture->info().time;
     const QString when = time ? QDateTime::fromMSecsSinceEpoch(*time).toString("HH:mm:ss") : QString();
-    return QString("%1 %2").arg(toDisplay(capture->process().name), live ? Session::tr("live") : when).trimmed();
+    return QString("%1%2 %3").arg(toDisplay(process.name), pid, open.live ? tr("live") : when).trimmed();
 }
 
 const OpenCapture* Session::find(CaptureId id) const {
@@ -38,7 +45,8 @@ void Session::change(CaptureId id, const Change& apply) {
 
 CaptureId Session::add(OpenCapture capture) {
     const CaptureId id = capture.id = ++lastId_;
-    captures_.push_back(std::move(capture));
+    // The live one stays last, since it will be the newest.
+    captures_.insert(std::ranges::find(captures_, true, &OpenCapture::live), std::move(capture));
     Q_EMIT capturesChanged();
     return id;
 }
@@ -101,8 +109,10 @@ void Session::bringForward(CaptureId id) {
 
 void Session::compareWith(CaptureId id) {
     const OpenCapture* const added = find(id);
-    const OpenCapture* const current =
-        shown_.empty() ? nullptr : find(shown_.back() == id ? shown_.front() : shown_.back());
+    const OpenCapture* current = shown_.empty() ? nullptr : find(shown_.back() == id ? shown_.front() : shown_.back());
+    if (current == added && captures_.size() > 1) {
+        current = &captures_[captures_.size() - (captures_.back().id == id ? 2 : 1)];
+    }
     if (!added || !current) {
         show({id});
         return;
@@ -140,6 +150,7 @@ void Session::setScene(ScenePtr scene) {
         hover_.reset();
     }
     if (!related) {
+        ownerStep_.reset();
         selection_ = std::make_shared<const RangeSet>();
     }
     Q_EMIT sceneChanged();
@@ -195,25 +206,37 @@ void Session::selectAndReveal(RangeSet ranges, const QObject* origin) {
 }
 
 void Session::stepThroughChanges(bool forwards) {
-    if (!scene_ || !scene_->diff) {
-        return;
+    if (scene_ && scene_->diff) {
+        scene_->diff->comparison == Comparison::ByAddress ? stepThroughRanges(forwards) : stepThroughOwners(forwards);
     }
-    std::vector<Range> changes;
-    std::ranges::transform(scene_->diff->changes, std::back_inserter(changes), &RangeChange::range);
-    if (scene_->diff->comparison == Comparison::ByOwner) {
-        std::ranges::copy(scene_->map.layers[activeSide_]->changed().ranges(), std::back_inserter(changes));
-    }
+}
+
+void Session::stepThroughRanges(bool forwards) {
+    const std::vector<RangeChange>& changes = scene_->diff->changes;
     if (changes.empty()) {
         return;
     }
     const Address current = selection_->hull().start;
-    if (forwards) {
-        const auto next = std::ranges::upper_bound(changes, current, {}, &Range::start);
-        selectAndReveal(RangeSet({next == changes.end() ? changes.front() : *next}));
-    } else {
-        const auto next = std::ranges::lower_bound(changes, current, {}, &Range::start);
-        selectAndReveal(RangeSet({next == changes.begin() ? changes.back() : *std::prev(next)}));
+    const auto startOf = [](const RangeChange& change) { return change.range.start; };
+    const auto next =
+        forwards ? std::ranges::upper_bound(changes, current, {}, startOf) - changes.begin()
+                 : std::ranges::lower_bound(changes, current, {}, startOf) - changes.begin() + std::ssize(changes) - 1;
+    selectAndReveal(RangeSet({changes[static_cast<std::size_t>(next) % changes.size()].range}));
+}
+
+void Session::stepThroughOwners(bool forwards) {
+    const std::vector<OwnerChange>& owners = scene_->diff->owners;
+    if (owners.empty()) {
+        return;
     }
+    const std::size_t current = ownerStep_.value_or(forwards ? owners.size() - 1 : 0);
+    const std::size_t next = (current + (forwards ? 1 : owners.size() - 1)) % owners.size();
+    ownerStep_ = next;
+    OwnerIndex index;
+    for (const Scene::Side& side : scene_->sides) {
+        index.add(*side.capture);
+    }
+    selectAndReveal(RangeSet(index.rangesOf(owners[next].owner)));
 }
 
 void Session::setHover(std::optional<MapHit> hover) {

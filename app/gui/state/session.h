@@ -14,9 +14,6 @@ struct OpenCapture {
     /// Closing would lose it, or its new title.
     bool unsaved = false;
     bool live = false;
-
-    /// The title, or else its process and time.
-    QString name() const;
 };
 
 /// Owns the open captures, which are shown, the viewport, the selection and the hover. The map and the panels
@@ -29,6 +26,8 @@ public:
 
     const std::vector<OpenCapture>& captures() const { return captures_; }
     const OpenCapture* find(CaptureId id) const;
+    /// Its title, or else its process and time; with the pid if another open process has the same name.
+    QString nameOf(const OpenCapture& open) const;
     /// Gives it its id.
     CaptureId add(OpenCapture capture);
     /// A newer or fuller look at the same process.
@@ -44,7 +43,7 @@ public:
     void show(std::vector<CaptureId> ids);
     /// Alone, or as B while comparing.
     void bringForward(CaptureId id);
-    /// Side by side with the last one shown, the earlier on the left.
+    /// Beside the last one shown, or if it is shown alone, beside the newest other. The earlier goes on the left.
     void compareWith(CaptureId id);
     void swapSides();
 
@@ -86,6 +85,8 @@ Q_SIGNALS:
 private:
     template <typename Change>
     void change(CaptureId id, const Change& apply);
+    void stepThroughRanges(bool forwards);
+    void stepThroughOwners(bool forwards);
     bool showsWideSpace() const;
     void rebuildScene(bool holdScale);
     void setScene(ScenePtr scene);
@@ -100,6 +101,7 @@ private:
     Viewport viewport_;
     std::shared_ptr<const RangeSet> selection_ = std::make_shared<const RangeSet>();
     std::optional<MapHit> hover_;
+    std::optional<std::size_t> ownerStep_;
     Job sceneJob_;
 };
 

@@ -84,21 +84,34 @@ void CaptureStrip::refresh() {
     }
     for (int row = 0; row < std::ssize(captures); ++row) {
         const OpenCapture& open = captures[row];
-        const bool isNew = row == count();
-        QListWidgetItem* const chip = isNew ? new QListWidgetItem(this) : item(row);
+        QListWidgetItem* const chip = row == count() ? new QListWidgetItem(this) : item(row);
         const auto side = std::ranges::find(shown, open.id) - shown.begin();
         const QStringList badges = shown.size() == 2 ? QStringList{"A", "B"} : QStringList(QStringLiteral("•"));
         chip->setFlags(Qt::ItemIsEnabled | Qt::ItemIsEditable);
         chip->setData(idRole, open.id);
         chip->setData(badgeRole, side < std::ssize(shown) ? badges.value(side) : QString());
-        chip->setText(open.name());
+        chip->setText(session_.nameOf(open));
         chip->setToolTip(plainToolTip(
             tr("%1%2\nClick to show, Ctrl+click to compare, double-click to rename")
                 .arg(toDisplay(describe(open.capture->process())), open.unsaved ? tr(" · not saved") : QString())));
-        if (isNew) {
-            scrollToItem(chip);
+    }
+    // Not at every refresh, or Live would undo the user's scrolling.
+    if (std::exchange(revealed_, shown) != shown) {
+        revealShown();
+    }
+}
+
+void CaptureStrip::revealShown() {
+    for (int row = 0; row < count(); ++row) {
+        if (!item(row)->data(badgeRole).toString().isEmpty()) {
+            scrollToItem(item(row));
         }
     }
+}
+
+void CaptureStrip::resizeEvent(QResizeEvent* event) {
+    QListWidget::resizeEvent(event);
+    revealShown();
 }
 
 void CaptureStrip::rename(CaptureId id) {

@@ -23,13 +23,16 @@ Q_SIGNALS:
 protected:
     void keyPressEvent(QKeyEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
     void contextMenuEvent(QContextMenuEvent* event) override;
 
 private:
     void refresh();
+    void revealShown();
     void choose(const QListWidgetItem* item, Qt::KeyboardModifiers modifiers);
 
     Session& session_;
+    std::vector<CaptureId> revealed_;
 };
 
 } // namespace fragscope::gui
