@@ -16,7 +16,7 @@ start() {
 
 open_window() {
     start "$bin/fragscope" --size 1500x900 "$@"
-    xdotool search --sync --onlyvisible --pid "${started[-1]}" windowmove 0 0 windowfocus --sync
+    xdotool search --sync --onlyvisible --name "pid.*fragscope" windowmove 0 0 windowfocus --sync
     sleep 2
 }
 

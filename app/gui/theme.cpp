@@ -12,6 +12,14 @@ namespace {
 
 constexpr Rgb troubleColour = 0xe08a00;
 
+QFont baseFont() {
+    QFont base = QFontDatabase::systemFont(QFontDatabase::GeneralFont);
+    base.setFamilies(QStringList("Inter") + base.families());
+    // Ligatures would turn the x of "0x10" into a multiplication sign, and "---" into one line.
+    base.setStyleStrategy(QFont::PreferNoShaping);
+    return base;
+}
+
 QPalette paletteFor(const Theme& theme) {
     const Colours& colours = theme.colours();
     QPalette palette(theme.shade(0.04), toColor(colours.background));
@@ -55,11 +63,6 @@ QString styleSheetFor(const Theme& theme) {
 Theme::Theme() : systemIsDark_(QApplication::palette().window().color().lightness() < 128) {
     // Fusion is the one style that follows a palette on every system.
     QApplication::setStyle(QStyleFactory::create("Fusion"));
-    QFont base = QApplication::font();
-    base.setFamilies(QStringList("Inter") + base.families());
-    // Ligatures would turn the x of "0x10" into a multiplication sign, and "---" into one line.
-    base.setStyleStrategy(QFont::PreferNoShaping);
-    QApplication::setFont(base);
 }
 
 Theme& Theme::current() {
@@ -72,6 +75,8 @@ void Theme::apply(ThemeChoice choice) {
     colours_ = dark ? Colours::dark() : Colours::light();
     QApplication::setPalette(paletteFor(*this));
     qApp->setStyleSheet(styleSheetFor(*this));
+    // Last, since a new style brings back the system's own fonts for menus and tables.
+    QApplication::setFont(baseFont());
     Q_EMIT changed();
 }
 

@@ -41,8 +41,8 @@ TEST_F(Program, BothRenderersDrawTheSamePicture) {
     EXPECT_EQ(screenshot({sources[0], sources[1], "--no-opengl"}).out, "QPainter\n");
     const QImage painted(picture.c_str());
     ASSERT_EQ(best.size(), painted.size());
-    // The lower part of both maps, which has no labels: OpenGL smooths letters otherwise.
-    const QRect cells(110, 260, 650, 300);
+    // The middle of both maps, which has no labels: OpenGL smooths letters otherwise.
+    const QRect cells(110, 210, 650, 320);
     int apart = 0;
     for (int i = 0; i < cells.width() * cells.height(); ++i) {
         const QPoint at = cells.topLeft() + QPoint(i % cells.width(), i / cells.width());

@@ -21,9 +21,9 @@ QString selectionSum(const Session& session) {
     }
     const Totals totals = totalsOf(*session.activeCapture(), *session.selection());
     const auto size = [](const Cell& bytes) { return toDisplay(displayText(bytes, Format::Size)); };
-    return SidePanel::tr("Selected: %1 in %2 · %3 committed · %4 resident")
-        .arg(size(totals.size), toDisplay(formatCount(totals.regions, "block")), size(totals.committed),
-             size(totals.resident));
+    const QString resident = totals.resident ? SidePanel::tr(" · %1 resident").arg(size(totals.resident)) : QString();
+    return SidePanel::tr("Selected: %1 in %2 · %3 committed%4")
+        .arg(size(totals.size), toDisplay(formatCount(totals.regions, "block")), size(totals.committed), resident);
 }
 
 } // namespace

@@ -15,7 +15,8 @@ namespace fragscope::gui {
 namespace {
 
 constexpr int rowsMeasured = 60;
-constexpr int narrowestStretch = 100;
+/// The wide column gives way to the others down to this, or to its content if that is narrower.
+constexpr int narrowestStretch = 150;
 constexpr int widestColumn = 260;
 
 } // namespace
@@ -180,7 +181,7 @@ void TableView::fitColumns() {
             left -= columnWidth(column);
         }
     }
-    setColumnWidth(stretch, std::max(left, narrowestStretch));
+    setColumnWidth(stretch, std::max(left, std::min(sizeHintForColumn(stretch), narrowestStretch)));
 }
 
 void TableView::addColumnChoices(QMenu& menu) {

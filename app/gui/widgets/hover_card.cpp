@@ -60,7 +60,7 @@ QString makerOf(const Capture& capture, const Module& module) {
 
 QString placementOf(const Module& module) {
     if (module.aslr.value_or(false)) {
-        return HoverCard::tr("Placed at random (ASLR)");
+        return HoverCard::tr("Asks for a random base (ASLR)");
     }
     if (!module.preferredBase) {
         return {};
