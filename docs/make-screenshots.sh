@@ -57,7 +57,9 @@ point "$x" "$y"
 save_and_close map
 
 # The 32-bit demo before and after its tour, with the pointer on the library that it stranded.
-coproc demo { exec "$bin/fragscope-demo32" tour; }
+# It runs from a copy, to keep the checkout's path out of the picture.
+cp "$bin"/*fragscope-demo*32* "$work"
+coproc demo { exec "$work/fragscope-demo32" tour; }
 demo_pid=$!
 started+=("$demo_pid")
 step() {

@@ -61,7 +61,9 @@ Fills fillsOf(const MapLayer& layer, const Region& region, const Palette& palett
         return {colour, colour};
     }
     // Free and reserved space are too pale to stand out by themselves.
-    return {region.state == State::Committed ? colour : blend(colour, colours.change, changeTint),
+    return {region.state == State::Committed
+                ? colour
+                : blend(region.isFree() ? colours.free : colour, colours.change, changeTint),
             region.isUsed() ? blend(colour, colours.free, unchangedFade) : colour};
 }
 

@@ -38,7 +38,9 @@ maps_a_process() {
 completions() {
     # shellcheck source=/dev/null
     source /usr/share/bash-completion/completions/fragscope-cli
-    COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) _fragscope "$1" "${*: -1}" "${*: -2:1}" || true
+    COMP_WORDS=("$@")
+    COMP_CWORD=$(($# - 1))
+    _fragscope "$1" "${*: -1}" "${*: -2:1}" || true
     echo "${COMPREPLY[*]}"
 }
 

@@ -111,9 +111,14 @@ void MapView::resolve() {
 
 void MapView::reshade() {
     frame_.colours = palette_.colours;
-    const auto address = hover_ ? std::optional(hover_->address) : std::nullopt;
+
     for (std::size_t i = 0; i < frame_.panes.size(); ++i) {
         PaneFrame& pane = frame_.panes[i];
+        const Capture& capture = scene_.layers[i]->capture();
+        // On the other side, free space gets only the linked cursor: its outline would be most of the map.
+        const bool outlined =
+            hover_ && (hover_->pane == i || capture.regions()[capture.regionAt(hover_->address)].isUsed());
+        const auto address = outlined ? std::optional(hover_->address) : std::nullopt;
         pane.shading =
             shade(*scene_.layers[i], {*scene_.scale, viewport_, frame_.geometry.grid()}, pane.cells, palette_, address);
         pane.title = titles_.value(static_cast<qsizetype>(i));

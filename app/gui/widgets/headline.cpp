@@ -82,7 +82,8 @@ Headline::Headline(Session& session, QWidget* parent) : QWidget(parent) {
                 const QString before = figure.value(scene->sides.front());
                 const QString change = before == value ? tr("same as A") : tr("was %1").arg(before);
                 labels[1]->setText(value);
-                labels[2]->setText(scene->diff ? change : figure.remark(scene->sides.back()));
+                const bool bothUnknown = before == value && value == text({});
+                labels[2]->setText(scene->diff && !bothUnknown ? change : figure.remark(scene->sides.back()));
             }
         });
     }
