@@ -33,6 +33,8 @@ Result<ExitStatus> run(const std::vector<std::string>& words) {
     CLI::App parser("Reports on a process's address space, and on what breaks it up.", "fragscope-cli");
     parser.set_version_flag("--version", "fragscope-cli " FRAGSCOPE_VERSION);
     parser.require_subcommand(0, 1);
+    // Or on Windows a path that starts with a slash is taken for an option.
+    parser.allow_windows_style_options(false);
     std::map<const Parameter*, const CLI::Option*> options;
     for (const Command& command : commands) {
         CLI::App* const subparser = parser.add_subcommand(command.name, command.summary);

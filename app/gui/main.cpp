@@ -26,6 +26,7 @@ struct Options {
 
 void declare(CLI::App& parser, Options& options) {
     const std::vector<std::string> themes(enumNames<ThemeChoice>.begin(), enumNames<ThemeChoice>.end());
+    parser.allow_windows_style_options(false);
     parser.set_version_flag("--version", "fragscope " FRAGSCOPE_VERSION);
     parser.add_option("SOURCE", options.sources, "A pid, a process name or a capture file; two go side by side")
         ->expected(0, 2)

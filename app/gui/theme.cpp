@@ -98,7 +98,7 @@ QFont Theme::font(double scale, QFont::Weight weight) {
 QFont Theme::monospace(double scale) {
     QFont result = font(scale * 0.95);
     result.setFamilies(QStringList("JetBrains Mono") + QFontDatabase::systemFont(QFontDatabase::FixedFont).families());
-    result.setStyleHint(QFont::Monospace);
+    result.setStyleHint(QFont::Monospace, result.styleStrategy());
     return result;
 }
 

@@ -150,6 +150,15 @@ TEST_F(Cli, CapturingAFileAndAProcessAppends) {
     EXPECT_THAT(complaint({"summary", file, "--process", "viewer"}), HasSubstr("several processes named"));
 }
 
+TEST_F(Cli, OpensCapturesFromEitherSystem) {
+    const std::string both = FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/1.fragscope";
+    EXPECT_EQ(json({"summary", both + "@1"}).at("os"), "linux");
+    EXPECT_EQ(json({"summary", both + "@3"}).at("large_address_aware"), true);
+    const Json module = json({"modules", both + "@3"}).at("modules").at(0);
+    EXPECT_EQ(module.at("name"), "game.exe");
+    EXPECT_EQ(module.at("version"), "1.2.3.4");
+}
+
 TEST_F(Cli, ErrorsNameTheirCause) {
     EXPECT_THAT(complaint({"capture", pid, "-o", "-"}), HasSubstr("cannot go to standard output"));
     EXPECT_THAT(complaint({"summary", pid, "--process", "1"}), HasSubstr("this source is a live process"));
