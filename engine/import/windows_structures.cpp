@@ -78,9 +78,9 @@ private:
     }
 
     /// False if that place is already known, or is free.
-    bool mark(Landmark landmark) {
+    bool mark(const Landmark& landmark) {
         const Address start = landmark.range.start;
-        return blockAt(memory_.blocks, start) && found_.try_emplace(start, std::move(landmark)).second;
+        return blockAt(memory_.blocks, start) != nullptr && found_.try_emplace(start, landmark).second;
     }
 
     std::string_view widthNote(const Layout& layout) const { return layout.bits == memory_.bits ? "" : "64-bit "; }
@@ -138,7 +138,7 @@ private:
             const Address base = block.range.start;
             const bool worthReading = base == block.allocationBase && block.kind == Kind::Private &&
                                       !found_.contains(base) &&
-                                      (!memory_.workingSet || memory_.workingSet->holds(base));
+                                      (memory_.workingSet == nullptr || memory_.workingSet->holds(base));
             if (const auto heap = worthReading ? heapOf(base) : std::nullopt) {
                 addHeapPart(base, *heap);
             }

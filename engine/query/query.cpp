@@ -78,10 +78,10 @@ Result<sql::Statement> prepareOne(const sql::Database& database, const std::stri
     };
     const char* rest = text.c_str();
     sql::Statement statement = prepare(rest);
-    if (!statement.handle()) {
+    if (statement.handle() == nullptr) {
         return fail(Cause::BadInput, "The query is empty.", "Try: SELECT * FROM memmap");
     }
-    if (prepare(rest).handle()) {
+    if (prepare(rest).handle() != nullptr) {
         return fail(Cause::BadInput, "A query is one statement, and this has several.");
     }
     return statement;

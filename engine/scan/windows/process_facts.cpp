@@ -37,7 +37,7 @@ std::string accountName(PSID sid) {
         std::array<wchar_t, 256> domain{};
         auto nameLength = static_cast<DWORD>(name.size());
         auto domainLength = static_cast<DWORD>(domain.size());
-        SID_NAME_USE use{};
+        SID_NAME_USE use = SidTypeUnknown;
         ::LookupAccountSidW(nullptr, sid, name.data(), &nameLength, domain.data(), &domainLength, &use);
         entry->second = fragscope::narrow(name.data());
     }
