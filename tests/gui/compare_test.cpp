@@ -37,7 +37,7 @@ TEST_F(Compare, TwoCapturesShareOneScaleAndTheChangeStandsOut) {
     EXPECT_EQ(fill(added, 1), Colours::light().of(Type::Image));
     const Rgb paled = fill(old.start + 8 * page, 1);
     EXPECT_NE(paled, Colours::light().of(Type::Private));
-    EXPECT_EQ(colourOnScreen(pointOf(old.start + 8 * page, 1) - QPoint(0, 5)), paled);
+    EXPECT_EQ(colourOnScreen(pointOf(old.start + 8 * page, 1) - QPoint(0, 6)), paled);
 
     wheel(pointOf(added, 1), 3);
     EXPECT_EQ(pointOf(added, 0).y(), pointOf(added, 1).y());

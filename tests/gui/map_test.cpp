@@ -16,9 +16,10 @@ protected:
 
     /// The commonest colour of a few pixels near the top of the row: clear of labels, and most of them of hatching.
     Rgb fillAt(QPoint point) const {
+        const int inwards = point.x() > map().width() / 2 ? -2 : 2;
         std::array<Rgb, 3> colours{};
         std::ranges::generate(colours,
-                              [&, step = 0]() mutable { return colourOnScreen(point + QPoint(2 * step++, -5)); });
+                              [&, step = 0]() mutable { return colourOnScreen(point + QPoint(inwards * step++, -6)); });
         return colours[0] == colours[1] ? colours[0] : colours[2];
     }
     Range regionRangeAt(Address address) { return regionAt(*session().activeCapture(), address).range; }
