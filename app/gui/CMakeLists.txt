@@ -4,8 +4,9 @@ add_library(fragscope_gui STATIC
     panels/table_panels.cpp
     state/capturer.cpp state/job.cpp state/notices.cpp state/preferences.cpp state/scene.cpp state/session.cpp
     tables/table_delegate.cpp tables/table_model.cpp tables/table_view.cpp tables/table_widget.cpp
-    widgets/banners.cpp widgets/capture_strip.cpp widgets/dialogs.cpp widgets/headline.cpp widgets/histogram.cpp widgets/hover_card.cpp
-    widgets/legend.cpp widgets/plain_text.cpp widgets/search_box.cpp widgets/status_bar.cpp)
+    widgets/banners.cpp widgets/capture_strip.cpp widgets/dialogs.cpp widgets/headline.cpp
+    widgets/histogram.cpp widgets/hover_card.cpp widgets/legend.cpp widgets/plain_text.cpp
+    widgets/search_box.cpp widgets/status_bar.cpp)
 set_target_properties(fragscope_gui PROPERTIES AUTOMOC ON)
 target_link_libraries(fragscope_gui PUBLIC fragscope_map_view fragscope_query fragscope_report fragscope_source
                       fragscope_system)

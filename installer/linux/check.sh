@@ -62,8 +62,8 @@ maps_a_process fragscope-demo32 bin/fragscope-cli
 
 echo "== cmake --install from a fresh clone"
 git clone --quiet "$root" clone
-(cd clone && cmake --preset release -DFRAGSCOPE_TESTS=OFF "-DFRAGSCOPE_WERROR=${CI:-OFF}" && cmake --build --preset release &&
-    cmake --install build/release --prefix "$work/installed") >/dev/null
+(cd clone && cmake --preset release -DFRAGSCOPE_TESTS=OFF "-DFRAGSCOPE_WERROR=${CI:-OFF}" &&
+    cmake --build --preset release && cmake --install build/release --prefix "$work/installed") >/dev/null
 rm -rf clone
 maps_a_process installed/bin/fragscope-demo32 installed/bin/fragscope-cli installed/bin/fragscope
 

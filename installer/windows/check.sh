@@ -27,11 +27,12 @@ wine "$installed/fragscope-cli.exe" summary fragscope-demo32 | grep '32-bit Wind
 wine "$installed/fragscope.exe" fragscope-demo32 --size 1490x860 --theme light &
 window=$(timeout 60 xdotool search --sync --onlyvisible --name 'fragscope-demo32')
 xdotool sleep 3 windowfocus --sync "$window" key ctrl+3 key ctrl+f type kernel32
-xdotool key Return sleep 1 key ctrl+j sleep 1 mousemove --window "$window" 520 450 sleep 0.5 mousemove_relative 4 0 sleep 1
+xdotool key Return sleep 1 key ctrl+j sleep 1
+xdotool mousemove --window "$window" 520 450 sleep 0.5 mousemove_relative 4 0 sleep 1
 import -window root "$picture"
-# The tooltip is light on dark, and its title is all that says this there.
+# Reads the tooltip off the screen: nothing else in that part of the window names a company.
 convert "$picture" -crop 520x200+520+470 +repage -colorspace Gray -negate -resize 300% png:- |
-    tesseract - - --psm 11 2>/dev/null | grep -i 'Wine core dll\|Microsoft'
+    tesseract - - --psm 11 2>/dev/null | grep -i Microsoft
 xdotool key ctrl+q sleep 1 key Tab space
 input=${demo[1]}
 exec {input}>&-

@@ -25,7 +25,8 @@ fetch() {
         apt_sources update
     fi
     mkdir -p "$work/$1"
-    (cd "$work" && apt_sources source --download-only --tar-only "$1" && tar -xf "$1"_*.orig.tar.?z -C "$1" --strip-components=1)
+    (cd "$work" && apt_sources source --download-only --tar-only "$1")
+    tar -xf "$work/$1"_*.orig.tar.?z -C "$work/$1" --strip-components=1
 }
 
 # cross_build SOURCE [CMAKE-OPTION...]
@@ -41,7 +42,8 @@ cross_build() {
 
 build_libraries() {
     # The header-only ones are the same for every system.
-    (cd /usr && cp -rL --parents include/{CLI,nlohmann,tl,utf8cpp} share/cmake/{CLI11,nlohmann_json,tl-expected} "$prefix")
+    (cd /usr && cp -rL --parents include/{CLI,nlohmann,tl,utf8cpp} \
+        share/cmake/{CLI11,nlohmann_json,tl-expected} "$prefix")
 
     fetch fmtlib
     cross_build "$work/fmtlib" -DFMT_TEST=OFF -DFMT_DOC=OFF

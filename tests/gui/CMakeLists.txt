@@ -8,7 +8,8 @@ add_dependencies(fragscope-gui-tests fragscope)
 
 # A real window on an X server of the test's own, drawn by Mesa's software OpenGL.
 function(fragscope_gui_test name filter server_options)
-    add_test(NAME gui.${name} COMMAND ${XVFB_RUN} --auto-servernum "--server-args=-screen 0 2600x1500x24 ${server_options}"
+    add_test(NAME gui.${name} COMMAND ${XVFB_RUN} --auto-servernum
+             "--server-args=-screen 0 2600x1500x24 ${server_options}"
              $<TARGET_FILE:fragscope-gui-tests> --gtest_filter=${filter})
     # One at a time, since two that start together can pick the same display number.
     set_tests_properties(gui.${name} PROPERTIES RESOURCE_LOCK display ENVIRONMENT
@@ -18,6 +19,7 @@ endfunction()
 foreach(suite Map Compare Panels Files Program)
     fragscope_gui_test(${suite} "${suite}.*" "" EXPECTED_RENDERER=OpenGL)
 endforeach()
-fragscope_gui_test(WithoutOpenGl "Map.*:Program.*" "-extension GLX" EXPECTED_RENDERER=QPainter QT_XCB_GL_INTEGRATION=none)
+fragscope_gui_test(WithoutOpenGl "Map.*:Program.*" "-extension GLX"
+                   EXPECTED_RENDERER=QPainter QT_XCB_GL_INTEGRATION=none)
 fragscope_gui_test(WithOldOpenGl "Map.PicksAProcess*" "" EXPECTED_RENDERER=QPainter MESA_GL_VERSION_OVERRIDE=2.1)
 fragscope_gui_test(AtTwiceTheScale "Map.*" "" EXPECTED_RENDERER=OpenGL QT_SCALE_FACTOR=2)
