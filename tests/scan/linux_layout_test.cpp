@@ -33,14 +33,18 @@ protected:
 INSTANTIATE_TEST_SUITE_P(Bits, LinuxLayout, testing::ValuesIn(targetWidths()), testing::PrintToStringParamName());
 
 TEST_P(LinuxLayout, KnowsTheProcessAndAgreesWithTheKernelsTotals) {
+    // The target may still be paging in the code that waits for input.
+    const Bytes residentBefore = kernelFigure("smaps_rollup", "Rss:");
     const CapturePtr capture = target.scan();
+    const Bytes residentAfter = kernelFigure("smaps_rollup", "Rss:");
     EXPECT_TRUE(tilesItsSpace(*capture));
     EXPECT_EQ(capture->process().bits, GetParam());
     EXPECT_EQ(capture->process().name, fmt::format("target{}", GetParam()));
     EXPECT_EQ(capture->limits().ceiling, GetParam() == 32 ? 0xffffe000 : 0x7ffffffff000);
     const Figures figures = summarize(*capture).figures;
     EXPECT_EQ(figures.used, kernelFigure("status", "VmSize:"));
-    EXPECT_EQ(figures.resident, kernelFigure("smaps_rollup", "Rss:"));
+    EXPECT_GE(figures.resident, residentBefore);
+    EXPECT_LE(figures.resident, residentAfter);
 }
 
 TEST_P(LinuxLayout, ClassifiesAnonymousMemory) {

@@ -14,6 +14,7 @@ namespace fragscope {
 namespace {
 
 constexpr std::size_t pagesPerQuery = 16384;
+constexpr DWORD dyingMilliseconds = 500;
 
 class Scan {
 public:
@@ -29,7 +30,10 @@ public:
             return failAsExited(request_.pid);
         }
         auto capture = captureOf(*found);
-        // A dying process answers some calls and not others.
+        // A dying process refuses calls a moment before it counts as having exited.
+        if (!capture && capture.error().cause == Cause::System) {
+            ::Sleep(dyingMilliseconds);
+        }
         return hasExited(process_) ? failAsExited(request_.pid) : capture;
     }
 
