@@ -64,6 +64,10 @@ void churn() {
             std::uintptr_t& block = blocks[i * 7 % blocks.size()];
             VirtualFree(pointer(block), 0, MEM_RELEASE);
             block = allocate(0, (i % 40 + 1) * page, i % 2 == 0 ? PAGE_READWRITE : PAGE_NOACCESS);
+            // Wine answers a query from inside the target, under a lock that a thread with no pauses would hog.
+            if (i % 8 == 0) {
+                Sleep(1);
+            }
         }
     }).detach();
 }
