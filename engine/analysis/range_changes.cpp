@@ -98,7 +98,7 @@ private:
         const Region& a = capture.regions()[one];
         const Region& b = capture.regions()[other];
         return a.allocationBase == b.allocationBase ||
-               (capture.process().os == Os::Linux && a.owner == b.owner && a.role == Role::None &&
+               (capture.process().os != Os::Windows && a.owner == b.owner && a.role == Role::None &&
                 b.role == Role::None && sameAccess(a, b));
     }
 

@@ -79,8 +79,12 @@ Summary summarize(const Capture& capture) {
 }
 
 CaptureEntry entryFor(const TitledCapture& titled, std::size_t number) {
+    return entryFor(titled, number, summarize(*titled.capture).figures);
+}
+
+CaptureEntry entryFor(const TitledCapture& titled, std::size_t number, const Figures& figures) {
     const Capture& capture = *titled.capture;
-    return {number, titled.title, capture.info().time, capture.process(), capture.detail(), summarize(capture).figures};
+    return {number, titled.title, capture.info().time, capture.process(), capture.detail(), figures};
 }
 
 } // namespace fragscope

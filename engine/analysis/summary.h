@@ -54,5 +54,7 @@ struct CaptureEntry {
 };
 
 CaptureEntry entryFor(const TitledCapture& titled, std::size_t number);
+/// For a caller that has the figures already.
+CaptureEntry entryFor(const TitledCapture& titled, std::size_t number, const Figures& figures);
 
 } // namespace fragscope

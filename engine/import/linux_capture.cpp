@@ -56,7 +56,7 @@ Counters takeShare(Counters& rest, Bytes restSize, Bytes size, const PageCounts&
     const Bytes resident = share[Counter::Resident].value_or(0);
     take(Counter::Private, std::min(resident, pages.exclusive));
     take(Counter::Shared, resident - std::min(resident, share[Counter::Private].value_or(0)));
-    for (const Counter counter : {Counter::Dirty, Counter::Locked, Counter::Huge}) {
+    for (const Counter counter : {Counter::Dirty, Counter::Locked, Counter::Huge, Counter::HugeBlank}) {
         take(counter, resident);
     }
     take(Counter::Swapped, pages.swapped);
@@ -123,6 +123,7 @@ private:
         region.state = mapping.protection.accessible() ? State::Committed : State::Reserved;
         region.protection = mapping.protection;
         region.shared = mapping.shared;
+        region.wantsHugePages = mapping.wantsHugePages;
         region.growsDown = mapping.growsDown && rest.start == mapping.range.start;
         if (mapping.shared) {
             region.kind = Kind::Mapped;
@@ -209,6 +210,9 @@ Result<CapturePtr> linuxCapture(CaptureInfo info, const ProcMaps& maps, const Li
     const Address ceiling = info.limits.ceiling;
     info.usage.mappingCount =
         std::ranges::count_if(maps.mappings, [=](const Mapping& m) { return m.range.end <= ceiling; });
+    for (const Mapping& mapping : std::span(maps.mappings).subspan(*info.usage.mappingCount)) {
+        info.kernelRanges.push_back(mapping.range);
+    }
     if (maps.changedWhileRead) {
         info.warnings.emplace_back("The process was remapping during the scan, so the map joins moments that are "
                                    "a few milliseconds apart.");

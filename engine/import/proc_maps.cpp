@@ -180,6 +180,7 @@ void ProcMapsParser::readFlags(std::string_view flags) {
     const auto has = [flags](std::string_view flag) { return flags.find(flag) != std::string_view::npos; };
     Mapping& mapping = maps_.mappings.back();
     mapping.growsDown = has(" gd");
+    mapping.wantsHugePages = has(" hg");
     // Shared anonymous memory is charged through its hidden file, so it lacks the "ac" flag.
     const bool charged = has(" ac") || (mapping.shared && !has(" nr") && isSharedAnonymous(maps_.backingOf(mapping)));
     maps_.counters.back().set(Counter::Charged, charged ? mapping.range.size() : 0);

@@ -29,6 +29,7 @@ struct Mapping {
     Protection protection;
     bool shared = false;
     bool growsDown = false;
+    bool wantsHugePages = false;
 
     /// Private, with neither a file nor a name.
     bool isNameless() const { return backing == 0; }

@@ -109,7 +109,8 @@ Limits windowsLimits(const Process& process, Address systemTop, WindowsBlocks bl
                   .ceiling = process.bits == 32 ? largeTop32 : systemTop,
                   .granularity = granularity,
                   .data = unlimited,
-                  .mappingCount = unlimited};
+                  .mappingCount = unlimited,
+                  .commitPerRequest = unlimited};
     const bool usesHighAddresses = std::ranges::any_of(blocks, [&](const Region& block) {
         return block.state == State::Committed && block.range.overlaps({2 * gibibyte, limits.ceiling});
     });

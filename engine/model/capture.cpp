@@ -2,6 +2,13 @@
 
 namespace fragscope {
 
+Detail Capture::detail() const {
+    if (pages_) {
+        return Detail::Pages;
+    }
+    return counters_.empty() ? Detail::Layout : Detail::Counters;
+}
+
 std::size_t Capture::regionAt(Address address) const {
     const auto after = std::ranges::upper_bound(regions_, address, {}, [](const Region& r) { return r.range.start; });
     return static_cast<std::size_t>(after - regions_.begin()) - 1;

@@ -2,6 +2,7 @@
 
 #include "engine/model/counters.h"
 #include "engine/model/limits.h"
+#include "engine/model/page_set.h"
 #include "engine/model/process.h"
 #include "engine/model/region.h"
 
@@ -10,10 +11,10 @@
 namespace fragscope {
 
 /// How much a capture holds. Each level includes the one before.
-enum class Detail : std::uint8_t { Layout, Counters };
+enum class Detail : std::uint8_t { Layout, Counters, Pages };
 
 template <>
-inline constexpr std::array enumNames<Detail>{"layout", "counters"};
+inline constexpr std::array enumNames<Detail>{"layout", "counters", "pages"};
 
 /// A loaded program or library, from its headers to the end of its zero-filled data.
 struct Module {
@@ -42,6 +43,12 @@ struct CaptureInfo {
     Usage usage;
     /// Where the capture is less than it seems, in sentences for the user.
     std::vector<std::string> warnings;
+    /// On Windows, where no name marks the initial stack.
+    std::optional<std::uint32_t> firstThreadId;
+    /// The size of the request that a log says failed.
+    std::optional<Bytes> failedRequest;
+    /// What the source lists above the ceiling, such as [vsyscall]. It is the kernel's, and counts in no figure.
+    std::vector<Range> kernelRanges;
 
     friend bool operator==(const CaptureInfo&, const CaptureInfo&) = default;
 };
@@ -60,7 +67,7 @@ public:
     const CaptureInfo& info() const { return info_; }
     const Process& process() const { return info_.process; }
     const Limits& limits() const { return info_.limits; }
-    Detail detail() const { return counters_.empty() ? Detail::Layout : Detail::Counters; }
+    Detail detail() const;
 
     /// Sorted, never empty, and tiling limits().space() exactly. No two free regions touch.
     const std::vector<Region>& regions() const { return regions_; }
@@ -73,6 +80,9 @@ public:
     std::optional<Bytes> counter(std::size_t region, Counter which) const {
         return counters_.empty() ? std::nullopt : counters_[region][which];
     }
+
+    /// Null below Detail::Pages. They all lie in used regions.
+    const PageSet* pages() const { return pages_ ? &*pages_ : nullptr; }
 
     /// The region that holds `address`; the last one for an address past the ceiling.
     std::size_t regionAt(Address address) const;
@@ -91,6 +101,7 @@ private:
     CaptureInfo info_;
     std::vector<Region> regions_;
     std::vector<Counters> counters_;
+    std::optional<PageSet> pages_;
     std::vector<Module> modules_;
     std::vector<std::string> strings_;
 };

@@ -21,9 +21,15 @@ std::string faultIn(const Limits& limits) {
 
 } // namespace
 
-CaptureBuilder::CaptureBuilder(CaptureInfo info) : fault_(faultIn(info.limits)) {
+CaptureBuilder::CaptureBuilder(CaptureInfo info, State gaps) : fault_(faultIn(info.limits)), gaps_(gaps) {
     capture_.info_ = std::move(info);
     intern({});
+}
+
+CaptureBuilder::CaptureBuilder(const Capture& original) : capture_(original) {
+    for (const std::string& text : capture_.strings_) {
+        ids_.try_emplace(text, static_cast<StringId>(ids_.size()));
+    }
 }
 
 StringId CaptureBuilder::intern(std::string_view text) {
@@ -40,10 +46,14 @@ void CaptureBuilder::reserve(std::size_t regions, Detail detail) {
 }
 
 void CaptureBuilder::add(const Region& region, const Counters& counters) {
-    if (!accepts("region", region.range, end()) || region.isFree()) {
+    if (!accepts("region", region.range, end())) {
         return;
     }
-    freeUpTo(region.range.start);
+    fillUpTo(region.range.start, gaps_);
+    if (region.isFree()) {
+        fillUpTo(region.range.end, State::Free);
+        return;
+    }
     capture_.regions_.push_back(region);
     if (counters.anyKnown()) {
         capture_.counters_.resize(capture_.regions_.size() - 1);
@@ -59,11 +69,22 @@ void CaptureBuilder::add(const Module& module) {
     }
 }
 
+void CaptureBuilder::rename(std::size_t region, const Region& named) {
+    Region& target = capture_.regions_[region];
+    target.role = named.role;
+    target.label = named.label;
+    target.evidence = named.evidence;
+    target.allocationBase = named.allocationBase;
+}
+
 Result<CapturePtr> CaptureBuilder::finish() && {
     if (!fault_.empty()) {
         return fail(Cause::BadInput, fault_);
     }
-    freeUpTo(capture_.limits().ceiling);
+    fillUpTo(capture_.limits().ceiling, gaps_);
+    if (capture_.pages_) {
+        capture_.pages_ = pagesInUse(*capture_.pages_);
+    }
     if (!capture_.counters_.empty()) {
         capture_.counters_.resize(capture_.regions_.size());
     }
@@ -85,10 +106,26 @@ bool CaptureBuilder::accepts(std::string_view what, Range range, Address previou
     return fault_.empty();
 }
 
-void CaptureBuilder::freeUpTo(Address address) {
-    if (end() < address) {
-        capture_.regions_.push_back({.range = {end(), address}});
+void CaptureBuilder::fillUpTo(Address address, State state) {
+    auto& regions = capture_.regions_;
+    if (end() >= address) {
+        return;
     }
+    if (state == State::Free && !regions.empty() && regions.back().isFree()) {
+        regions.back().range.end = address;
+    } else {
+        regions.push_back({.range = {end(), address}, .state = state});
+    }
+}
+
+PageSet CaptureBuilder::pagesInUse(const PageSet& pages) const {
+    PageSet kept;
+    for (const PageRun& run : pages.runs()) {
+        for (const Region& region : overlapping<Region>(capture_.regions_, run.range, &Region::range)) {
+            kept.add({run.range.intersection(region.range), region.isUsed() ? run.state : PageState{}});
+        }
+    }
+    return kept;
 }
 
 Address CaptureBuilder::end() const {

@@ -10,27 +10,37 @@ namespace fragscope {
 /// The one way to make a Capture, and so the one place that checks its invariants.
 class CaptureBuilder {
 public:
-    explicit CaptureBuilder(CaptureInfo info);
+    /// `gaps` is the state of the space in which no region is added: Free, or Unknown if the source lists only some.
+    explicit CaptureBuilder(CaptureInfo info, State gaps = State::Free);
+    /// Starts from a copy of a finished capture, to add names or pages.
+    explicit CaptureBuilder(const Capture& original);
 
     StringId intern(std::string_view text);
     void reserve(std::size_t regions, Detail detail);
 
-    /// Regions come in address order. The space between them becomes free regions.
+    /// Regions come in address order. Free ones need adding only where the gaps are unknown.
     void add(const Region& region, const Counters& counters = {});
     /// Modules come in address order.
     void add(const Module& module);
+
+    /// Gives a used region another role, label, evidence and allocation base: those of `named`.
+    void rename(std::size_t region, const Region& named);
+    /// What lies outside the used regions is dropped, since a live process is sampled a moment after it is mapped.
+    void setPages(PageSet pages) { capture_.pages_ = std::move(pages); }
 
     /// Fails, naming the first fault, if anything overlapped, was empty or lay outside the address space.
     Result<CapturePtr> finish() &&;
 
 private:
     bool accepts(std::string_view what, Range range, Address previousEnd);
-    void freeUpTo(Address address);
+    void fillUpTo(Address address, State state);
+    PageSet pagesInUse(const PageSet& pages) const;
     Address end() const;
 
     Capture capture_;
     std::unordered_map<std::string, StringId> ids_;
     std::string fault_;
+    State gaps_ = State::Free;
 };
 
 } // namespace fragscope

@@ -5,12 +5,14 @@
 
 namespace fragscope {
 
-/// Private and Shared divide Resident. Charged is what counts against the system's commit limit.
-enum class Counter : std::uint8_t { Resident, Private, Shared, Dirty, Swapped, Locked, Huge, Charged };
+/// Private and Shared divide Resident. Charged is what counts against the system's commit limit. HugeBlank is
+/// an estimate, from samples, of the part of Huge that holds only zeros.
+enum class Counter : std::uint8_t { Resident, Private, Shared, Dirty, Swapped, Locked, Huge, Charged, HugeBlank };
 
 template <>
-inline constexpr std::array enumNames<Counter>{"resident_bytes", "private_bytes", "shared_bytes", "dirty_bytes",
-                                               "swapped_bytes",  "locked_bytes",  "huge_bytes",   "charged_bytes"};
+inline constexpr std::array enumNames<Counter>{"resident_bytes", "private_bytes", "shared_bytes",
+                                               "dirty_bytes",    "swapped_bytes", "locked_bytes",
+                                               "huge_bytes",     "charged_bytes", "huge_blank_bytes"};
 
 /// The counters of one region. Each is unknown until it is set.
 class Counters {

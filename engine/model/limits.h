@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/model/enum_names.h"
 #include "engine/model/range.h"
 
 #include <limits>
@@ -12,6 +13,12 @@ constexpr std::uint64_t unlimited = std::numeric_limits<std::int64_t>::max();
 
 /// No system gives a program more, and below it sums of sizes fit the signed integers of SQL.
 constexpr Address highestCeiling = Address{1} << 60;
+
+/// When Linux backs anonymous memory with transparent huge pages.
+enum class HugePageMode : std::uint8_t { Always, WhenAsked, Never };
+
+template <>
+inline constexpr std::array enumNames<HugePageMode>{"always", "madvise", "never"};
 
 /// The rules that the target lived under. They belong to the capture, not to the machine that views it.
 struct Limits {
@@ -34,6 +41,9 @@ struct Limits {
     std::optional<std::uint64_t> mappingCount;
     /// The most that the whole machine may commit.
     std::optional<Bytes> commit;
+    /// The most writable memory that one request may ask for. By default Linux allows RAM plus swap.
+    std::optional<Bytes> commitPerRequest;
+    std::optional<HugePageMode> hugePages;
 
     Range space() const { return {0, ceiling}; }
 
@@ -47,6 +57,7 @@ struct Usage {
     std::optional<Bytes> data;
     /// Committed on the whole machine.
     std::optional<Bytes> commit;
+    std::optional<std::uint64_t> threadCount;
 
     friend bool operator==(const Usage&, const Usage&) = default;
 };

@@ -14,7 +14,9 @@ std::string blockName(const Capture& capture, const Region& region) {
         return std::string(fileName(owner, capture.process().os));
     }
     if (region.label != StringId::None) {
-        return capitalized(capture.text(region.label));
+        // The C library's name is never capitalised.
+        const std::string& label = capture.text(region.label);
+        return (label.starts_with("glibc") ? label : capitalized(label)) + (region.isGuess() ? "?" : "");
     }
     if (!owner.empty()) {
         return owner;
@@ -42,7 +44,7 @@ std::string describe(const Process& process) {
         text += fmt::format(" · pid {}", *process.pid);
     }
     const std::string width = process.bits ? fmt::format("{}-bit ", *process.bits) : "";
-    return fmt::format("{} · {}{}", text, width, capitalized(nameOf(process.os)));
+    return fmt::format("{} · {}{}", text, width, process.os == Os::Other ? "Unix" : capitalized(nameOf(process.os)));
 }
 
 std::string capitalized(std::string_view word) {

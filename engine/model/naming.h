@@ -7,7 +7,8 @@ namespace fragscope {
 /// The last part of a path, by the rules of the system that it came from.
 std::string_view fileName(std::string_view path, Os os);
 
-/// What to call a region in a few words: "libc.so.6", "Stack of thread 812", "Reserved".
+/// What to call a region in a few words: "libc.so.6", "Stack of thread 812", "Reserved". A guess ends in a
+/// question mark.
 std::string blockName(const Capture& capture, const Region& region);
 
 /// Who a used region is counted under: its owner, or for nameless memory its role, such as "[stack]" or

@@ -9,10 +9,11 @@ namespace fragscope {
 
 using Pid = std::uint32_t;
 
-enum class Os : std::uint8_t { Linux, Windows };
+/// Other is a system that is known only from its dumps, such as a BSD. It is taken to work as Linux does.
+enum class Os : std::uint8_t { Linux, Windows, Other };
 
 template <>
-inline constexpr std::array enumNames<Os>{"linux", "windows"};
+inline constexpr std::array enumNames<Os>{"linux", "windows", "other"};
 
 struct Process {
     Os os = Os::Linux;

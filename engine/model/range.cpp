@@ -31,11 +31,7 @@ Range RangeSet::hull() const {
 }
 
 std::span<const Range> RangeSet::within(Range window) const {
-    if (window.empty()) {
-        return {};
-    }
-    const auto first = std::ranges::upper_bound(ranges_, window.start, {}, &Range::end);
-    return {first, std::ranges::lower_bound(first, ranges_.end(), window.end, {}, &Range::start)};
+    return overlapping(ranges(), window);
 }
 
 RangeSet RangeSet::toggled(Range range) const {

@@ -39,6 +39,18 @@ constexpr Address alignUp(Address address, Bytes alignment) {
     return alignDown(address + alignment - 1, alignment);
 }
 
+/// Of items whose ranges are sorted and apart, those that overlap `window`.
+template <typename Item, typename Projection = std::identity>
+std::span<const Item> overlapping(std::span<const Item> items, Range window, Projection rangeOf = {}) {
+    if (window.empty()) {
+        return {};
+    }
+    const auto first =
+        std::ranges::partition_point(items, [&](Range range) { return range.end <= window.start; }, rangeOf);
+    const auto isBefore = [&](Range range) { return range.start < window.end; };
+    return {first, std::ranges::partition_point(first, items.end(), isBefore, rangeOf)};
+}
+
 /// A set of addresses, held as sorted ranges that neither overlap nor touch.
 class RangeSet {
 public:

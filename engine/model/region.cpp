@@ -9,7 +9,7 @@ Type typeOf(const Region& region) {
     if (region.role == Role::Heap) {
         return Type::Heap;
     }
-    if (region.role == Role::Stack || (region.role == Role::Guard && region.threadId != 0)) {
+    if (region.role == Role::Stack || (region.role == Role::Guard && (region.threadId != 0 || region.isGuess()))) {
         return Type::Stack;
     }
     if (region.kind == Kind::Image) {

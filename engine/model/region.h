@@ -37,6 +37,8 @@ struct Region {
     StringId owner = StringId::None;
     /// Says more than the role does: "stack of thread 812".
     StringId label = StringId::None;
+    /// Set when the label and role are a guess: what it rests on, as a sentence.
+    StringId evidence = StringId::None;
     /// The part of an image: "code", ".bss".
     StringId section = StringId::None;
     /// The thread whose stack or guard this is, or 0.
@@ -53,7 +55,10 @@ struct Region {
     bool ownerIsFile : 1 = false;
     /// The system keeps a gap free below it, for it to grow into.
     bool growsDown : 1 = false;
+    /// The program asked for transparent huge pages here.
+    bool wantsHugePages : 1 = false;
 
+    bool isGuess() const { return evidence != StringId::None; }
     bool isFree() const { return state == State::Free; }
     bool isUsed() const { return state == State::Reserved || state == State::Committed; }
 

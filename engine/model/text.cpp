@@ -61,6 +61,19 @@ std::string lowerCase(std::string text) {
     return text;
 }
 
+std::string replaced(std::string_view text, std::string_view part, std::string_view replacement) {
+    std::string result;
+    for (std::size_t at = text.find(part); at != std::string_view::npos; at = text.find(part)) {
+        result.append(text.substr(0, at)).append(replacement);
+        text.remove_prefix(at + part.size());
+    }
+    return result.append(text);
+}
+
+std::string withPlainSpaces(std::string_view text) {
+    return replaced(replaced(text, "\u00a0", " "), "\u202f", " ");
+}
+
 std::vector<std::string_view> splitWords(std::string_view text) {
     std::vector<std::string_view> words;
     for (std::size_t start = text.find_first_not_of(blank); start != std::string_view::npos;) {

@@ -20,6 +20,10 @@ bool containsIgnoringCase(std::string_view text, std::string_view part);
 bool equalsIgnoringCase(std::string_view left, std::string_view right);
 std::string lowerCase(std::string text);
 
+std::string replaced(std::string_view text, std::string_view part, std::string_view replacement);
+/// With an ordinary space for each no-break one, as web pages and some locales write them.
+std::string withPlainSpaces(std::string_view text);
+
 std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> splitWords(std::string_view text);
 

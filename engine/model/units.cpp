@@ -6,8 +6,40 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 
 namespace fragscope {
+namespace {
+
+/// How many times the unit multiplies by 1024. It is in lower case.
+std::optional<std::size_t> powerOf(std::string_view unit) {
+    if (unit.empty() || unit == "b" || unit == "byte" || unit == "bytes") {
+        return 0;
+    }
+    const std::size_t letter = std::string_view("kmgtpe").find(unit.front());
+    const std::string_view rest = unit.substr(1);
+    const bool known = letter != std::string_view::npos && (rest.empty() || rest == "b" || rest == "i" || rest == "ib");
+    return known ? std::optional(letter + 1) : std::nullopt;
+}
+
+Result<Address> parseRangeEnd(std::string_view text) {
+    text = trimmed(text);
+    const auto size = parseSize(text);
+    const bool isBareNumber = parseNumber<Bytes>(text).has_value();
+    if (size && isBareNumber && *size % (4 * kibibyte) != 0) {
+        return fail(Cause::BadInput, fmt::format(R"("{}" could be decimal or hexadecimal.)", text),
+                    "Start a hexadecimal address with 0x.");
+    }
+    if (size) {
+        return size;
+    }
+    if (const auto address = parseAddress(text)) {
+        return *address;
+    }
+    return fail(Cause::BadInput, fmt::format(R"("{}" is not an address.)", text), "Write it as 0x40000000 or 1G.");
+}
+
+} // namespace
 
 std::string formatSize(Bytes size) {
     constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
@@ -62,6 +94,56 @@ std::optional<Address> parseAddress(std::string_view text) {
     std::erase_if(digits, [](char c) { return c == '`' || c == '\'' || c == '_'; });
     const bool prefixed = digits.starts_with("0x") || digits.starts_with("0X");
     return parseNumber<Address>(std::string_view(digits).substr(prefixed ? 2 : 0), 16);
+}
+
+Result<Bytes> parseSize(std::string_view text) {
+    const auto refuse = [text](std::string_view why, const char* advice) {
+        return fail(Cause::BadInput, fmt::format(R"("{}" {}.)", trimmed(text), why), advice);
+    };
+    constexpr const char* examples = "Write it as 4096, 0x1000, 512M or 1.5 GiB.";
+    const std::string lower = lowerCase(withPlainSpaces(text));
+    const std::string_view whole = trimmed(lower);
+    if (const auto hexadecimal = whole.starts_with("0x") ? parseAddress(whole) : std::nullopt) {
+        return *hexadecimal;
+    }
+    if (whole.find(',') != std::string_view::npos) {
+        return refuse("has a comma, which could be a decimal mark or separate thousands", examples);
+    }
+    const std::string_view number = whole.substr(0, whole.find_first_not_of("0123456789."));
+    const auto power = powerOf(trimmed(whole.substr(number.size())));
+    double value = 0;
+    const char* const end = std::to_address(number.end());
+    if (!power || number.empty() || std::from_chars(std::to_address(number.begin()), end, value).ptr != end) {
+        return refuse("is not a size", examples);
+    }
+    const int shift = 10 * static_cast<int>(*power);
+    const double bytes = std::ceil(std::ldexp(value, shift));
+    if (bytes >= std::ldexp(1, 64)) {
+        return refuse("is more than any address space holds", "");
+    }
+    if (const auto exact = parseNumber<Bytes>(number)) {
+        return *exact << shift;
+    }
+    return *power == 0 ? refuse("has a fraction of a byte", examples) : Result<Bytes>(static_cast<Bytes>(bytes));
+}
+
+Result<Range> parseRange(std::string_view text) {
+    // The window shows ranges with an en dash, and people copy them from there.
+    const std::string plain = replaced(withPlainSpaces(text), "–", "-");
+    const std::size_t dash = plain.find('-');
+    if (dash == std::string::npos) {
+        return fail(Cause::BadInput, fmt::format(R"("{}" is not a range of addresses.)", trimmed(text)),
+                    "Write it as 0x40000000-0x80000000 or 1G-2G.");
+    }
+    const auto start = parseRangeEnd(std::string_view(plain).substr(0, dash));
+    const auto end = start ? parseRangeEnd(std::string_view(plain).substr(dash + 1)) : start;
+    if (!end) {
+        return fail(end.error());
+    }
+    if (*end <= *start) {
+        return fail(Cause::BadInput, fmt::format(R"(The range "{}" does not end after it starts.)", trimmed(text)));
+    }
+    return Range{*start, *end};
 }
 
 } // namespace fragscope

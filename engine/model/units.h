@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/model/range.h"
+#include "engine/model/result.h"
 
 #include <charconv>
 #include <optional>
@@ -35,5 +36,11 @@ std::optional<Number> parseNumber(std::string_view text, int base = 10) {
 
 /// Hexadecimal as debuggers and logs write it: with or without "0x", and with ` ' or _ between the digits.
 std::optional<Address> parseAddress(std::string_view text);
+
+/// "4096", "0x1000", "512M", "512 MiB" or "1.5GB", in any letter case and always in powers of 1024.
+Result<Bytes> parseSize(std::string_view text);
+
+/// "LO-HI", with each end in hexadecimal ("0x40000000") or as a size ("2G").
+Result<Range> parseRange(std::string_view text);
 
 } // namespace fragscope

@@ -13,7 +13,7 @@ namespace fragscope {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-constexpr int longestValue = 16 << 20;
+
 constexpr int stepsBetweenChecks = 1000;
 
 std::string_view declaredTypeOf(const Column& column) {
@@ -140,7 +140,6 @@ Result<Table> runQuery(const CapturePtr& capture, std::vector<CaptureEntry> entr
         };
         sqlite3_progress_handler(database.handle(), stepsBetweenChecks, ask, &shouldStop);
         sqlite3_set_authorizer(database.handle(), allowOnlyReading, nullptr);
-        sqlite3_limit(database.handle(), SQLITE_LIMIT_LENGTH, longestValue);
 
         auto result = prepareOne(database, statement).and_then([&](sql::Statement&& prepared) {
             return collectRows(prepared, limits.resultSize);

@@ -1,6 +1,7 @@
 #include "engine/report/region_tables.h"
 
 #include "engine/model/naming.h"
+#include "engine/model/text.h"
 #include "engine/model/units.h"
 #include "engine/report/table_builder.h"
 #include "engine/report/totals_columns.h"
@@ -14,7 +15,7 @@ Cell protectionCell(std::optional<Protection> protection) {
 
 std::string counterTitle(Counter counter) {
     const std::string_view name = nameOf(counter);
-    return capitalized(name.substr(0, name.find('_')));
+    return capitalized(replaced(name.substr(0, name.rfind('_')), "_", " "));
 }
 
 struct AllocationRow {
@@ -71,7 +72,7 @@ Table regionTable(const CapturePtr& capture) {
     rows.column("owner", "Owner", Format::Path, text(&Region::owner));
     rows.column("filename", "File", Format::Path,
                 [owner = text(&Region::owner)](Item r) { return r.ownerIsFile ? owner(r) : Cell(); });
-    rows.column("file_offset", "Offset", Format::Number, [hasOffsets = capture->process().os == Os::Linux](Item r) {
+    rows.column("file_offset", "Offset", Format::Number, [hasOffsets = capture->process().os != Os::Windows](Item r) {
         return r.ownerIsFile && hasOffsets ? Cell(r.fileOffset) : Cell();
     });
     rows.column("section", "Section", Format::Text, text(&Region::section));
@@ -82,6 +83,7 @@ Table regionTable(const CapturePtr& capture) {
         rows.table.columns.push_back({std::string(nameOf(counter)), counterTitle(counter), Format::Size,
                                       [capture, counter](std::size_t row) { return capture->counter(row, counter); }});
     }
+    rows.column("evidence", "Guessed from", Format::Text, text(&Region::evidence));
     rows.table.brief = {"start",          "end",     "size",  "state", "type", "protection",
                         "resident_bytes", "section", "label", "owner"};
     rows.table.addressDigits = addressDigits(capture->limits().space());

@@ -90,8 +90,7 @@ Table factTable(const Capture& capture) {
 Report summaryReport(const TitledCapture& titled, std::size_t captureCount) {
     const Capture& capture = *titled.capture;
     const Summary summary = summarize(capture);
-    const CaptureEntry entry{
-        1, titled.title, capture.info().time, capture.process(), capture.detail(), summary.figures};
+    const CaptureEntry entry = entryFor(titled, 1, summary.figures);
 
     Report report{.heading = describe(entry.process), .tables = {typeTable(titled.capture, summary)}};
     if (entry.time) {

@@ -1,3 +1,3 @@
 fragscope_layer(store USES model analysis SOURCES
-    capture_reader.cpp capture_writer.cpp file_header.cpp files.cpp schema.cpp sqlite.cpp)
+    capture_loader.cpp capture_reader.cpp capture_writer.cpp file_header.cpp files.cpp schema.cpp sqlite.cpp)
 target_link_libraries(fragscope_store PUBLIC SQLite::SQLite3)

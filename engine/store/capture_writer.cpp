@@ -10,7 +10,7 @@
 namespace fragscope {
 namespace {
 
-using RegionRuns = RunTable<15>;
+using RegionRuns = RunTable<16>;
 using ModuleRuns = RunTable<8>;
 
 std::int64_t stored(std::uint64_t value) {
@@ -22,7 +22,7 @@ class CaptureWriter {
 public:
     explicit CaptureWriter(const sql::Database& database)
         : database_(database), regions_(database, "regions"), modules_(database, "modules"),
-          insertString_(database.prepareInsert("strings", 2)), insertSnapshot_(database.prepareInsert("snapshots", 19)),
+          insertString_(database.prepareInsert("strings", 2)), insertSnapshot_(database.prepareInsert("snapshots", 22)),
           insertCounters_(database.prepareInsert("counters", 2 + enumCount<Counter>)) {}
 
     void append(const TitledCapture& titled) {
@@ -42,6 +42,9 @@ public:
         regions_.write(history.processId, number, regionRows(capture), history.regions);
         modules_.write(history.processId, number, moduleRows(capture), history.modules);
         writeCounters(number, capture);
+        if (capture.pages()) {
+            writePages(number, *capture.pages());
+        }
     }
 
 private:
@@ -69,9 +72,10 @@ private:
     }
 
     std::int64_t writeLimits(const Limits& limits) {
-        database_.prepareInsert("limits", 11)
+        database_.prepareInsert("limits", 13)
             .with(std::nullopt, limits.floor, limits.ceiling, limits.pageSize, limits.granularity, limits.stackGuardGap,
-                  limits.addressSpace, limits.data, limits.stack, limits.mappingCount, limits.commit)
+                  limits.addressSpace, limits.data, limits.stack, limits.mappingCount, limits.commit,
+                  limits.commitPerRequest, limits.hugePages ? std::optional(nameOf(*limits.hugePages)) : std::nullopt)
             .step();
         const std::int64_t id = database_.lastRowId();
         for (const Range window : limits.searchWindows) {
@@ -86,8 +90,12 @@ private:
             .with(entry.number, history.processId, history.limitsId, history.keyframe, entry.title, entry.time,
                   nameOf(entry.detail), info.usage.data, info.usage.commit, figures.regionCount, figures.moduleCount,
                   figures.mappingCount, figures.used, figures.committed, figures.resident, figures.free,
-                  figures.unusable, figures.largestFree, figures.largestUsable)
+                  figures.unusable, figures.largestFree, figures.largestUsable, info.usage.threadCount,
+                  info.firstThreadId, info.failedRequest)
             .step();
+        for (const Range range : info.kernelRanges) {
+            database_.prepareInsert("kernel_ranges", 3).with(entry.number, range.start, range.size()).step();
+        }
         for (std::size_t i = 0; i < info.warnings.size(); ++i) {
             database_.prepareInsert("warnings", 3).with(entry.number, i, idOf(info.warnings[i])).step();
         }
@@ -101,13 +109,15 @@ private:
             }
             const std::int64_t flags = (region.shared ? region_flags::shared : 0) |
                                        (region.ownerIsFile ? region_flags::ownerIsFile : 0) |
-                                       (region.growsDown ? region_flags::growsDown : 0);
+                                       (region.growsDown ? region_flags::growsDown : 0) |
+                                       (region.wantsHugePages ? region_flags::wantsHugePages : 0);
             rows.push_back({stored(region.range.start), stored(region.range.size()),
                             stored(region.range.start - region.allocationBase), stored(region.fileOffset),
                             region.threadId, flags, idOf(nameOf(region.state)), idOf(nameOf(region.kind)),
                             idOf(nameOf(region.role)), idOf(region.protection), idOf(region.allocationProtection),
                             idOf(capture.text(region.owner)), idOf(capture.text(region.label)),
-                            idOf(capture.text(region.section)), idOf(nameOf(typeOf(region)))});
+                            idOf(capture.text(region.section)), idOf(nameOf(typeOf(region))),
+                            idOf(capture.text(region.evidence))});
         }
         return rows;
     }
@@ -135,6 +145,17 @@ private:
                 }
                 insertCounters_.step();
             }
+        }
+    }
+
+    void writePages(std::size_t number, const PageSet& pages) const {
+        auto insert = database_.prepareInsert("pages", 4);
+        for (const auto& [range, state] : pages.runs()) {
+            using namespace page_flags;
+            const std::int64_t flags = (state.resident ? resident : 0) | (state.swapped ? swapped : 0) |
+                                       (state.shareable ? shareable : 0) | (state.huge ? huge : 0) |
+                                       (state.locked ? locked : 0);
+            insert.with(number, range.start, range.size(), flags).step();
         }
     }
 

@@ -16,7 +16,7 @@ CREATE TABLE processes (
 CREATE TABLE limits (
     id INTEGER PRIMARY KEY, floor INTEGER NOT NULL, ceiling INTEGER NOT NULL, page_size INTEGER NOT NULL,
     granularity INTEGER NOT NULL, stack_guard_gap INTEGER NOT NULL, address_space INTEGER, data INTEGER,
-    stack INTEGER, mapping_count INTEGER, commit_bytes INTEGER);
+    stack INTEGER, mapping_count INTEGER, commit_bytes INTEGER, commit_per_request INTEGER, huge_pages TEXT);
 CREATE TABLE search_windows (
     limits_id INTEGER, start INTEGER, size INTEGER, PRIMARY KEY (limits_id, start, size)) WITHOUT ROWID;
 CREATE TABLE snapshots (
@@ -24,7 +24,9 @@ CREATE TABLE snapshots (
     title TEXT NOT NULL, time INTEGER, detail TEXT NOT NULL, data_bytes INTEGER, system_commit_bytes INTEGER,
     region_count INTEGER NOT NULL, module_count INTEGER NOT NULL, mapping_count INTEGER, used_bytes INTEGER NOT NULL,
     committed_bytes INTEGER NOT NULL, resident_bytes INTEGER, free_bytes INTEGER, unusable_bytes INTEGER,
-    largest_free_bytes INTEGER, largest_usable_bytes INTEGER);
+    largest_free_bytes INTEGER, largest_usable_bytes INTEGER, thread_count INTEGER, first_thread_id INTEGER,
+    failed_request_bytes INTEGER);
+CREATE TABLE kernel_ranges (number INTEGER, start INTEGER, size INTEGER, PRIMARY KEY (number, start)) WITHOUT ROWID;
 CREATE TABLE warnings (number INTEGER, position INTEGER, text_id INTEGER, PRIMARY KEY (number, position)) WITHOUT ROWID;
 
 -- A row stands for the process's captures from first_capture until gone_at or the next keyframe.
@@ -32,7 +34,8 @@ CREATE TABLE regions (
     process_id INTEGER, first_capture INTEGER, start INTEGER, size INTEGER, allocation_offset INTEGER,
     file_offset INTEGER, thread_id INTEGER, flags INTEGER, state_id INTEGER, kind_id INTEGER, role_id INTEGER,
     protection_id INTEGER, allocation_protection_id INTEGER, owner_id INTEGER, label_id INTEGER, section_id INTEGER,
-    type_id INTEGER, gone_at INTEGER, PRIMARY KEY (process_id, first_capture, start)) WITHOUT ROWID;
+    type_id INTEGER, evidence_id INTEGER, gone_at INTEGER,
+    PRIMARY KEY (process_id, first_capture, start)) WITHOUT ROWID;
 CREATE TABLE modules (
     process_id INTEGER, first_capture INTEGER, start INTEGER, size INTEGER, path_id INTEGER, flags INTEGER,
     preferred_base INTEGER, version_id INTEGER, company_id INTEGER, description_id INTEGER, gone_at INTEGER,
@@ -41,7 +44,9 @@ CREATE TABLE modules (
 CREATE TABLE counters (
     number INTEGER, start INTEGER, resident_bytes INTEGER, private_bytes INTEGER, shared_bytes INTEGER,
     dirty_bytes INTEGER, swapped_bytes INTEGER, locked_bytes INTEGER, huge_bytes INTEGER, charged_bytes INTEGER,
-    PRIMARY KEY (number, start)) WITHOUT ROWID;
+    huge_blank_bytes INTEGER, PRIMARY KEY (number, start)) WITHOUT ROWID;
+CREATE TABLE pages (
+    number INTEGER, start INTEGER, size INTEGER, flags INTEGER, PRIMARY KEY (number, start)) WITHOUT ROWID;
 )sql";
 
 // For other SQLite programs. They match what "fragscope-cli query" offers, with memmap on the last capture.
@@ -75,15 +80,16 @@ SELECT start, start + size AS "end", size,
        (SELECT text FROM strings WHERE id = allocation_protection_id) AS allocation_protection,
        (SELECT text FROM strings WHERE id = owner_id) AS owner,
        (SELECT text FROM strings WHERE id = owner_id AND flags & 2) AS filename,
-       CASE WHEN flags & 2 AND os = 'linux' THEN file_offset END AS file_offset,
+       CASE WHEN flags & 2 AND os <> 'windows' THEN file_offset END AS file_offset,
        (SELECT text FROM strings WHERE id = section_id) AS section,
        (SELECT text FROM strings WHERE id = label_id) AS label,
        nullif(thread_id, 0) AS thread_id, flags & 1 AS is_shared,
-       resident_bytes, private_bytes, shared_bytes, dirty_bytes, swapped_bytes, locked_bytes, huge_bytes, charged_bytes
+       resident_bytes, private_bytes, shared_bytes, dirty_bytes, swapped_bytes, locked_bytes, huge_bytes, charged_bytes,
+       huge_blank_bytes, (SELECT text FROM strings WHERE id = evidence_id) AS evidence
 FROM used LEFT JOIN counters USING (number, start)
 UNION ALL
 SELECT low, high, high - low, 'free', 'none', 'none', 'free', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0,
-       NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+       NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
 FROM gaps WHERE low < high
 ORDER BY start;
 )sql";

@@ -8,7 +8,7 @@ namespace fragscope {
 constexpr std::uint32_t applicationId = 0x46524147;
 
 /// Raise it with any change to the tables, keep reading the older ones, and add a file to tests/store/formats.
-constexpr std::uint32_t formatVersion = 1;
+constexpr std::uint32_t formatVersion = 2;
 
 /// Every run of rows starts afresh after this many captures of a process, which bounds the cost of a seek.
 constexpr std::size_t capturesPerKeyframe = 1000;
@@ -18,6 +18,7 @@ namespace region_flags {
 constexpr std::int64_t shared = 1;
 constexpr std::int64_t ownerIsFile = 2;
 constexpr std::int64_t growsDown = 4;
+constexpr std::int64_t wantsHugePages = 8;
 } // namespace region_flags
 
 /// Bits of modules.flags.
@@ -27,6 +28,15 @@ constexpr std::int64_t knowsPreferredBase = 2;
 constexpr std::int64_t knowsAslr = 4;
 constexpr std::int64_t aslr = 8;
 } // namespace module_flags
+
+/// Bits of pages.flags.
+namespace page_flags {
+constexpr std::int64_t resident = 1;
+constexpr std::int64_t swapped = 2;
+constexpr std::int64_t shareable = 4;
+constexpr std::int64_t huge = 8;
+constexpr std::int64_t locked = 16;
+} // namespace page_flags
 
 void createSchema(const sql::Database& database);
 

@@ -8,6 +8,8 @@
 namespace fragscope::sql {
 namespace {
 
+constexpr int longestValue = 16 << 20;
+
 std::string messageOf(sqlite3* database) {
     const int code = sqlite3_errcode(database);
     const int systemError = sqlite3_system_errno(database);
@@ -82,6 +84,8 @@ Database::Database(const std::string& path, Mode mode) : handle_(nullptr, sqlite
     if (result != SQLITE_OK) {
         throw Failure(opened);
     }
+    // Files and queries are untrusted, and either could ask for a value of gigabytes.
+    sqlite3_limit(opened, SQLITE_LIMIT_LENGTH, longestValue);
 }
 
 void Database::execute(const std::string& statements) const {

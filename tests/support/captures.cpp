@@ -98,8 +98,13 @@ std::string spellOut(const Capture& capture) {
                         capture.text(r.label), capture.text(r.section));
         for (const Counter counter : allOf<Counter>()) {
             const auto value = capture.counter(i, counter);
-            text += value ? fmt::format(" {}", *value) : " ?";
+            // What later format versions added is spelt only where it is set, so the text for older files stands.
+            if (value || counter != Counter::HugeBlank) {
+                text += value ? fmt::format(" {}", *value) : " ?";
+            }
         }
+        text += r.wantsHugePages ? " huge" : "";
+        text += r.isGuess() ? fmt::format(" evidence='{}'", capture.text(r.evidence)) : "";
         text += '\n';
     }
     for (const Module& module : capture.modules()) {
@@ -108,6 +113,10 @@ std::string spellOut(const Capture& capture) {
             capture.text(module.path), module.preferredBase ? fmt::format("{:x}", *module.preferredBase) : "?",
             module.aslr.has_value() ? fmt::format("{}", *module.aslr) : "?", module.isSystem,
             capture.text(module.version), capture.text(module.company), capture.text(module.description));
+    }
+    for (const auto& [range, state] : capture.pages() ? capture.pages()->runs() : std::span<const PageRun>()) {
+        text += fmt::format("pages {:x}-{:x} {:d}{:d}{:d}{:d}{:d}\n", range.start, range.end, bool{state.resident},
+                            bool{state.swapped}, bool{state.shareable}, bool{state.huge}, bool{state.locked});
     }
     return text;
 }

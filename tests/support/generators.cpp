@@ -24,6 +24,11 @@ void addAnyRegion(CaptureBuilder& builder, Range range, bool withCounters) {
         region.label = builder.intern(region.role == Role::Stack ? "stack of thread 812" : "");
         region.growsDown = region.role == Role::Stack;
         region.allocationProtection = region.protection;
+        region.wantsHugePages = anyFlag();
+        if (region.role == Role::Heap) {
+            region.label = builder.intern("arena");
+            region.evidence = builder.intern("Its shape.");
+        }
     } else {
         region.owner = builder.intern(names[anyBetween(0, names.size() - 1)]);
         region.ownerIsFile = true;
@@ -40,6 +45,7 @@ void addAnyRegion(CaptureBuilder& builder, Range range, bool withCounters) {
     if (withCounters) {
         counters.set(Counter::Resident, anyBetween(0, range.size() / pageSize) * pageSize);
         counters.set(Counter::Swapped, 0);
+        counters.set(Counter::HugeBlank, 0);
     }
     builder.add(region, counters);
 }
@@ -49,13 +55,22 @@ CapturePtr anyCaptureIn(CaptureInfo info, Address start, std::uint64_t widestBit
     const auto anySize = [=] { return anyBetween(1, Bytes{1} << anyBetween(0, widestBits)) * pageSize; };
     const bool withCounters = anyFlag();
     CaptureBuilder builder(std::move(info));
+    PageSet pages;
     for (std::uint64_t left = anyBetween(0, 24); left > 0; --left) {
         start += anyFlag() ? anySize() : 0;
         const Range range{start, std::min(start + anySize(), ceiling)};
         if (!range.empty()) {
             addAnyRegion(builder, range, withCounters);
+            const Address middle = range.start + anyBetween(0, range.size() / pageSize) * pageSize;
+            pages.add({{range.start, middle}, {.resident = anyFlag()}});
+            pages.add(
+                {{middle, range.end},
+                 anyFlag() ? PageState{.swapped = true} : PageState{true, false, anyFlag(), anyFlag(), anyFlag()}});
             start = range.end;
         }
+    }
+    if (withCounters && anyFlag()) {
+        builder.setPages(std::move(pages));
     }
     return valueOf(std::move(builder).finish());
 }
@@ -69,6 +84,11 @@ CapturePtr anyCapture() {
         info.process.bits = 64;
         info.limits.ceiling = 0x7ffffffff000;
         info.limits.addressSpace = unlimited;
+        info.limits.commitPerRequest = 8 * gibibyte;
+        info.limits.hugePages = HugePageMode::WhenAsked;
+        info.usage.threadCount = 3;
+        info.failedRequest = mebibyte;
+        info.kernelRanges = {{0xffffffffff600000, 0xffffffffff601000}};
     }
     if (anyFlag()) {
         info.limits.granularity = 64 * kibibyte;
@@ -78,6 +98,7 @@ CapturePtr anyCapture() {
         info.warnings = {"One.", "Two."};
         info.process.os = Os::Windows;
         info.process.largeAddressAware = anyFlag();
+        info.firstThreadId = 812;
     }
     return anyCaptureIn(std::move(info), 0, wide ? 33 : 18);
 }

@@ -6,6 +6,7 @@
 
 #include <elf.h>
 #include <sys/personality.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -22,6 +23,7 @@ constexpr Processor hostProcessor = Processor::Other;
 /// Kernels are commonly built with this floor, which they apply even where mmap_min_addr reads lower.
 constexpr Address lowestFloor = 64 * kibibyte;
 constexpr std::uint64_t defaultGuardGapPages = 256;
+constexpr std::uint64_t heuristicOvercommit = 0;
 constexpr std::uint64_t strictOvercommit = 2;
 
 std::optional<std::uint64_t> softLimit(std::string_view limits, std::string_view name) {
@@ -81,6 +83,20 @@ bool searchesBottomUp(const ProcDir& proc, const ProcDir& task) {
            (task.readNumber("personality", 16).value_or(0) & ADDR_COMPAT_LAYOUT) != 0;
 }
 
+/// From the kernel itself, since a container may be shown a meminfo of its own.
+std::optional<Bytes> memoryAndSwap() {
+    struct sysinfo system{};
+    return ::sysinfo(&system) == 0 ? std::optional((Bytes{system.totalram} + system.totalswap) * system.mem_unit)
+                                   : std::nullopt;
+}
+
+/// The file lists the modes, with the one in force in brackets.
+std::optional<HugePageMode> hugePageMode(const ProcDir& proc) {
+    const std::string modes = proc.read("../sys/kernel/mm/transparent_hugepage/enabled").value_or("");
+    const std::size_t start = modes.find('[') + 1;
+    return enumNamed<HugePageMode>(std::string_view(modes).substr(start, modes.find(']') - start));
+}
+
 } // namespace
 
 Bytes systemPageSize() {
@@ -98,10 +114,12 @@ Limits readLimits(const ProcDir& proc, const ProcDir& task, const ProcMaps& maps
                   .addressSpace = softLimit(resourceLimits, "Max address space"),
                   .data = softLimit(resourceLimits, "Max data size"),
                   .stack = softLimit(resourceLimits, "Max stack size"),
-                  .mappingCount = proc.readNumber("sys/vm/max_map_count")};
+                  .mappingCount = proc.readNumber("sys/vm/max_map_count"),
+                  .hugePages = hugePageMode(proc)};
     if (const auto mode = proc.readNumber("sys/vm/overcommit_memory")) {
         limits.commit =
             *mode == strictOvercommit ? kibibytesAfter(proc.read("meminfo").value_or(""), "CommitLimit:") : unlimited;
+        limits.commitPerRequest = *mode == heuristicOvercommit ? memoryAndSwap() : unlimited;
     }
     if (const auto first = firstMapping(task, limits, images)) {
         limits.searchWindows = linuxSearchWindows(limits, *first, searchesBottomUp(proc, task));
@@ -111,7 +129,8 @@ Limits readLimits(const ProcDir& proc, const ProcDir& task, const ProcMaps& maps
 
 Usage readUsage(const ProcDir& proc, std::string_view status) {
     return {.data = kibibytesAfter(status, "VmData:"),
-            .commit = kibibytesAfter(proc.read("meminfo").value_or(""), "Committed_AS:")};
+            .commit = kibibytesAfter(proc.read("meminfo").value_or(""), "Committed_AS:"),
+            .threadCount = parseNumber<std::uint64_t>(wordAfter(status, "Threads:"))};
 }
 
 } // namespace fragscope

@@ -48,6 +48,9 @@ private:
         info.limits = windowsLimits(info.process, systemTop, blocks_);
         info.limits.ceiling = std::min(info.limits.ceiling, walkedUpTo_);
         readCommit(info);
+        info.usage.threadCount = process.threadIds.size();
+        // The system lists threads in the order of their creation.
+        info.firstThreadId = process.threadIds.front();
 
         // The working set comes first, as reading the target's memory pages it in.
         const std::optional<WorkingSet> workingSet = readWorkingSet();

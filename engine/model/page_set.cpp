@@ -1,0 +1,26 @@
+#include "engine/model/page_set.h"
+
+namespace fragscope {
+
+void PageSet::add(PageRun run) {
+    run.range.start = std::max(run.range.start, runs_.empty() ? 0 : runs_.back().range.end);
+    if (run.range.empty() || run.state == PageState{}) {
+        return;
+    }
+    if (!runs_.empty() && runs_.back().range.end == run.range.start && runs_.back().state == run.state) {
+        runs_.back().range.end = run.range.end;
+    } else {
+        runs_.push_back(run);
+    }
+}
+
+std::span<const PageRun> PageSet::within(Range window) const {
+    return overlapping(runs(), window, &PageRun::range);
+}
+
+PageState PageSet::stateAt(Address address) const {
+    const auto holders = within({address, address + 1});
+    return holders.empty() ? PageState{} : holders.front().state;
+}
+
+} // namespace fragscope
