@@ -50,7 +50,7 @@ JAVA
 start java "$work/Idle.java"
 sleep 3
 open_window --theme light "${started[-1]}"
-xdotool key ctrl+3
+xdotool key ctrl+4
 image_colour='#6747B8'
 read -r x y < <(longest_run "$image_colour" 100)
 point "$x" "$y"

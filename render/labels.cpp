@@ -51,8 +51,12 @@ std::vector<std::string> textsFor(const MapLayer& layer, const Region& region) {
     if (region.role == Role::Stack && region.threadId != 0) {
         return {fmt::format("{} · {}", name, size), name, fmt::format("Stack {}", region.threadId), "Stack"};
     }
-    if (region.owner != StringId::None) {
-        return {fmt::format("{} · {}", name, size), name};
+    // The name of a member of a run holds its size already.
+    if (region.label != StringId::None && name.find(size) != std::string::npos) {
+        return {name, size};
+    }
+    if (region.owner != StringId::None || region.label != StringId::None) {
+        return {fmt::format("{} · {}", name, size), name, region.owner == StringId::None ? size : name};
     }
     return {fmt::format("{} {}", name, size), size};
 }
@@ -95,6 +99,20 @@ std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const M
         }
     }
     return labels;
+}
+
+void labelPreview(std::vector<Label>& labels, const Projection& projection, const RangeSet& blocks) {
+    for (const Range block : blocks.ranges()) {
+        const CellSpan run = projection.cellsOf(block);
+        if (const CellSpan room = roomIn(run, projection.grid().columns); room.size() >= narrowestLabel) {
+            std::erase_if(labels, [&](const Label& label) {
+                const CellSpan cleared = label.isFaint ? run : room;
+                return label.room.first < cleared.last && cleared.first < label.room.last;
+            });
+            const std::string size = formatSize(block.size());
+            labels.push_back({room, {"Would be one free block of " + size, "Would be " + size, size}});
+        }
+    }
 }
 
 } // namespace fragscope

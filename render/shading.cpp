@@ -12,6 +12,7 @@ constexpr double changeTint = 0.2;
 constexpr double innerLineFade = 0.2;
 /// A cell of many regions pales by its share of free space, up to this.
 constexpr double sparseFade = 0.5;
+constexpr double previewTint = 0.22;
 
 /// The runs of consecutive cells, within `within`, for which `test` holds.
 template <typename Test>
@@ -97,6 +98,17 @@ std::vector<Texel> fill(const MapLayer& layer, std::span<const MapCell> cells, c
 }
 
 } // namespace
+
+void shadePreview(Shading& shading, const Projection& projection, const RangeSet& blocks, const Colours& colours) {
+    for (const Range block : blocks.ranges()) {
+        const CellSpan run = projection.cellsOf(block);
+        for (Texel& texel : std::span(shading.texels).subspan(run.first, run.size())) {
+            const bool isFree = texel.colour == colours.free || texel.colour == colours.largestFreeFill;
+            texel.colour = isFree ? blend(colours.free, colours.selection, previewTint) : texel.colour;
+        }
+        outline(shading.texels, projection.grid().columns, run, colours.selection, Texel::thinOutline);
+    }
+}
 
 Shading shade(const MapLayer& layer, const Projection& projection, std::span<const MapCell> cells,
               const Palette& palette, std::optional<Address> hover) {

@@ -35,6 +35,9 @@ struct Shading {
     std::vector<CellSpan> selectionRings;
 };
 
+/// Tints and outlines the blocks that moving something would open, over what is there now.
+void shadePreview(Shading& shading, const Projection& projection, const RangeSet& blocks, const Colours& colours);
+
 /// `hover` outlines the region at that address, and more thinly the rest of its module or allocation.
 Shading shade(const MapLayer& layer, const Projection& projection, std::span<const MapCell> cells,
               const Palette& palette, std::optional<Address> hover);

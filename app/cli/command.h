@@ -44,8 +44,11 @@ struct Command {
     Result<ExitStatus> (*run)(const Arguments&) = nullptr;
 };
 
+Command blockersCommand();
 Command captureCommand();
 Command diffCommand();
+Command explainCommand();
+Command fitCommand();
 Command listCommand();
 Command modulesCommand();
 Command queryCommand();

@@ -28,8 +28,8 @@ CLI::Option* declare(CLI::App& parser, const Parameter& parameter) {
 }
 
 Result<ExitStatus> run(const std::vector<std::string>& words) {
-    const std::array commands{listCommand(),    captureCommand(), summaryCommand(), regionsCommand(),
-                              modulesCommand(), diffCommand(),    queryCommand()};
+    const std::array commands{listCommand(),    captureCommand(), summaryCommand(),  regionsCommand(), modulesCommand(),
+                              explainCommand(), fitCommand(),     blockersCommand(), diffCommand(),    queryCommand()};
     CLI::App parser("Reports on a process's address space, and on what breaks it up.", "fragscope-cli");
     parser.set_version_flag("--version", "fragscope-cli " FRAGSCOPE_VERSION);
     parser.require_subcommand(0, 1);

@@ -27,7 +27,7 @@ std::string shapeList() {
     std::ostringstream text;
     text << "Shapes:\n";
     for (const Shape& shape : shapes()) {
-        text << "  " << std::left << std::setw(18) << shape.name << shape.summary;
+        text << "  " << std::left << std::setw(25) << shape.name << shape.summary;
         text << (shape.defaultCount == 0 ? "" : " (default " + std::to_string(shape.defaultCount) + ")") << '\n';
     }
     text << "\nEach line of input takes a step, and the end of input ends the program.\n";

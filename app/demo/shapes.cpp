@@ -1,49 +1,20 @@
 #include "app/demo/shapes.h"
 
-#include "app/demo/system.h"
+#include "app/demo/steps.h"
 
+#include <algorithm>
 #include <chrono>
-#include <memory>
-#include <sstream>
 #include <thread>
 
 namespace fragscope::demo {
 namespace {
 
-constexpr std::size_t mebibyte = 1 << 20;
-using Blocks = std::shared_ptr<std::vector<Block>>;
-
-template <typename... Parts>
-std::string sentence(const Parts&... parts) {
-    std::ostringstream text;
-    (text << ... << parts);
-    return text.str();
-}
-
-Block allocate(std::size_t size, Access access) {
-    const Block block = tryAllocate(size, access);
-    if (block.empty()) {
-        throw std::runtime_error(sentence("the system refused ", size, " bytes"));
-    }
-    return block;
-}
-
-void touch(Block block) {
-    for (std::size_t offset = 0; offset < block.size(); offset += pageSize()) {
-        block[offset] = std::byte{1};
-    }
-}
-
 /// Stops early, and without error, when the address space is full.
 Step allocateBlocks(const Blocks& blocks, std::size_t count, std::size_t mebibytes) {
     return [=] {
-        blocks->reserve(count);
-        while (blocks->size() < count) {
-            const Block block = tryAllocate(mebibytes * mebibyte, Access::ReadWrite);
-            if (block.empty()) {
-                break;
-            }
-            touch(blocks->emplace_back(block).first(pageSize()));
+        *blocks = allocateUpTo(count, mebibytes * mebibyte, Access::ReadWrite);
+        for (const Block block : *blocks) {
+            touch(block.first(pageSize()));
         }
         return sentence("Allocated ", blocks->size(), " blocks of ", mebibytes, " MiB.");
     };
@@ -102,6 +73,51 @@ std::vector<Step> mappings(std::size_t count) {
     }};
 }
 
+std::vector<Step> spaceExhausted(std::size_t count) {
+    return {[count] {
+        // Large ones first, then smaller ones for what they leave, until only scraps are free.
+        std::size_t total = 0;
+        std::size_t made = 0;
+        for (std::size_t size = std::size_t{1} << (sizeof(void*) == 4 ? 28 : 40); size >= 64 * mebibyte; size /= 2) {
+            const std::size_t more = allocateUpTo(count - made, size, Access::None).size();
+            made += more;
+            total += more * (size / mebibyte);
+        }
+        return sentence("Reserved ", total, " MiB in ", made, " blocks, and touched none of it.");
+    }};
+}
+
+std::vector<Step> stackLeak(std::size_t count) {
+    return {[count] {
+        std::size_t leaked = 0;
+        while (leaked < count && tryLeakStack()) {
+            ++leaked;
+        }
+        return sentence("Left ", leaked, " stacks behind", leaked < count ? ", and the next was refused." : ".");
+    }};
+}
+
+std::vector<Step> alignment(std::size_t count) {
+    return {[count] {
+        // In turn low and high in their slots, so that gaps of more than a slot are left between them.
+        constexpr std::size_t slot = 4 * mebibyte;
+        std::size_t placed = 0;
+        for (std::size_t i = 0; i < count && i <= UINTPTR_MAX / slot; ++i) {
+            placed += tryReservePageAt(i * slot + (i % 2 == 0 ? 1 : 3) * mebibyte) ? 1 : 0;
+        }
+        return sentence("Reserved one page in each of ", placed, " slots of 4 MiB. Try: fit PID 4M --align 4M");
+    }};
+}
+
+std::vector<Step> window(std::size_t /*count*/) {
+    return {[] {
+        if (!tryReservePageAt(0x48000000)) {
+            throw std::runtime_error("the page at 0x48000000 is taken");
+        }
+        return std::string("Reserved one page at 0x48000000. Try: fit PID 256M --within 0x40000000-0x50000000");
+    }};
+}
+
 std::string startLikeAnApplication() {
     constexpr int threads = 6;
     for (int i = 0; i < threads; ++i) {
@@ -121,19 +137,29 @@ std::vector<Step> tour(std::size_t /*count*/) {
         }
         return std::string("Loaded a library while 1200 MiB was reserved. It now splits the largest free block.");
     };
-    return {startLikeAnApplication, strandLibrary, allocateBlocks(blocks, 56, 40), releaseEveryOther(blocks)};
+    return {startLikeAnApplication, strandLibrary, allocateBlocks(blocks, 88, 40), releaseEveryOther(blocks)};
+}
+
+std::vector<Shape> allShapes() {
+    std::vector<Shape> all{
+        {"tour", "Threads, a stranded library, then scattered free space", 0, tour},
+        {"eat", "Allocate and touch 1 MiB at each of COUNT steps", 100, eat},
+        {"mappings", "Make COUNT mappings", 10000, mappings},
+        {"scattered-free", "Allocate COUNT blocks of 32 MiB, then free every other one", 120, scatteredFree},
+        {"split-by-module", "Reserve COUNT MiB, load a library, release the reservation", 1200, splitByModule},
+        {"space-exhausted", "Fill the address space with up to COUNT reservations", 1000, spaceExhausted},
+        {"stack-leak", "Leave up to COUNT stacks behind, with no thread on them", 600, stackLeak},
+        {"alignment", "Reserve a page in each of the first COUNT slots of 4 MiB", 1024, alignment},
+        {"window", "Reserve a page inside a range that is needed whole", 0, window},
+    };
+    std::ranges::copy(shapesOfThisSystem(), std::back_inserter(all));
+    return all;
 }
 
 } // namespace
 
 const std::vector<Shape>& shapes() {
-    static const std::vector<Shape> all{
-        {"tour", "Threads, a stranded library, then scattered free space", 0, tour},
-        {"scattered-free", "Allocate COUNT blocks of 32 MiB, then free every other one", 120, scatteredFree},
-        {"split-by-module", "Reserve COUNT MiB, load a library, release the reservation", 1200, splitByModule},
-        {"eat", "Allocate and touch 1 MiB at each of COUNT steps", 100, eat},
-        {"mappings", "Make COUNT mappings", 10000, mappings},
-    };
+    static const std::vector<Shape> all = allShapes();
     return all;
 }
 

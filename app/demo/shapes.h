@@ -19,4 +19,7 @@ struct Shape {
 
 const std::vector<Shape>& shapes();
 
+/// Those among them that only Linux, or only Windows, can take on.
+std::vector<Shape> shapesOfThisSystem();
+
 } // namespace fragscope::demo

@@ -15,8 +15,13 @@ std::size_t pageSize();
 
 /// Wherever the system chooses. Empty if it refuses.
 Block tryAllocate(std::size_t size, Access access);
+/// False if it is taken.
+bool tryReservePageAt(std::uintptr_t address);
 void release(Block block);
 void protect(Block block, Access access);
+
+/// Runs a thread that is never joined, or on Windows makes a fiber that is never deleted. False if there is no room.
+bool tryLeakStack();
 
 /// Lets the system place the demo's library in open space while `reservation` is held. Returns an address in it.
 const void* loadPlugin(Block reservation);

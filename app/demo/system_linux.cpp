@@ -1,11 +1,14 @@
 #include "app/demo/system.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <stdexcept>
 #include <system_error>
 #include <vector>
@@ -33,6 +36,28 @@ Block tryAllocate(std::size_t size, Access access) {
     void* const start =
         ::mmap(nullptr, size, protectionFor(access), MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return start == MAP_FAILED ? Block() : Block(static_cast<std::byte*>(start), size);
+}
+
+bool tryReservePageAt(std::uintptr_t address) {
+    void* const wanted = reinterpret_cast<void*>(address); // NOLINT(performance-no-int-to-ptr): that is the request
+    return ::mmap(wanted, pageSize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == wanted;
+}
+
+bool tryLeakStack() {
+    static std::atomic<pid_t> threadId;
+    threadId = 0;
+    const auto tellId = [](void*) -> void* {
+        threadId = ::gettid();
+        return nullptr;
+    };
+    if (pthread_t thread{}; ::pthread_create(&thread, nullptr, tellId, nullptr) != 0) {
+        return false;
+    }
+    // Joining would give the stack back, so its end is awaited by asking the kernel.
+    while (threadId == 0 || ::tgkill(::getpid(), threadId, 0) == 0) {
+        ::usleep(20);
+    }
+    return true;
 }
 
 void release(Block block) {

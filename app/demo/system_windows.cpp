@@ -20,6 +20,8 @@ void check(bool succeeded, const char* call) {
     }
 }
 
+void WINAPI neverRun(void* /*argument*/) {}
+
 } // namespace
 
 std::size_t pageSize() {
@@ -32,6 +34,15 @@ Block tryAllocate(std::size_t size, Access access) {
     void* const start =
         ::VirtualAlloc(nullptr, size, MEM_RESERVE | (access == Access::None ? 0 : MEM_COMMIT), protectionFor(access));
     return start ? Block(static_cast<std::byte*>(start), size) : Block();
+}
+
+bool tryReservePageAt(std::uintptr_t address) {
+    void* const wanted = reinterpret_cast<void*>(address); // NOLINT(performance-no-int-to-ptr): that is the request
+    return ::VirtualAlloc(wanted, pageSize(), MEM_RESERVE, PAGE_NOACCESS) != nullptr;
+}
+
+bool tryLeakStack() {
+    return ::CreateFiber(0, neverRun, nullptr) != nullptr;
 }
 
 void release(Block block) {

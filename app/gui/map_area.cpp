@@ -30,6 +30,7 @@ MapArea::MapArea(Session& session, MapView::Renderer renderer, QWidget* parent)
     connect(&session, &Session::hoverChanged, this, &MapArea::showHover);
     connect(&session, &Session::viewportChanged, this, [this] { map_->setViewport(session_.viewport()); });
     connect(&session, &Session::selectionChanged, this, [this] { map_->setSelection(session_.selection()); });
+    connect(&session, &Session::previewChanged, this, [this] { map_->setPreview(session_.preview()); });
     connect(&Theme::current(), &Theme::changed, this, &MapArea::showColours);
 
     connect(map_, &MapView::viewportRequested, &session, &Session::setViewport);

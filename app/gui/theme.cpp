@@ -51,6 +51,7 @@ QString styleSheetFor(const Theme& theme) {
                                                                       {"@border", theme.shade(0.15)},
                                                                       {"@disabled", theme.shade(0.42)},
                                                                       {"@chosen", theme.tint(colours.selection, 0.14)},
+                                                                      {"@good", theme.tint(colours.largestFree, 0.14)},
                                                                       {"@trouble", theme.tint(troubleColour, 0.2)}};
     for (const auto& [name, colour] : names) {
         sheet.replace(name, colour.name());

@@ -2,25 +2,32 @@
 
 namespace fragscope {
 
+Result<void> requireKnownFreeSpace(const Capture& capture) {
+    if (std::ranges::count(capture.regions(), State::Unknown, &Region::state) == 0) {
+        return {};
+    }
+    return fail(Cause::BadInput, "This source does not say which addresses are free.",
+                "Use the running process, or a dump or listing of its whole address space.");
+}
+
+Gap gapAt(const Capture& capture, Range range) {
+    return {range, range.end < capture.limits().ceiling && capture.regions()[capture.regionAt(range.end)].growsDown};
+}
+
 FreeBlock freeBlockAt(const Capture& capture, std::size_t region) {
     const Limits& limits = capture.limits();
     const auto& regions = capture.regions();
-    FreeBlock block{.range = regions[region].range};
+    const Gap gap{regions[region].range, region + 1 < regions.size() && regions[region + 1].growsDown};
+    FreeBlock block{gap.range, roomIn(gap, limits)};
 
-    Range open{alignUp(std::max(block.range.start, limits.floor), limits.granularity), block.range.end};
-    if (region + 1 < regions.size() && regions[region + 1].growsDown) {
-        open.end -= std::min(open.end, limits.stackGuardGap);
-    }
-
+    const Range open = openPartOf(gap, limits);
     const Range anywhere = limits.space();
     Bytes reachable = 0;
     Address countedUpTo = 0;
     for (const Range window :
          limits.searchWindows.empty() ? std::span(&anywhere, 1) : std::span(limits.searchWindows)) {
         const Range part = open.intersection(window);
-        if (part.size() > block.usable.size()) {
-            block.usable = part;
-        }
+
         if (!part.empty()) {
             reachable += Range{std::max(part.start, countedUpTo), part.end}.size();
             countedUpTo = std::max(countedUpTo, part.end);

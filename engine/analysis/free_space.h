@@ -1,6 +1,8 @@
 #pragma once
 
+#include "engine/analysis/placement.h"
 #include "engine/model/capture.h"
+#include "engine/model/result.h"
 
 namespace fragscope {
 
@@ -11,6 +13,12 @@ struct FreeBlock {
     /// The bytes that no such request can get.
     Bytes unusable = 0;
 };
+
+/// For answers that would be wrong if some unknown space were free.
+Result<void> requireKnownFreeSpace(const Capture& capture);
+
+/// `range` as a gap, with what lies above it.
+Gap gapAt(const Capture& capture, Range range);
 
 /// `region` must be free.
 FreeBlock freeBlockAt(const Capture& capture, std::size_t region);

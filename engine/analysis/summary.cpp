@@ -40,11 +40,11 @@ Figures figuresOf(const Capture& capture, const Summary& summary) {
 } // namespace
 
 std::optional<double> Figures::fragmentation() const {
-    if (!free || !unusable || !largestUsable) {
+    const auto usableBytes = usable();
+    if (!usableBytes || !largestUsable) {
         return std::nullopt;
     }
-    const Bytes usable = *free - *unusable;
-    return usable == 0 ? 0 : 1 - static_cast<double>(*largestUsable) / static_cast<double>(usable);
+    return *usableBytes == 0 ? 0 : 1 - static_cast<double>(*largestUsable) / static_cast<double>(*usableBytes);
 }
 
 Summary summarize(const Capture& capture) {

@@ -20,6 +20,7 @@ struct Figures {
     std::optional<Bytes> largestUsable;
 
     Bytes reserved() const { return used - committed; }
+    std::optional<Bytes> usable() const { return free && unusable ? std::optional(*free - *unusable) : std::nullopt; }
     /// 1 - largest usable block / usable free bytes; 0 when nothing is free.
     std::optional<double> fragmentation() const;
 

@@ -5,8 +5,6 @@
 #include "engine/model/units.h"
 #include "engine/report/totals_columns.h"
 
-#include <numeric>
-
 namespace fragscope {
 
 Table typeTable(const CapturePtr& capture, const Summary& summary) {
@@ -83,16 +81,7 @@ Table freeBlockTable(const CapturePtr& capture, std::vector<FreeBlock> blocks) {
     rows.locateBy(&FreeBlock::range);
     rows.table.addressDigits = addressDigits(capture->limits().space());
     rows.table.type = [](std::size_t) { return Type::Free; };
-
-    const auto rangeOf = rows.byRow(&FreeBlock::range);
-    auto byAddress = std::make_shared<std::vector<std::size_t>>(rows.table.rowCount);
-    std::iota(byAddress->begin(), byAddress->end(), 0);
-    std::ranges::sort(*byAddress, {}, rangeOf);
-    rows.table.rowAt = [byAddress, rangeOf](Address address) -> std::optional<std::size_t> {
-        const auto found =
-            std::ranges::upper_bound(*byAddress, address, {}, [&](std::size_t row) { return rangeOf(row).end; });
-        return found != byAddress->end() && rangeOf(*found).contains(address) ? std::optional(*found) : std::nullopt;
-    };
+    rows.findBy(&FreeBlock::range);
     return rows.table;
 }
 

@@ -1,9 +1,11 @@
 #include "engine/model/text.h"
 #include "engine/report/writers.h"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <ostream>
+#include <utility>
 
 namespace fragscope {
 namespace {
@@ -27,8 +29,23 @@ std::string encode(const Cell& cell, Format format) {
         exactValue(cell, format).value());
 }
 
+std::string encode(const std::vector<Range>& ranges) {
+    std::string text;
+    for (const Range range : ranges) {
+        text +=
+            fmt::format(R"({}{{"start": "{:#x}", "end": "{:#x}"}})", text.empty() ? "" : ", ", range.start, range.end);
+    }
+    return '[' + text + ']';
+}
+
+std::string encode(const std::vector<std::string>& sentences) {
+    auto array = nlohmann::json::array();
+    std::ranges::transform(sentences, std::back_inserter(array), validUtf8);
+    return encode(array);
+}
+
 // Row by row, since a million regions would take gigabytes as one document.
-void writeRows(std::ostream& out, const Table& table) {
+void writeRows(std::ostream& out, const Table& table, const std::string& indent) {
     std::vector<std::string> keys;
     keys.reserve(table.columns.size());
     for (const Column& column : table.columns) {
@@ -36,31 +53,60 @@ void writeRows(std::ostream& out, const Table& table) {
     }
     out << '[';
     for (std::size_t row = 0; row < table.rowCount; ++row) {
-        std::string line = row == 0 ? "\n    {" : ",\n    {";
+        std::string line = (row == 0 ? "\n" : ",\n") + indent + "  {";
         for (std::size_t i = 0; i < keys.size(); ++i) {
+            const Column& column = table.columns[i];
             line += keys[i];
-            line += encode(table.columns[i].cell(row), table.columns[i].format);
+            line +=
+                column.format == Format::Ranges ? encode(table.ranges(row)) : encode(column.cell(row), column.format);
         }
         out << line << '}';
     }
-    out << (table.rowCount == 0 ? "]" : "\n  ]");
+    out << (table.rowCount == 0 ? "" : '\n' + indent) << ']';
 }
+
+/// Writes the members of one object, with the commas between them.
+class Object {
+public:
+    Object(std::ostream& out, std::string indent) : out_(out), indent_(std::move(indent)) { out_ << '{'; }
+
+    std::ostream& member(const std::string& key) {
+        return out_ << std::exchange(separator_, ",") << '\n' << indent_ << "  " << encode(key) << ": ";
+    }
+
+    void add(std::span<const Field> fields, std::span<const Table> tables) {
+        for (const Field& field : fields) {
+            member(field.key) << encode(field.value, field.format);
+        }
+        for (const Table& table : tables) {
+            writeRows(member(table.key), table, indent_ + "  ");
+        }
+    }
+
+    void close() { out_ << '\n' << indent_ << '}'; }
+
+private:
+    std::ostream& out_;
+    std::string indent_;
+    const char* separator_ = "";
+};
 
 } // namespace
 
 void writeJson(std::ostream& out, const Report& report) {
-    out << "{\n";
-    for (const Field& field : report.fields) {
-        out << "  " << encode(field.key) << ": " << encode(field.value, field.format) << ",\n";
+    Object whole(out, "");
+    whole.add(report.fields, report.tables);
+    for (const Section& section : report.sections) {
+        Object part(whole.member(section.key), "  ");
+        part.add(section.fields, section.tables);
+        part.close();
     }
-    for (const Table& table : report.tables) {
-        out << "  " << encode(table.key) << ": ";
-        writeRows(out, table);
-        out << ",\n";
+    if (report.assumptions) {
+        whole.member("assumptions") << encode(*report.assumptions);
     }
-    auto warnings = nlohmann::json::array();
-    std::ranges::transform(report.warnings, std::back_inserter(warnings), validUtf8);
-    out << R"(  "warnings": )" << encode(warnings) << "\n}\n";
+    whole.member("warnings") << encode(report.warnings);
+    whole.close();
+    out << '\n';
 }
 
 } // namespace fragscope

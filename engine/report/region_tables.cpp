@@ -76,7 +76,9 @@ Table regionTable(const CapturePtr& capture) {
         return r.ownerIsFile && hasOffsets ? Cell(r.fileOffset) : Cell();
     });
     rows.column("section", "Section", Format::Text, text(&Region::section));
-    rows.column("label", "Label", Format::Text, text(&Region::label));
+    rows.column("label", "Label", Format::Text,
+                [capture](Item r) { return Cell::ifAny(capture->text(r.label) + (r.isGuess() ? "?" : "")); });
+
     rows.column("thread_id", "Thread", Format::Number, [](Item r) { return r.threadId == 0 ? Cell() : r.threadId; });
     rows.column("is_shared", "Is shared", Format::Text, [](Item r) -> bool { return r.shared; });
     for (const Counter counter : allOf<Counter>()) {
@@ -111,6 +113,11 @@ Table allocationTable(const CapturePtr& capture) {
     addTotalsColumns(rows, [capture](Item a) { return totalsOf(*capture, a.span); });
     rows.column("owner", "Owner", Format::Path,
                 [capture, main](Item a) { return Cell::ifAny(capture->text(main(a).owner)); });
+
+    rows.column(
+        "evidence", "Guessed from", Format::Text,
+        [capture, main](Item a) { return Cell::ifAny(capture->text(main(a).evidence)); },
+        "What a name that ends in a question mark rests on");
 
     rows.locateBy(range);
     Table& table = rows.table;

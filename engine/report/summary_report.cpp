@@ -68,7 +68,9 @@ std::vector<Field> limitFields(const Capture& capture) {
             {"data_limit", "Data limit", Format::Size, limitCell(limits.data)},
             {"stack_limit", "Stack limit", Format::Size, limitCell(limits.stack)},
             {"mapping_limit", "Mapping limit", Format::Count, limitCell(limits.mappingCount)},
-            {"commit_limit", "Commit limit", Format::Size, limitCell(limits.commit)}};
+            {"commit_limit", "Commit limit", Format::Size, limitCell(limits.commit)},
+            {"commit_limit_per_request", capture.process().os == Os::Windows ? "" : "Commit limit per request",
+             Format::Size, limitCell(limits.commitPerRequest)}};
 }
 
 } // namespace

@@ -61,7 +61,8 @@ Cell exactValue(Cell cell, Format format) {
 }
 
 bool isNumeric(Format format) {
-    return format != Format::Text && format != Format::Path && format != Format::Hex && format != Format::Time;
+    return format != Format::Text && format != Format::Path && format != Format::Hex && format != Format::Time &&
+           format != Format::Ranges;
 }
 
 std::optional<std::size_t> Table::columnIndex(std::string_view columnKey) const {

@@ -9,7 +9,8 @@
 namespace fragscope {
 
 /// How a cell's number is meant. Text in a cell is shown as it is, whatever the format.
-enum class Format : std::uint8_t { Text, Path, Number, Count, Size, SizeChange, Hex, Share, Time };
+/// Ranges is text that sums up Table::ranges, which JSON gives whole in its place.
+enum class Format : std::uint8_t { Text, Path, Number, Count, Size, SizeChange, Hex, Share, Time, Ranges };
 
 /// A raw value, or nothing for one that is unknown or does not apply.
 class Cell {
@@ -73,6 +74,10 @@ struct Table {
     /// The keys of the columns that people see, in order. Empty means all.
     std::vector<std::string> brief;
     int addressDigits = 0;
+    /// Text shows only the first rows, and counts the rest.
+    std::optional<std::size_t> mostRowsInText;
+    /// Its cells are sentences, so text gives each row a paragraph.
+    bool isProse = false;
 
     // The rest serves interactive views, and each may be unset.
 
@@ -101,6 +106,13 @@ struct Field {
     Cell value;
 };
 
+/// Fields and tables that JSON puts in an object of their own.
+struct Section {
+    std::string key;
+    std::vector<Field> fields;
+    std::vector<Table> tables;
+};
+
 /// A command's answer, which the writers turn into text, JSON or CSV.
 struct Report {
     /// A first line for people.
@@ -108,6 +120,9 @@ struct Report {
     std::vector<Field> fields;
     /// The first is the one that CSV holds.
     std::vector<Table> tables;
+    std::vector<Section> sections;
+    /// What the answer rests on that the capture does not say, in sentences. Unset where there could be none.
+    std::optional<std::vector<std::string>> assumptions;
     std::vector<std::string> warnings;
 };
 

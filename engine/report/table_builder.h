@@ -3,6 +3,7 @@
 #include "engine/report/table.h"
 
 #include <memory>
+#include <numeric>
 
 namespace fragscope {
 
@@ -36,6 +37,19 @@ public:
     void locateBy(const Getter& rangeOf) {
         table.identity = byRow([rangeOf](const Item& item) { return std::invoke(rangeOf, item).start; });
         table.ranges = byRow([rangeOf](const Item& item) { return std::vector{std::invoke(rangeOf, item)}; });
+    }
+
+    /// For items whose ranges are apart, in any order.
+    template <typename Getter>
+    void findBy(const Getter& getter) {
+        const auto rangeOf = byRow(getter);
+        auto rows = std::make_shared<std::vector<std::size_t>>(table.rowCount);
+        std::iota(rows->begin(), rows->end(), 0);
+        std::ranges::sort(*rows, {}, rangeOf);
+        table.rowAt = [rows, rangeOf](Address address) {
+            const auto found = overlapping<std::size_t>(*rows, {address, address + 1}, rangeOf);
+            return found.empty() ? std::nullopt : std::optional(found.front());
+        };
     }
 
     const Items& items() const { return items_; }

@@ -1,4 +1,5 @@
 #include "engine/model/text.h"
+#include "engine/model/units.h"
 #include "engine/report/writers.h"
 
 #include <ostream>
@@ -9,6 +10,7 @@ namespace {
 
 /// So that one very long name does not push every other row's columns away.
 constexpr std::size_t widestPadding = 72;
+constexpr std::size_t proseWidth = 100;
 
 std::size_t widthOf(std::string_view text) {
     return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
@@ -41,49 +43,110 @@ void writeGrid(std::ostream& out, std::span<const std::string> cells, std::vecto
     }
 }
 
+/// Broken into lines between words, each indented as far as `lead` is wide.
+void writeSentences(std::ostream& out, const std::string& lead, std::string_view text) {
+    std::string line = lead;
+    for (const std::string_view word : splitWords(text)) {
+        if (line.size() > lead.size() && widthOf(line) + widthOf(word) >= proseWidth) {
+            out << std::exchange(line, std::string(lead.size(), ' ')) << '\n';
+        }
+        line.append(line.size() > lead.size() ? " " : "").append(word);
+    }
+    out << line << '\n';
+}
+
+/// The first column heads each paragraph.
+void writeProse(std::ostream& out, const Table& table) {
+    const std::vector<std::size_t> shown = table.briefColumns();
+    std::size_t titleWidth = 0;
+    for (const std::size_t index : std::span(shown).subspan(1)) {
+        titleWidth = std::max(titleWidth, table.columns[index].title.size());
+    }
+    for (std::size_t row = 0; row < table.rowCount; ++row) {
+        out << (row > 0 ? "\n" : "");
+        for (const std::size_t index : shown) {
+            const Column& column = table.columns[index];
+            std::string lead = "  " + column.title;
+            lead.resize(index == shown.front() ? 0 : titleWidth + 4, ' ');
+            if (const Cell cell = column.cell(row); !cell.isNull()) {
+                writeSentences(out, lead, displayText(cell, column.format));
+            }
+        }
+    }
+}
+
+/// Puts an empty line between paragraphs.
+class Page {
+public:
+    explicit Page(std::ostream& out) : out_(out) {}
+
+    std::ostream& paragraph() { return out_ << std::exchange(separator_, "\n"); }
+
+    void add(std::span<const Field> fields, std::span<const Table> tables) {
+        std::vector<std::string> cells;
+        for (const Field& field : fields) {
+            if (!field.title.empty()) {
+                cells.insert(cells.end(), {field.title, displayText(field.value, field.format)});
+            }
+        }
+        if (!cells.empty()) {
+            writeGrid(paragraph(), cells, {{}, {.alignRight = true}});
+        }
+        const bool titled = tables.size() > 1;
+        for (const Table& table : tables) {
+            if (table.rowCount > 0 || (!titled && !table.isProse)) {
+                writeText(paragraph() << (titled ? table.title + '\n' : ""), table);
+            }
+        }
+    }
+
+private:
+    std::ostream& out_;
+    const char* separator_ = "";
+};
+
 } // namespace
 
 void writeText(std::ostream& out, const Table& table) {
+    if (table.isProse) {
+        writeProse(out, table);
+        return;
+    }
+    const std::size_t rowCount = std::min(table.rowCount, table.mostRowsInText.value_or(table.rowCount));
     const std::vector<std::size_t> shown = table.briefColumns();
     std::vector<Layout> layouts;
     std::vector<std::string> cells;
-    cells.reserve(shown.size() * (table.rowCount + 1));
+    cells.reserve(shown.size() * (rowCount + 1));
     for (const std::size_t index : shown) {
         layouts.push_back({.alignRight = isNumeric(table.columns[index].format)});
         cells.push_back(printable(table.columns[index].title));
     }
-    for (std::size_t row = 0; row < table.rowCount; ++row) {
+    for (std::size_t row = 0; row < rowCount; ++row) {
         for (const std::size_t index : shown) {
             const Column& column = table.columns[index];
             cells.push_back(displayText(column.cell(row), column.format, table.addressDigits));
         }
     }
     writeGrid(out, cells, std::move(layouts));
+    if (rowCount < table.rowCount) {
+        out << "and " << formatCount(static_cast<std::int64_t>(table.rowCount - rowCount))
+            << " more, which --json lists\n";
+    }
 }
 
 void writeText(std::ostream& out, const Report& report) {
-    const char* separator = "";
-    const auto startParagraph = [&] { out << std::exchange(separator, "\n"); };
+    Page page(out);
     if (!report.heading.empty()) {
-        startParagraph();
-        out << printable(report.heading) << '\n';
+        writeSentences(page.paragraph(), "", printable(report.heading));
     }
-    std::vector<std::string> cells;
-    for (const Field& field : report.fields) {
-        if (!field.title.empty()) {
-            cells.insert(cells.end(), {field.title, displayText(field.value, field.format)});
-        }
+    page.add(report.fields, report.tables);
+    for (const Section& section : report.sections) {
+        page.add(section.fields, section.tables);
     }
-    if (!cells.empty()) {
-        startParagraph();
-        writeGrid(out, cells, {{}, {.alignRight = true}});
-    }
-    const bool titled = report.tables.size() > 1;
-    for (const Table& table : report.tables) {
-        if (table.rowCount > 0 || !titled) {
-            startParagraph();
-            out << (titled ? table.title + '\n' : "");
-            writeText(out, table);
+    if (report.assumptions && !report.assumptions->empty()) {
+        page.paragraph() << "Assumptions\n";
+        for (const std::string& assumption : *report.assumptions) {
+            writeSentences(out, "  - ", printable(assumption));
         }
     }
 }

@@ -10,7 +10,7 @@ namespace fragscope {
 void writeText(std::ostream& out, const Report& report);
 void writeText(std::ostream& out, const Table& table);
 
-/// One object: the fields, an array of objects for each table, and "warnings". It is pure ASCII.
+/// One object: the fields, an array for each table, an object for each section, and "warnings". It is pure ASCII.
 void writeJson(std::ostream& out, const Report& report);
 
 /// RFC 4180, with every column and exact values. Text that a spreadsheet would run gets a leading apostrophe.

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "engine/model/capture.h"
-#include "engine/model/result.h"
+#include "engine/model/capture_builder.h"
 
 #include <fmt/core.h>
 
@@ -14,6 +13,12 @@ namespace fragscope {
 inline Timestamp timeNow() {
     using namespace std::chrono;
     return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
+}
+
+inline Result<CapturePtr> withPages(const Capture& capture, PageSet pages) {
+    CaptureBuilder builder(capture);
+    builder.setPages(std::move(pages));
+    return std::move(builder).finish();
 }
 
 inline tl::unexpected<Error> failAsExited(Pid pid) {

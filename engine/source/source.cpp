@@ -1,8 +1,8 @@
 #include "engine/source/source.h"
 
 #include "engine/model/units.h"
-#include "engine/scan/scan.h"
 #include "engine/source/file_source.h"
+#include "engine/source/live_source.h"
 #include "engine/source/process_name.h"
 #include "engine/store/files.h"
 
@@ -25,7 +25,9 @@ bool isNumeric(std::string_view text) {
 }
 
 Result<OpenedSource> scan(const ScanRequest& request, Progress& progress) {
-    return scanProcess(request, progress).map([](CapturePtr capture) { return OpenedSource{{{std::move(capture)}}}; });
+    return captureProcess(request, progress).map([](CapturePtr capture) {
+        return OpenedSource{{{std::move(capture)}}};
+    });
 }
 
 Result<OpenedSource> openPid(std::string_view text, const SourceOptions& options, Progress& progress) {

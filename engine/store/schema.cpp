@@ -82,7 +82,7 @@ SELECT start, start + size AS "end", size,
        (SELECT text FROM strings WHERE id = owner_id AND flags & 2) AS filename,
        CASE WHEN flags & 2 AND os <> 'windows' THEN file_offset END AS file_offset,
        (SELECT text FROM strings WHERE id = section_id) AS section,
-       (SELECT text FROM strings WHERE id = label_id) AS label,
+       (SELECT text || iif(evidence_id, '?', '') FROM strings WHERE id = label_id) AS label,
        nullif(thread_id, 0) AS thread_id, flags & 1 AS is_shared,
        resident_bytes, private_bytes, shared_bytes, dirty_bytes, swapped_bytes, locked_bytes, huge_bytes, charged_bytes,
        huge_blank_bytes, (SELECT text FROM strings WHERE id = evidence_id) AS evidence

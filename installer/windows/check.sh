@@ -26,7 +26,7 @@ done
 wine "$installed/fragscope-cli.exe" summary fragscope-demo32 | grep '32-bit Windows'
 wine "$installed/fragscope.exe" fragscope-demo32 --size 1490x860 --theme light &
 window=$(timeout 60 xdotool search --sync --onlyvisible --name 'fragscope-demo32')
-xdotool sleep 3 windowfocus --sync "$window" key ctrl+3 key ctrl+f type kernel32
+xdotool sleep 3 windowfocus --sync "$window" key ctrl+4 key ctrl+f type kernel32
 xdotool key Return sleep 1 key ctrl+j sleep 1
 xdotool mousemove --window "$window" 520 450 sleep 0.5 mousemove_relative 4 0 sleep 1
 import -window root "$picture"

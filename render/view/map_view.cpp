@@ -39,6 +39,11 @@ void MapView::setSelection(std::shared_ptr<const RangeSet> selection) {
     invalidate(Staleness::Cells);
 }
 
+void MapView::setPreview(RangeSet blocks) {
+    preview_ = std::move(blocks);
+    invalidate(Staleness::Cells);
+}
+
 void MapView::setHover(std::optional<MapHit> hover) {
     const auto regionOf = [this](const std::optional<MapHit>& hit) {
         return hit ? std::optional(scene_.layers.front()->capture().regionAt(hit->address)) : std::nullopt;
@@ -64,7 +69,7 @@ void MapView::setFonts(MapFonts fonts) {
 void MapView::setTitles(QStringList titles, std::size_t activePane) {
     titles_ = std::move(titles);
     activePane_ = activePane;
-    invalidate(Staleness::Shading);
+    invalidate(preview_.empty() ? Staleness::Shading : Staleness::Cells);
 }
 
 void MapView::invalidate(Staleness staleness) {
@@ -106,6 +111,9 @@ void MapView::resolve() {
         PaneFrame& pane = frame_.panes[i];
         pane.cells = resolveCells(*scene_.layers[i], view, *selection_);
         pane.labels = labelsFor(*scene_.layers[i], view.grid(), pane.cells);
+        if (i == activePane_) {
+            labelPreview(pane.labels, view, preview_);
+        }
     }
 }
 
@@ -119,8 +127,11 @@ void MapView::reshade() {
         const bool outlined =
             hover_ && (hover_->pane == i || capture.regions()[capture.regionAt(hover_->address)].isUsed());
         const auto address = outlined ? std::optional(hover_->address) : std::nullopt;
-        pane.shading =
-            shade(*scene_.layers[i], {*scene_.scale, viewport_, frame_.geometry.grid()}, pane.cells, palette_, address);
+        const Projection view(*scene_.scale, viewport_, frame_.geometry.grid());
+        pane.shading = shade(*scene_.layers[i], view, pane.cells, palette_, address);
+        if (i == activePane_) {
+            shadePreview(pane.shading, view, preview_, palette_.colours);
+        }
         pane.title = titles_.value(static_cast<qsizetype>(i));
         pane.active = i == activePane_;
         pane.linkedCursor.reset();

@@ -39,6 +39,8 @@ public:
     void setScene(MapScene scene);
     void setViewport(Viewport viewport);
     void setSelection(std::shared_ptr<const RangeSet> selection);
+    /// Blocks that would be free, shown on the active pane.
+    void setPreview(RangeSet blocks);
     void setHover(std::optional<MapHit> hover);
     void setColours(Palette palette);
     void setFonts(MapFonts fonts);
@@ -79,6 +81,7 @@ private:
     MapScene scene_;
     Viewport viewport_;
     std::shared_ptr<const RangeSet> selection_ = std::make_shared<const RangeSet>();
+    RangeSet preview_;
     std::optional<MapHit> hover_;
     Palette palette_;
     QStringList titles_;

@@ -57,7 +57,7 @@ TEST_F(Compare, ThePanelsFollowTheHoveredSide) {
     open(target);
     const Address code = target.loadLibrary().code;
     press(Qt::Key_F6);
-    press(Qt::Key_3, Qt::ControlModifier);
+    press(Qt::Key_4, Qt::ControlModifier);
     EXPECT_GE(positionOf(table("Modules"), "name", "libknown64.so"), 0);
     moveTo(pointOf(code, 0));
     EXPECT_EQ(label("side"), "Side A");

@@ -28,7 +28,7 @@ protected:
         settle();
     }
     void runQuery(std::string_view statement) {
-        press(Qt::Key_6, Qt::ControlModifier);
+        press(Qt::Key_7, Qt::ControlModifier);
         click(*window.findChild<QPlainTextEdit*>());
         press(Qt::Key_A, Qt::ControlModifier);
         type(statement);
@@ -53,7 +53,7 @@ TEST_F(Panels, AModulesRowAndItsBlockFindEachOther) {
     const Target::Library library = target.loadLibrary();
     open(target);
     const Range range = session().activeCapture()->moduleAt(library.code)->range;
-    const gui::TableView& modules = showTable(Qt::Key_3, "Modules");
+    const gui::TableView& modules = showTable(Qt::Key_4, "Modules");
     const int row = positionOf(modules, "name", "libknown64.so");
     moveTo(pointOf(library.zeroedData + 64 * kibibyte));
     EXPECT_EQ(modules.marked(), row);
@@ -70,7 +70,7 @@ TEST_F(Panels, AModulesRowAndItsBlockFindEachOther) {
 TEST_F(Panels, RegionsAreGroupedByAllocationAndSummed) {
     target.loadLibrary();
     open(target);
-    const gui::TableView& regions = showTable(Qt::Key_4, "Regions");
+    const gui::TableView& regions = showTable(Qt::Key_5, "Regions");
     filter(regions, "libknown");
     ASSERT_EQ(regions.model()->rowCount(), 1);
     click(pointOf(regions, 0));
@@ -91,7 +91,7 @@ TEST_F(Panels, RegionsAreGroupedByAllocationAndSummed) {
 TEST_F(Panels, AClickOnAHeadingSortsByValue) {
     const Range block = target.map(512 * mebibyte, "---");
     open(target);
-    const gui::TableView& regions = showTable(Qt::Key_4, "Regions");
+    const gui::TableView& regions = showTable(Qt::Key_5, "Regions");
     filter(regions, "private");
     click(pointOf(regions, 0, 3) - QPoint(0, regions.horizontalHeader()->height()));
     EXPECT_EQ(cellText(regions, 0, "start"), formatAddress(block.start));
@@ -101,7 +101,7 @@ TEST_F(Panels, AClickOnAHeadingSortsByValue) {
 TEST_F(Panels, SelectionAndScrollSurviveARefresh) {
     target.ask("stripe 200");
     open(target);
-    const gui::TableView& regions = showTable(Qt::Key_4, "Regions");
+    const gui::TableView& regions = showTable(Qt::Key_5, "Regions");
     regions.verticalScrollBar()->setValue(100);
     click(pointOf(regions, 105));
     const std::string top = cellText(regions, 100, "start");
@@ -118,7 +118,7 @@ TEST_F(Panels, SelectionAndScrollSurviveARefresh) {
 TEST_F(Panels, FreeBlocksComeLargestFirstAndAHistogramBarMarksItsOwn) {
     const Range block = target.map(mebibyte);
     open(target);
-    const gui::TableView& blocks = showTable(Qt::Key_2, "Free blocks");
+    const gui::TableView& blocks = showTable(Qt::Key_3, "Free blocks");
     EXPECT_EQ(cellText(blocks, 0, "size"), label("Largest free block"));
     const auto* const histogram = window.findChild<gui::Histogram*>();
     click(histogram->mapTo(&window, QPoint(10, 30)));
@@ -141,7 +141,7 @@ TEST_F(Panels, NamesStayTextInTooltips) {
     const std::string name = "<img src=x><b>&amp;";
     target.ask(R"(file "{}" r--)", scratch.write(name, std::string(page, 'x')));
     open(target);
-    const gui::TableView& regions = showTable(Qt::Key_4, "Regions");
+    const gui::TableView& regions = showTable(Qt::Key_5, "Regions");
     QTextDocument tip;
     tip.setHtml(regions.model()->index(positionOf(regions, "name", name), 0).data(Qt::ToolTipRole).toString());
     EXPECT_EQ(tip.toPlainText().toStdString(), name);

@@ -5,10 +5,8 @@
 #include "engine/model/units.h"
 #include "engine/report/diff_report.h"
 
-#include <QActionGroup>
+#include <QAction>
 #include <QBoxLayout>
-#include <QStackedWidget>
-#include <QToolButton>
 
 namespace fragscope::gui {
 namespace {
@@ -45,31 +43,11 @@ QString totalsText(const Diff& diff) {
 } // namespace
 
 DiffPanel::DiffPanel(Session& session, const Actions& actions, QWidget* parent)
-    : Panel(session, parent), totals_(plainLabel()), body_(new QWidget) {
-    auto* const bar = new QHBoxLayout;
-    bar->setSpacing(2);
-    auto* const stack = new QStackedWidget;
-    auto* const choices = new QActionGroup(this);
-    const std::array styles = pageStyles();
-    for (std::size_t i = 0; i < pages_.size(); ++i) {
-        const Page page = pages_[i] = {choices->addAction(QString()), makeTable(styles[i])};
-        page.choice->setCheckable(true);
-        connect(page.choice, &QAction::toggled, stack, [stack, page](bool chosen) {
-            if (chosen) {
-                stack->setCurrentWidget(page.table);
-            }
-        });
-        bar->addWidget(quietButton(page.choice));
-        stack->addWidget(page.table);
-    }
-    bar->addStretch();
-    bar->addWidget(quietButton(actions.previousChange));
-    bar->addWidget(quietButton(actions.nextChange));
-
-    auto* const inner = new QVBoxLayout(body_);
-    inner->setContentsMargins({});
-    inner->addLayout(bar);
-    inner->addWidget(stack);
+    : Panel(session, parent), totals_(plainLabel()), body_(new TablePages) {
+    std::ranges::transform(pageStyles(), pages_.begin(),
+                           [this](const TableStyle& style) { return body_->add(makeTable(style)); });
+    body_->addButton(actions.previousChange);
+    body_->addButton(actions.nextChange);
     totals_->setWordWrap(true);
     column().addWidget(totals_, 0, Qt::AlignTop);
     column().addWidget(body_, 1);

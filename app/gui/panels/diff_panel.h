@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/panels/panel.h"
+#include "app/gui/tables/table_pages.h"
 
 class QLabel;
 
@@ -18,15 +19,10 @@ protected:
     void present(const ScenePtr& scene, const Scene::Side& side) override;
 
 private:
-    struct Page {
-        QAction* choice = nullptr;
-        TableWidget* table = nullptr;
-    };
-
     QLabel* totals_;
-    QWidget* body_;
+    TablePages* body_;
     /// Ranges, owners and modules.
-    std::array<Page, 3> pages_;
+    std::array<TablePages::Page, 3> pages_;
     std::shared_ptr<const Diff> shown_;
 };
 

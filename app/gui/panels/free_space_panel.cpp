@@ -1,26 +1,59 @@
 #include "app/gui/panels/free_space_panel.h"
 
+#include "app/gui/widgets/fit_box.h"
 #include "app/gui/widgets/histogram.h"
 #include "app/gui/widgets/plain_text.h"
 #include "engine/report/capture_tables.h"
+#include "engine/report/fit_report.h"
 
+#include <QAction>
 #include <QBoxLayout>
 
 namespace fragscope::gui {
+namespace {
+
+/// A module's row also says where it could go, which needs the room of another column.
+Table blockersForPanel(const CapturePtr& capture, std::vector<Blocker> blockers, const char* figure) {
+    Table table = blockerTable(capture, std::move(blockers));
+    table.brief = {"name", "size", figure, "suggested_base"};
+    return table;
+}
+
+RangeSet rangesToLight(const Fit& fit) {
+    std::vector<Range> ranges = fit.limit ? std::vector<Range>() : fit.places;
+    std::ranges::transform(fit.inTheWay, std::back_inserter(ranges), [](const Blocker& b) { return b.unit.range; });
+    return RangeSet(std::move(ranges));
+}
+
+} // namespace
 
 FreeSpacePanel::FreeSpacePanel(Session& session, QWidget* parent)
-    : Panel(session, parent), histogram_(new Histogram),
-      table_(makeTable({.name = tr("Free blocks"),
-                        .columns = {"start", "size", "usable_bytes", "above"},
-                        .stretch = "start",
-                        .bar = "size",
-                        .sortBy = "size",
-                        .descending = true,
-                        .emptyText = tr("No address is known to be free.")})) {
+    : Panel(session, parent), fitBox_(new FitBox), histogram_(new Histogram) {
+    auto* const pages = new TablePages;
+    freeBlocks_ = pages->add(makeTable({.name = tr("Free blocks"),
+                                        .columns = {"start", "size", "usable_bytes", "above"},
+                                        .stretch = "start",
+                                        .bar = "size",
+                                        .sortBy = "size",
+                                        .descending = true,
+                                        .emptyText = tr("No address is known to be free.")}),
+                             tr("Free blocks"));
+    blockers_ = pages->add(makeTable({.name = tr("Blockers"),
+                                      .stretch = "name",
+                                      .bar = "block_if_moved_bytes",
+                                      .emptyText = tr("Nothing that can move is known to bound free space.")}),
+                           tr("Blockers"));
+    inTheWay_ = pages->add(makeTable({.name = tr("In the way"), .stretch = "name"}));
+    inTheWay_.choice->setVisible(false);
+
+    column().addWidget(fitBox_);
     column().addWidget(faintLabel(tr("Number of free blocks, by size")));
     column().addWidget(histogram_);
-    column().addWidget(table_, 1);
+    column().addWidget(pages, 1);
     connect(histogram_, &Histogram::sizesPicked, this, &FreeSpacePanel::selectSizes);
+    connect(fitBox_, &FitBox::edited, this, [this] { answer(true); });
+    connect(pages, &TablePages::pageChanged, this, &FreeSpacePanel::showPreview);
+    connect(&session, &Session::selectionChanged, this, &FreeSpacePanel::showPreview);
 }
 
 void FreeSpacePanel::present(const ScenePtr& /*scene*/, const Scene::Side& side) {
@@ -32,8 +65,78 @@ void FreeSpacePanel::present(const ScenePtr& /*scene*/, const Scene::Side& side)
     job_.start(work, [this, capture](auto result) {
         blocks_ = result.first;
         histogram_->setClasses(std::move(result.second));
-        table_->load([capture, blocks = blocks_] { return freeBlockTable(capture, *blocks); });
+        freeBlocks_.table->load([capture, blocks = blocks_] { return freeBlockTable(capture, *blocks); });
     });
+    blockers_.table->load([capture] {
+        return blockersForPanel(capture,
+                                requireKnownFreeSpace(*capture) ? rankBlockers(*capture) : std::vector<Blocker>(),
+                                "block_if_moved_bytes");
+    });
+    answer(false);
+    showPreview();
+}
+
+void FreeSpacePanel::answer(bool asked) {
+    const auto request = fitBox_->request();
+    const CapturePtr capture = session().activeCapture();
+    if (!request || !*request || !capture) {
+        fitJob_.cancel();
+        showNoFit(request && !*request ? toDisplay(request->error().text()) : QString());
+        return;
+    }
+    fitJob_.start([capture, request = **request](Progress&) { return fitRequest(*capture, request); },
+                  [this, capture, asked](const Result<Fit>& fit) {
+                      fit ? showFit(capture, *fit, asked) : showNoFit(toDisplay(fit.error().text()));
+                  });
+}
+
+void FreeSpacePanel::showFit(const CapturePtr& capture, const Fit& fit, bool asked) {
+    QStringList assumptions;
+    std::ranges::transform(fit.assumptions, std::back_inserter(assumptions), toDisplay);
+    fitBox_->showAnswer(fit.limit ? FitBox::Verdict::DoesNotFit : FitBox::Verdict::Fits,
+                        toDisplay(describe(*capture, fit)), assumptions.join(' '));
+
+    const bool blocked = !fit.inTheWay.empty();
+    if (blocked ? asked : inTheWay_.choice->isChecked()) {
+        (blocked ? inTheWay_ : freeBlocks_).choice->setChecked(true);
+    }
+    inTheWay_.choice->setText(tr("In the way (%L1)").arg(fit.inTheWay.size()));
+    inTheWay_.choice->setVisible(blocked);
+    inTheWay_.table->load([capture, blockers = fit.inTheWay] { return blockersForPanel(capture, blockers, "start"); });
+
+    const bool wasLit = std::exchange(lit_, rangesToLight(fit)) == *session().selection();
+    if (asked) {
+        session().selectAndReveal(lit_);
+    } else if (wasLit) {
+        session().select(lit_);
+    }
+}
+
+void FreeSpacePanel::showNoFit(const QString& text) {
+    fitBox_->showAnswer(FitBox::Verdict::None, text);
+    if (inTheWay_.choice->isChecked()) {
+        freeBlocks_.choice->setChecked(true);
+    }
+    inTheWay_.choice->setVisible(false);
+    if (!lit_.empty() && std::exchange(lit_, {}) == *session().selection()) {
+        session().select({});
+    }
+}
+
+void FreeSpacePanel::showPreview() {
+    const CapturePtr capture = session().activeCapture();
+    const bool aboutBlockers = capture && isVisible() && !freeBlocks_.choice->isChecked();
+    session().setPreview(aboutBlockers ? blocksOpenedBy(*capture, *session().selection()) : RangeSet());
+}
+
+void FreeSpacePanel::showEvent(QShowEvent* event) {
+    Panel::showEvent(event);
+    showPreview();
+}
+
+void FreeSpacePanel::hideEvent(QHideEvent* event) {
+    Panel::hideEvent(event);
+    session().setPreview({});
 }
 
 void FreeSpacePanel::selectSizes(Bytes least, Bytes limit) {

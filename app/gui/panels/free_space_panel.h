@@ -1,10 +1,16 @@
 #pragma once
 
 #include "app/gui/panels/panel.h"
+#include "app/gui/tables/table_pages.h"
 #include "engine/analysis/free_space.h"
+
+namespace fragscope {
+struct Fit;
+} // namespace fragscope
 
 namespace fragscope::gui {
 
+class FitBox;
 class Histogram;
 
 class FreeSpacePanel : public Panel {
@@ -15,14 +21,27 @@ public:
 
 protected:
     void present(const ScenePtr& scene, const Scene::Side& side) override;
+    void showEvent(QShowEvent* event) override;
+    void hideEvent(QHideEvent* event) override;
 
 private:
     void selectSizes(Bytes least, Bytes limit);
+    /// `asked` is false for a new capture under the same question, which must not take the selection away.
+    void answer(bool asked);
+    void showFit(const CapturePtr& capture, const Fit& fit, bool asked);
+    void showNoFit(const QString& text);
+    void showPreview();
 
+    FitBox* fitBox_;
     Histogram* histogram_;
-    TableWidget* table_;
+    TablePages::Page freeBlocks_;
+    TablePages::Page blockers_;
+    TablePages::Page inTheWay_;
     std::shared_ptr<const std::vector<FreeBlock>> blocks_;
+    /// What the last answer selected.
+    RangeSet lit_;
     Job job_;
+    Job fitJob_;
 };
 
 } // namespace fragscope::gui

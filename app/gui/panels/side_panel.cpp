@@ -1,6 +1,7 @@
 #include "app/gui/panels/side_panel.h"
 
 #include "app/gui/panels/diff_panel.h"
+#include "app/gui/panels/findings_panel.h"
 #include "app/gui/panels/free_space_panel.h"
 #include "app/gui/panels/sql_panel.h"
 #include "app/gui/panels/table_panels.h"
@@ -33,11 +34,13 @@ SidePanel::SidePanel(Session& session, const Actions& actions, QWidget* parent)
     auto* const diff = new DiffPanel(session, actions);
     tabs_->setAccessibleName(tr("Panels"));
     tabs_->addTab(makeSummaryPanel(session), tr("Summary"));
+    const int findings = tabs_->addTab(new FindingsPanel(session), tr("Findings"));
     tabs_->addTab(new FreeSpacePanel(session), tr("Free space"));
     tabs_->addTab(makeModulesPanel(session), tr("Modules"));
     tabs_->addTab(makeRegionsPanel(session), tr("Regions"));
     tabs_->addTab(diff, tr("Diff"));
     tabs_->addTab(new SqlPanel(session), tr("SQL"));
+
     for (int i = 0; i < tabs_->count(); ++i) {
         const QKeySequence keys(Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + i));
         tabs_->setTabToolTip(i, keys.toString(QKeySequence::NativeText));
@@ -59,7 +62,10 @@ SidePanel::SidePanel(Session& session, const Actions& actions, QWidget* parent)
     column->addWidget(tabs_, 1);
     column->addWidget(sum);
 
-    const auto refresh = [this, &session, diff, side, sum] {
+    const auto refresh = [this, &session, diff, side, sum, findings] {
+        const std::size_t count =
+            session.scene() ? session.scene()->sides[session.activeSide()].explanation->findings.size() : 0;
+        tabs_->setTabText(findings, count == 0 ? tr("Findings") : tr("Findings (%1)").arg(count));
         const bool comparing = session.scene() && session.scene()->diff;
         if (!std::exchange(comparing_, comparing) && comparing) {
             tabs_->setCurrentWidget(diff);

@@ -1,7 +1,7 @@
 #include "app/gui/state/capturer.h"
 
 #include "app/system/system.h"
-#include "engine/scan/scan.h"
+#include "engine/source/live_source.h"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@ namespace {
 /// Work for a Job: another capture of a process that was seen before.
 auto rescan(const Process& process) {
     return [process](Progress& progress) -> Result<CapturePtr> {
-        auto capture = scanProcess({process.pid.value_or(0), Detail::Counters, process.startTime}, progress);
+        auto capture = captureProcess({process.pid.value_or(0), Detail::Counters, process.startTime}, progress);
         if (capture && !(*capture)->process().isSameAs(process)) {
             return fail(Cause::TargetGone, {});
         }
@@ -120,7 +120,7 @@ void Capturer::openDisposable(Pid pid, std::string title, Placement placement) {
         Q_EMIT opened();
     };
     enqueue(
-        [this, pid, done] { job_.start([pid](Progress& progress) { return scanProcess({pid}, progress); }, done); });
+        [this, pid, done] { job_.start([pid](Progress& progress) { return captureProcess({pid}, progress); }, done); });
 }
 
 std::optional<Process> Capturer::target() const {

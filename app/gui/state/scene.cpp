@@ -4,7 +4,22 @@
 
 namespace fragscope::gui {
 
-ScenePtr buildScene(std::vector<Scene::Side> sides, ScaleMode mode, std::shared_ptr<const Scale> previousScale) {
+namespace {
+
+void analyse(Scene::Side& side, const Scene* previous) {
+    for (const Scene::Side& known : previous ? std::span(previous->sides) : std::span<const Scene::Side>()) {
+        if (known.capture == side.capture) {
+            side = {side.id, side.capture, known.summary, known.explanation};
+            return;
+        }
+    }
+    side.summary = summarize(*side.capture);
+    side.explanation = std::make_shared<const Explanation>(explain(*side.capture, side.summary));
+}
+
+} // namespace
+
+ScenePtr buildScene(std::vector<Scene::Side> sides, ScaleMode mode, const Scene* previous, bool holdScale) {
     Scene scene{std::move(sides)};
     std::vector<CapturePtr> captures;
     std::ranges::transform(scene.sides, std::back_inserter(captures), &Scene::Side::capture);
@@ -12,14 +27,14 @@ ScenePtr buildScene(std::vector<Scene::Side> sides, ScaleMode mode, std::shared_
         scene.diff = std::make_shared<const Diff>(diffCaptures(captures[0], captures[1]));
     }
     for (Scene::Side& side : scene.sides) {
-        side.summary = summarize(*side.capture);
+        analyse(side, previous);
         scene.map.layers.push_back(
             std::make_shared<const MapLayer>(side.capture, side.summary.largestFreeBlock,
                                              scene.diff ? changedRanges(*scene.diff, *side.capture) : RangeSet()));
     }
     scene.map.scale = std::make_shared<const Scale>(mode, captures);
-    if (previousScale && previousScale->canStandInFor(*scene.map.scale)) {
-        scene.map.scale = std::move(previousScale);
+    if (holdScale && previous != nullptr && previous->map.scale->canStandInFor(*scene.map.scale)) {
+        scene.map.scale = previous->map.scale;
     }
     scene.leadingOwners = leadingOwners(captures);
     return std::make_shared<const Scene>(std::move(scene));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/analysis/diff.h"
-#include "engine/analysis/summary.h"
+#include "engine/analysis/findings.h"
 #include "render/map_scene.h"
 
 namespace fragscope::gui {
@@ -14,6 +14,7 @@ struct Scene {
         CaptureId id = 0;
         CapturePtr capture;
         Summary summary;
+        std::shared_ptr<const Explanation> explanation;
     };
 
     /// One, or A and B.
@@ -26,8 +27,8 @@ struct Scene {
 
 using ScenePtr = std::shared_ptr<const Scene>;
 
-/// Takes time in proportion to the regions. The summaries of `sides` are filled in. `previousScale`, if given, is
-/// kept as long as it still serves.
-ScenePtr buildScene(std::vector<Scene::Side> sides, ScaleMode mode, std::shared_ptr<const Scale> previousScale);
+/// Takes time in proportion to the regions. The summaries and explanations of `sides` are filled in, from `previous`
+/// where that has the same capture. With `holdScale`, its scale is kept as long as it still serves.
+ScenePtr buildScene(std::vector<Scene::Side> sides, ScaleMode mode, const Scene* previous, bool holdScale);
 
 } // namespace fragscope::gui

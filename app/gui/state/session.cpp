@@ -136,8 +136,8 @@ void Session::rebuildScene(bool holdScale) {
     std::vector<Scene::Side> sides;
     std::ranges::transform(shown_, std::back_inserter(sides),
                            [this](CaptureId id) { return Scene::Side{id, find(id)->capture}; });
-    sceneJob_.start([sides, mode = scaleMode(), held = holdScale ? scene_->map.scale : nullptr](
-                        Progress&) { return buildScene(sides, mode, held); },
+    sceneJob_.start([sides, mode = scaleMode(), previous = scene_,
+                     holdScale](Progress&) { return buildScene(sides, mode, previous.get(), holdScale); },
                     [this](ScenePtr scene) { setScene(std::move(scene)); });
 }
 
@@ -237,6 +237,13 @@ void Session::stepThroughOwners(bool forwards) {
         index.add(*side.capture);
     }
     selectAndReveal(RangeSet(index.rangesOf(owners[next].owner)));
+}
+
+void Session::setPreview(RangeSet blocks) {
+    if (blocks != preview_) {
+        preview_ = std::move(blocks);
+        Q_EMIT previewChanged();
+    }
 }
 
 void Session::setHover(std::optional<MapHit> hover) {

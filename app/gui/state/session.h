@@ -71,6 +71,10 @@ public:
     /// Selects the change after the selection, or the one before, wrapping around.
     void stepThroughChanges(bool forwards);
 
+    /// Blocks that would be free on the active side if the selection moved.
+    const RangeSet& preview() const { return preview_; }
+    void setPreview(RangeSet blocks);
+
     const std::optional<MapHit>& hover() const { return hover_; }
     void setHover(std::optional<MapHit> hover);
 
@@ -80,6 +84,7 @@ Q_SIGNALS:
     void activeSideChanged();
     void viewportChanged();
     void selectionChanged(const QObject* origin);
+    void previewChanged();
     void hoverChanged();
 
 private:
@@ -100,6 +105,7 @@ private:
     std::array<ScaleMode, 2> scaleModes_{ScaleMode::True, ScaleMode::Folded};
     Viewport viewport_;
     std::shared_ptr<const RangeSet> selection_ = std::make_shared<const RangeSet>();
+    RangeSet preview_;
     std::optional<MapHit> hover_;
     std::optional<std::size_t> ownerStep_;
     Job sceneJob_;

@@ -105,17 +105,19 @@ void HoverCard::describe(const Scene& scene, const MapHit& hit) {
     tag_ = join({region.isUsed() && type != title ? type : QString(), toDisplay(capture.text(region.section)),
                  region.ownerIsFile ? toDisplay(capture.text(region.label)) : QString(),
                  region.shared ? tr("shared") : QString()});
-    lines_ = {{title, Style::Title},
-              {toDisplay(capture.text(module.description))},
-              {makerOf(capture, module)},
-              {region.ownerIsFile ? toDisplay(capture.text(region.owner)) : QString(), Style::Path},
-              {toDisplay(formatAddress(region.range.start, digits) + " – " + formatAddress(region.range.end, digits)),
-               Style::Addresses},
-              {sizesOf(capture, index)},
-              {wholeOf(capture, index), Style::Faint},
-              {placementOf(module), Style::Faint},
-              {otherSideOf(scene, hit), Style::Faint},
-              {hit.more > 0 ? tr("and %1 more here; zoom in to see them").arg(hit.more) : QString(), Style::Faint}};
+    lines_ = {
+        {title, Style::Title},
+        {toDisplay(capture.text(module.description))},
+        {makerOf(capture, module)},
+        {region.ownerIsFile ? toDisplay(capture.text(region.owner)) : QString(), Style::Path},
+        {toDisplay(formatAddress(region.range.start, digits) + " – " + formatAddress(region.range.end, digits)),
+         Style::Addresses},
+        {sizesOf(capture, index)},
+        {wholeOf(capture, index), Style::Faint},
+        {region.isGuess() ? tr("A guess. %1").arg(toDisplay(capture.text(region.evidence))) : QString(), Style::Note},
+        {placementOf(module), Style::Faint},
+        {otherSideOf(scene, hit), Style::Faint},
+        {hit.more > 0 ? tr("and %1 more here; zoom in to see them").arg(hit.more) : QString(), Style::Faint}};
     std::erase_if(lines_, [](const Line& line) { return line.text.isEmpty() && line.style != Style::Title; });
 }
 
@@ -134,6 +136,12 @@ QFont HoverCard::fontOf(Style style) {
     return style == Style::Title ? Theme::font(1.1, QFont::DemiBold) : Theme::font();
 }
 
+int HoverCard::heightOf(const Line& line) {
+    const QFontMetrics metrics(fontOf(line.style));
+    return line.style == Style::Note ? metrics.boundingRect(0, 0, widest, 0, Qt::TextWordWrap, line.text).height()
+                                     : metrics.height();
+}
+
 void HoverCard::showFor(const Scene& scene, const MapHit& hit) {
     describe(scene, hit);
     QSize size(0, -lineGap);
@@ -141,7 +149,7 @@ void HoverCard::showFor(const Scene& scene, const MapHit& hit) {
         const QFontMetrics metrics(fontOf(line.style));
         const int tagWidth = line.style == Style::Title ? tagGap + fontMetrics().horizontalAdvance(tag_) : 0;
         size = {std::max(size.width(), metrics.horizontalAdvance(line.text) + tagWidth + 2),
-                size.height() + metrics.height() + lineGap};
+                size.height() + heightOf(line) + lineGap};
     }
     size = QSize(std::min(size.width(), widest), size.height()) + QSize(2 * padding, 2 * padding);
 
@@ -173,11 +181,16 @@ void HoverCard::paintEvent(QPaintEvent* /*event*/) {
         const int width =
             rest.width() - (line.style == Style::Title ? tagGap + fontMetrics().horizontalAdvance(tag_) : 0);
         painter.setFont(fontOf(line.style));
-        painter.setPen(line.style == Style::Faint || line.style == Style::Path ? faint : toColor(dark.ink));
-        painter.drawText(rest, Qt::AlignTop,
-                         painter.fontMetrics().elidedText(
-                             line.text, line.style == Style::Path ? Qt::ElideLeft : Qt::ElideMiddle, width));
-        rest.setTop(rest.top() + painter.fontMetrics().height() + lineGap);
+        const bool isFaint = line.style == Style::Faint || line.style == Style::Path || line.style == Style::Note;
+        painter.setPen(isFaint ? faint : toColor(dark.ink));
+        if (line.style == Style::Note) {
+            painter.drawText(rest, Qt::AlignTop | Qt::TextWordWrap, line.text);
+        } else {
+            painter.drawText(rest, Qt::AlignTop,
+                             painter.fontMetrics().elidedText(
+                                 line.text, line.style == Style::Path ? Qt::ElideLeft : Qt::ElideMiddle, width));
+        }
+        rest.setTop(rest.top() + heightOf(line) + lineGap);
     }
 }
 

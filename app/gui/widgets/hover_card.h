@@ -20,13 +20,15 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    enum class Style : std::uint8_t { Title, Plain, Faint, Path, Addresses };
+    enum class Style : std::uint8_t { Title, Plain, Faint, Note, Path, Addresses };
     struct Line {
         QString text;
         Style style = Style::Plain;
     };
 
     static QFont fontOf(Style style);
+    /// A note wraps, and the rest are shortened to one line.
+    static int heightOf(const Line& line);
     void describe(const Scene& scene, const MapHit& hit);
 
     std::vector<Line> lines_;

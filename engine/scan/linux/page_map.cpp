@@ -1,33 +1,163 @@
 #include "engine/scan/linux/page_map.h"
 
+#include <sys/ioctl.h>
+
 namespace fragscope {
 namespace {
 
 using Entry = std::uint64_t;
 constexpr Entry presentBit = Entry{1} << 63;
 constexpr Entry swappedBit = Entry{1} << 62;
+constexpr Entry fileOrSharedBit = Entry{1} << 61;
 constexpr Entry exclusiveBit = Entry{1} << 56;
 constexpr Bytes entriesPerRead = 8192;
 
-} // namespace
+// From linux/fs.h, which has them only from 6.7 on.
+struct ScanArguments {
+    std::uint64_t size = sizeof(ScanArguments);
+    std::uint64_t flags = 0;
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+    std::uint64_t walkEnd = 0;
+    std::uint64_t runs = 0;
+    std::uint64_t runCapacity = 0;
+    std::uint64_t mostPages = 0;
+    std::uint64_t inverted = 0;
+    std::uint64_t allOf = 0;
+    std::uint64_t anyOf = 0;
+    std::uint64_t reported = 0;
+};
+struct ScannedRun {
+    Range range;
+    std::uint64_t categories = 0;
+};
+constexpr unsigned long pagemapScan = _IOWR('f', 16, ScanArguments);
+constexpr std::uint64_t isFile = 1 << 2;
+constexpr std::uint64_t isPresent = 1 << 3;
+constexpr std::uint64_t isSwapped = 1 << 4;
+constexpr std::uint64_t isZeroPage = 1 << 5;
+constexpr std::uint64_t isHuge = 1 << 6;
+constexpr std::size_t runsPerScan = 4096;
 
-PageCounts countPages(const ProcDir& task, Range range, Bytes pageSize) {
-    PageCounts counts;
-    const auto file = task.open("pagemap");
-    const Bytes endPage = range.end / pageSize;
-    std::vector<Entry> entries;
-    for (Bytes page = range.start / pageSize; file && page < endPage; page += entries.size()) {
-        entries.assign(std::min(entriesPerRead, endPage - page), 0);
-        if (file->readAt(page * sizeof(Entry), std::as_writable_bytes(std::span(entries))).value_or(0) == 0) {
-            break;
-        }
-        for (const Entry entry : entries) {
-            counts.resident += (entry & presentBit) != 0 ? pageSize : 0;
-            counts.exclusive += (entry & presentBit) != 0 && (entry & exclusiveBit) != 0 ? pageSize : 0;
-            counts.swapped += (entry & swappedBit) != 0 ? pageSize : 0;
+Bytes valueOf(const Counters& counters, Counter counter) {
+    return counters[counter].value_or(0);
+}
+
+const Counters& countersOf(const ProcMaps& maps, const Mapping& mapping) {
+    return maps.counters[static_cast<std::size_t>(&mapping - maps.mappings.data())];
+}
+
+/// Guard markers and pages in transit also read as swapped, but the counters leave them out.
+void addSwapped(PageSet& pages, const ProcMaps& maps, const PageRun& run) {
+    for (const Mapping& mapping : overlapping<Mapping>(maps.mappings, run.range, &Mapping::range)) {
+        if (valueOf(countersOf(maps, mapping), Counter::Swapped) > 0) {
+            pages.add({run.range.intersection(mapping.range), run.state});
         }
     }
+}
+
+} // namespace
+
+PageMap::PageMap(const ProcDir& task, Bytes pageSize) : file_(task.open("pagemap")), pageSize_(pageSize) {}
+
+template <typename Visitor>
+void PageMap::visitEntries(Range range, const Visitor& visit) const {
+    const Bytes endPage = range.end / pageSize_;
+    std::vector<Entry> entries;
+    for (Bytes page = range.start / pageSize_; file_ && page < endPage; page += entries.size()) {
+        entries.assign(std::min(entriesPerRead - page % entriesPerRead, endPage - page), 0);
+        if (file_->readAt(page * sizeof(Entry), std::as_writable_bytes(std::span(entries))).value_or(0) == 0 ||
+            !visit(page * pageSize_, std::span<const Entry>(entries))) {
+            return;
+        }
+    }
+}
+
+PageCounts PageMap::countPages(Range range) const {
+    PageCounts counts;
+    visitEntries(range, [&](Address, std::span<const Entry> entries) {
+        for (const Entry entry : entries) {
+            counts.resident += (entry & presentBit) != 0 ? pageSize_ : 0;
+            counts.exclusive += (entry & presentBit) != 0 && (entry & exclusiveBit) != 0 ? pageSize_ : 0;
+            counts.swapped += (entry & swappedBit) != 0 ? pageSize_ : 0;
+        }
+        return true;
+    });
     return counts;
+}
+
+PageSet PageMap::readPages(const ProcMaps& maps, Range range, const Progress& progress) const {
+    if (auto scanned = scanRuns(maps, range, progress)) {
+        return std::move(*scanned);
+    }
+    PageSet pages;
+    for (const Mapping& mapping : overlapping<Mapping>(maps.mappings, range, &Mapping::range)) {
+        readEntriesOf(mapping, countersOf(maps, mapping), pages, progress);
+    }
+    return pages;
+}
+
+// The shared page of zeros, which reading untouched memory maps, costs nothing and is not counted as resident.
+std::optional<PageSet> PageMap::scanRuns(const ProcMaps& maps, Range range, const Progress& progress) const {
+    PageSet pages;
+    std::vector<ScannedRun> runs(runsPerScan);
+    ScanArguments arguments{.start = range.start,
+                            .end = range.end,
+                            .runs = reinterpret_cast<std::uintptr_t>(runs.data()),
+                            .runCapacity = runs.size(),
+                            .inverted = isZeroPage,
+                            .allOf = isZeroPage,
+                            .anyOf = isPresent | isSwapped,
+                            .reported = isPresent | isSwapped | isFile | isHuge};
+    for (; arguments.start < arguments.end && !progress.cancelled(); arguments.start = arguments.walkEnd) {
+        const int count = file_ ? ::ioctl(file_->get(), pagemapScan, &arguments) : -1;
+        if (count < 0 || arguments.walkEnd <= arguments.start) {
+            return std::nullopt;
+        }
+        for (const auto& [where, categories] : std::span(runs).first(static_cast<std::size_t>(count))) {
+            if ((categories & isPresent) == 0) {
+                addSwapped(pages, maps, {where, {.swapped = true}});
+            } else {
+                pages.add(
+                    {where,
+                     {.resident = true, .shareable = (categories & isFile) != 0, .huge = (categories & isHuge) != 0}});
+            }
+        }
+    }
+    return pages;
+}
+
+// An entry costs the same whether or not its page is there, so it stops once it has found all that smaps counted.
+// Entries do not tell the page of zeros from a page shared since a fork, nor mark huge pages; the counters do, nearly.
+void PageMap::readEntriesOf(const Mapping& mapping, const Counters& counters, PageSet& pages,
+                            const Progress& progress) const {
+    const Bytes expected = valueOf(counters, Counter::Resident) + valueOf(counters, Counter::Swapped);
+    const bool mayShareSinceFork = valueOf(counters, Counter::Shared) > 0;
+    const bool hasSwap = valueOf(counters, Counter::Swapped) > 0;
+    const std::size_t pagesPerHugePage = pageSize_ / sizeof(Entry);
+    const auto isResident = [=](Entry entry) {
+        return (entry & presentBit) != 0 && (mayShareSinceFork || (entry & (exclusiveBit | fileOrSharedBit)) != 0);
+    };
+    Bytes found = 0;
+    Bytes hugeLeft = valueOf(counters, Counter::Huge);
+    visitEntries(expected == 0 ? Range{} : mapping.range, [&](Address start, std::span<const Entry> entries) {
+        std::size_t hugeUpTo = 0;
+        for (std::size_t i = 0; i < entries.size(); ++i) {
+            const Address address = start + i * pageSize_;
+            if (hugeLeft > 0 && address / pageSize_ % pagesPerHugePage == 0 && i + pagesPerHugePage <= entries.size() &&
+                std::ranges::all_of(entries.subspan(i, pagesPerHugePage), isResident)) {
+                hugeUpTo = i + pagesPerHugePage;
+                hugeLeft -= std::min(hugeLeft, pagesPerHugePage * pageSize_);
+            }
+            const bool resident = isResident(entries[i]);
+            if (resident || (hasSwap && (entries[i] & swappedBit) != 0)) {
+                const bool shareable = resident && (entries[i] & fileOrSharedBit) != 0;
+                pages.add({{address, address + pageSize_}, {resident, !resident, shareable, i < hugeUpTo}});
+                found += pageSize_;
+            }
+        }
+        return found < expected && !progress.cancelled();
+    });
 }
 
 } // namespace fragscope

@@ -2,8 +2,8 @@
 
 #include "engine/model/units.h"
 #include "engine/scan/common.h"
+#include "engine/scan/linux/huge_pages.h"
 #include "engine/scan/linux/mapped_files.h"
-#include "engine/scan/linux/page_map.h"
 #include "engine/scan/linux/process_facts.h"
 #include "engine/scan/linux/target_limits.h"
 #include "engine/scan/linux/thread_clues.h"
@@ -120,15 +120,28 @@ private:
 
     Result<CapturePtr> classify(const ProcDir& task, CaptureInfo info, ProcMaps& maps) const {
         const Bytes pageSize = systemPageSize();
+        const PageMap pageMap(task, pageSize);
+        // The pages come first, to be as close as they can to the moment of the counters.
+        std::optional<PageSet> pages;
+        if (request_.detail == Detail::Pages && pageMap.isOpen()) {
+            pages = pageMap.readPages(maps, {0, highestUsed(maps)}, progress_);
+        } else if (request_.detail == Detail::Pages) {
+            info.warnings.emplace_back("The kernel does not give this process's pagemap, so the capture has no pages.");
+        }
+        if (progress_.cancelled()) {
+            return failCancelled();
+        }
+        sampleBlankHugePages(task, pageMap, maps, pageSize);
         resolveFileNames(task, maps);
         const auto segmentsOf = [&](const Mapping& mapping) {
             return readSegments(task, mapping, maps.backingOf(mapping));
         };
         const LinuxFindings findings{.images = findImages(maps, pageSize, segmentsOf),
                                      .stacks = findStacks(maps, readThreadClues(task, info.process), pageSize),
-                                     .countPages = [&](Range range) { return countPages(task, range, pageSize); }};
+                                     .countPages = [&](Range range) { return pageMap.countPages(range); }};
         info.limits = readLimits(proc_, task, maps, findings.images);
-        return linuxCapture(std::move(info), maps, findings);
+        auto capture = linuxCapture(std::move(info), maps, findings);
+        return capture && pages ? withPages(**capture, std::move(*pages)) : capture;
     }
 
     tl::unexpected<Error> failWith(int errorNumber) const {

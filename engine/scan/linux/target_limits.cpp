@@ -43,15 +43,6 @@ std::uint64_t guardGapPages(const ProcDir& proc) {
     return defaultGuardGapPages;
 }
 
-Address highestUsed(const ProcMaps& maps) {
-    Address highest = 0;
-    for (auto mapping = maps.mappings.rbegin(); mapping != maps.mappings.rend() && highest == 0; ++mapping) {
-        const std::string& name = maps.backingOf(*mapping).name;
-        highest = name == "[vsyscall]" || name == "[vectors]" ? 0 : mapping->range.end;
-    }
-    return highest;
-}
-
 template <typename Word>
 Address auxiliaryValue(std::string_view auxiliaryVector, Word wanted) {
     for (std::array<Word, 2> entry{}; auxiliaryVector.size() >= sizeof(entry);
@@ -98,6 +89,15 @@ std::optional<HugePageMode> hugePageMode(const ProcDir& proc) {
 }
 
 } // namespace
+
+Address highestUsed(const ProcMaps& maps) {
+    Address highest = 0;
+    for (auto mapping = maps.mappings.rbegin(); mapping != maps.mappings.rend() && highest == 0; ++mapping) {
+        const std::string& name = maps.backingOf(*mapping).name;
+        highest = name == "[vsyscall]" || name == "[vectors]" ? 0 : mapping->range.end;
+    }
+    return highest;
+}
 
 Bytes systemPageSize() {
     return static_cast<Bytes>(::sysconf(_SC_PAGESIZE));

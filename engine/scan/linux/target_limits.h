@@ -8,6 +8,9 @@ namespace fragscope {
 
 Bytes systemPageSize();
 
+/// The end of the last mapping that is not the kernel's own.
+Address highestUsed(const ProcMaps& maps);
+
 /// The target's own resource limits, this machine's settings, and what follows from where things were placed.
 Limits readLimits(const ProcDir& proc, const ProcDir& task, const ProcMaps& maps, std::span<const FoundImage> images);
 

@@ -1,0 +1,90 @@
+#include "app/gui/panels/findings_panel.h"
+
+#include "app/gui/widgets/finding_card.h"
+#include "app/gui/widgets/plain_text.h"
+#include "engine/report/findings_report.h"
+#include "engine/report/writers.h"
+
+#include <QAction>
+#include <QApplication>
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QScrollArea>
+#include <QToolButton>
+
+#include <sstream>
+
+namespace fragscope::gui {
+
+FindingsPanel::FindingsPanel(Session& session, QWidget* parent)
+    : Panel(session, parent), verdict_(plainLabel()), caveats_(faintLabel()), list_(new QVBoxLayout) {
+    verdict_->setObjectName("verdict");
+    verdict_->setWordWrap(true);
+    caveats_->setWordWrap(true);
+    auto* const copyAll = new QAction(tr("Copy"), this);
+    copyAll->setToolTip(tr("Copy the findings as text"));
+    connect(copyAll, &QAction::triggered, this, &FindingsPanel::copy);
+    auto* const top = new QHBoxLayout;
+    top->addWidget(verdict_, 1);
+    top->addWidget(quietButton(copyAll), 0, Qt::AlignTop);
+
+    auto* const content = new QWidget;
+    auto* const inner = new QVBoxLayout(content);
+    inner->setContentsMargins({});
+    inner->addLayout(list_);
+    inner->addWidget(caveats_);
+    inner->addStretch();
+    auto* const scroller = new QScrollArea;
+    scroller->setFrameShape(QFrame::NoFrame);
+    scroller->setFocusPolicy(Qt::NoFocus);
+    scroller->setWidgetResizable(true);
+    scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    scroller->setWidget(content);
+
+    column().addLayout(top);
+    column().addWidget(scroller, 1);
+    connect(&session, &Session::selectionChanged, this, &FindingsPanel::markChosen);
+}
+
+FindingCard* FindingsPanel::addCard() {
+    auto* const card = new FindingCard;
+    connect(card, &FindingCard::clicked, this,
+            [this, index = cards_.size()] { session().selectAndReveal(shown_.explanation->findings[index].ranges); });
+    list_->addWidget(card);
+    return cards_.emplace_back(card);
+}
+
+void FindingsPanel::present(const ScenePtr& /*scene*/, const Scene::Side& side) {
+    shown_ = side;
+    const Explanation& explanation = *side.explanation;
+    verdict_->setText(toDisplay(describe(explanation, side.summary.figures)) +
+                      (explanation.findings.empty() ? QString() : tr(" Click one to see it on the map.")));
+    QStringList caveats;
+    std::ranges::transform(explanation.caveats, std::back_inserter(caveats), toDisplay);
+    caveats_->setText(caveats.join(' '));
+    for (std::size_t i = 0; i < std::max(cards_.size(), explanation.findings.size()); ++i) {
+        FindingCard* const card = i < cards_.size() ? cards_[i] : addCard();
+        card->setVisible(i < explanation.findings.size());
+        if (i < explanation.findings.size()) {
+            card->setFinding(explanation.findings[i]);
+        }
+    }
+    markChosen();
+}
+
+void FindingsPanel::markChosen() {
+    for (std::size_t i = 0; shown_.explanation && i < shown_.explanation->findings.size(); ++i) {
+        const RangeSet& ranges = shown_.explanation->findings[i].ranges;
+        cards_[i]->setChecked(!ranges.empty() && ranges == *session().selection());
+    }
+}
+
+void FindingsPanel::copy() const {
+    if (shown_.explanation) {
+        std::ostringstream text;
+        writeText(text, findingsReport(*shown_.explanation, shown_.summary.figures));
+        QApplication::clipboard()->setText(QString::fromStdString(text.str()));
+    }
+}
+
+} // namespace fragscope::gui

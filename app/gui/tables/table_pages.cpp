@@ -1,0 +1,43 @@
+#include "app/gui/tables/table_pages.h"
+
+#include "app/gui/widgets/plain_text.h"
+
+#include <QActionGroup>
+#include <QBoxLayout>
+#include <QStackedWidget>
+#include <QToolButton>
+
+namespace fragscope::gui {
+
+TablePages::TablePages(QWidget* parent)
+    : QWidget(parent), bar_(new QHBoxLayout), stack_(new QStackedWidget), choices_(new QActionGroup(this)) {
+    bar_->setSpacing(2);
+    bar_->addStretch();
+    auto* const column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->addLayout(bar_);
+    column->addWidget(stack_);
+    connect(stack_, &QStackedWidget::currentChanged, this, &TablePages::pageChanged);
+}
+
+TablePages::Page TablePages::add(TableWidget* table, const QString& name) {
+    QAction* const choice = choices_->addAction(name);
+    choice->setCheckable(true);
+    choice->setChecked(stack_->count() == 0);
+    connect(choice, &QAction::toggled, this, [this, table](bool chosen) {
+        if (chosen) {
+            stack_->setCurrentWidget(table);
+        }
+    });
+    QToolButton* const button = quietButton(choice);
+    connect(choice, &QAction::visibleChanged, button, [choice, button] { button->setVisible(choice->isVisible()); });
+    bar_->insertWidget(stack_->count(), button);
+    stack_->addWidget(table);
+    return {choice, table};
+}
+
+void TablePages::addButton(QAction* action) {
+    bar_->addWidget(quietButton(action));
+}
+
+} // namespace fragscope::gui

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "app/gui/tables/table_widget.h"
+
+class QActionGroup;
+class QHBoxLayout;
+class QStackedWidget;
+
+namespace fragscope::gui {
+
+/// Several tables in one place, with a row of buttons that picks the one to show.
+class TablePages : public QWidget {
+    Q_OBJECT
+
+public:
+    struct Page {
+        /// Its text is the page's name, and checking it shows the page.
+        QAction* choice = nullptr;
+        TableWidget* table = nullptr;
+    };
+
+    explicit TablePages(QWidget* parent = nullptr);
+
+    Page add(TableWidget* table, const QString& name = {});
+    /// At the far end of the row.
+    void addButton(QAction* action);
+
+Q_SIGNALS:
+    void pageChanged();
+
+private:
+    QHBoxLayout* bar_;
+    QStackedWidget* stack_;
+    QActionGroup* choices_;
+};
+
+} // namespace fragscope::gui

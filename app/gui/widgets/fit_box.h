@@ -1,0 +1,40 @@
+#pragma once
+
+#include "engine/analysis/fit.h"
+
+#include <QWidget>
+
+class QCheckBox;
+class QLabel;
+class QLineEdit;
+
+namespace fragscope::gui {
+
+/// "Would it fit?": the fields of a request, and room for the answer.
+class FitBox : public QWidget {
+    Q_OBJECT
+
+public:
+    explicit FitBox(QWidget* parent = nullptr);
+
+    /// Nothing while no size is typed.
+    std::optional<Result<Request>> request() const;
+
+    enum class Verdict : std::uint8_t { None, Fits, DoesNotFit };
+    /// `assumptions` go below it, more faintly.
+    void showAnswer(Verdict verdict, const QString& text, const QString& assumptions = {});
+
+Q_SIGNALS:
+    /// After a pause in the typing, so that "5" on the way to "512M" is not answered.
+    void edited();
+
+private:
+    QLineEdit* size_;
+    QLineEdit* alignment_;
+    QLineEdit* within_;
+    QCheckBox* reserveOnly_;
+    QLabel* answer_;
+    QLabel* assumptions_;
+};
+
+} // namespace fragscope::gui

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/analysis/findings.h"
+
+namespace fragscope {
+
+/// What a check looks at.
+struct Subject {
+    const Capture& capture;
+    const Figures& figures;
+};
+
+using Check = std::optional<Finding>(const Subject&);
+
+// limit_findings.cpp
+Check checkFailedRequest;
+Check checkMapCount;
+Check checkAddressLimit;
+Check checkDataLimit;
+
+// runtime_findings.cpp
+Check checkStackLeak;
+Check checkArenas;
+Check checkHugePages;
+
+// space_findings.cpp. These need to know which addresses are free.
+Check checkGranularity;
+Check checkLargeAddressFlag;
+Check checkSplitByModule;
+Check checkScatteredFree;
+Check checkExhaustion;
+
+} // namespace fragscope

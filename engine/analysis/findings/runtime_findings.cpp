@@ -1,0 +1,151 @@
+#include "engine/analysis/allowances.h"
+#include "engine/analysis/findings/checks.h"
+#include "engine/analysis/names.h"
+#include "engine/model/units.h"
+
+#include <fmt/core.h>
+
+namespace fragscope {
+namespace {
+
+/// glibc keeps up to 40 MiB of dead threads' stacks for reuse, so a few are no leak.
+constexpr std::size_t fewestLeakedStacks = 64;
+constexpr std::size_t fewestCostlyArenas = 4;
+constexpr Bytes leastCostlyArenaMemory = 128 * mebibyte;
+constexpr Bytes leastHugePageWaste = 64 * mebibyte;
+
+/// Some regions, and how many allocations they are.
+struct Group {
+    std::size_t count = 0;
+    Totals totals;
+    RangeSet ranges;
+};
+
+template <typename Predicate>
+Group groupWhere(const Capture& capture, const Predicate& belongs) {
+    Group group;
+    std::vector<Range> ranges;
+    std::optional<Address> lastBase;
+    for (std::size_t i = 0; i < capture.regions().size(); ++i) {
+        if (const Region& region = capture.regions()[i]; belongs(i, region)) {
+            group.count += std::exchange(lastBase, region.allocationBase) != region.allocationBase ? 1 : 0;
+            group.totals.add(capture, i);
+            ranges.push_back(region.range);
+        }
+    }
+    group.ranges = RangeSet(std::move(ranges));
+    return group;
+}
+
+Group guessedAs(const Capture& capture, std::initializer_list<std::string_view> wanted) {
+    return groupWhere(capture, [&](std::size_t, const Region& region) {
+        return region.isGuess() && std::ranges::count(wanted, capture.text(region.label)) > 0;
+    });
+}
+
+/// Where blank pages were not sampled: huge pages under a stack, or all over a range that asked for them.
+bool looksBloated(const Capture& capture, std::size_t index) {
+    const Region& region = capture.regions()[index];
+    const Bytes huge = capture.counter(index, Counter::Huge).value_or(0);
+    if (const auto blank = capture.counter(index, Counter::HugeBlank)) {
+        return huge > 0 && *blank >= huge / 2;
+    }
+    return huge > 0 && (region.role == Role::Stack || (region.wantsHugePages && huge >= region.range.size() / 10 * 9));
+}
+
+} // namespace
+
+std::optional<Finding> checkStackLeak(const Subject& subject) {
+    const Capture& capture = subject.capture;
+    Group stacks = guessedAs(capture, {labels::deadStack, labels::someStack});
+    const auto unplaced = stacks.count < fewestLeakedStacks ? std::nullopt : threadsWithoutStack(capture);
+    if (!unplaced || stacks.count < *unplaced + fewestLeakedStacks) {
+        return std::nullopt;
+    }
+    const auto threads = capture.info().usage.threadCount;
+    return Finding{
+        FindingId::StackLeak, "Leaked thread stacks",
+        fmt::format("{}{} have no live thread{}. They hold {} of address space{}; this is a leak, not fragmentation.",
+                    *unplaced > 0 ? "At least " : "", formatCount(stacks.count - *unplaced, "stack"),
+                    threads ? fmt::format(", in a process with {}", formatCount(*threads, "live thread")) : "",
+                    formatSize(stacks.totals.size / stacks.count * (stacks.count - *unplaced)),
+                    stacks.totals.resident ? fmt::format(" with {} resident", formatSize(*stacks.totals.resident))
+                                           : ""),
+        capture.process().os == Os::Windows
+            ? "Call DeleteFiber for each fiber that has finished. If they are all in use, give them smaller stacks."
+            : "A thread that has returned keeps its stack until it is joined: call pthread_join, or create it "
+              "detached. If they are coroutines' stacks, make them smaller.",
+        std::move(stacks.ranges)};
+}
+
+// Every threaded program has arenas, so they are a finding only where they cost something.
+std::optional<Finding> checkArenas(const Subject& subject) {
+    Group arenas = guessedAs(subject.capture, {labels::arena});
+    if (arenas.count < fewestCostlyArenas) {
+        return std::nullopt;
+    }
+    const Bytes resident = arenas.totals.resident.value_or(0);
+    const Bytes left = std::min(roomUnderAddressLimit(subject.capture).value_or(unlimited),
+                                subject.figures.usable().value_or(unlimited));
+    std::string cost;
+    if (arenas.totals.size >= left) {
+        cost = fmt::format("They take {} of address space, while only {} is left", formatSize(arenas.totals.size),
+                           formatSize(left));
+    } else if (resident >= leastCostlyArenaMemory && resident >= subject.figures.resident.value_or(0) / 2) {
+        cost = fmt::format("They take {} of address space and {} of the {} resident", formatSize(arenas.totals.size),
+                           formatSize(resident), formatSize(subject.figures.resident.value_or(0)));
+    } else {
+        return std::nullopt;
+    }
+    return Finding{
+        FindingId::MallocArenas, "malloc arenas",
+        fmt::format("{} have the shape of glibc's per-thread malloc arenas. {}, and what one arena frees the "
+                    "others cannot use.",
+                    formatCount(arenas.count, "block"), cost),
+        "Run with MALLOC_ARENA_MAX=2 and compare. malloc_trim(0) gives back what is free inside them.",
+        std::move(arenas.ranges)};
+}
+
+std::optional<Finding> checkHugePages(const Subject& subject) {
+    const Capture& capture = subject.capture;
+    if (capture.process().os == Os::Windows || capture.detail() == Detail::Layout) {
+        return std::nullopt;
+    }
+    Bytes huge = 0;
+    Bytes advised = 0;
+    std::optional<Bytes> blank = 0;
+    Group bloated = groupWhere(capture, [&](std::size_t i, const Region& region) {
+        if (!looksBloated(capture, i)) {
+            return false;
+        }
+        const Bytes size = capture.counter(i, Counter::Huge).value_or(0);
+        huge += size;
+        advised += region.wantsHugePages ? size : 0;
+        accumulate(blank, capture.counter(i, Counter::HugeBlank));
+        return true;
+    });
+    if (blank.value_or(huge) < leastHugePageWaste) {
+        return std::nullopt;
+    }
+    const Range hull = bloated.ranges.hull();
+    const bool wasAsked = advised >= huge / 2;
+    const auto mode = capture.limits().hugePages;
+    const std::string setting = mode ? fmt::format(R"(is "{}")", nameOf(*mode)) : "is not in the capture";
+    return Finding{
+        FindingId::HugePageBloat, "Huge pages inflate the working set",
+        fmt::format("{} in {}-{} is resident as transparent huge pages, where one written byte brings in a whole huge "
+                    "page; {}. This is not fragmentation: the program {} MADV_HUGEPAGE there, and "
+                    "/sys/kernel/mm/transparent_hugepage/enabled {}.",
+                    formatSize(huge), formatAddress(hull.start), formatAddress(hull.end),
+                    blank ? fmt::format("by sampling, {} of it holds only zeros",
+                                        formatShare(static_cast<double>(*blank) / static_cast<double>(huge)))
+                          : "the capture cannot tell how much of it is in use",
+                    wasAsked ? "advised" : "did not advise", setting),
+        wasAsked
+            ? "Drop the MADV_HUGEPAGE advice, or the allocator's or runtime's option that gives it, for memory that "
+              "is used sparsely."
+            : "Set transparent_hugepage to \"madvise\", or opt out with MADV_NOHUGEPAGE or prctl(PR_SET_THP_DISABLE).",
+        std::move(bloated.ranges)};
+}
+
+} // namespace fragscope

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "engine/model/capture_builder.h"
+
+namespace fragscope {
+
+struct Name {
+    Role role = Role::None;
+    std::string_view label;
+    /// Empty for a fact.
+    std::string evidence;
+};
+
+/// What the naming rules read and write. The first rule to name a region keeps it.
+class NameSheet {
+public:
+    explicit NameSheet(CapturePtr capture);
+
+    const Capture& capture() const { return *capture_; }
+    std::size_t size() const { return capture_->regions().size(); }
+    const Region& operator[](std::size_t region) const { return capture_->regions()[region]; }
+
+    // These are false past the last region.
+
+    /// Used, with no label so far.
+    bool isUnlabelled(std::size_t region) const;
+    /// Also private, with no owner and no role.
+    bool isBlank(std::size_t region) const;
+    bool isBlankReservation(std::size_t region) const;
+    /// Committed, readable and writable, and not executable.
+    bool isBlankData(std::size_t region) const;
+
+    /// Whether the file name of some module starts with one of these, in any letter case.
+    bool hasModule(std::initializer_list<std::string_view> prefixes) const;
+
+    void name(std::size_t region, const Name& name) { this->name({&region, 1}, name); }
+    void name(std::span<const std::size_t> regions, const Name& name);
+    /// Names the unlabelled ones, and on Linux, which has no such notion, makes them parts of one allocation.
+    void nameAsOne(RegionSpan span, const Name& name);
+
+    CapturePtr finish() &&;
+
+private:
+    /// The fields that CaptureBuilder::rename() takes, apart from the base.
+    Region fieldsFor(const Name& name);
+    void rename(std::size_t region, Region fields, Address allocationBase);
+    CaptureBuilder& builder() { return builder_ ? *builder_ : builder_.emplace(*capture_); }
+
+    CapturePtr capture_;
+    std::vector<bool> named_;
+    /// Made for the first name, since it copies the capture.
+    std::optional<CaptureBuilder> builder_;
+};
+
+// The rules, each in the file for its subject.
+void nameGpuMemory(NameSheet& sheet);
+void nameControlFlowBitmap(NameSheet& sheet);
+void nameGoHeap(NameSheet& sheet);
+void nameJavaHeap(NameSheet& sheet);
+void nameWebAssemblyMemories(NameSheet& sheet);
+void nameJitCode(NameSheet& sheet);
+void nameArenas(NameSheet& sheet);
+void nameStacks(NameSheet& sheet);
+void nameRuns(NameSheet& sheet);
+
+} // namespace fragscope

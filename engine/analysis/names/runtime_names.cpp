@@ -1,0 +1,91 @@
+#include "engine/analysis/names/name_sheet.h"
+#include "engine/model/units.h"
+
+#include <fmt/core.h>
+
+namespace fragscope {
+namespace {
+
+constexpr Bytes webAssemblyPage = 64 * kibibyte;
+
+/// The blank regions from `first` on, with no gap between them.
+RegionSpan blankStretchFrom(const NameSheet& sheet, std::size_t first) {
+    RegionSpan span{first, first};
+    while (sheet.isBlank(span.last)) {
+        ++span.last;
+    }
+    return span;
+}
+
+bool hasJavaMachine(const NameSheet& sheet) {
+    return sheet.hasModule({"libjvm.so", "jvm.dll"});
+}
+
+} // namespace
+
+void nameGoHeap(NameSheet& sheet) {
+    // Where the runtime asks for its first arena, on arm64 and on the other 64-bit processors.
+    for (const Address hint : {Address{0x40} << 32, Address{0xc0} << 32}) {
+        const std::size_t first = sheet.capture().regionAt(hint);
+        if (sheet[first].range.start == hint && sheet.isBlank(first)) {
+            sheet.nameAsOne(blankStretchFrom(sheet, first),
+                            {Role::Heap, "Go heap",
+                             fmt::format("It starts at {}, where Go's runtime puts its heap.", formatAddress(hint))});
+        }
+    }
+}
+
+void nameJavaHeap(NameSheet& sheet) {
+    if (sheet.capture().process().bits == 32 || !hasJavaMachine(sheet)) {
+        return;
+    }
+    // So that references fit 32 bits, HotSpot ends a small heap at 4 GiB and a larger one at 32 GiB.
+    for (const Address top : {4 * gibibyte, 32 * gibibyte}) {
+        const std::size_t last = sheet.capture().regionAt(top - 1);
+        const Name name{Role::Heap, "Java heap",
+                        fmt::format("A JVM is loaded, and this reservation ends at {}, where HotSpot ends its heap.",
+                                    formatSize(top))};
+        // Archived objects are mapped into the heap from a file.
+        for (std::size_t i = last;
+             sheet[last].range.end == top && sheet[i].isUsed() && sheet[i].kind != Kind::Image && i > 0; --i) {
+            if (sheet.isBlank(i)) {
+                sheet.name(i, name);
+            }
+        }
+    }
+}
+
+// An engine reserves all that a 32-bit index and offset can reach, so that it need not check bounds. Linux merges
+// the reservations of neighbours, so only the part from the memory upwards is claimed.
+void nameWebAssemblyMemories(NameSheet& sheet) {
+    const bool hasEngine = sheet.hasModule({"node", "libnode", "deno", "chrom", "electron", "msedge", "libxul",
+                                            "xul.dll", "wasmtime", "libwasmtime", "wasmer", "libwasmer"});
+    for (std::size_t i = 0; i < sheet.size(); ++i) {
+        if (!sheet.isBlankData(i) || !sheet.isBlankReservation(i + 1) || sheet[i].range.size() % webAssemblyPage != 0) {
+            continue;
+        }
+        const Bytes reach = sheet[i].range.size() + sheet[i + 1].range.size();
+        const bool guardedBelow =
+            i > 0 && sheet[i - 1].state == State::Reserved && sheet[i - 1].range.size() >= 2 * gibibyte;
+        const bool isUsualSize = reach == 8 * gibibyte || reach == 10 * gibibyte;
+        if (hasEngine ? reach >= 4 * gibibyte && reach < 11 * gibibyte : guardedBelow && isUsualSize) {
+            const bool ownsGuard = guardedBelow && sheet.isBlank(i - 1) && sheet[i - 1].range.size() < 3 * gibibyte;
+            sheet.nameAsOne(
+                {ownsGuard ? i - 1 : i, i + 2},
+                {.label = "WebAssembly memory",
+                 .evidence = fmt::format("Whole 64 KiB pages at the start of a reservation of {}{}.", formatSize(reach),
+                                         hasEngine ? ", in a process with a WebAssembly engine" : "")});
+        }
+    }
+}
+
+void nameJitCode(NameSheet& sheet) {
+    const Name code{.label = "JIT code", .evidence = "It is executable, and no file is behind it."};
+    for (std::size_t i = 0; i < sheet.size(); ++i) {
+        if (sheet.isBlank(i) && sheet[i].protection.value_or(Protection{}).execute) {
+            sheet.name(i, code);
+        }
+    }
+}
+
+} // namespace fragscope

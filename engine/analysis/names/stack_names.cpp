@@ -1,0 +1,111 @@
+#include "engine/analysis/names.h"
+#include "engine/analysis/names/name_sheet.h"
+#include "engine/analysis/totals.h"
+#include "engine/model/units.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace fragscope {
+namespace {
+
+constexpr Bytes largestGuard = 64 * kibibyte;
+constexpr Bytes smallestStack = 16 * kibibyte;
+constexpr Bytes usualStackLimit = 8 * mebibyte;
+/// What glibc gives a thread when the stack limit is unlimited.
+constexpr Bytes fallbackStackSize = 2 * mebibyte;
+/// So many of one shape, back to back, are taken for stacks whatever their size.
+constexpr std::size_t convincingRow = 4;
+
+/// The sizes of a guard and of the block above it.
+using Shape = std::pair<Bytes, Bytes>;
+
+struct Candidates {
+    /// The position of each one's guard.
+    std::vector<std::size_t> guards;
+    std::size_t row = 0;
+    std::size_t longestRow = 0;
+    bool liveThreadHasIt = false;
+};
+
+std::map<Shape, Candidates> guardedBlocksIn(const NameSheet& sheet) {
+    std::map<Shape, Candidates> byShape;
+    for (std::size_t i = 0; i + 1 < sheet.size(); ++i) {
+        const Shape shape(sheet[i].range.size(), sheet[i + 1].range.size());
+        if (shape.first > largestGuard || shape.second < smallestStack) {
+            continue;
+        }
+        if (sheet[i].role == Role::Guard && sheet[i].threadId != 0) {
+            byShape[shape].liveThreadHasIt = true;
+        } else if (sheet.isBlankReservation(i) && sheet.isBlankData(i + 1)) {
+            Candidates& found = byShape[shape];
+            found.row = !found.guards.empty() && found.guards.back() + 2 == i ? found.row + 1 : 1;
+            found.longestRow = std::max(found.longestRow, found.row);
+            found.guards.push_back(i);
+        }
+    }
+    return byShape;
+}
+
+/// Empty if there is no reason to take them for stacks.
+std::string_view reasonFor(const Limits& limits, Shape shape, const Candidates& found) {
+    const Bytes limit = limits.stack.value_or(usualStackLimit);
+    if (found.liveThreadHasIt) {
+        return "the shape of a live thread's stack";
+    }
+    if (shape.second == (limit == unlimited ? fallbackStackSize : limit)) {
+        return "the default size of a thread's stack";
+    }
+    return found.longestRow >= convincingRow ? "laid out back to back as stacks are" : "";
+}
+
+class StackNamer {
+public:
+    explicit StackNamer(NameSheet& sheet) : sheet_(sheet), allFound_(threadsWithoutStack(sheet.capture()) == 0) {}
+
+    void nameBySize() {
+        for (const auto& [shape, found] : guardedBlocksIn(sheet_)) {
+            const std::string_view reason = reasonFor(sheet_.capture().limits(), shape, found);
+            if (reason.empty()) {
+                continue;
+            }
+            const std::string seen = fmt::format("{} x {} + guard, {}.", formatCount(std::ssize(found.guards)),
+                                                 formatSize(shape.second), reason);
+            for (const std::size_t guard : found.guards) {
+                name({guard, guard + 2}, guard, seen);
+            }
+        }
+    }
+
+    void nameByGuardPage() {
+        for (const RegionSpan span : allocationsOf(sheet_.capture())) {
+            const std::size_t guard = span.last - 2;
+            if (span.size() >= 2 && sheet_[guard].role == Role::Guard && sheet_.isUnlabelled(guard) &&
+                sheet_.isBlankData(guard + 1)) {
+                name(span, guard, "A guard page lies under its committed top, as in a thread's or a fiber's stack.");
+            }
+        }
+    }
+
+private:
+    void name(RegionSpan span, std::size_t guard, const std::string& seen) {
+        const std::string evidence =
+            seen + (allFound_ ? " Every live thread's stack is elsewhere." : " The source does not say whose it is.");
+        const std::string_view label = allFound_ ? labels::deadStack : labels::someStack;
+        sheet_.name(guard, {Role::Guard, label, evidence});
+        sheet_.nameAsOne(span, {Role::Stack, label, evidence});
+    }
+
+    NameSheet& sheet_;
+    bool allFound_;
+};
+
+} // namespace
+
+void nameStacks(NameSheet& sheet) {
+    StackNamer namer(sheet);
+    sheet.capture().process().os == Os::Windows ? namer.nameByGuardPage() : namer.nameBySize();
+}
+
+} // namespace fragscope

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "engine/analysis/findings.h"
+#include "engine/report/table.h"
+
+namespace fragscope {
+
+Report findingsReport(const Explanation& explanation, const Figures& figures);
+
+} // namespace fragscope
