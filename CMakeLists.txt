@@ -56,15 +56,21 @@ function(fragscope_windows_file target description)
 endfunction()
 
 # One layer of the product. It may include the headers of the layers that it USES and no others; the
-# "layering" test holds it to that.
+# "layering" test holds it to that. A SHARED one keeps them all to itself.
 function(fragscope_layer name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
-    add_library(fragscope_${name} STATIC ${arg_SOURCES})
-    target_include_directories(fragscope_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+    cmake_parse_arguments(PARSE_ARGV 1 arg "SHARED" "" "SOURCES;USES")
+    if(arg_SHARED)
+        add_library(fragscope_${name} SHARED ${arg_SOURCES})
+        set(scope PRIVATE)
+    else()
+        add_library(fragscope_${name} STATIC ${arg_SOURCES})
+        set(scope PUBLIC)
+    endif()
+    target_include_directories(fragscope_${name} ${scope} ${PROJECT_SOURCE_DIR})
     set_property(GLOBAL APPEND PROPERTY FRAGSCOPE_LAYERS ${name})
     set_target_properties(fragscope_${name} PROPERTIES FRAGSCOPE_USES "${arg_USES}")
     list(TRANSFORM arg_USES PREPEND fragscope_)
-    target_link_libraries(fragscope_${name} PUBLIC ${arg_USES})
+    target_link_libraries(fragscope_${name} ${scope} ${arg_USES})
 endfunction()
 
 if(only_32_bit_programs)

@@ -69,10 +69,30 @@ step() {
 read -r <&"${demo[0]}"
 step
 "$bin/fragscope-cli" capture "$demo_pid" --title "at start" -o "$work/a.fragscope"
-step && step && step
+step
+"$bin/fragscope-cli" capture "$demo_pid" -o "$work/split.fragscope"
+step && step
 "$bin/fragscope-cli" capture "$demo_pid" --title "after loading" -o "$work/b.fragscope"
 open_window --theme dark "$work/a.fragscope" "$work/b.fragscope"
 image_colour='#7A58D6'
 read -r x y < <(longest_run "$image_colour" 560)
 point "$x" "$y"
 save_and_close compare
+
+# Half way through the tour, the question whether 2 GiB fits.
+open_window --theme light "$work/split.fragscope"
+xdotool key ctrl+3 mousemove 1300 125 click 1 type 2G
+point 1300 800
+save_and_close fit
+
+# A JVM as it starts and a moment later, by residency.
+start java "$work/Idle.java"
+jvm=${started[-1]}
+sleep 0.3
+"$bin/fragscope-cli" capture "$jvm" --detail pages --title "starting" -o "$work/a.fragscope"
+sleep 2
+"$bin/fragscope-cli" capture "$jvm" --detail pages --title "running" -o "$work/b.fragscope"
+open_window --theme light "$work/a.fragscope" "$work/b.fragscope"
+xdotool key alt+v key r mousemove 1325 172 click 1
+point 1300 860
+save_and_close pages

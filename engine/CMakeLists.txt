@@ -13,3 +13,7 @@ add_subdirectory(store)
 add_subdirectory(source)
 add_subdirectory(report)
 add_subdirectory(query)
+# A sanitizer replaces the allocator and watches the stack, and the C API has its own of both.
+if(NOT FRAGSCOPE_STATIC AND NOT FRAGSCOPE_SANITIZERS)
+    add_subdirectory(capi)
+endif()

@@ -4,13 +4,20 @@
 
 namespace fragscope {
 
-std::vector<MapCell> resolveCells(const MapLayer& layer, const Projection& projection, const RangeSet& selection) {
+std::vector<MapCell> resolveCells(const MapLayer& layer, const Projection& projection, const RangeSet& selection,
+                                  bool withPages) {
     std::vector<MapCell> cells(projection.grid().cellCount());
     std::size_t hint = 0;
     Address start = projection.startOf(0);
     for (std::size_t i = 0; i < cells.size(); ++i) {
         const Address next = projection.startOf(i + 1);
-        MapCell& cell = cells[i] = layer.resolve({start, std::max(next, start + 1)}, selection, hint);
+        const Range range{start, std::max(next, start + 1)};
+        MapCell& cell = cells[i] = layer.resolve(range, selection, hint);
+        if (withPages) {
+            layer.resolvePages(cell, range, hint);
+            // Here the change that matters is that of the pages.
+            cell.changed = false;
+        }
         if (!cell.isOutside()) {
             cell.folded =
                 projection.scale().isFoldedAt(std::max(start, layer.capture().regions()[cell.region].range.start));

@@ -9,7 +9,8 @@ namespace fragscope {
 constexpr int cellWidth = 2;
 
 /// Every cell of the grid, in order.
-std::vector<MapCell> resolveCells(const MapLayer& layer, const Projection& projection, const RangeSet& selection);
+std::vector<MapCell> resolveCells(const MapLayer& layer, const Projection& projection, const RangeSet& selection,
+                                  bool withPages = false);
 
 /// The address that pointing at a cell means: a round one near the middle of the part that the region it shows takes
 /// up.

@@ -93,7 +93,9 @@ std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const M
             module = partsHaveRoom ? nullptr : module;
         }
         if (const CellSpan room = roomIn(longestEvenPart(cells, run), grid.columns); room.size() >= narrowestLabel) {
-            const bool faded = !layer.changed().empty() && !cells[(room.first + room.last) / 2].changed;
+            const MapCell& middle = cells[(room.first + room.last) / 2];
+            const bool faded =
+                !layer.changed().empty() && !middle.changed && middle.pages.residence == Residence::Unknown;
             labels.push_back({room, module ? textsFor(capture, *module) : textsFor(layer, region),
                               region.range == layer.largestFree(), region.isFree() || faded});
         }
@@ -101,7 +103,8 @@ std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const M
     return labels;
 }
 
-void labelPreview(std::vector<Label>& labels, const Projection& projection, const RangeSet& blocks) {
+void labelPreview(std::vector<Label>& labels, const Capture& capture, const Projection& projection,
+                  const RangeSet& blocks) {
     for (const Range block : blocks.ranges()) {
         const CellSpan run = projection.cellsOf(block);
         if (const CellSpan room = roomIn(run, projection.grid().columns); room.size() >= narrowestLabel) {
@@ -110,7 +113,11 @@ void labelPreview(std::vector<Label>& labels, const Projection& projection, cons
                 return label.room.first < cleared.last && cleared.first < label.room.last;
             });
             const std::string size = formatSize(block.size());
-            labels.push_back({room, {"Would be one free block of " + size, "Would be " + size, size}});
+            const bool isFree =
+                capture.regionsIn(block).size() == 1 && capture.regions()[capture.regionAt(block.start)].isFree();
+            labels.push_back({room,
+                              {(isFree ? "Room for it in " : "Would be one free block of ") + size,
+                               (isFree ? "Fits in " : "Would be ") + size, size}});
         }
     }
 }

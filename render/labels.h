@@ -17,7 +17,8 @@ struct Label {
 /// A label for each block that is wide enough for one. A module has one for all of it until its parts have room.
 std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const MapCell> cells);
 
-/// Labels each block with its size, in place of the labels of the free space in it.
-void labelPreview(std::vector<Label>& labels, const Projection& projection, const RangeSet& blocks);
+/// Labels each block, which is free or would be, with its size, in place of the labels of the free space in it.
+void labelPreview(std::vector<Label>& labels, const Capture& capture, const Projection& projection,
+                  const RangeSet& blocks);
 
 } // namespace fragscope

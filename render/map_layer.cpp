@@ -10,8 +10,11 @@ constexpr std::size_t mostMarksTried = 4;
 
 } // namespace
 
-MapLayer::MapLayer(CapturePtr capture, Range largestFree, RangeSet changed)
-    : capture_(std::move(capture)), largestFree_(largestFree), changed_(std::move(changed)) {
+MapLayer::MapLayer(CapturePtr capture, Range largestFree, RangeSet changed, RangeSet paged)
+    : capture_(std::move(capture)), largestFree_(largestFree), changed_(std::move(changed)), paged_(std::move(paged)) {
+    if (capture_->pages()) {
+        residency_.emplace(*capture_->pages());
+    }
     const auto& regions = capture_->regions();
     const auto count = static_cast<std::uint32_t>(regions.size());
     prefixes_.assign(count + 1, {.nextImage = count, .nextCommitted = count, .nextUsed = count});
@@ -55,9 +58,21 @@ MapCell MapLayer::resolve(Range range, const RangeSet& selection, std::size_t& h
             cell.changed && (range.contains(changed.front()) ||
                              !changed_.within(capture_->regions()[*shown].range.intersection(range)).empty());
         cell.more = prefixes_[span.last].usedCount - prefixes_[span.first].usedCount - 1;
-        cell.usedShare = cell.more > 1 ? usedShareOf(range, span) : cell.usedShare;
+        if (cell.more > 1) {
+            cell.usedShare = static_cast<std::uint8_t>(scaledDown(usedBytesIn(range, span), 255, range.size()));
+        }
     }
     return cell;
+}
+
+void MapLayer::resolvePages(MapCell& cell, Range range, std::size_t hint) const {
+    if (cell.isOutside() || !capture_->regions()[cell.region].isUsed()) {
+        return;
+    }
+    range = range.intersection(capture_->limits().space());
+    cell.pages = residency_ ? residency_->mixIn(range, usedBytesIn(range, {hint, regionAt(range.end - 1, hint) + 1}))
+                            : mixOfRegion(*capture_, cell.region);
+    cell.paged = !paged_.within(range).empty();
 }
 
 // Doubling steps, because the next cell's region is nearly always close by.
@@ -94,13 +109,12 @@ std::optional<std::uint32_t> MapLayer::bestUsedIn(std::span<const Range> marks, 
     return std::nullopt;
 }
 
-std::uint8_t MapLayer::usedShareOf(Range range, RegionSpan span) const {
+Bytes MapLayer::usedBytesIn(Range range, RegionSpan span) const {
     const Region& first = capture_->regions()[span.first];
     const Region& last = capture_->regions()[span.last - 1];
     const Bytes outside =
         (first.isUsed() ? range.start - first.range.start : 0) + (last.isUsed() ? last.range.end - range.end : 0);
-    const Bytes used = prefixes_[span.last].usedBytes - prefixes_[span.first].usedBytes - outside;
-    return static_cast<std::uint8_t>(scaledDown(used, 255, range.size()));
+    return prefixes_[span.last].usedBytes - prefixes_[span.first].usedBytes - outside;
 }
 
 } // namespace fragscope

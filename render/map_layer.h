@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/model/capture.h"
+#include "render/residency.h"
 
 namespace fragscope {
 
@@ -18,6 +18,10 @@ struct MapCell {
     bool selected = false;
     bool folded = false;
 
+    /// These two are set only by MapLayer::resolvePages().
+    ResidentMix pages;
+    bool paged = false;
+
     bool isOutside() const { return region == outside; }
 };
 
@@ -25,15 +29,21 @@ struct MapCell {
 /// time in proportion to the regions, so it belongs off the UI thread.
 class MapLayer {
 public:
-    MapLayer(CapturePtr capture, Range largestFree, RangeSet changed = {});
+    /// `paged` are the pages that are in memory here and not on the other side.
+    MapLayer(CapturePtr capture, Range largestFree, RangeSet changed = {}, RangeSet paged = {});
 
     const Capture& capture() const { return *capture_; }
     Range largestFree() const { return largestFree_; }
     const RangeSet& changed() const { return changed_; }
+    const RangeSet& paged() const { return paged_; }
+    /// Null if the capture has no pages.
+    const ResidencyIndex* residency() const { return residency_ ? &*residency_ : nullptr; }
 
     /// Of the regions in `range`, the first that is: selected, changed, an image, committed, reserved, anything.
     /// `hint` is a region at or before the range, to search on from, and is moved up to it.
     MapCell resolve(Range range, const RangeSet& selection, std::size_t& hint) const;
+    /// Adds what the pages are to a cell that resolve() gave for this range, with the hint that it left.
+    void resolvePages(MapCell& cell, Range range, std::size_t hint) const;
 
 private:
     /// What lies before, and at or after, a region.
@@ -48,11 +58,13 @@ private:
     std::size_t regionAt(Address address, std::size_t from) const;
     std::optional<std::uint32_t> bestUsedIn(RegionSpan span) const;
     std::optional<std::uint32_t> bestUsedIn(std::span<const Range> marks, Range range, std::size_t from) const;
-    std::uint8_t usedShareOf(Range range, RegionSpan span) const;
+    Bytes usedBytesIn(Range range, RegionSpan span) const;
 
     CapturePtr capture_;
     Range largestFree_;
     RangeSet changed_;
+    RangeSet paged_;
+    std::optional<ResidencyIndex> residency_;
     /// One for each region, and one for the end.
     std::vector<Prefix> prefixes_;
 };

@@ -26,6 +26,18 @@ Rgb colourByOrigin(const Colours& colours, bool isSystem) {
     return colours.of(isSystem ? Type::MappedFile : Type::Heap);
 }
 
+Rgb colourByResidence(const Colours& colours, Residence residence) {
+    switch (residence) {
+    case Residence::Private: return colours.of(Type::Stack);
+    case Residence::Shareable: return colours.of(Type::MappedFile);
+    case Residence::Huge: return colours.of(Type::Image);
+    case Residence::Swapped: return colours.of(Type::Heap);
+    case Residence::Absent: return blend(colours.free, colours.of(Type::Private), 0.4);
+    case Residence::Unknown: break;
+    }
+    return colours.unknown;
+}
+
 Rgb otherOwnersColour(const Colours& colours, std::size_t shade) {
     return blend(colours.reserved, colours.ink, 0.25 + 0.1 * static_cast<double>(shade % 4));
 }
@@ -111,6 +123,9 @@ Rgb Palette::colourOf(const Capture& capture, const Region& region) const {
     if (region.state != State::Committed) {
         return region.state == State::Reserved ? colours.reserved : colours.of(typeOf(region));
     }
+    if (colouring == Colouring::ByResidency) {
+        return colourOf(region, {Residence::Absent});
+    }
     if (colouring == Colouring::ByKind) {
         return colours.of(typeOf(region));
     }
@@ -125,6 +140,17 @@ Rgb Palette::colourOf(const Capture& capture, const Region& region) const {
     const auto leading = std::ranges::find(owners, owner);
     return leading != owners.end() ? colours.hues[static_cast<std::size_t>(leading - owners.begin())]
                                    : otherOwnersColour(colours, std::hash<std::string_view>()(owner));
+}
+
+Rgb Palette::colourOf(const Region& region, ResidentMix pages) const {
+    constexpr double faintestPresence = 0.4;
+    const Rgb empty =
+        region.state == State::Reserved ? colours.reserved : colourByResidence(colours, Residence::Absent);
+    if (pages.residence == Residence::Absent || pages.residence == Residence::Unknown) {
+        return region.state == State::Reserved ? empty : colourByResidence(colours, pages.residence);
+    }
+    return blend(empty, colourByResidence(colours, pages.residence),
+                 std::lerp(faintestPresence, 1.0, pages.share / 255.0));
 }
 
 std::vector<LegendEntry> Palette::legend(Os os) const {
@@ -144,6 +170,14 @@ std::vector<LegendEntry> Palette::legend(Os os) const {
         entries.insert(entries.end(), {{"System module", colourByOrigin(colours, true)},
                                        {"Other module", colourByOrigin(colours, false)},
                                        {"No module", otherOwnersColour(colours, 0)}});
+    } else if (colouring == Colouring::ByResidency) {
+        entries.insert(entries.end(), {{"Not in memory", colourByResidence(colours, Residence::Absent)},
+                                       {"Private", colourByResidence(colours, Residence::Private)},
+                                       {"Shareable", colourByResidence(colours, Residence::Shareable)},
+                                       {"Huge", colourByResidence(colours, Residence::Huge)}});
+        if (os != Os::Windows) {
+            entries.push_back({"Swapped", colourByResidence(colours, Residence::Swapped)});
+        }
     } else {
         for (std::size_t i = 0; i < owners.size(); ++i) {
             entries.push_back({std::string(fileName(owners[i], os)), colours.hues[i]});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/model/capture.h"
+#include "render/residency.h"
 
 namespace fragscope {
 
@@ -12,10 +12,10 @@ Rgb blend(Rgb from, Rgb to, double amount);
 /// Black or white, whichever reads better on `background`.
 Rgb inkOn(Rgb background);
 
-enum class Colouring : std::uint8_t { ByKind, ByProtection, ByOwner, ByOrigin };
+enum class Colouring : std::uint8_t { ByKind, ByProtection, ByOwner, ByOrigin, ByResidency };
 
 template <>
-inline constexpr std::array enumNames<Colouring>{"kind", "protection", "owner", "origin"};
+inline constexpr std::array enumNames<Colouring>{"kind", "protection", "owner", "origin", "residency"};
 
 /// The colours of a theme. The six hues, free and reserved stay apart under each kind of colour blindness.
 struct Colours {
@@ -54,6 +54,8 @@ struct Palette {
     std::vector<std::string> owners;
 
     Rgb colourOf(const Capture& capture, const Region& region) const;
+    /// For a used region, by residency. However little of it is in memory, that shows.
+    Rgb colourOf(const Region& region, ResidentMix pages) const;
     std::vector<LegendEntry> legend(Os os) const;
 };
 

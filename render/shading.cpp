@@ -58,7 +58,7 @@ Fills fillsOf(const MapLayer& layer, const Region& region, const Palette& palett
     const Colours& colours = palette.colours;
     const Rgb colour =
         region.range == layer.largestFree() ? colours.largestFreeFill : palette.colourOf(layer.capture(), region);
-    if (layer.changed().empty()) {
+    if (layer.changed().empty() || palette.colouring == Colouring::ByResidency) {
         return {colour, colour};
     }
     // Free and reserved space are too pale to stand out by themselves.
@@ -81,6 +81,9 @@ std::vector<Texel> fill(const MapLayer& layer, std::span<const MapCell> cells, c
             fills = fillsOf(layer, region, palette);
         }
         Texel& texel = texels[i] = {cell.changed ? fills.changed : fills.unchanged, cell.folded ? Texel::hatched : 0};
+        if (palette.colouring == Colouring::ByResidency && region.isUsed()) {
+            texel.colour = cell.paged ? colours.change : palette.colourOf(region, cell.pages);
+        }
         if (cell.usedShare < 255) {
             texel.colour = blend(texel.colour, colours.free, sparseFade * (255 - cell.usedShare) / 255);
         }
@@ -137,7 +140,8 @@ Shading shade(const MapLayer& layer, const Projection& projection, std::span<con
         outline(shading.texels, columns, run, colours.selection);
     }
     shading.selectionRings = ringsFor(selected);
-    shading.changeRings = ringsFor(runsWhere(cells, all, [&](const MapCell& cell) { return cell.changed; }));
+    shading.changeRings =
+        ringsFor(runsWhere(cells, all, [&](const MapCell& cell) { return cell.changed || cell.paged; }));
     return shading;
 }
 

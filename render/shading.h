@@ -35,7 +35,7 @@ struct Shading {
     std::vector<CellSpan> selectionRings;
 };
 
-/// Tints and outlines the blocks that moving something would open, over what is there now.
+/// Tints and outlines blocks that are free or would be, over what is there now.
 void shadePreview(Shading& shading, const Projection& projection, const RangeSet& blocks, const Colours& colours);
 
 /// `hover` outlines the region at that address, and more thinly the rest of its module or allocation.

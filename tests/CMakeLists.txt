@@ -10,7 +10,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 add_subdirectory(targets)
 
 add_library(fragscope_test_support STATIC
-    support/captures.cpp support/child_process_${fragscope_os}.cpp support/scratch.cpp support/target.cpp)
+    support/captures.cpp support/child_process_${fragscope_os}.cpp support/layouts.cpp support/scratch.cpp
+    support/target.cpp)
 target_link_libraries(fragscope_test_support PUBLIC fragscope_import fragscope_scan fragscope_store GTest::gmock)
 target_compile_definitions(fragscope_test_support PUBLIC
     FRAGSCOPE_PRODUCT_DIR="${product_dir}" FRAGSCOPE_TARGET_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
@@ -19,26 +20,34 @@ target_compile_definitions(fragscope_test_support PUBLIC
 
 add_executable(fragscope-tests
     support/generators.cpp support/main.cpp support/property.cpp
-    analysis/diff_test.cpp analysis/search_test.cpp analysis/summary_test.cpp
-    cli/cli_test.cpp
-    demo/demo_test.cpp
+    analysis/diff_test.cpp analysis/findings_test.cpp analysis/fit_test.cpp analysis/names_test.cpp
+    analysis/page_diff_test.cpp analysis/search_test.cpp analysis/summary_test.cpp
+    cli/answers_test.cpp cli/cli_test.cpp
+    demo/cases_test.cpp demo/demo_test.cpp
     import/linux_capture_test.cpp import/proc_maps_test.cpp import/windows_capture_test.cpp
-    model/capture_test.cpp model/text_test.cpp
+    model/capture_test.cpp model/text_test.cpp model/units_test.cpp
     query/query_test.cpp
-    render/cells_test.cpp render/palette_test.cpp render/projection_test.cpp
+    render/cells_test.cpp render/palette_test.cpp render/projection_test.cpp render/residency_test.cpp
     report/report_test.cpp
+    scan/working_set_test.cpp
     store/bad_file_test.cpp store/round_trip_test.cpp)
 target_link_libraries(fragscope-tests PRIVATE
     fragscope_test_support fragscope_query fragscope_render nlohmann_json::nlohmann_json)
 fragscope_windows_file(fragscope-tests "The tests" STANDALONE)
 if(WIN32)
-    target_sources(fragscope-tests PRIVATE windows/scan_test.cpp)
+    target_sources(fragscope-tests PRIVATE windows/fit_test.cpp windows/scan_test.cpp)
 else()
-    target_sources(fragscope-tests PRIVATE cli/manual_test.cpp scan/linux_layout_test.cpp scan/linux_lifetime_test.cpp)
+    target_sources(fragscope-tests PRIVATE
+        cli/manual_test.cpp scan/linux_fit_test.cpp scan/linux_layout_test.cpp scan/linux_lifetime_test.cpp
+        scan/linux_pages_test.cpp scan/runtimes_test.cpp)
     find_package(rapidcheck REQUIRED)
     target_link_libraries(fragscope-tests PRIVATE rapidcheck)
 endif()
 gtest_discover_tests(fragscope-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+
+if(TARGET fragscope_capi)
+    add_subdirectory(capi)
+endif()
 
 # Each layer's sources may include only its own headers and those of the layers that it uses.
 get_property(layers GLOBAL PROPERTY FRAGSCOPE_LAYERS)

@@ -110,6 +110,7 @@ void Actions::fillView(QMenu& menu) {
     addChoice(*colourings, add(menu, tr("Colour by &protection")), Colouring::ByProtection);
     addChoice(*colourings, add(menu, tr("Colour by o&wner")), Colouring::ByOwner);
     addChoice(*colourings, add(menu, tr("Colour s&ystem modules")), Colouring::ByOrigin);
+    addChoice(*colourings, add(menu, tr("Colour by &residency")), Colouring::ByResidency);
     menu.addSeparator();
     QMenu& themeMenu = *menu.addMenu(tr("T&heme"));
     themes = new QActionGroup(&menu);

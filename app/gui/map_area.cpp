@@ -67,8 +67,15 @@ void MapArea::showColours() {
                           scene ? scene->leadingOwners : std::vector<std::string>()};
     map_->setColours(colours);
     if (scene) {
-        legend_->setContent(colours.legend(scene->sides.back().capture->process().os),
-                            scene->map.scale->mode() == ScaleMode::Folded, scene->diff != nullptr);
+        std::vector<LegendEntry> entries = colours.legend(scene->sides.back().capture->process().os);
+        const bool byResidency = colouring_ == Colouring::ByResidency;
+        if (byResidency && scene->pages.value_or(nullptr)) {
+            entries.push_back({tr("Paged out (A) or in (B)").toStdString(), colours.colours.change});
+        }
+        if (byResidency && !scene->sides.back().summary.figures.resident) {
+            entries.push_back({tr("Not known").toStdString(), colours.colours.unknown});
+        }
+        legend_->setContent(entries, scene->map.scale->mode() == ScaleMode::Folded, scene->diff && !byResidency);
     }
 }
 

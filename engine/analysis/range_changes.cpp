@@ -54,17 +54,7 @@ private:
         }
     }
 
-    // The role is left out: a stack whose thread has ended is still the same memory. So is a library that was
-    // caught half loaded and taken for a mapped file.
-    bool sameMemory(const Region& was, const Region& is) const {
-        const bool sameView = was.kind != Kind::Mapped || is.kind != Kind::Mapped ||
-                              after_.process().os == Os::Windows ||
-                              was.fileOffset - was.range.start == is.fileOffset - is.range.start;
-        // Windows never splits or merges allocations, so there another base is another allocation.
-        const bool sameAllocation = after_.process().os != Os::Windows || was.allocationBase == is.allocationBase;
-        return was.shared == is.shared && sameView && sameAllocation &&
-               before_.text(was.owner) == after_.text(is.owner) && (was.kind == is.kind || was.owner != StringId::None);
-    }
+    bool sameMemory(const Region& was, const Region& is) const { return isSameMemory(before_, was, after_, is); }
 
     static bool sameAccess(const Region& one, const Region& other) {
         return one.state == other.state && (!one.protection || !other.protection || one.protection == other.protection);
@@ -136,6 +126,18 @@ private:
 };
 
 } // namespace
+
+// The role is left out: a stack whose thread has ended is still the same memory. So is a library that was caught half
+// loaded and taken for a mapped file.
+bool isSameMemory(const Capture& before, const Region& was, const Capture& after, const Region& is) {
+    const bool onWindows = after.process().os == Os::Windows;
+    const bool sameView = was.kind != Kind::Mapped || is.kind != Kind::Mapped || onWindows ||
+                          was.fileOffset - was.range.start == is.fileOffset - is.range.start;
+    // Windows never splits or merges allocations, so there another base is another allocation.
+    const bool sameAllocation = !onWindows || was.allocationBase == is.allocationBase;
+    return was.shared == is.shared && sameView && sameAllocation && before.text(was.owner) == after.text(is.owner) &&
+           (was.kind == is.kind || was.owner != StringId::None);
+}
 
 RangeChanges rangeChanges(const Capture& before, const Capture& after) {
     return Sweep(before, after).run();

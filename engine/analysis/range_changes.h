@@ -28,6 +28,9 @@ struct RangeChanges {
     Bytes becameFree = 0;
 };
 
+/// Whether two regions that overlap, one from each capture, are the same memory and not one in the other's place.
+bool isSameMemory(const Capture& before, const Region& was, const Capture& after, const Region& is);
+
 /// Compares address by address, so a mapping that only split or merged is no change.
 RangeChanges rangeChanges(const Capture& before, const Capture& after);
 

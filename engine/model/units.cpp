@@ -113,12 +113,13 @@ Result<Bytes> parseSize(std::string_view text) {
     const auto power = powerOf(trimmed(whole.substr(number.size())));
     double value = 0;
     const char* const end = std::to_address(number.end());
-    if (!power || number.empty() || std::from_chars(std::to_address(number.begin()), end, value).ptr != end) {
+    const auto [stop, error] = std::from_chars(std::to_address(number.begin()), end, value);
+    if (!power || number.empty() || stop != end) {
         return refuse("is not a size", examples);
     }
     const int shift = 10 * static_cast<int>(*power);
     const double bytes = std::ceil(std::ldexp(value, shift));
-    if (bytes >= std::ldexp(1, 64)) {
+    if (error != std::errc() || bytes >= std::ldexp(1, 64)) {
         return refuse("is more than any address space holds", "");
     }
     if (const auto exact = parseNumber<Bytes>(number)) {

@@ -1,7 +1,7 @@
 if(WIN32)
     fragscope_layer(scan USES model import SOURCES
         windows/mapped_files.cpp windows/process_access.cpp windows/process_facts.cpp windows/process_list.cpp
-        windows/scan.cpp windows/system.cpp)
+        windows/scan.cpp windows/system.cpp windows/working_set_calls.cpp)
     target_link_libraries(fragscope_scan PRIVATE ntdll psapi version)
 else()
     fragscope_layer(scan USES model import SOURCES

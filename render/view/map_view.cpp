@@ -57,8 +57,9 @@ void MapView::setHover(std::optional<MapHit> hover) {
 }
 
 void MapView::setColours(Palette palette) {
+    const bool sameCells = palette.colouring == palette_.colouring;
     palette_ = std::move(palette);
-    invalidate(Staleness::Shading);
+    invalidate(sameCells ? Staleness::Shading : Staleness::Cells);
 }
 
 void MapView::setFonts(MapFonts fonts) {
@@ -109,10 +110,10 @@ void MapView::resolve() {
     }
     for (std::size_t i = 0; i < frame_.panes.size(); ++i) {
         PaneFrame& pane = frame_.panes[i];
-        pane.cells = resolveCells(*scene_.layers[i], view, *selection_);
+        pane.cells = resolveCells(*scene_.layers[i], view, *selection_, palette_.colouring == Colouring::ByResidency);
         pane.labels = labelsFor(*scene_.layers[i], view.grid(), pane.cells);
         if (i == activePane_) {
-            labelPreview(pane.labels, view, preview_);
+            labelPreview(pane.labels, scene_.layers[i]->capture(), view, preview_);
         }
     }
 }
@@ -147,7 +148,7 @@ std::optional<MapHit> MapView::hitAt(std::size_t pane, std::size_t cell) {
         return std::nullopt;
     }
     return MapHit{pane, addressShown(*scene_.layers[pane], projection(), cell, drawn), drawn.more,
-                  frame_.geometry.rectOf(pane, {cell, cell + 1})};
+                  frame_.geometry.rectOf(pane, {cell, cell + 1}), projection().rangeOf(cell)};
 }
 
 std::optional<QPoint> MapView::pointOf(std::size_t pane, Address address) {

@@ -17,6 +17,8 @@ struct MapHit {
     std::size_t more = 0;
     /// The cell, in the view's coordinates.
     QRect rect;
+    /// The addresses in the cell.
+    Range range;
 
     friend bool operator==(const MapHit&, const MapHit&) = default;
 };
@@ -39,7 +41,7 @@ public:
     void setScene(MapScene scene);
     void setViewport(Viewport viewport);
     void setSelection(std::shared_ptr<const RangeSet> selection);
-    /// Blocks that would be free, shown on the active pane.
+    /// Blocks that are free or would be, shown on the active pane.
     void setPreview(RangeSet blocks);
     void setHover(std::optional<MapHit> hover);
     void setColours(Palette palette);

@@ -1,52 +1,15 @@
 #include "engine/model/units.h"
 #include "tests/support/captures.h"
+#include "tests/support/cli.h"
 #include "tests/support/scratch.h"
 #include "tests/support/target.h"
 
 #include <gmock/gmock.h>
-#include <nlohmann/json.hpp>
 
 namespace fragscope::test {
 namespace {
 
-using Json = nlohmann::json;
 using testing::HasSubstr;
-using Words = std::vector<std::string>;
-
-Outcome cli(Words words, std::string_view input = {}) {
-    words.insert(words.begin(), productPath("fragscope-cli"));
-    return runProgram(words, input);
-}
-
-Json json(Words words, std::string_view input = {}) {
-    words.emplace_back("--json");
-    const Outcome outcome = cli(std::move(words), input);
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    return Json::parse(outcome.out);
-}
-
-/// What it says on standard error, having printed nothing else and exited with 2.
-std::string complaint(Words words, std::string_view input = {}) {
-    const Outcome outcome = cli(std::move(words), input);
-    EXPECT_EQ(outcome.status, 2);
-    EXPECT_EQ(outcome.out, "");
-    return outcome.err;
-}
-
-Json rowWhere(const Json& rows, const std::string& key, const Json& value) {
-    for (const Json& row : rows) {
-        if (row.at(key) == value) {
-            return row;
-        }
-    }
-    return Json::object();
-}
-
-void expectKeys(const Json& object, std::initializer_list<const char*> keys) {
-    for (const char* const key : keys) {
-        EXPECT_TRUE(object.contains(key)) << key << " is not in " << object;
-    }
-}
 
 class Cli : public testing::Test {
 protected:

@@ -1,5 +1,6 @@
 #include "engine/analysis/diff.h"
 #include "engine/analysis/summary.h"
+#include "tests/support/demo.h"
 #include "tests/support/target.h"
 
 #include <gmock/gmock.h>
@@ -17,13 +18,9 @@ class Demo : public testing::TestWithParam<int> {
 protected:
     /// A capture before the first step, and one after each.
     static std::vector<CapturePtr> stepThrough(std::vector<std::string> arguments) {
-        arguments.insert(arguments.begin(), productPath(GetParam() == 32 ? "fragscope-demo32" : "fragscope-demo"));
-        ChildProcess demo(arguments);
-        const std::string ready = demo.readLine();
+        DemoProcess demo(GetParam() == 32 ? "32" : "", std::move(arguments));
         std::vector<CapturePtr> captures{scanned(demo.pid())};
-        for (int left = std::stoi(ready.substr(ready.find('/') + 1)); left > 0; --left) {
-            demo.write("\n");
-            demo.readLine();
+        while (demo.step()) {
             captures.push_back(scanned(demo.pid()));
         }
         EXPECT_EQ(demo.finish().status, 0);

@@ -73,7 +73,8 @@ TEST(Palette, TheLegendHasTheColourOfEveryRegion) {
         };
         constexpr std::array expected{
             "Image, Private, Reserved, Mapped file, Heap", "Execute, Write and execute, Reserved, Read, Read, write",
-            "a.so, [private], Reserved, data, [heap]", "System module, No module, Reserved, No module, No module"};
+            "a.so, [private], Reserved, data, [heap]", "System module, No module, Reserved, No module, No module",
+            "Not in memory, Not in memory, Reserved, Not in memory, Not in memory"};
         EXPECT_EQ(nameAt(0x10000) + ", " + nameAt(0x20000) + ", " + nameAt(0x30000) + ", " + nameAt(0x40000) + ", " +
                       nameAt(0x50000),
                   expected[indexOf(colouring)]);

@@ -110,6 +110,34 @@ Numbers largestRequest() {
     return {fits};
 }
 
+/// Whether the kernel grants the request, which is then given back. An address of 0 leaves the place to it.
+Numbers attempt(std::uintptr_t at, std::size_t size, int protection) {
+    void* const start =
+        mmap(pointer(at), size, protection, MAP_PRIVATE | MAP_ANONYMOUS | (at == 0 ? 0 : MAP_FIXED_NOREPLACE), -1, 0);
+    return {start != MAP_FAILED && munmap(start, size) == 0 ? 1U : 0U};
+}
+
+/// Shared mappings never merge, so each of these counts.
+void fillMappings() {
+    while (mmap(nullptr, page, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) != MAP_FAILED) {
+    }
+}
+
+void changePages(const std::string& command, std::uintptr_t start, std::size_t size) {
+    if (command == "touch" || command == "touch-every-other") {
+        touch(start, size, command == "touch" ? page : 2 * page);
+    } else if (command == "read") {
+        for (std::size_t offset = 0; offset < size; offset += page) {
+            static_cast<void>(char{*static_cast<const volatile char*>(pointer(start + offset))});
+        }
+    } else if (command == "advise-huge") {
+        prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0);
+        madvise(pointer(start), size, MADV_HUGEPAGE);
+    } else {
+        std::_Exit(1);
+    }
+}
+
 /// Its base, a function in it, and its zero-filled data.
 Numbers loadLibrary(const std::string& path) {
     void* const function = dlsym(dlopen(path.c_str(), RTLD_NOW), "knownZeroedData");
@@ -144,6 +172,9 @@ Numbers changeMemory(const std::string& command, Words& words) {
     if (command == "map" || command == "shared") {
         return {mapAlone(first, protectionFrom(words), command == "map" ? MAP_PRIVATE : MAP_SHARED)};
     }
+    if (command == "try") {
+        return attempt(0, first, protectionFrom(words));
+    }
     if (command == "brk") {
         return {number(sbrk(static_cast<std::intptr_t>(first)))};
     }
@@ -157,10 +188,10 @@ Numbers changeMemory(const std::string& command, Words& words) {
         mprotect(pointer(first), size, protectionFrom(words));
     } else if (command == "unmap") {
         munmap(pointer(first), size);
-    } else if (command == "touch") {
-        touch(first, size);
+    } else if (command == "try-at") {
+        return attempt(first, size, PROT_NONE);
     } else {
-        std::_Exit(1);
+        changePages(command, first, size);
     }
     return {};
 }
@@ -180,6 +211,8 @@ Numbers obey(Words words) {
         personality(words.number());
     } else if (command == "name") {
         prctl(PR_SET_NAME, words.text().c_str());
+    } else if (command == "fill-mappings") {
+        fillMappings();
     } else if (command == "undumpable") {
         prctl(PR_SET_DUMPABLE, 0);
     } else if (command == "exec") {

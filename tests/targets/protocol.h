@@ -24,8 +24,8 @@ inline std::uintptr_t number(const void* address) {
     return reinterpret_cast<std::uintptr_t>(address);
 }
 
-inline void touch(std::uintptr_t start, std::size_t size) {
-    for (std::size_t offset = 0; offset < size; offset += page) {
+inline void touch(std::uintptr_t start, std::size_t size, std::size_t stride = page) {
+    for (std::size_t offset = 0; offset < size; offset += stride) {
         *static_cast<volatile char*>(pointer(start + offset)) = 1;
     }
 }

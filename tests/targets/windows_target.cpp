@@ -72,6 +72,13 @@ void churn() {
     }).detach();
 }
 
+void reserveAll() {
+    for (std::size_t size = std::size_t{1} << (sizeof(void*) == 4 ? 30 : 46); size >= page; size /= 2) {
+        while (allocate(0, size, PAGE_NOACCESS) != 0) {
+        }
+    }
+}
+
 void denyEveryone() {
     ACL empty{};
     SECURITY_DESCRIPTOR descriptor{};
@@ -89,7 +96,14 @@ Numbers changeMemory(const std::string& command, Words& words) {
     if (command == "shared") {
         return {mapView(INVALID_HANDLE_VALUE, PAGE_READWRITE, static_cast<DWORD>(first))};
     }
+    if (command == "try") {
+        const std::uintptr_t start = allocate(0, first, PAGE_NOACCESS);
+        return {start != 0 && VirtualFree(pointer(start), 0, MEM_RELEASE) != 0 ? 1U : 0U};
+    }
     const std::uintptr_t size = words.number();
+    if (command == "reserve-at") {
+        return {number(VirtualAlloc(pointer(first), size, MEM_RESERVE, PAGE_NOACCESS))};
+    }
     if (command == "protect") {
         allocate(first, size, protectionFrom(words));
     } else if (command == "unmap") {
@@ -124,6 +138,8 @@ Numbers obey(Words words) {
                       nullptr, nullptr, nullptr);
     } else if (command == "churn") {
         churn();
+    } else if (command == "reserve-all") {
+        reserveAll();
     } else if (command == "deny") {
         denyEveryone();
     } else {

@@ -4,6 +4,7 @@
 #include "app/gui/widgets/plain_text.h"
 #include "engine/model/units.h"
 #include "engine/report/diff_report.h"
+#include "engine/report/page_report.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -11,7 +12,7 @@
 namespace fragscope::gui {
 namespace {
 
-std::array<TableStyle, 3> pageStyles() {
+std::array<TableStyle, 4> pageStyles() {
     return {{{.name = DiffPanel::tr("Changed ranges"),
               .columns = {"name", "change", "size", "start"},
               .stretch = "name",
@@ -26,7 +27,12 @@ std::array<TableStyle, 3> pageStyles() {
              {.name = DiffPanel::tr("Changed modules"),
               .columns = {"name", "change", "size", "start"},
               .stretch = "name",
-              .emptyText = DiffPanel::tr("No module was loaded, unloaded or moved.")}}};
+              .emptyText = DiffPanel::tr("No module was loaded, unloaded or moved.")},
+             {.name = DiffPanel::tr("Changed pages"),
+              .columns = {"name", "direction", "size", "attributes", "start"},
+              .stretch = "name",
+              .bar = "size",
+              .emptyText = DiffPanel::tr("No page is known to have come or gone.")}}};
 }
 
 QString totalsText(const Diff& diff) {
@@ -40,14 +46,34 @@ QString totalsText(const Diff& diff) {
         .arg(added, removed);
 }
 
+QString totalsText(const PageDiff& pages) {
+    const auto size = [](Bytes bytes) { return toDisplay(formatSize(bytes)); };
+    return DiffPanel::tr(
+               "The working set changed by %1. %2 was paged in (%3 private, %4 potentially shared), and %5 is "
+               "no longer in memory.")
+        .arg(toDisplay(formatSizeChange(pages.net())), size(pages.in), size(pages.in - pages.sharedIn),
+             size(pages.sharedIn), size(pages.out));
+}
+
 } // namespace
 
 DiffPanel::DiffPanel(Session& session, const Actions& actions, QWidget* parent)
-    : Panel(session, parent), totals_(plainLabel()), body_(new TablePages) {
+    : Panel(session, parent), totals_(plainLabel()), body_(new TablePages),
+      eachRun_(new QAction(tr("Each run"), this)) {
     std::ranges::transform(pageStyles(), pages_.begin(),
                            [this](const TableStyle& style) { return body_->add(makeTable(style)); });
-    body_->addButton(actions.previousChange);
-    body_->addButton(actions.nextChange);
+    eachRun_->setCheckable(true);
+    eachRun_->setToolTip(tr("List each contiguous run of pages, and not each allocation"));
+    const std::array steps{body_->addButton(actions.previousChange), body_->addButton(actions.nextChange)};
+    QWidget* const eachRun = body_->addButton(eachRun_);
+    eachRun->hide();
+    connect(eachRun_, &QAction::toggled, this, &DiffPanel::loadPages);
+    connect(pages_[3].choice, &QAction::toggled, this, [this, steps, eachRun](bool onPages) {
+        std::ranges::for_each(steps, [onPages](QWidget* button) { button->setVisible(!onPages); });
+        eachRun->setVisible(onPages);
+        showTotals();
+    });
+    totals_->setObjectName("diffTotals");
     totals_->setWordWrap(true);
     column().addWidget(totals_, 0, Qt::AlignTop);
     column().addWidget(body_, 1);
@@ -55,7 +81,8 @@ DiffPanel::DiffPanel(Session& session, const Actions& actions, QWidget* parent)
 
 void DiffPanel::present(const ScenePtr& scene, const Scene::Side& /*side*/) {
     const DiffPtr diff = scene->diff;
-    const DiffPtr previous = std::exchange(shown_, diff);
+    const DiffPtr previous = shown_ ? shown_->diff : nullptr;
+    shown_ = scene;
     body_->setVisible(diff != nullptr);
     if (!diff) {
         totals_->setText(tr("Nothing is being compared. Press F6 to take a new capture and put it beside this one, or "
@@ -66,10 +93,11 @@ void DiffPanel::present(const ScenePtr& scene, const Scene::Side& /*side*/) {
         return;
     }
     const bool byAddress = diff->comparison == Comparison::ByAddress;
-    totals_->setText(totalsText(*diff));
+    showTotals();
     pages_[0].choice->setText(tr("Ranges (%L1)").arg(diff->changes.size()));
     pages_[1].choice->setText(tr("Owners (%L1)").arg(diff->owners.size()));
     pages_[2].choice->setText(tr("Modules (%L1)").arg(diff->modules.size()));
+    pages_[3].choice->setText(tr("Pages"));
     pages_[0].choice->setEnabled(byAddress);
     if (!previous || previous->comparison != diff->comparison) {
         pages_[byAddress ? 0 : 1].choice->setChecked(true);
@@ -77,6 +105,24 @@ void DiffPanel::present(const ScenePtr& scene, const Scene::Side& /*side*/) {
     pages_[0].table->load([diff] { return rangeChangeTable(diff); });
     pages_[1].table->load([diff] { return ownerChangeTable(diff); });
     pages_[2].table->load([diff] { return moduleChangeTable(diff); });
+    loadPages();
+}
+
+void DiffPanel::showTotals() {
+    if (!shown_ || !shown_->diff) {
+        return;
+    }
+    if (!pages_[3].choice->isChecked()) {
+        totals_->setText(totalsText(*shown_->diff));
+    } else {
+        totals_->setText(shown_->pages ? totalsText(**shown_->pages) : toDisplay(shown_->pages.error().text()));
+    }
+}
+
+void DiffPanel::loadPages() {
+    const PageDiffPtr none = std::make_shared<const PageDiff>(PageDiff{shown_->diff->before, shown_->diff->after});
+    const PageForm form = eachRun_->isChecked() ? PageForm::Verbose : PageForm::Brief;
+    pages_[3].table->load([pages = shown_->pages.value_or(none), form] { return pageChangeTable(pages, form); });
 }
 
 } // namespace fragscope::gui

@@ -19,11 +19,15 @@ protected:
     void present(const ScenePtr& scene, const Scene::Side& side) override;
 
 private:
+    void showTotals();
+    void loadPages();
+
     QLabel* totals_;
     TablePages* body_;
-    /// Ranges, owners and modules.
-    std::array<TablePages::Page, 3> pages_;
-    std::shared_ptr<const Diff> shown_;
+    /// Ranges, owners, modules and pages.
+    std::array<TablePages::Page, 4> pages_;
+    QAction* eachRun_;
+    ScenePtr shown_;
 };
 
 } // namespace fragscope::gui

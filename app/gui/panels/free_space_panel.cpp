@@ -12,6 +12,9 @@
 namespace fragscope::gui {
 namespace {
 
+/// Each costs every frame a little. More still show, as the selection.
+constexpr std::size_t mostRangesPreviewed = 2000;
+
 /// A module's row also says where it could go, which needs the room of another column.
 Table blockersForPanel(const CapturePtr& capture, std::vector<Blocker> blockers, const char* figure) {
     Table table = blockerTable(capture, std::move(blockers));
@@ -125,8 +128,14 @@ void FreeSpacePanel::showNoFit(const QString& text) {
 
 void FreeSpacePanel::showPreview() {
     const CapturePtr capture = session().activeCapture();
-    const bool aboutBlockers = capture && isVisible() && !freeBlocks_.choice->isChecked();
-    session().setPreview(aboutBlockers ? blocksOpenedBy(*capture, *session().selection()) : RangeSet());
+    const RangeSet& selection = *session().selection();
+    if (!capture || !isVisible() || selection.ranges().size() > mostRangesPreviewed) {
+        session().setPreview({});
+    } else if (selection == lit_ && !inTheWay_.choice->isVisible()) {
+        session().setPreview(lit_);
+    } else {
+        session().setPreview(freeBlocks_.choice->isChecked() ? RangeSet() : blocksOpenedBy(*capture, selection));
+    }
 }
 
 void FreeSpacePanel::showEvent(QShowEvent* event) {

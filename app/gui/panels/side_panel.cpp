@@ -50,9 +50,6 @@ SidePanel::SidePanel(Session& session, const Actions& actions, QWidget* parent)
     side->setObjectName("side");
     side->setFont(Theme::font(1, QFont::DemiBold));
     side->setToolTip(tr("The panels describe the side that you last pointed at"));
-    side->setContentsMargins(0, 0, 4, 7);
-    side->setMinimumWidth(side->fontMetrics().horizontalAdvance(tr("Side %1").arg('W')));
-    tabs_->setCornerWidget(side);
     auto* const sum = new ElidedLabel;
     sum->setObjectName("selectionSum");
     sum->setProperty("faint", true);
@@ -60,7 +57,10 @@ SidePanel::SidePanel(Session& session, const Actions& actions, QWidget* parent)
     auto* const column = new QVBoxLayout(this);
     column->setContentsMargins(12, 8, 8, 8);
     column->addWidget(tabs_, 1);
-    column->addWidget(sum);
+    auto* const footer = new QHBoxLayout;
+    footer->addWidget(sum, 1);
+    footer->addWidget(side);
+    column->addLayout(footer);
 
     const auto refresh = [this, &session, diff, side, sum, findings] {
         const std::size_t count =

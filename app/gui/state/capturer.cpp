@@ -11,7 +11,7 @@ namespace {
 /// Work for a Job: another capture of a process that was seen before.
 auto rescan(const Process& process) {
     return [process](Progress& progress) -> Result<CapturePtr> {
-        auto capture = captureProcess({process.pid.value_or(0), Detail::Counters, process.startTime}, progress);
+        auto capture = captureProcess({process.pid.value_or(0), Detail::Pages, process.startTime}, progress);
         if (capture && !(*capture)->process().isSameAs(process)) {
             return fail(Cause::TargetGone, {});
         }
@@ -53,9 +53,8 @@ void Capturer::cancel() {
 
 void Capturer::open(const std::vector<std::string>& sources, Placement placement) {
     const auto work = [sources](Progress& progress) -> Result<std::vector<OpenedSource>> {
-        // A single live process shows its layout at once, and its counters follow.
-        const SourceOptions options{.detail = sources.size() == 1 ? Detail::Layout : Detail::Counters,
-                                    .wholeFile = true};
+        // A single live process shows its layout at once, and its counters and pages follow.
+        const SourceOptions options{.detail = sources.size() == 1 ? Detail::Layout : Detail::Pages, .wholeFile = true};
         std::vector<OpenedSource> all;
         for (const std::string& source : sources) {
             auto one = openSource(source, options, progress);
@@ -119,8 +118,9 @@ void Capturer::openDisposable(Pid pid, std::string title, Placement placement) {
         place(session_.add({.capture = *capture, .title = title}), placement);
         Q_EMIT opened();
     };
-    enqueue(
-        [this, pid, done] { job_.start([pid](Progress& progress) { return captureProcess({pid}, progress); }, done); });
+    enqueue([this, pid, done] {
+        job_.start([pid](Progress& progress) { return captureProcess({pid, Detail::Pages}, progress); }, done);
+    });
 }
 
 std::optional<Process> Capturer::target() const {

@@ -25,12 +25,18 @@ ScenePtr buildScene(std::vector<Scene::Side> sides, ScaleMode mode, const Scene*
     std::ranges::transform(scene.sides, std::back_inserter(captures), &Scene::Side::capture);
     if (captures.size() == 2) {
         scene.diff = std::make_shared<const Diff>(diffCaptures(captures[0], captures[1]));
+        scene.pages = diffPages(*scene.diff).map([](PageDiff&& pages) {
+            return std::make_shared<const PageDiff>(std::move(pages));
+        });
     }
     for (Scene::Side& side : scene.sides) {
         analyse(side, previous);
+        const PageDiff* const pages = scene.pages.value_or(nullptr).get();
+        const Direction direction = scene.map.layers.empty() ? Direction::Out : Direction::In;
         scene.map.layers.push_back(
             std::make_shared<const MapLayer>(side.capture, side.summary.largestFreeBlock,
-                                             scene.diff ? changedRanges(*scene.diff, *side.capture) : RangeSet()));
+                                             scene.diff ? changedRanges(*scene.diff, *side.capture) : RangeSet(),
+                                             pages ? rangesOf(*pages, direction) : RangeSet()));
     }
     scene.map.scale = std::make_shared<const Scale>(mode, captures);
     if (holdScale && previous != nullptr && previous->map.scale->canStandInFor(*scene.map.scale)) {

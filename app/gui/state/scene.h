@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/analysis/diff.h"
 #include "engine/analysis/findings.h"
+#include "engine/analysis/page_diff.h"
 #include "render/map_scene.h"
 
 namespace fragscope::gui {
@@ -21,6 +21,8 @@ struct Scene {
     std::vector<Side> sides;
     /// From A to B.
     std::shared_ptr<const Diff> diff;
+    /// With a diff: that of the pages, or why there is none.
+    Result<std::shared_ptr<const PageDiff>> pages;
     MapScene map;
     std::vector<std::string> leadingOwners;
 };

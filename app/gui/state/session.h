@@ -71,7 +71,7 @@ public:
     /// Selects the change after the selection, or the one before, wrapping around.
     void stepThroughChanges(bool forwards);
 
-    /// Blocks that would be free on the active side if the selection moved.
+    /// Blocks of the active side to light up: those that hold a request, or that moving the selection would open.
     const RangeSet& preview() const { return preview_; }
     void setPreview(RangeSet blocks);
 

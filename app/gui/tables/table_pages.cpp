@@ -36,8 +36,10 @@ TablePages::Page TablePages::add(TableWidget* table, const QString& name) {
     return {choice, table};
 }
 
-void TablePages::addButton(QAction* action) {
-    bar_->addWidget(quietButton(action));
+QWidget* TablePages::addButton(QAction* action) {
+    QToolButton* const button = quietButton(action);
+    bar_->addWidget(button);
+    return button;
 }
 
 } // namespace fragscope::gui

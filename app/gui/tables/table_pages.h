@@ -23,7 +23,7 @@ public:
 
     Page add(TableWidget* table, const QString& name = {});
     /// At the far end of the row.
-    void addButton(QAction* action);
+    QWidget* addButton(QAction* action);
 
 Q_SIGNALS:
     void pageChanged();

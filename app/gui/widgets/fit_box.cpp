@@ -78,6 +78,7 @@ void FitBox::showAnswer(Verdict verdict, const QString& text, const QString& ass
     answer_->setText(text);
     answer_->setVisible(!text.isEmpty());
     answer_->setProperty("fits", verdict == Verdict::None ? QVariant() : QVariant(verdict == Verdict::Fits));
+    answer_->setMargin(verdict == Verdict::None ? 0 : 7);
     answer_->style()->polish(answer_);
     assumptions_->setText(assumptions);
     assumptions_->setVisible(!assumptions.isEmpty());

@@ -70,6 +70,39 @@ QString placementOf(const Module& module) {
                                                             .arg(toDisplay(formatAddress(*module.preferredBase)));
 }
 
+QString stateOf(PageState page) {
+    if (!page.resident) {
+        return page.swapped ? HoverCard::tr("swapped out") : HoverCard::tr("not in memory");
+    }
+    return join({HoverCard::tr("resident"), page.shareable ? HoverCard::tr("shareable") : HoverCard::tr("private"),
+                 page.huge ? HoverCard::tr("huge") : QString(), page.locked ? HoverCard::tr("locked") : QString()});
+}
+
+/// Of the one page under the pointer, or while a cell holds several that differ, of those.
+QString pagesOf(const MapLayer& layer, const MapHit& hit, const Region& region) {
+    const PageSet* const pages = layer.capture().pages();
+    if (!pages || !region.isUsed()) {
+        return {};
+    }
+    const Range cell = hit.range.intersection(region.range);
+    const Bytes pageSize = layer.capture().limits().pageSize;
+    const auto runs = pages->within(cell);
+    const bool allAlike = runs.empty() || runs.front().range.contains(cell);
+    const Range meant = cell.size() <= pageSize ? Range{hit.address, hit.address + 1} : cell;
+    const QString moved = hit.pane == 0 ? HoverCard::tr("no longer in memory in B") : HoverCard::tr("paged in since A");
+    const QString change = layer.paged().within(meant).empty() ? QString() : moved;
+    if (cell.size() <= pageSize) {
+        return HoverCard::tr("Page %1: %2")
+            .arg(toDisplay(formatAddress(alignDown(hit.address, pageSize))),
+                 join({stateOf(pages->stateAt(hit.address)), change}));
+    }
+    const QString share =
+        HoverCard::tr("%1 of %2 resident").arg(sizeText(layer.residency()->residentIn(cell)), sizeText(cell.size()));
+    return HoverCard::tr("Pages here: %1")
+        .arg(join({allAlike ? stateOf(pages->stateAt(cell.start)) : share,
+                   change.isEmpty() ? change : HoverCard::tr("some %1").arg(change)}));
+}
+
 QString otherSideOf(const Scene& scene, const MapHit& hit) {
     if (!scene.diff || scene.diff->comparison != Comparison::ByAddress ||
         scene.map.layers[hit.pane]->changed().within({hit.address, hit.address + 1}).empty()) {
@@ -113,6 +146,7 @@ void HoverCard::describe(const Scene& scene, const MapHit& hit) {
         {toDisplay(formatAddress(region.range.start, digits) + " – " + formatAddress(region.range.end, digits)),
          Style::Addresses},
         {sizesOf(capture, index)},
+        {pagesOf(*scene.map.layers[hit.pane], hit, region)},
         {wholeOf(capture, index), Style::Faint},
         {region.isGuess() ? tr("A guess. %1").arg(toDisplay(capture.text(region.evidence))) : QString(), Style::Note},
         {placementOf(module), Style::Faint},

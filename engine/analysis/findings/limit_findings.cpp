@@ -111,9 +111,11 @@ std::optional<Finding> checkAddressLimit(const Subject& subject) {
     }
     Holders holders = mainHolders(subject.capture);
     return Finding{FindingId::AddressLimit, "The address-space limit",
-                   fmt::format("The address-space limit (ulimit -v) of {} leaves {}, so a larger request fails even if it only reserves. The cause is that limit, not RAM or fragmentation{}.",
- formatSize(limit), formatSize(*room), subject.figures.used > *room ? "; most of what is in use is " + holders.text : ""),
-"Raise or remove the limit (ulimit -v, or LimitAS= in a systemd unit). To bound real memory, use a "
+                   fmt::format("The address-space limit (ulimit -v) of {} leaves {}, so a larger request fails even if "
+                               "it only reserves. The cause is that limit, not RAM or fragmentation{}.",
+                               formatSize(limit), formatSize(*room),
+                               subject.figures.used > *room ? "; most of what is in use is " + holders.text : ""),
+                   "Raise or remove the limit (ulimit -v, or LimitAS= in a systemd unit). To bound real memory, use a "
                    "cgroup's memory.max.",
                    std::move(holders.ranges)};
 }

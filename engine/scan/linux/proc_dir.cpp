@@ -10,7 +10,6 @@
 #include <array>
 #include <cerrno>
 #include <climits>
-#include <memory>
 
 namespace fragscope {
 namespace {
@@ -87,14 +86,16 @@ std::optional<std::string> ProcDir::readLink(const std::string& name) const {
 
 std::vector<std::uint32_t> ProcDir::numberedEntries(const std::string& name) const {
     std::vector<std::uint32_t> numbers;
-    DIR* const listing = ::fdopendir(::openat(descriptor(), name.c_str(), O_RDONLY | O_CLOEXEC | O_DIRECTORY));
-    if (!listing) {
-        return numbers;
-    }
-    const std::unique_ptr<DIR, int (*)(DIR*)> closer(listing, ::closedir);
-    while (const dirent* const entry = ::readdir(listing)) {
-        if (const auto number = parseNumber<std::uint32_t>(entry->d_name)) {
-            numbers.push_back(*number);
+    const auto listing = openAt(descriptor(), name, O_DIRECTORY);
+    // Not readdir(), whose buffer would come from the heap of a program that is measuring itself.
+    std::vector<char> buffer(32 * kibibyte);
+    for (ssize_t size = 0; listing && (size = ::getdents64(listing->get(), buffer.data(), buffer.size())) > 0;) {
+        for (ssize_t offset = 0; offset < size;) {
+            const auto* const entry = reinterpret_cast<const dirent64*>(buffer.data() + offset);
+            if (const auto number = parseNumber<std::uint32_t>(entry->d_name)) {
+                numbers.push_back(*number);
+            }
+            offset += entry->d_reclen;
         }
     }
     std::ranges::sort(numbers);

@@ -10,6 +10,8 @@
 #include <sys/utsname.h>
 
 #include <cerrno>
+#include <map>
+#include <mutex>
 
 namespace fragscope {
 namespace {
@@ -21,6 +23,27 @@ constexpr std::size_t longestTaskName = 15;
 std::string fullName(const std::string& taskName, std::string_view arguments) {
     const std::string_view program = fileName(arguments.substr(0, arguments.find('\0')), Os::Linux);
     return taskName.size() == longestTaskName && program.starts_with(taskName) ? std::string(program) : taskName;
+}
+
+// Looking a name up can mean loading libraries and asking a server, so each is asked for once.
+std::string userName(std::uint32_t userId) {
+    static std::mutex mutex;
+    static std::map<std::uint32_t, std::string> names;
+    const std::scoped_lock lock(mutex);
+    const auto [entry, isNew] = names.try_emplace(userId);
+    if (isNew) {
+        passwd record{};
+        passwd* found = nullptr;
+        std::array<char, 4096> buffer{};
+        ::getpwuid_r(userId, &record, buffer.data(), buffer.size(), &found);
+        entry->second = found ? found->pw_name : std::to_string(userId);
+    }
+    return entry->second;
+}
+
+std::string hostName() {
+    utsname system{};
+    return ::uname(&system) == 0 ? system.nodename : "";
 }
 
 } // namespace
@@ -65,17 +88,11 @@ OrErrno<ProcDir> taskWithMemory(const ProcDir& process) {
     return tl::unexpected(ESRCH);
 }
 
-ProcessDescriber::ProcessDescriber() {
-    if (utsname system{}; ::uname(&system) == 0) {
-        host_ = system.nodename;
-    }
-}
-
-Process ProcessDescriber::describe(Pid pid, const TaskStat& leader, const ProcDir& task, const TaskStat& stat,
-                                   std::string_view status) {
+Process describeProcess(Pid pid, const TaskStat& leader, const ProcDir& task, const TaskStat& stat,
+                        std::string_view status) {
     std::string arguments = task.read("cmdline").value_or("");
     Process process{.os = Os::Linux,
-                    .host = host_,
+                    .host = hostName(),
                     .pid = pid,
                     .startTime = leader.startTime,
                     .name = fullName(leader.name, arguments)};
@@ -89,18 +106,6 @@ Process ProcessDescriber::describe(Pid pid, const TaskStat& leader, const ProcDi
     std::ranges::replace(arguments, '\0', ' ');
     process.commandLine = std::move(arguments);
     return process;
-}
-
-const std::string& ProcessDescriber::userName(std::uint32_t userId) {
-    const auto [entry, isNew] = userNames_.try_emplace(userId);
-    if (isNew) {
-        passwd record{};
-        passwd* found = nullptr;
-        std::array<char, 4096> buffer{};
-        ::getpwuid_r(userId, &record, buffer.data(), buffer.size(), &found);
-        entry->second = found ? found->pw_name : std::to_string(userId);
-    }
-    return entry->second;
 }
 
 } // namespace fragscope

@@ -3,8 +3,6 @@
 #include "engine/model/process.h"
 #include "engine/scan/linux/proc_dir.h"
 
-#include <map>
-
 namespace fragscope {
 
 /// The fields of /proc/PID/stat that matter here.
@@ -26,20 +24,8 @@ OrErrno<TaskStat> readStat(const ProcDir& task);
 /// first has ended. ESRCH if none is left.
 OrErrno<ProcDir> taskWithMemory(const ProcDir& process);
 
-/// Fills in a Process, remembering what is the same for many of them.
-class ProcessDescriber {
-public:
-    ProcessDescriber();
-
-    /// `leader` is the stat of the process, and `stat` and `status` are those of `task`, its taskWithMemory().
-    Process describe(Pid pid, const TaskStat& leader, const ProcDir& task, const TaskStat& stat,
-                     std::string_view status);
-
-private:
-    const std::string& userName(std::uint32_t userId);
-
-    std::string host_;
-    std::map<std::uint32_t, std::string> userNames_;
-};
+/// `leader` is the stat of the process, and `stat` and `status` are those of `task`, its taskWithMemory().
+Process describeProcess(Pid pid, const TaskStat& leader, const ProcDir& task, const TaskStat& stat,
+                        std::string_view status);
 
 } // namespace fragscope

@@ -8,7 +8,7 @@
 namespace fragscope {
 namespace {
 
-OrErrno<ListedProcess> listOne(const ProcDir& process, Pid pid, ProcessDescriber& describer) {
+OrErrno<ListedProcess> listOne(const ProcDir& process, Pid pid) {
     const auto leader = readStat(process);
     if (!leader || leader->isKernelThread) {
         return tl::unexpected(ESRCH);
@@ -16,7 +16,7 @@ OrErrno<ListedProcess> listOne(const ProcDir& process, Pid pid, ProcessDescriber
     return taskWithMemory(process).and_then([&](const ProcDir& task) {
         return readStat(task).map([&](const TaskStat& stat) {
             const std::string status = task.read("status").value_or("");
-            return ListedProcess{.process = describer.describe(pid, *leader, task, stat, status),
+            return ListedProcess{.process = describeProcess(pid, *leader, task, stat, status),
                                  .virtualBytes = stat.virtualBytes,
                                  .residentBytes = kibibytesAfter(status, "VmRSS:"),
                                  .readable = stat.initialStack != 0};
@@ -33,11 +33,10 @@ Result<std::vector<ListedProcess>> listProcesses() {
                     fmt::format("Cannot open /proc: {}.", std::generic_category().message(proc.error())));
     }
     std::vector<ListedProcess> processes;
-    ProcessDescriber describer;
+
     for (const Pid pid : proc->numberedEntries(".")) {
-        auto listed = proc->folder(std::to_string(pid)).and_then([&](const ProcDir& process) {
-            return listOne(process, pid, describer);
-        });
+        auto listed =
+            proc->folder(std::to_string(pid)).and_then([&](const ProcDir& process) { return listOne(process, pid); });
         if (listed) {
             processes.push_back(std::move(*listed));
         }

@@ -82,8 +82,7 @@ private:
             return fail(Cause::NotFound, fmt::format("{} is a thread of process {}.", request_.pid, pid),
                         "Give that pid.");
         }
-        CaptureInfo info{.process =
-                             ProcessDescriber().describe(pid, readStat(process_).value_or(leader), task, *stat, status),
+        CaptureInfo info{.process = describeProcess(pid, readStat(process_).value_or(leader), task, *stat, status),
                          .time = timeNow(),
                          .usage = readUsage(proc_, status)};
         auto capture = readMaps(*file, stat->virtualBytes).and_then([&](ProcMaps&& maps) {

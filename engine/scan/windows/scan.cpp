@@ -4,16 +4,15 @@
 #include "engine/scan/windows/mapped_files.h"
 #include "engine/scan/windows/process_access.h"
 #include "engine/scan/windows/process_facts.h"
+#include "engine/scan/windows/working_set_calls.h"
 
 #include <fmt/core.h>
-#include <psapi.h>
 
 #include <system_error>
 
 namespace fragscope {
 namespace {
 
-constexpr std::size_t pagesPerQuery = 16384;
 constexpr DWORD dyingMilliseconds = 500;
 
 class Scan {
@@ -52,9 +51,13 @@ private:
         // The system lists threads in the order of their creation.
         info.firstThreadId = process.threadIds.front();
 
-        // The working set comes first, as reading the target's memory pages it in.
-        const std::optional<WorkingSet> workingSet = readWorkingSet();
-        WindowsFindings findings{.workingSet = request_.detail == Detail::Counters ? workingSet : std::nullopt};
+        // The working set comes first, as reading the target's memory pages it in. Even the layout needs the first
+        // page of each allocation, so that the search for heaps reads only what is in memory.
+        const bool counted = request_.detail != Detail::Layout;
+        const auto read = counted ? readWorkingSet : readFirstPages;
+        const std::optional<WorkingSet> workingSet =
+            read(workingSetCallsFor(process_, progress_), blocks_, system_.dwPageSize);
+        WindowsFindings findings{.workingSet = counted ? workingSet : std::nullopt};
         if (progress_.cancelled()) {
             return failCancelled();
         }
@@ -66,11 +69,13 @@ private:
         if (!canRead_) {
             info.warnings.emplace_back(
                 "This process is protected: its layout is whole, but stacks, heaps and some files have no names.");
-        } else if (request_.detail == Detail::Counters && !findings.workingSet) {
+        } else if (counted && !workingSet) {
             info.warnings.emplace_back(
                 "The system does not give this process's working set, so resident sizes are unknown.");
         }
-        return windowsCapture(std::move(info), blocks_, findings);
+        auto capture = windowsCapture(std::move(info), blocks_, findings);
+        return capture && workingSet && request_.detail == Detail::Pages ? withPages(**capture, workingSet->pages())
+                                                                         : capture;
     }
 
     // Each answer starts at the address that was asked for, so they never overlap, whatever the target does meanwhile.
@@ -92,39 +97,6 @@ private:
             }
         }
         return progress_.cancelled() ? failCancelled() : Result<void>();
-    }
-
-    /// Even the layout needs the first page of each allocation, so that the search for heaps pages nothing in.
-    Range pagesToSample(const Region& block) const {
-        if (block.state != State::Committed) {
-            return {};
-        }
-        return request_.detail == Detail::Counters
-                   ? block.range
-                   : block.range.intersection({block.allocationBase, block.allocationBase + system_.dwPageSize});
-    }
-
-    std::optional<WorkingSet> readWorkingSet() {
-        const Bytes pageSize = system_.dwPageSize;
-        WorkingSet workingSet;
-        std::vector<PSAPI_WORKING_SET_EX_INFORMATION> pages;
-        for (std::size_t i = 0; i < blocks_.size() && !progress_.cancelled(); ++i) {
-            progress_.report(i, blocks_.size());
-            for (Range rest = pagesToSample(blocks_[i]); !rest.empty();) {
-                for (pages.clear(); pages.size() < pagesPerQuery && !rest.empty(); rest.start += pageSize) {
-                    pages.push_back({toPointer(rest.start)});
-                }
-                if (::QueryWorkingSetEx(process_, pages.data(), static_cast<DWORD>(std::span(pages).size_bytes())) ==
-                    0) {
-                    return std::nullopt;
-                }
-                for (const auto& page : pages) {
-                    const Address start = toAddress(page.VirtualAddress);
-                    workingSet.add({start, start + pageSize}, page.VirtualAttributes.Flags);
-                }
-            }
-        }
-        return workingSet;
     }
 
     static void readCommit(CaptureInfo& info) {

@@ -1,0 +1,75 @@
+#include "engine/capi/self_capture.h"
+
+#include "engine/model/capture_builder.h"
+
+namespace fragscope::capi {
+namespace {
+
+Range allocationAround(const Capture& capture, Address address) {
+    return capture.rangeOf(capture.allocationOf(capture.regionAt(address)));
+}
+
+Counters zeroed(Counters counters) {
+    counters.clampTo(0);
+    return counters;
+}
+
+PageSet pagesOutside(const PageSet& pages, Range excluded) {
+    PageSet kept;
+    for (const auto& [range, state] : pages.runs()) {
+        kept.add({range.intersection({0, excluded.start}), state});
+        kept.add({range.intersection({excluded.end, range.end}), state});
+    }
+    return kept;
+}
+
+/// Windows takes the library's fiber for the thread's stack while it runs, which leaves the real one nameless.
+void nameAsStack(Region& region, const Region& fiber) {
+    region.role = region.role == Role::Guard ? Role::Guard : Role::Stack;
+    region.threadId = fiber.threadId;
+    region.label = fiber.label;
+}
+
+} // namespace
+
+Result<CapturePtr> without(const OwnMemory& own, const Capture& capture) {
+    const Module* const module = capture.moduleAt(own.code);
+    const Range code = module ? module->range : Range{};
+    const bool onFiber = capture.process().os == Os::Windows;
+    const Range fiber = onFiber ? allocationAround(capture, own.stack) : Range{};
+    const Range callerStack = onFiber ? allocationAround(capture, own.callerStack) : Range{};
+    const auto isOwn = [&](const Region& region) {
+        return region.isUsed() && (fiber.contains(region.range) || !own.heap.within(region.range).empty());
+    };
+
+    CaptureInfo info = capture.info();
+    for (const Region& region : capture.regions()) {
+        if (isOwn(region) && info.usage.mappingCount && info.usage.data) {
+            --*info.usage.mappingCount;
+            *info.usage.data -= std::min(*info.usage.data, region.range.size());
+        }
+    }
+    CaptureBuilder builder(std::move(info));
+    // In the same order, so that the ids stay the same.
+    for (std::size_t id = 0; id < capture.stringCount(); ++id) {
+        builder.intern(capture.text(static_cast<StringId>(id)));
+    }
+    for (std::size_t i = 0; i < capture.regions().size(); ++i) {
+        Region region = capture.regions()[i];
+        if (callerStack.contains(region.range)) {
+            nameAsStack(region, capture.regions()[capture.regionAt(own.stack)]);
+        }
+        if (!isOwn(region)) {
+            builder.add(region, code.contains(region.range) ? zeroed(capture.counters(i)) : capture.counters(i));
+        }
+    }
+    for (const Module& each : capture.modules()) {
+        builder.add(each);
+    }
+    if (capture.pages()) {
+        builder.setPages(pagesOutside(*capture.pages(), code));
+    }
+    return std::move(builder).finish();
+}
+
+} // namespace fragscope::capi
