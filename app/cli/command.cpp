@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 
 #include "engine/model/text.h"
+#include "engine/model/units.h"
 #include "engine/report/writers.h"
 
 #include <iostream>
@@ -9,7 +10,7 @@ namespace fragscope::cli {
 
 Parameter sourceParameter(std::string name) {
     return {std::move(name), Parameter::Arity::Required,
-            "A pid, a process name, a capture file, FILE@N, or - for standard input"};
+            "A pid, a process name, a capture file, a dump or listing, FILE@N, or - for standard input"};
 }
 
 std::vector<Parameter> withSourceOptions(std::vector<Parameter> parameters) {
@@ -17,15 +18,31 @@ std::vector<Parameter> withSourceOptions(std::vector<Parameter> parameters) {
                           "How much to read of a live process (default: counters)", "LEVEL", choicesOf<Detail>()});
     parameters.push_back(
         {"--process", Parameter::Arity::Optional, "Which process of a file that holds several", "PID|NAME"});
+    parameters.push_back({"--bits", Parameter::Arity::Optional,
+                          "The width of the process in a dump or listing (default: stated or inferred)", "BITS", {"32", "64"}});
+    parameters.push_back({"--ceiling", Parameter::Arity::Optional,
+                          "Where its address space ends, such as 3G or 0xc0000000 (default: stated or inferred)", "ADDRESS"});
     return parameters;
 }
 
 Result<OpenedSource> open(const std::string& source, const Arguments& arguments, bool wholeFile) {
     Progress progress;
-    const SourceOptions options{.detail = enumNamed<Detail>(arguments.value("--detail")).value_or(Detail::Counters),
+    SourceOptions options{.detail = enumNamed<Detail>(arguments.value("--detail")).value_or(Detail::Counters),
                                 .process = arguments.value("--process"),
-                                .wholeFile = wholeFile};
-    return openSource(source, options, progress);
+                                .wholeFile = wholeFile,
+                          .bits = parseNumber<int>(arguments.value("--bits"))};
+    if (arguments.has("--ceiling")) {
+        const auto ceiling = parseSize(arguments.value("--ceiling"));
+        if (!ceiling) {
+            return fail(Cause::BadInput, "--ceiling: " + ceiling.error().message, "Write it as 0xc0000000 or 3G.");
+        }
+        options.ceiling = *ceiling;
+    }
+    auto opened = openSource(source, options, progress);
+    if (opened && opened->isLive() && (options.bits || options.ceiling)) {
+        return fail(Cause::BadInput, "--bits and --ceiling are for dumps and listings, and this source is a live process.");
+    }
+    return opened;
 }
 
 std::vector<Parameter> withOutputOptions(std::vector<Parameter> parameters) {
@@ -53,6 +70,9 @@ Result<ExitStatus> print(const Report& report, const Arguments& arguments) {
 std::vector<std::string> warningsOf(const OpenedSource& source) {
     std::vector<std::string> warnings = source.warnings;
     std::ranges::copy(source.chosen().capture->info().warnings, std::back_inserter(warnings));
+    if (source.inferred) {
+        warnings.emplace_back("If what was inferred is wrong, set it with --bits or --ceiling.");
+    }
     return warnings;
 }
 

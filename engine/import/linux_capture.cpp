@@ -28,6 +28,9 @@ bool isSystemLibrary(std::string_view path) {
 }
 
 std::string_view sectionOf(const Mapping& mapping, bool fromFile) {
+    if (!mapping.protectionKnown) {
+        return {};
+    }
     if (mapping.protection.execute) {
         return "code";
     }
@@ -120,8 +123,8 @@ private:
     Region firstRegionOf(const Mapping& mapping, Range rest) {
         Region region = templates_[mapping.backing];
         region.range = rest;
-        region.state = mapping.protection.accessible() ? State::Committed : State::Reserved;
-        region.protection = mapping.protection;
+        region.protection = mapping.protectionKnown ? std::optional(mapping.protection) : std::nullopt;
+        region.state = region.protection && !region.protection->accessible() ? State::Reserved : State::Committed;
         region.shared = mapping.shared;
         region.wantsHugePages = mapping.wantsHugePages;
         region.growsDown = mapping.growsDown && rest.start == mapping.range.start;

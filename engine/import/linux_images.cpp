@@ -9,7 +9,7 @@ using Mappings = std::span<const Mapping>;
 constexpr Bytes largestGuessedBss = mebibyte;
 
 bool isCode(const Mapping& mapping) {
-    return mapping.protection.execute && !mapping.shared;
+    return (mapping.protection.execute || !mapping.protectionKnown) && !mapping.shared;
 }
 
 bool liesAsSegmentsSay(const ProcMaps& maps, const Mapping& first, std::span<const LoadSegment> segments,
@@ -98,9 +98,10 @@ std::vector<FoundImage> findImages(const ProcMaps& maps, Bytes pageSize, const S
     std::vector<Candidate> candidates(maps.backings.size());
     for (const Mapping& mapping : maps.mappings) {
         Candidate& candidate = candidates[mapping.backing];
-        const std::string& name = maps.backingOf(mapping).name;
+        const Backing& backing = maps.backingOf(mapping);
+        const std::string& name = backing.name;
         if (isCode(mapping) && !candidate.hasCode &&
-            (name == "[vdso]" || (name.starts_with('/') && name != "/dev/zero"))) {
+            (name == "[vdso]" || backing.lacksFolder || (name.starts_with('/') && name != "/dev/zero"))) {
             candidate = {true, readSegments && name != "[vdso]" ? readSegments(mapping) : std::nullopt};
         }
     }

@@ -54,23 +54,36 @@ struct CounterKey {
     std::optional<Counter> first;
     std::optional<Counter> second;
     std::optional<Counter> third;
+
+    void addTo(Counters& counters, Bytes value) const {
+        for (const std::optional<Counter> counter : {first, second, third}) {
+            if (counter) {
+                counters.add(*counter, value);
+            }
+        }
+    }
 };
 
 // Rss leaves out hugetlbfs pages, though they are in memory.
 constexpr std::array<CounterKey, 12> counterKeys{{
-    {"Rss:", Counter::Resident},
-    {"Private_Clean:", Counter::Private},
-    {"Private_Dirty:", Counter::Private, Counter::Dirty},
-    {"Shared_Clean:", Counter::Shared},
-    {"Shared_Dirty:", Counter::Shared, Counter::Dirty},
-    {"Swap:", Counter::Swapped},
-    {"Locked:", Counter::Locked},
-    {"AnonHugePages:", Counter::Huge},
-    {"ShmemPmdMapped:", Counter::Huge},
-    {"FilePmdMapped:", Counter::Huge},
-    {"Private_Hugetlb:", Counter::Resident, Counter::Private, Counter::Huge},
-    {"Shared_Hugetlb:", Counter::Resident, Counter::Shared, Counter::Huge},
+    {"Rss", Counter::Resident},
+    {"Private_Clean", Counter::Private},
+    {"Private_Dirty", Counter::Private, Counter::Dirty},
+    {"Shared_Clean", Counter::Shared},
+    {"Shared_Dirty", Counter::Shared, Counter::Dirty},
+    {"Swap", Counter::Swapped},
+    {"Locked", Counter::Locked},
+    {"AnonHugePages", Counter::Huge},
+    {"ShmemPmdMapped", Counter::Huge},
+    {"FilePmdMapped", Counter::Huge},
+    {"Private_Hugetlb", Counter::Resident, Counter::Private, Counter::Huge},
+    {"Shared_Hugetlb", Counter::Resident, Counter::Shared, Counter::Huge},
 }};
+
+const CounterKey* counterKeyNamed(std::string_view key) {
+    const auto* const found = std::ranges::find(counterKeys, key, &CounterKey::key);
+    return found == counterKeys.end() ? nullptr : found;
+}
 
 bool isSharedAnonymous(const Backing& backing) {
     const std::string_view name = backing.name;
@@ -81,13 +94,28 @@ bool isSharedAnonymous(const Backing& backing) {
 } // namespace
 
 bool Backing::isFile() const {
-    return name.starts_with('/') && name != "/dev/zero" && name != "/anon_hugepage (deleted)" &&
+    return (lacksFolder || name.starts_with('/')) && name != "/dev/zero" && name != "/anon_hugepage (deleted)" &&
            !name.starts_with("/memfd:") && !isSharedAnonymous(*this);
 }
 
 const Mapping* ProcMaps::mappingAt(Address address) const {
     const auto found = std::ranges::upper_bound(mappings, address, {}, [](const Mapping& m) { return m.range.end; });
     return found != mappings.end() && found->range.contains(address) ? &*found : nullptr;
+}
+
+void addSmapsValue(Counters& counters, std::string_view key, Bytes value) {
+    if (const CounterKey* const known = counterKeyNamed(key)) {
+        known->addTo(counters, value);
+    }
+}
+
+void applyVmFlags(std::string_view flags, const Backing& backing, Mapping& mapping, Counters& counters) {
+    const auto has = [flags](std::string_view flag) { return flags.find(flag) != std::string_view::npos; };
+    mapping.growsDown = has(" gd");
+    mapping.wantsHugePages = has(" hg");
+    // Shared anonymous memory is charged through its hidden file, so it lacks the "ac" flag.
+    const bool charged = has(" ac") || (mapping.shared && !has(" nr") && isSharedAnonymous(backing));
+    counters.set(Counter::Charged, charged ? mapping.range.size() : 0);
 }
 
 Result<void> ProcMapsParser::feed(std::string_view text) {
@@ -156,34 +184,19 @@ bool ProcMapsParser::readCounter(std::string_view line) {
         return false;
     }
     maps_.counters.resize(maps_.mappings.size());
-    if (line.starts_with("VmFlags:")) {
-        readFlags(line);
+    const std::string_view key = line.substr(0, line.find(':'));
+    if (key == "VmFlags") {
+        Mapping& mapping = maps_.mappings.back();
+        applyVmFlags(line, maps_.backingOf(mapping), mapping, maps_.counters.back());
         return true;
     }
-    const auto* const known = std::ranges::find_if(counterKeys, [line](const CounterKey& entry) {
-        return line[0] == entry.key[0] && line.starts_with(entry.key);
-    });
-    if (known == counterKeys.end()) {
+    const CounterKey* const known = counterKeyNamed(key);
+    if (!known) {
         return true;
     }
-    Fields fields(line.substr(known->key.size()));
-    const Bytes value = fields.skipPadding().number(10) * kibibyte;
-    for (const std::optional<Counter> counter : {known->first, known->second, known->third}) {
-        if (counter) {
-            maps_.counters.back().add(*counter, value);
-        }
-    }
+    Fields fields(line.substr(key.size()));
+    known->addTo(maps_.counters.back(), fields.skip(':').skipPadding().number(10) * kibibyte);
     return fields.ok();
-}
-
-void ProcMapsParser::readFlags(std::string_view flags) {
-    const auto has = [flags](std::string_view flag) { return flags.find(flag) != std::string_view::npos; };
-    Mapping& mapping = maps_.mappings.back();
-    mapping.growsDown = has(" gd");
-    mapping.wantsHugePages = has(" hg");
-    // Shared anonymous memory is charged through its hidden file, so it lacks the "ac" flag.
-    const bool charged = has(" ac") || (mapping.shared && !has(" nr") && isSharedAnonymous(maps_.backingOf(mapping)));
-    maps_.counters.back().set(Counter::Charged, charged ? mapping.range.size() : 0);
 }
 
 // The kernel drops its lock between lines, so a mapping that merged meanwhile comes again, larger. The later

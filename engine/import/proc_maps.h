@@ -15,6 +15,8 @@ struct Backing {
     std::uint64_t inode = 0;
     /// Set by whoever can tell the kernel's " (deleted)" from a name that really ends so.
     bool deleted = false;
+    /// The name is that of a file, from a listing that leaves out folders.
+    bool lacksFolder = false;
 
     /// False also for shared and zero-filled memory, which the kernel names as if it were a file.
     bool isFile() const;
@@ -30,6 +32,8 @@ struct Mapping {
     bool shared = false;
     bool growsDown = false;
     bool wantsHugePages = false;
+    /// Some dumps and listings do not say.
+    bool protectionKnown = true;
 
     /// Private, with neither a file nor a name.
     bool isNameless() const { return backing == 0; }
@@ -49,6 +53,11 @@ struct ProcMaps {
     const Mapping* mappingAt(Address address) const;
 };
 
+/// Adds the value of an smaps key, such as "Rss", to the counters that it belongs to, if any.
+void addSmapsValue(Counters& counters, std::string_view key, Bytes value);
+/// Takes in the words of a VmFlags line, each with a space before it.
+void applyVmFlags(std::string_view flags, const Backing& backing, Mapping& mapping, Counters& counters);
+
 /// Reads /proc/PID/maps or smaps, in pieces of any size.
 class ProcMapsParser {
 public:
@@ -62,7 +71,6 @@ private:
     Result<void> readLine(std::string_view line);
     bool readMapping(std::string_view line);
     bool readCounter(std::string_view line);
-    void readFlags(std::string_view flags);
     void makeWayFor(Range range);
     std::uint32_t backingIndex(std::string_view name, std::uint64_t device, std::uint64_t inode);
 

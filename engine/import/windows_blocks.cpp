@@ -3,10 +3,6 @@
 namespace fragscope {
 namespace {
 
-constexpr std::uint32_t memCommit = 0x1000;
-constexpr std::uint32_t memMapped = 0x40000;
-constexpr std::uint32_t memImage = 0x1000000;
-
 constexpr std::uint32_t pageReadOnly = 0x02;
 constexpr std::uint32_t pageReadWrite = 0x04;
 constexpr std::uint32_t pageWriteCopy = 0x08;

@@ -4,6 +4,14 @@
 
 namespace fragscope {
 
+// The states and types of a MEMORY_BASIC_INFORMATION.
+constexpr std::uint32_t memCommit = 0x1000;
+constexpr std::uint32_t memReserve = 0x2000;
+constexpr std::uint32_t memFree = 0x10000;
+constexpr std::uint32_t memPrivate = 0x20000;
+constexpr std::uint32_t memMapped = 0x40000;
+constexpr std::uint32_t memImage = 0x1000000;
+
 /// The fields of a MEMORY_BASIC_INFORMATION that is not free, as a region with no names yet.
 Region windowsRegion(Range range, Address allocationBase, std::uint32_t allocationProtect, std::uint32_t state,
                      std::uint32_t protect, std::uint32_t type);

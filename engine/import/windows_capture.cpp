@@ -33,8 +33,7 @@ public:
                     nameAfterFile(region, *file);
                 }
                 nameAfterLandmark(region);
-                builder_.add(region,
-                             findings_.workingSet ? findings_.workingSet->countersOf(region.range) : Counters());
+                builder_.add(region, countersOf(region.range));
                 rest.start = region.range.end;
             }
         }
@@ -42,6 +41,13 @@ public:
     }
 
 private:
+    Counters countersOf(Range range) const {
+        if (const auto listed = findings_.counters.find(range.start); listed != findings_.counters.end()) {
+            return listed->second;
+        }
+        return findings_.workingSet ? findings_.workingSet->countersOf(range) : Counters();
+    }
+
     void addModule(Range range, const WindowsFile& file) {
         Module module{.range = range,
                       .path = builder_.intern(file.path),
@@ -87,7 +93,7 @@ private:
         }
         region.range.end = std::min(region.range.end, landmark.range.end);
         region.threadId = landmark.threadId;
-        const bool guardsStack = region.role == Role::Guard && landmark.role == Role::Stack;
+        const bool guardsStack = region.role == Role::Guard && landmark.role == Role::Stack && landmark.threadId != 0;
         region.role = guardsStack ? Role::Guard : landmark.role;
         region.label =
             builder_.intern(guardsStack ? fmt::format("guard of thread {}", landmark.threadId) : landmark.label);

@@ -26,6 +26,8 @@ struct WindowsFindings {
     std::map<Address, WindowsFile> files;
     std::vector<Landmark> landmarks;
     std::optional<WorkingSet> workingSet;
+    /// By the start of the block, from a listing that has counted them already.
+    std::map<Address, Counters> counters;
 };
 
 /// The limits that follow from the program's width and flag. `systemTop` is where a 64-bit address space ends.

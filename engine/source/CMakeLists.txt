@@ -1,1 +1,1 @@
-fragscope_layer(source USES model analysis scan store SOURCES file_source.cpp source.cpp)
+fragscope_layer(source USES model analysis import scan store SOURCES file_source.cpp source.cpp)

@@ -1,9 +1,12 @@
 #include "engine/source/file_source.h"
 
+#include "engine/import/import.h"
 #include "engine/model/units.h"
 #include "engine/source/process_name.h"
 #include "engine/store/capture_reader.h"
+#include "engine/store/file_header.h"
 #include "engine/store/files.h"
+#include "engine/store/streams.h"
 
 #include <fmt/format.h>
 
@@ -22,9 +25,12 @@ std::set<std::string> processesIn(std::span<const CaptureEntry> entries) {
     return names;
 }
 
-Result<OpenedSource> loadFrom(const CaptureReader& reader, const FileChoice& choice, const SourceOptions& options,
-                              Progress& progress) {
-    OpenedSource opened{.entries = reader.entries()};
+using Loader = std::function<Result<CapturePtr>(const CaptureEntry&)>;
+
+/// Loads those of a file's captures that the choice and the options ask for.
+Result<OpenedSource> choose(const std::vector<CaptureEntry>& entries, const Loader& load, const FileChoice& choice,
+                            const SourceOptions& options) {
+    OpenedSource opened{.entries = entries};
     if (!options.process.empty()) {
         const auto pid = parseNumber<Pid>(options.process);
         std::erase_if(opened.entries, [&](const CaptureEntry& entry) {
@@ -32,7 +38,7 @@ Result<OpenedSource> loadFrom(const CaptureReader& reader, const FileChoice& cho
         });
         if (opened.entries.empty()) {
             return fail(Cause::NotFound, fmt::format(R"({} has no process "{}". It holds {}.)", choice.name,
-                                                     options.process, fmt::join(processesIn(reader.entries()), ", ")));
+                                                     options.process, fmt::join(processesIn(entries), ", ")));
         }
         if (const auto matches = processesIn(opened.entries); matches.size() > 1 && !pid) {
             return fail(Cause::BadInput,
@@ -49,7 +55,7 @@ Result<OpenedSource> loadFrom(const CaptureReader& reader, const FileChoice& cho
     }
     const bool all = options.wholeFile && !choice.number;
     for (const CaptureEntry& entry : std::span(opened.entries).subspan(all ? 0 : number - 1, all ? count : 1)) {
-        auto capture = reader.load(entry, progress);
+        auto capture = load(entry);
         if (!capture) {
             return fail(capture.error());
         }
@@ -60,25 +66,106 @@ Result<OpenedSource> loadFrom(const CaptureReader& reader, const FileChoice& cho
                                               "--process or @N.",
                                               choice.name, processes.size()));
     }
-    if (!reader.finished()) {
-        opened.warnings.push_back(
+    return opened;
+}
+
+Result<OpenedSource> loadFrom(const Result<CaptureReader>& reader, const FileChoice& choice,
+                              const SourceOptions& options, Progress& progress) {
+    if (!reader) {
+        return fail(reader.error());
+    }
+    if (options.bits || options.ceiling) {
+        return fail(Cause::BadInput,
+                    fmt::format("{} is a capture file, which has its own width and ceiling.", choice.name),
+                    "They can be set only for other tools' dumps and listings.");
+    }
+    const auto load = [&](const CaptureEntry& entry) { return reader->load(entry, progress); };
+    auto opened = choose(reader->entries(), load, choice, options);
+    if (opened && !reader->finished()) {
+        opened->warnings.push_back(
             fmt::format("{} was never closed by its writer, so its last captures may be missing.", choice.name));
     }
     return opened;
 }
 
+Result<OpenedSource> importFrom(const ByteSource& bytes, const FileChoice& choice, const SourceOptions& options,
+                                Progress& progress) {
+    const auto imported = importFile(choice.name, bytes, {options.bits, options.ceiling}, progress);
+    if (!imported) {
+        return fail(imported.error());
+    }
+    std::vector<CaptureEntry> entries;
+    entries.reserve(imported->captures.size());
+    for (const CapturePtr& capture : imported->captures) {
+        entries.push_back(entryFor({capture}, entries.size() + 1));
+    }
+    const auto load = [&](const CaptureEntry& entry) { return imported->captures[entry.number - 1]; };
+    auto opened = choose(entries, load, choice, options);
+    if (opened) {
+        opened->inferred = imported->inferred;
+        // Nobody expects a listing to be several, as they do a recording.
+        if (opened->entries.size() > opened->captures.size() && !choice.number && opened->warnings.empty()) {
+            opened->warnings.push_back(fmt::format("{} holds {} snapshots, and this is the last. Pick another with @N.",
+                                                   choice.name, opened->entries.size()));
+        }
+    }
+    return opened;
+}
+
+Result<OpenedSource> openBytes(std::string_view bytes, const FileChoice& choice, const SourceOptions& options,
+                               Progress& progress) {
+    return startsAsDatabase(bytes) ? loadFrom(CaptureReader::fromBytes(bytes, choice.name), choice, options, progress)
+                                   : importFrom(ByteSource::viewing(bytes), choice, options, progress);
+}
+
+Result<OpenedSource> openStream(std::istream& stream, const FileChoice& choice, const SourceOptions& options,
+                                Progress& progress) {
+    std::string head = readUpTo(stream, importHeadSize);
+    if (!startsAsDatabase(head) && !mayBeImported(head)) {
+        return openBytes(head, choice, options, progress);
+    }
+    return readRest(stream, std::move(head), choice.name).and_then([&](const std::string& bytes) {
+        return openBytes(bytes, choice, options, progress);
+    });
+}
+
+Result<OpenedSource> openPath(const FileChoice& choice, const SourceOptions& options, Progress& progress) {
+    const std::filesystem::path path = pathFromUtf8(choice.name);
+    auto stream = openToRead(path);
+    if (!stream) {
+        return fail(stream.error());
+    }
+    // A pipe has no size, and a file in /proc claims to be empty.
+    std::error_code error;
+    const Bytes size = std::filesystem::file_size(path, error);
+    if (error || size == 0) {
+        return openStream(*stream, choice, options, progress);
+    }
+    const ByteSource bytes{size, [&stream](Bytes offset, std::size_t count) {
+                               stream->clear();
+                               stream->seekg(static_cast<std::streamoff>(offset));
+                               return readUpTo(*stream, count);
+                           }};
+    return startsAsDatabase(bytes.read(0, fileHeaderSize))
+               ? loadFrom(CaptureReader::open(path), choice, options, progress)
+               : importFrom(bytes, choice, options, progress);
+}
+
 } // namespace
 
 Result<OpenedSource> openFile(const FileChoice& choice, const SourceOptions& options, Progress& progress) {
-    const bool isStandardInput = choice.name == "-";
-    const FileChoice named{isStandardInput ? "Standard input" : choice.name, choice.number};
-    const auto reader =
-        isStandardInput ? CaptureReader::read(std::cin, named.name) : CaptureReader::open(pathFromUtf8(choice.name));
-    auto opened = reader.and_then([&](const CaptureReader& file) { return loadFrom(file, named, options, progress); });
-    if (opened && !isStandardInput) {
+    if (choice.name == "-") {
+        return openStream(std::cin, {"Standard input", choice.number}, options, progress);
+    }
+    auto opened = openPath(choice, options, progress);
+    if (opened) {
         opened->path = choice.name;
     }
     return opened;
+}
+
+Result<OpenedSource> openText(std::string_view bytes, std::string name, const SourceOptions& options, Progress& progress) {
+    return openBytes(bytes, {std::move(name)}, options, progress);
 }
 
 } // namespace fragscope

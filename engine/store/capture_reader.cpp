@@ -3,17 +3,13 @@
 #include "engine/store/capture_loader.h"
 #include "engine/store/file_header.h"
 #include "engine/store/files.h"
+#include "engine/store/streams.h"
 
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include <cerrno>
-#include <fstream>
-
 namespace fragscope {
 namespace {
-
-constexpr Bytes largestStream = gibibyte;
 
 template <typename Action>
 auto guarded(const std::string& name, const Action& action) -> decltype(action()) {
@@ -27,15 +23,6 @@ auto guarded(const std::string& name, const Action& action) -> decltype(action()
     } catch (const Damage& damage) {
         return fail(Cause::BadInput, fmt::format("{} is damaged: {}.", name, damage.what()));
     }
-}
-
-/// Appends up to `count` bytes. False at the end of the stream.
-bool readMore(std::istream& stream, std::string& bytes, std::size_t count) {
-    const std::size_t had = bytes.size();
-    bytes.resize(had + count);
-    stream.read(bytes.data() + had, static_cast<std::streamsize>(count));
-    bytes.resize(had + static_cast<std::size_t>(stream.gcount()));
-    return stream.good();
 }
 
 CaptureEntry entryFrom(sql::Statement& row) {
@@ -79,41 +66,27 @@ CaptureReader::CaptureReader(sql::Database database, std::string name)
 
 Result<CaptureReader> CaptureReader::open(const std::filesystem::path& path) {
     const std::string name = toUtf8(path);
-    std::error_code error;
-    if (std::filesystem::is_directory(path, error)) {
-        return fail(Cause::BadInput, fmt::format("{} is a folder.", name));
-    }
-    std::ifstream stream(path, std::ios::binary);
+    auto stream = openToRead(path);
     if (!stream) {
-        const int reason = errno;
-        return fail(reason == ENOENT ? Cause::NotFound : Cause::System,
-                    fmt::format("Cannot open {}: {}.", name, std::generic_category().message(reason)));
+        return fail(stream.error());
     }
+    std::error_code error;
     const Bytes size = std::filesystem::file_size(path, error);
     if (error) {
-        return read(stream, name);
+        return read(*stream, name);
     }
-    std::string header;
-    readMore(stream, header, fileHeaderSize);
-    return checkFileHeader(name, header, size).and_then([&] {
+    return checkFileHeader(name, readUpTo(*stream, fileHeaderSize), size).and_then([&] {
         return guarded(name, [&]() -> Result<CaptureReader> {
             return CaptureReader({toUtf8(std::filesystem::absolute(path, error)), sql::Database::Mode::ReadOnly}, name);
         });
     });
 }
 
-Result<CaptureReader> CaptureReader::read(std::istream& stream, std::string name) {
-    std::string bytes;
-    readMore(stream, bytes, fileHeaderSize);
-    if (const auto header = checkFileHeader(name, bytes, std::nullopt); !header) {
-        return fail(header.error());
-    }
-    while (readMore(stream, bytes, mebibyte)) {
-        if (bytes.size() > largestStream) {
-            return fail(Cause::BadInput, fmt::format("{} is longer than 1 GiB.", name),
-                        "Save it to a file and open that.");
-        }
-    }
+Result<CaptureReader> CaptureReader::read(std::istream& stream, const std::string& name) {
+    return readRest(stream, {}, name).and_then([&](const std::string& bytes) { return fromBytes(bytes, name); });
+}
+
+Result<CaptureReader> CaptureReader::fromBytes(std::string_view bytes, const std::string& name) {
     return checkFileHeader(name, bytes, bytes.size()).and_then([&] {
         return guarded(name, [&]() -> Result<CaptureReader> {
             auto database = sql::Database::inMemory();

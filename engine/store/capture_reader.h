@@ -15,7 +15,8 @@ class CaptureReader {
 public:
     static Result<CaptureReader> open(const std::filesystem::path& path);
     /// For standard input and pipes. The whole stream, up to 1 GiB, is held in memory.
-    static Result<CaptureReader> read(std::istream& stream, std::string name);
+    static Result<CaptureReader> read(std::istream& stream, const std::string& name);
+    static Result<CaptureReader> fromBytes(std::string_view bytes, const std::string& name);
 
     /// In the file's order, and never empty.
     const std::vector<CaptureEntry>& entries() const { return entries_; }

@@ -25,6 +25,10 @@ Bytes declaredSize(std::string_view header) {
 
 } // namespace
 
+bool startsAsDatabase(std::string_view header) {
+    return !header.empty() && sqliteMagic.starts_with(header.substr(0, sqliteMagic.size()));
+}
+
 Result<void> checkFileHeader(std::string_view name, std::string_view header, std::optional<Bytes> fileSize) {
     const auto refuse = [name](std::string_view why, std::string advice = {}) {
         return fail(Cause::BadInput, fmt::format("{} {}.", name, why), std::move(advice));
@@ -33,7 +37,7 @@ Result<void> checkFileHeader(std::string_view name, std::string_view header, std
     if (header.empty()) {
         return refuse("is empty");
     }
-    if (!sqliteMagic.starts_with(header.substr(0, sqliteMagic.size()))) {
+    if (!startsAsDatabase(header)) {
         return refuse("is not a fragscope capture file");
     }
     if (header.size() < fileHeaderSize) {

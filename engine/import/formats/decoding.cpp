@@ -1,0 +1,58 @@
+#include "engine/import/formats/decoding.h"
+
+#include "engine/model/text.h"
+
+#include <utf8.h>
+
+namespace fragscope::formats {
+namespace {
+
+constexpr std::string_view utf8Mark = "\xef\xbb\xbf";
+constexpr std::string_view littleEndianMark = "\xff\xfe";
+constexpr std::string_view bigEndianMark = "\xfe\xff";
+
+bool isUtf16(std::string_view bytes) {
+    return bytes.starts_with(littleEndianMark) || bytes.starts_with(bigEndianMark);
+}
+
+bool isSurrogate(char16_t unit) {
+    return (unit & 0xf800) == 0xd800;
+}
+
+bool isPair(std::u16string_view units) {
+    return units.size() >= 2 && (units[0] & 0xfc00) == 0xd800 && (units[1] & 0xfc00) == 0xdc00;
+}
+
+} // namespace
+
+bool mayBeText(std::string_view head) {
+    return isUtf16(head) || head.find('\0') == std::string_view::npos;
+}
+
+std::string decodeText(std::string bytes) {
+    if (isUtf16(bytes)) {
+        bytes = fromUtf16(bytes, bytes.starts_with(bigEndianMark) ? std::endian::big : std::endian::little);
+    }
+    // Files that were joined have a mark at each seam.
+    bytes = replaced(bytes, utf8Mark, "");
+    return withPlainSpaces(bytes);
+}
+
+std::string fromUtf16(std::string_view bytes, std::endian order) {
+    const std::size_t high = order == std::endian::big ? 0 : 1;
+    std::u16string units(bytes.size() / 2, 0);
+    for (std::size_t i = 0; i < units.size(); ++i) {
+        units[i] = static_cast<char16_t>(static_cast<unsigned char>(bytes[2 * i + high]) << 8 |
+                                         static_cast<unsigned char>(bytes[2 * i + 1 - high]));
+    }
+    for (std::size_t i = 0; i < units.size(); ++i) {
+        if (isPair(std::u16string_view(units).substr(i))) {
+            ++i;
+        } else if (isSurrogate(units[i])) {
+            units[i] = u'\ufffd';
+        }
+    }
+    return utf8::utf16to8(units);
+}
+
+} // namespace fragscope::formats

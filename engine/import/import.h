@@ -1,0 +1,60 @@
+#pragma once
+
+#include "engine/import/byte_source.h"
+#include "engine/model/capture.h"
+#include "engine/model/progress.h"
+#include "engine/model/result.h"
+
+namespace fragscope {
+
+enum class FileFormat : std::uint8_t {
+    Minidump,
+    ElfCore,
+    VmmapXml,
+    VmmapCsv,
+    WindbgAddress,
+    HsErr,
+    Tombstone,
+    GdbMappings,
+    Maps,
+    Pmap
+};
+
+template <>
+inline constexpr std::array enumNames<FileFormat>{"minidump", "elf-core",  "vmmap-xml",    "vmmap-csv", "windbg-address",
+                                                  "hs-err",   "tombstone", "gdb-mappings", "maps",      "pmap"};
+
+// These are far above real use. A dump may be of any size, since only its lists are read.
+constexpr Bytes largestText = 512 * mebibyte;
+constexpr std::size_t mostRows = 2'000'000;
+constexpr std::size_t mostListings = 10'000;
+
+/// What the user knows better than the file.
+struct ImportOptions {
+    std::optional<int> bits;
+    std::optional<Address> ceiling;
+};
+
+struct Imported {
+    FileFormat format = FileFormat::Maps;
+    /// In the file's order, and never empty.
+    std::vector<CapturePtr> captures;
+    /// The width or the ceiling was stated neither by the file nor in the options.
+    bool inferred = false;
+};
+
+/// How much of the start of a file mayBeImported needs.
+constexpr std::size_t importHeadSize = 4 * kibibyte;
+
+/// False if the start alone shows that importFile will refuse the file, so that a stream need not be read on.
+bool mayBeImported(std::string_view head);
+
+/// Reads another tool's dump or listing, whose format it tells from the content. `name` is for messages.
+Result<Imported> importFile(std::string_view name, const ByteSource& bytes, const ImportOptions& options,
+                            Progress& progress);
+
+/// The same for a file whose format is known.
+Result<Imported> importAs(FileFormat format, std::string_view name, const ByteSource& bytes,
+                          const ImportOptions& options, Progress& progress);
+
+} // namespace fragscope

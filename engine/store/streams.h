@@ -1,0 +1,18 @@
+#pragma once
+
+#include "engine/model/result.h"
+
+#include <filesystem>
+#include <fstream>
+
+namespace fragscope {
+
+Result<std::ifstream> openToRead(const std::filesystem::path& path);
+
+/// Fewer bytes at the end of the stream.
+std::string readUpTo(std::istream& stream, std::size_t count);
+
+/// For standard input and pipes: `start`, which was read already, and the rest, up to 1 GiB.
+Result<std::string> readRest(std::istream& stream, std::string start, std::string_view name);
+
+} // namespace fragscope
