@@ -40,6 +40,9 @@ else()
 endif()
 gtest_discover_tests(fragscope-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
+add_subdirectory(import)
+add_subdirectory(fuzz)
+
 # Each layer's sources may include only its own headers and those of the layers that it uses.
 get_property(layers GLOBAL PROPERTY FRAGSCOPE_LAYERS)
 foreach(layer IN LISTS layers)

@@ -18,18 +18,22 @@ std::vector<Parameter> withSourceOptions(std::vector<Parameter> parameters) {
                           "How much to read of a live process (default: counters)", "LEVEL", choicesOf<Detail>()});
     parameters.push_back(
         {"--process", Parameter::Arity::Optional, "Which process of a file that holds several", "PID|NAME"});
-    parameters.push_back({"--bits", Parameter::Arity::Optional,
-                          "The width of the process in a dump or listing (default: stated or inferred)", "BITS", {"32", "64"}});
+    parameters.push_back({"--bits",
+                          Parameter::Arity::Optional,
+                          "The width of the process in a dump or listing (default: stated or inferred)",
+                          "BITS",
+                          {"32", "64"}});
     parameters.push_back({"--ceiling", Parameter::Arity::Optional,
-                          "Where its address space ends, such as 3G or 0xc0000000 (default: stated or inferred)", "ADDRESS"});
+                          "Where its address space ends, such as 3G or 0xc0000000 (default: stated or inferred)",
+                          "ADDRESS"});
     return parameters;
 }
 
 Result<OpenedSource> open(const std::string& source, const Arguments& arguments, bool wholeFile) {
     Progress progress;
     SourceOptions options{.detail = enumNamed<Detail>(arguments.value("--detail")).value_or(Detail::Counters),
-                                .process = arguments.value("--process"),
-                                .wholeFile = wholeFile,
+                          .process = arguments.value("--process"),
+                          .wholeFile = wholeFile,
                           .bits = parseNumber<int>(arguments.value("--bits"))};
     if (arguments.has("--ceiling")) {
         const auto ceiling = parseSize(arguments.value("--ceiling"));
@@ -40,7 +44,8 @@ Result<OpenedSource> open(const std::string& source, const Arguments& arguments,
     }
     auto opened = openSource(source, options, progress);
     if (opened && opened->isLive() && (options.bits || options.ceiling)) {
-        return fail(Cause::BadInput, "--bits and --ceiling are for dumps and listings, and this source is a live process.");
+        return fail(Cause::BadInput,
+                    "--bits and --ceiling are for dumps and listings, and this source is a live process.");
     }
     return opened;
 }

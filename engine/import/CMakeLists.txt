@@ -10,4 +10,4 @@ fragscope_layer(import USES model SOURCES
     formats/vmmap_csv.cpp formats/vmmap_rows.cpp formats/vmmap_xml.cpp formats/windbg_address.cpp
     formats/windbg_rows.cpp formats/windows_listing.cpp)
 target_include_directories(fragscope_import SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
-target_link_libraries(fragscope_import PRIVATE pugixml::pugixml)
+target_link_libraries(fragscope_import PRIVATE pugixml::$<IF:$<BOOL:${FRAGSCOPE_STATIC}>,static,pugixml>)

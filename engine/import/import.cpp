@@ -94,9 +94,9 @@ std::optional<FileFormat> textFormatOf(const Import& import) {
 
 std::string textOf(const ByteSource& bytes) {
     if (bytes.size > largestText) {
-        throw Refusal(fmt::format("it has {} of text, and the limit is {}", formatSize(bytes.size),
-                                  formatSize(largestText)),
-                      "Cut out the listing and open that.");
+        throw Refusal(
+            fmt::format("it has {} of text, and the limit is {}", formatSize(bytes.size), formatSize(largestText)),
+            "Cut out the listing and open that.");
     }
     return decodeText(readExactly(bytes, 0, bytes.size, "the text").takeBytes());
 }
@@ -126,7 +126,8 @@ Result<Imported> run(std::optional<FileFormat> format, std::string_view name, co
             return failCancelled();
         }
         const std::string as = format ? fmt::format(" as {}", readers[indexOf(*format)].title) : "";
-        return fail(Cause::BadInput, fmt::format("{} cannot be read{}: {}.", name, as, refusal.what()), refusal.advice());
+        return fail(Cause::BadInput, fmt::format("{} cannot be read{}: {}.", name, as, refusal.what()),
+                    refusal.advice());
     }
 }
 

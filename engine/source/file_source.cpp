@@ -164,7 +164,8 @@ Result<OpenedSource> openFile(const FileChoice& choice, const SourceOptions& opt
     return opened;
 }
 
-Result<OpenedSource> openText(std::string_view bytes, std::string name, const SourceOptions& options, Progress& progress) {
+Result<OpenedSource> openText(std::string_view bytes, std::string name, const SourceOptions& options,
+                              Progress& progress) {
     return openBytes(bytes, {std::move(name)}, options, progress);
 }
 

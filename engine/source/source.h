@@ -40,6 +40,7 @@ struct OpenedSource {
 Result<OpenedSource> openSource(const std::string& source, const SourceOptions& options, Progress& progress);
 
 /// Opens what a file would hold, such as pasted text. `name` stands for it in messages.
-Result<OpenedSource> openText(std::string_view bytes, std::string name, const SourceOptions& options, Progress& progress);
+Result<OpenedSource> openText(std::string_view bytes, std::string name, const SourceOptions& options,
+                              Progress& progress);
 
 } // namespace fragscope

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Cross-builds what the Windows version links to, all from Debian's packages, into PREFIX. Each part is built once.
-# Usage: dependencies.sh PREFIX PART...    where a part is libraries, tests or qt
+# Usage: dependencies.sh PREFIX PART...    where a part is libraries, xml, tests or qt
 set -euo pipefail
 
 toolchain=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)/mingw.cmake
@@ -60,6 +60,12 @@ build_libraries() {
         gcc-mingw-w64-base mingw-w64-common; do
         cp "/usr/share/doc/$package/copyright" "$licences/${package%-dev}.txt"
     done
+}
+
+build_xml() {
+    fetch pugixml
+    cross_build "$work/pugixml"
+    cp /usr/share/doc/libpugixml-dev/copyright "$licences/libpugixml.txt"
 }
 
 build_tests() {

@@ -75,14 +75,15 @@ void settleCeiling(Import& import, CaptureInfo& info, bool bitsStated, bool ceil
     if (!bitsStated && info.process.bits) {
         info.warnings.push_back(
             ceilingStated ? fmt::format("The source does not state the width of the process, so {} bits is inferred "
-                                        "from its addresses.", *info.process.bits)
+                                        "from its addresses.",
+                                        *info.process.bits)
                           : fmt::format("The source states neither the width of the process nor where its address "
                                         "space ends, so {} bits and a ceiling of {} are inferred from its addresses.",
                                         *info.process.bits, ceiling));
     } else if (!ceilingStated) {
-        info.warnings.push_back(fmt::format(
-            "The source does not state {}where the address space ends, so a ceiling of {} is inferred from its addresses.",
-            bitsStated ? "" : "the width of the process or ", ceiling));
+        info.warnings.push_back(fmt::format("The source does not state {}where the address space ends, so a ceiling of "
+                                            "{} is inferred from its addresses.",
+                                            bitsStated ? "" : "the width of the process or ", ceiling));
     }
     import.result.inferred = import.result.inferred || !bitsStated || !ceilingStated;
 }

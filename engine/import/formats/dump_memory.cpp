@@ -2,7 +2,8 @@
 
 namespace fragscope::formats {
 
-DumpMemory::DumpMemory(ByteSource file, std::vector<Piece> pieces) : file_(std::move(file)), pieces_(std::move(pieces)) {
+DumpMemory::DumpMemory(ByteSource file, std::vector<Piece> pieces)
+    : file_(std::move(file)), pieces_(std::move(pieces)) {
     std::ranges::sort(pieces_, {}, &Piece::range);
 }
 

@@ -51,8 +51,16 @@ struct Machine {
 constexpr std::uint64_t x86 = 3;
 constexpr std::uint64_t amd64 = 62;
 // Then ARM, AArch64, two PowerPCs, s390x, two RISC-Vs and LoongArch.
-constexpr std::array<Machine, 10> machines{{{x86, 4, 15}, {amd64, 8, 19, 21}, {40, 4, 13}, {183, 8, 31}, {20, 4, 1},
-    {21, 8, 1}, {22, 8, 17}, {243, 4, 2}, {243, 8, 2}, {258, 8, 3}}};
+constexpr std::array<Machine, 10> machines{{{x86, 4, 15},
+                                            {amd64, 8, 19, 21},
+                                            {40, 4, 13},
+                                            {183, 8, 31},
+                                            {20, 4, 1},
+                                            {21, 8, 1},
+                                            {22, 8, 17},
+                                            {243, 4, 2},
+                                            {243, 8, 2},
+                                            {258, 8, 3}}};
 
 std::endian byteOrderOf(std::string_view identity) {
     return identity[5] == 2 ? std::endian::big : std::endian::little;
@@ -92,7 +100,8 @@ private:
     void readSegments(const Record& header) {
         std::uint64_t count = header.number(layout_.segmentCount, 2);
         if (count == countIsElsewhere) {
-            count = read(word(header, layout_.sectionTable), layout_.sectionInfo + 4, "the count of segments").u32(layout_.sectionInfo);
+            count = read(word(header, layout_.sectionTable), layout_.sectionInfo + 4, "the count of segments")
+                        .u32(layout_.sectionInfo);
         }
         requireFew(count, "the table of segments");
         const Bytes entrySize = header.number(layout_.segmentEntrySize, 2);
@@ -106,8 +115,9 @@ private:
                 readNotes(word(table, at + layout_.offset), word(table, at + layout_.fileSize));
             } else if (table.u32(at) == loadSegment && range) {
                 const std::uint32_t flags = table.u32(at + layout_.flags);
-                segments_.push_back({.range = *range,
-                                     .protection = {.read = (flags & 4) != 0, .write = (flags & 2) != 0, .execute = (flags & 1) != 0}});
+                segments_.push_back(
+                    {.range = *range,
+                     .protection = {.read = (flags & 4) != 0, .write = (flags & 2) != 0, .execute = (flags & 1) != 0}});
                 // The others align segments to pages.
                 isFromGdb_ = word(table, at + layout_.alignment) == 1;
             }
@@ -119,7 +129,8 @@ private:
         const Bytes available = import_.bytes.size - std::min(offset, import_.bytes.size);
         if (size > available && !isCutShort_) {
             isCutShort_ = true;
-            listing_.info.warnings.emplace_back("The core is cut short in its notes, so names of files and threads may be missing.");
+            listing_.info.warnings.emplace_back(
+                "The core is cut short in its notes, so names of files and threads may be missing.");
         }
         const Bytes end = offset + std::min(size, available);
         for (Bytes at = offset; at < end && end - at >= noteHeaderSize;) {
@@ -199,8 +210,10 @@ private:
             const std::string_view name = note.text(nameAt);
             nameAt += name.size() + 1;
             if (const Range range{word(note, at), word(note, at + layout_.word)}; !range.empty()) {
-                files_.push_back({.range = range, .offset = word(note, at + first) * unit,
-                                  .backing = listing_.backingFor(name), .protectionKnown = false});
+                files_.push_back({.range = range,
+                                  .offset = word(note, at + first) * unit,
+                                  .backing = listing_.backingFor(name),
+                                  .protectionKnown = false});
             }
         }
         std::ranges::sort(files_, {}, &Mapping::range);
@@ -211,7 +224,8 @@ private:
         std::ranges::sort(segments_, {}, &Mapping::range);
         std::vector<Range> dumped;
         for (Mapping segment : segments_) {
-            const auto after = std::ranges::upper_bound(files_, segment.range.start, {}, [](const Mapping& m) { return m.range.start; });
+            const auto after = std::ranges::upper_bound(files_, segment.range.start, {},
+                                                        [](const Mapping& m) { return m.range.start; });
             if (after != files_.begin() && std::prev(after)->range.contains(segment.range.start)) {
                 const Mapping& file = *std::prev(after);
                 segment.backing = file.backing;
@@ -236,7 +250,8 @@ private:
         }
         // The first thread's control block is not on its stack.
         for (ThreadClue& thread : listing_.threads) {
-            if (!thread.controlBlock || !thread.stackPointer || !isOneSegment(*thread.stackPointer, *thread.controlBlock)) {
+            if (!thread.controlBlock || !thread.stackPointer ||
+                !isOneSegment(*thread.stackPointer, *thread.controlBlock)) {
                 thread.controlBlock.reset();
             }
         }

@@ -80,7 +80,8 @@ void readGdbMappings(Import& import) {
             inTable = false;
         } else if (const auto at = line->find([&](std::size_t i) {
                        return unprefixed(line->words[i]).starts_with("0x") && line->words[i].ends_with("000");
-                   }); at && inTable) {
+                   });
+                   at && inTable) {
             listing.log.lose(*line);
         } else if (inTable) {
             listing.log.pass(*line);

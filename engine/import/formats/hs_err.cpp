@@ -59,7 +59,8 @@ public:
 private:
     /// On Windows a row is "START - END PATH", and only modules have one.
     void readMapLine(const Line& line) {
-        const auto dash = line.find([&](std::size_t i) { return line.words[i] == "-" && line.word(i + 1).starts_with("0x"); });
+        const auto dash =
+            line.find([&](std::size_t i) { return line.words[i] == "-" && line.word(i + 1).starts_with("0x"); });
         if (!dash) {
             readMapsLine(line, linux_);
             return;
@@ -108,7 +109,7 @@ private:
         if (line.words.back().ends_with(':')) {
             setting_ = line.text;
         } else if (line.has("vm/max_map_count") || contains(setting, "vm/max_map_count")) {
-            limits.mappingCount = leadingId(line.words.back());
+            limits.mappingCount = leadingId(unprefixed(line.words.back()));
         } else if (line.has("transparent_hugepage/enabled") || contains(setting, "transparent_hugepage/enabled")) {
             limits.hugePages = enumNamed<HugePageMode>(upTo(line.text.substr(line.text.rfind('[') + 1), "]"));
         }
@@ -127,7 +128,8 @@ private:
             // In a container this line has the container's share, which is not what the kernel checks.
             memory_ = memory_ ? memory_ : sizeAfter("physical ");
             swap_ = swap_ ? swap_ : sizeAfter("swap ");
-        } else if (const auto limit = line.has("TotalPageFile size ") ? sizeAfter("TotalPageFile size ") : std::nullopt) {
+        } else if (const auto limit =
+                       line.has("TotalPageFile size ") ? sizeAfter("TotalPageFile size ") : std::nullopt) {
             const auto available = parseLimit(upTo(line.after("AvailPageFile size "), ")"));
             info_.limits.commit = limit;
             info_.usage.commit = available && available <= limit ? std::optional(*limit - *available) : std::nullopt;
@@ -154,7 +156,8 @@ private:
             "figures are unknown. To see them, run it with -XX:+CreateCoredumpOnCrash and open the .mdmp file.");
         for (const auto& [id, range] : stacks_) {
             // The log does not say how much of a stack is committed.
-            windows_.add({.range = range, .allocationBase = range.start, .state = State::Reserved, .kind = Kind::Private});
+            windows_.add(
+                {.range = range, .allocationBase = range.start, .state = State::Reserved, .kind = Kind::Private});
             windows_.stackPointers.push_back({id, range.start});
         }
         windows_.explainsGaps = true;

@@ -37,7 +37,9 @@ std::string_view Line::after(std::string_view mark) const {
 }
 
 std::optional<std::size_t> Line::indexOf(std::string_view wanted) const {
-    return find([&](std::size_t i) { return words[i].ends_with(wanted) && (words[i] == wanted || unprefixed(words[i]) == wanted); });
+    return find([&](std::size_t i) {
+        return words[i].ends_with(wanted) && (words[i] == wanted || unprefixed(words[i]) == wanted);
+    });
 }
 
 Lines::Lines(std::string_view text, Progress& progress)
@@ -66,7 +68,8 @@ const Line* Lines::next() {
 std::string_view unprefixed(std::string_view word) {
     const auto endsPrefix = [](char c) { return c == '>' || c == ':' || c == '|' || c == '#' || c == ']' || c == '"'; };
     // The last character belongs to the word, as in "Rss:".
-    return word.empty() ? word : std::string_view(std::find_if(word.rbegin() + 1, word.rend(), endsPrefix).base(), word.end());
+    return word.empty() ? word
+                        : std::string_view(std::find_if(word.rbegin() + 1, word.rend(), endsPrefix).base(), word.end());
 }
 
 std::string_view upTo(std::string_view text, std::string_view stops) {

@@ -96,7 +96,8 @@ std::string programName(const ProcMaps& maps, std::span<const FoundImage> images
     for (const FoundImage& image : images) {
         const Backing& backing = maps.backings[image.backing];
         const std::string_view name = fileName(backing.name, Os::Linux);
-        if (backing.isFile() && std::ranges::none_of(libraryMarks, [name](auto mark) { return contains(name, mark); })) {
+        if (backing.isFile() && !backing.name.starts_with("/dev/") &&
+            std::ranges::none_of(libraryMarks, [name](auto mark) { return contains(name, mark); })) {
             return std::string(name);
         }
     }
@@ -145,6 +146,7 @@ void LinuxListing::finish(Import& import) {
         *this = {};
         return;
     }
+    nameInitialStack();
     warnIfIncomplete();
     sortAndSeparate(rows_, info.warnings);
     const bool hasCounters = std::ranges::any_of(rows_, &Counters::anyKnown, &LinuxRow::counters);
@@ -167,6 +169,19 @@ void LinuxListing::finish(Import& import) {
     *this = {};
 }
 
+void LinuxListing::nameInitialStack() {
+    const auto first = std::ranges::find(threads, info.process.pid.value_or(0), &ThreadClue::threadId);
+    if (hasStack_ || first == threads.end()) {
+        return;
+    }
+    for (LinuxRow& row : rows_) {
+        if (row.mapping.isNameless() && row.range().contains(first->stackPointer.value_or(0))) {
+            row.mapping.backing = backingFor("[stack]");
+            row.mapping.growsDown = hasStack_ = true;
+        }
+    }
+}
+
 void LinuxListing::warnIfIncomplete() {
     Bytes size = 0;
     for (const LinuxRow& row : rows_) {
@@ -176,10 +191,10 @@ void LinuxListing::warnIfIncomplete() {
         return;
     }
     if (statedCount > rows_.size() || statedSize > size) {
-        info.warnings.push_back(fmt::format(
-            "The listing has {} of the {} that it states. Rows are missing, so free space is unknown.",
-            statedCount ? std::to_string(rows_.size()) : formatSize(size),
-            statedCount ? formatCount(*statedCount, "region") : formatSize(statedSize.value_or(0))));
+        info.warnings.push_back(
+            fmt::format("The listing has {} of the {} that it states. Rows are missing, so free space is unknown.",
+                        statedCount ? std::to_string(rows_.size()) : formatSize(size),
+                        statedCount ? formatCount(*statedCount, "region") : formatSize(statedSize.value_or(0))));
         unlisted = outside({});
     } else if (namesItsStack && !hasStack_ && !statedCount && !statedSize) {
         info.warnings.emplace_back("The listing has no [stack], so it may be an excerpt. Whatever was left out is "
@@ -193,10 +208,11 @@ void LinuxListing::warnIfIncomplete() {
 void LinuxListing::settleLimits(Import& import) {
     const std::span<const Mapping> user = userMappings(maps_.mappings);
     if (user.empty()) {
-        throw Refusal("all its regions lie in the kernel's part of the address space");
+        throw Refusal("it lists no region in the process's own part of the address space");
     }
     const Address highest = user.back().range.end;
-    const Address kernelStart = user.size() < maps_.mappings.size() ? maps_.mappings[user.size()].range.start : highestCeiling;
+    const Address kernelStart =
+        user.size() < maps_.mappings.size() ? maps_.mappings[user.size()].range.start : highestCeiling;
     requireRoom(import.options, highest);
 
     std::optional<int>& bits = info.process.bits;

@@ -51,6 +51,7 @@ public:
     bool namesModules = false;
 
 private:
+    void nameInitialStack();
     void warnIfIncomplete();
     void settleLimits(Import& import);
 

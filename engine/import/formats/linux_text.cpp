@@ -20,7 +20,8 @@ std::pair<std::string_view, std::string_view> splitAtDash(std::string_view word)
 std::optional<Address> startOfRange(std::string_view word) {
     const std::string_view range = unprefixed(word);
     const std::string_view start = splitAtDash(range).first;
-    return start.size() >= 8 && start.size() < range.size() && start.ends_with("000") ? parseAddress(start) : std::nullopt;
+    return start.size() >= 8 && start.size() < range.size() && start.ends_with("000") ? parseAddress(start)
+                                                                                      : std::nullopt;
 }
 
 } // namespace
@@ -43,7 +44,7 @@ std::optional<Range> parseDashedRange(std::string_view word) {
     const auto [first, second] = splitAtDash(unprefixed(word));
     const auto start = parseAddress(first);
     const auto end = parseAddress(second);
-    return start && end && *start < *end ? std::optional(Range{*start, *end}) : std::nullopt;
+    return start && end ? std::optional(Range{*start, *end}) : std::nullopt;
 }
 
 std::optional<std::uint64_t> parseDevice(std::string_view word) {
@@ -59,13 +60,15 @@ std::string_view withoutCallOut(std::string_view name) {
         return name;
     }
     const std::string_view note = name.substr(at + 1);
-    const bool isCallOut = note.starts_with('-') || note.starts_with('=') || (leadingNumber(note) && note.ends_with('>'));
+    const bool isCallOut =
+        note.starts_with('-') || note.starts_with('=') || (leadingNumber(note) && note.ends_with('>'));
     return isCallOut ? trimmed(name.substr(0, at)) : name;
 }
 
 void passOrLoseDashedRow(const Line& line, std::size_t accessLength, RowLog& log) {
     const auto hasAccess = [&](std::size_t i) {
-        return parseAccess(line.word(i + 1), accessLength) && line.words[i].size() >= 8 && contains(line.words[i], "00");
+        return parseAccess(line.word(i + 1), accessLength) && line.words[i].size() >= 8 &&
+               contains(line.words[i], "00");
     };
     if (const auto at = line.find([&](std::size_t i) { return startOfRange(line.words[i]) || hasAccess(i); })) {
         log.lose(line, hasAccess(*at) ? std::nullopt : startOfRange(line.words[*at]));
@@ -87,9 +90,10 @@ std::optional<MapsRow> parseMapsRow(const Line& line) {
         const std::string_view name = withoutCallOut(line.from(i + 5));
         // Rows that have run together must not pass for one with a long name.
         const bool runsOn = line.find([&](std::size_t j) {
-            return j > i + 4 && parseAccess(line.words[j], 4) && parseDevice(line.word(j + 2));
-        }).has_value();
-        if (!range || !offset || !device || !inode || runsOn || name == "[rollup]") {
+                                    return j > i + 4 && parseAccess(line.words[j], 4) && parseDevice(line.word(j + 2));
+                                })
+                                .has_value();
+        if (!range || range->end < range->start || !offset || !device || !inode || runsOn || name == "[rollup]") {
             return std::nullopt;
         }
         MapsRow row{*access, *device, *inode, name};

@@ -8,7 +8,7 @@ namespace fragscope::formats {
 /// "rw-" and the `length` - 3 letters after it, as in "rw-p" or "rw-s-". The mapping has nothing else set.
 std::optional<Mapping> parseAccess(std::string_view word, std::size_t length);
 
-/// "START-END" in hexadecimal.
+/// "START-END" in hexadecimal, as it stands: some kernels list an empty row below the stack.
 std::optional<Range> parseDashedRange(std::string_view word);
 /// "fd:01"
 std::optional<std::uint64_t> parseDevice(std::string_view word);

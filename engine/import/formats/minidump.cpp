@@ -22,8 +22,18 @@ struct Architecture {
 };
 
 // x86, AMD64, MIPS, PowerPC, ARM, Itanium, ARM64; then Breakpad's PowerPC 64, ARM64, MIPS64 and two RISC-Vs.
-constexpr std::array<Architecture, 12> architectures{{{0, 32, Processor::X86}, {9, 64, Processor::X86}, {1, 32}, {3, 32},
-    {5, 32}, {6, 64}, {12, 64}, {0x8002, 64}, {0x8003, 64}, {0x8004, 64}, {0x8005, 32}, {0x8006, 64}}};
+constexpr std::array<Architecture, 12> architectures{{{0, 32, Processor::X86},
+                                                      {9, 64, Processor::X86},
+                                                      {1, 32},
+                                                      {3, 32},
+                                                      {5, 32},
+                                                      {6, 64},
+                                                      {12, 64},
+                                                      {0x8002, 64},
+                                                      {0x8003, 64},
+                                                      {0x8004, 64},
+                                                      {0x8005, 32},
+                                                      {0x8006, 64}}};
 
 Os osOf(std::uint32_t platform) {
     constexpr std::uint32_t lastWindows = 3;
@@ -62,7 +72,8 @@ private:
                 processor_ = found->processor;
             }
         }
-        if (const auto misc = dump_.stream(Stream::Miscellany, "the process information"); misc && (misc->u32(4) & 1) != 0) {
+        if (const auto misc = dump_.stream(Stream::Miscellany, "the process information");
+            misc && (misc->u32(4) & 1) != 0) {
             process.pid = misc->u32(8);
         }
         if (!modules_.empty()) {
@@ -84,10 +95,11 @@ private:
         listing.info = std::move(info_);
         listing.readMemory = [&memory](Range range) { return memory.read(range); };
         for (const MinidumpModule& module : modules_) {
-            const WindowsFile file{.path = module.path,
-                                   .headers = readPeHeaders(memory.read({module.range.start, module.range.start + peHeadersSize})),
-                                   .headersAreFromMemory = true,
-                                   .version = module.version};
+            const WindowsFile file{
+                .path = module.path,
+                .headers = readPeHeaders(memory.read({module.range.start, module.range.start + peHeadersSize})),
+                .headersAreFromMemory = true,
+                .version = module.version};
             if (file.headers && listing.files.empty()) {
                 listing.info.process.largeAddressAware = file.headers->largeAddressAware;
             }
@@ -138,12 +150,13 @@ private:
             captured.push_back(wholePages(piece.range));
         }
         for (const Range range : outsideModules(std::move(captured))) {
-            listing.add({.range = range, .allocationBase = range.start, .state = State::Committed, .kind = Kind::Private});
+            listing.add(
+                {.range = range, .allocationBase = range.start, .state = State::Committed, .kind = Kind::Private});
         }
         listing.explainsGaps = true;
         listing.info.warnings.emplace_back(
-            "This dump has no list of regions, so all but its modules and the memory that it holds is unknown, and so "
-            "are the free-space figures. To get them, make the dump with \"procdump -ma\", Task Manager, \".dump /ma\" in "
+            "This dump has no list of regions, so only its modules and the memory that it holds are known, and free "
+            "space is not. To see it, make the dump with \"procdump -ma\", Task Manager, \".dump /ma\" in "
             "WinDbg, or the MiniDumpWithFullMemoryInfo flag.");
     }
 
@@ -194,15 +207,15 @@ private:
         for (const Range stack : outsideModules({})) {
             listing.add({.range = stack, .protection = {.read = true, .write = true}});
         }
-        listing.threads.clear();
-        for (const MinidumpThread& thread : threads_) {
-            listing.threads.push_back({.threadId = thread.id, .controlBlock = thread.stack.end - 1});
+        // No guard is listed to prove them stacks, but their tops are known.
+        for (ThreadClue& thread : listing.threads) {
+            thread.controlBlock = thread.stackPointer;
         }
         listing.namesModules = true;
         listing.unlisted = outside({});
         listing.info.warnings.emplace_back(
-            "This dump has no list of regions, so all but its modules and stacks is unknown, and so are the free-space "
-            "figures. To get them, open a core dump, a Breakpad minidump or a copy of /proc/PID/maps.");
+            "This dump has no list of regions, so only its modules and stacks are known, and free space is not. "
+            "To see it, open a core dump, a Breakpad minidump or a copy of /proc/PID/maps.");
     }
 
     std::string textOf(Stream type) const {

@@ -56,7 +56,9 @@ MinidumpFile::MinidumpFile(const ByteSource& file) {
     if (!start) {
         throw Refusal("it has no minidump header");
     }
-    bytes_ = {file.size - *start, [&file, skipped = *start](Bytes offset, std::size_t count) { return file.read(skipped + offset, count); }};
+    bytes_ = {file.size - *start, [&file, skipped = *start](Bytes offset, std::size_t count) {
+                  return file.read(skipped + offset, count);
+              }};
 
     const Record header = readExactly(bytes_, 0, headerSize, "the header");
     if (const Timestamp seconds = header.u32(20); seconds != 0) {
@@ -93,7 +95,8 @@ std::vector<MinidumpModule> MinidumpFile::modules() const {
             throw Refusal("the names of its modules take more than 64 MiB, which is the limit");
         }
         if (const auto range = rangeOfSize(list->u64(at), list->u32(at + 8))) {
-            modules.push_back({*range, fromUtf16(readExactly(bytes_, nameAt + 4, length, "the name of a module").takeBytes()),
+            modules.push_back({*range,
+                               fromUtf16(readExactly(bytes_, nameAt + 4, length, "the name of a module").takeBytes()),
                                versionAt(*list, at + 24)});
         }
     }
@@ -104,7 +107,8 @@ std::vector<MinidumpThread> MinidumpFile::threads() const {
     std::vector<MinidumpThread> threads;
     if (const auto list = stream(Stream::Threads, "the thread list")) {
         for (const Bytes at : entriesOf(*list, threadSize)) {
-            threads.push_back({list->u32(at), list->u64(at + 16), rangeOfSize(list->u64(at + 24), list->u32(at + 32)).value_or(Range{})});
+            threads.push_back({list->u32(at), list->u64(at + 16),
+                               rangeOfSize(list->u64(at + 24), list->u32(at + 32)).value_or(Range{})});
         }
     }
     return threads;

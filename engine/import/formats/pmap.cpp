@@ -82,8 +82,9 @@ std::optional<std::vector<std::string_view>> parseKeys(const Line& line) {
 }
 
 bool isVmFlag(std::string_view word) {
-    constexpr std::string_view flags = "rd wr ex sh mr mw me ms gd pf dw lo io sr rr dc de ac nr ht sf nl ar wf dd sd mm "
-                                       "hg nh mg um uw ui bt mt ss sl lf dp gu mp ??";
+    constexpr std::string_view flags =
+        "rd wr ex sh mr mw me ms gd pf dw lo io sr rr dc de ac nr ht sf nl ar wf dd sd mm "
+        "hg nh mg um uw ui bt mt ss sl lf dp gu mp ??";
     return word.size() == 2 && contains(flags, word);
 }
 
@@ -97,11 +98,13 @@ void addColumn(Counters& counters, std::string_view key, Bytes value, bool hasEv
 }
 
 std::optional<PmapRow> parseWideRow(const Line& line, std::span<const std::string_view> keys) {
-    const auto at = line.find([&](std::size_t i) { return parseAccess(line.word(i + 1), 4) && parseDevice(line.word(i + 3)); });
+    const auto at =
+        line.find([&](std::size_t i) { return parseAccess(line.word(i + 1), 4) && parseDevice(line.word(i + 3)); });
     if (!at) {
         return std::nullopt;
     }
-    const auto range = rangeOfSize(parseNumber<Address>(unprefixed(line.words[*at]), 16), parseKibibytes(line.word(*at + 5)));
+    const auto range =
+        rangeOfSize(parseNumber<Address>(unprefixed(line.words[*at]), 16), parseKibibytes(line.word(*at + 5)));
     const auto offset = parseNumber<Bytes>(line.words[*at + 2], 16);
     if (!range || !offset) {
         return std::nullopt;
@@ -111,7 +114,8 @@ std::optional<PmapRow> parseWideRow(const Line& line, std::span<const std::strin
     row.mapping.offset = *offset;
     const bool hasEveryKey = std::ranges::find(keys, "Private_Clean") != keys.end();
     std::size_t next = *at + fixedColumns;
-    for (std::size_t column = 0; keys.empty() || (column < keys.size() && keys[column] != "VmFlags"); ++column, ++next) {
+    for (std::size_t column = 0; keys.empty() || (column < keys.size() && keys[column] != "VmFlags");
+         ++column, ++next) {
         const auto value = parseKibibytes(line.word(next));
         if (!value) {
             // With -q there is no header, and so no telling how many numbers there are or what they count.

@@ -53,14 +53,15 @@ std::vector<Range> RowLog::reportLosses(std::vector<std::string>& warnings) cons
         }
         unknown.push_back(inOrder_ ? between : Range{0, highestCeiling});
         if (unknown.size() <= mostLinesNamed) {
-            warnings.push_back(fmt::format(
-                R"(Line {} {}, so the space there is unknown: "{}".)", loss.line,
-                loss.isEllipsis ? "stands for rows that were left out" : "looks like a region but cannot be read",
-                validUtf8(loss.text.substr(0, longestQuote))));
+            warnings.push_back(fmt::format(R"(Line {} {}, so the space there is unknown: "{}".)", loss.line,
+                                           loss.isEllipsis ? "stands for rows that were left out"
+                                                           : "looks like a region but cannot be read",
+                                           validUtf8(loss.text.substr(0, longestQuote))));
         }
     }
     if (unknown.size() > mostLinesNamed) {
-        warnings.push_back(fmt::format("The same goes for {}.", formatCount(unknown.size() - mostLinesNamed, "more line")));
+        warnings.push_back(
+            fmt::format("The same goes for {}.", formatCount(unknown.size() - mostLinesNamed, "more line")));
     }
     return unknown;
 }

@@ -21,13 +21,14 @@ std::optional<TombstoneRow> parseRow(const Line& line) {
         if (!access || !listed) {
             continue;
         }
-        const auto range = rangeOfSize(listed->start, parseNumber<Bytes>(line.words[i + 3], 16));
+        const auto size = parseNumber<Bytes>(line.words[i + 3], 16);
+        const Range range{listed->start, listed->start + size.value_or(0)};
         const auto offset = parseNumber<Bytes>(line.words[i + 2], 16);
-        if (!range || !offset || range->end - listed->end > 1) {
+        if (!size || !offset || range.end < range.start || range.end - listed->end > 1) {
             return std::nullopt;
         }
         TombstoneRow row{*access, withoutCallOut(line.from(i + 4))};
-        row.mapping.range = *range;
+        row.mapping.range = range;
         row.mapping.offset = *offset;
         for (const std::string_view note : {"(BuildId: ", "(load bias ", "(load base "}) {
             row.name = trimmed(row.name.substr(0, row.name.find(note)));
@@ -49,7 +50,7 @@ public:
                 // A bug report holds one tombstone after another.
                 listing_.finish(import_);
                 inMap_ = false;
-            } else if (line->has("memory map")) {
+            } else if (line->has("memory map:") || line->has("memory map (")) {
                 listing_.statedCount = leadingNumber(line->after("memory map ("));
                 inMap_ = true;
             } else if (line->has("--- --- ---") || line->has("---------") || line->has("TOTAL SIZE") ||

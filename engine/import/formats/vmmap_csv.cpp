@@ -86,7 +86,8 @@ public:
         }
         for (const char delimiter : delimiters) {
             const Columns columns(splitFields(lowerCase(std::string(line.text)), delimiter), delimiter);
-            if (columns.indexes_.contains("address") && columns.indexes_.contains("size") && columns.indexes_.contains("type")) {
+            if (columns.indexes_.contains("address") && columns.indexes_.contains("size") &&
+                columns.indexes_.contains("type")) {
                 return columns;
             }
         }
@@ -97,8 +98,9 @@ public:
 
     std::optional<std::string_view> field(const Fields& fields, std::string_view name) const {
         const auto found = indexes_.find(lowerCase(std::string(name)));
-        return found == indexes_.end() || found->second >= fields.size() ? std::nullopt
-                                                                         : std::optional<std::string_view>(fields[found->second]);
+        return found == indexes_.end() || found->second >= fields.size()
+                   ? std::nullopt
+                   : std::optional<std::string_view>(fields[found->second]);
     }
 
     std::string_view address(const Fields& fields) const { return lastWord(field(fields, "Address").value_or("")); }

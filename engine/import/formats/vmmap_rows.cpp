@@ -45,7 +45,7 @@ WindowsRow& addBlock(Range range, const VmmapRow& allocation, const VmmapRow& bl
                                    .protection = block.committed ? block.protection : Protection{},
                                    .state = block.committed ? State::Committed : State::Reserved,
                                    .kind = kind,
-                                   .role = access.guard ? Role::Guard : Role::None,
+
                                    .shared = kind == Kind::Mapped && !access.copyOnWrite},
                                   block.line);
     nameRow(row, allocation, block);
@@ -84,7 +84,8 @@ void addVmmapAllocation(const VmmapRow& allocation, std::span<const VmmapRow> bl
             continue;
         }
         // A managed heap's blocks start anywhere, and the CSV rounds their sizes down to KiB.
-        const Address next = std::min(i + 1 < blocks.size() ? blocks[i + 1].range.start : ~Address{0}, allocation.range.end);
+        const Address next =
+            std::min(i + 1 < blocks.size() ? blocks[i + 1].range.start : ~Address{0}, allocation.range.end);
         range.end = next - range.end < kibibyte ? next : range.end;
         if (covered < range.start) {
             addBlock({covered, range.start}, allocation, allocation, listing);

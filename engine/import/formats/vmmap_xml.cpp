@@ -11,8 +11,9 @@ namespace fragscope::formats {
 namespace {
 
 /// By UseType, for a region that lacks the text.
-constexpr std::array<std::string_view, 11> typeNames{"Heap", "Thread Stack", "Image", "Mapped File", "Private Data", "Shareable",
-                                                     "Free", "", "Managed Heap", "Page Table", "Unusable"};
+constexpr std::array<std::string_view, 11> typeNames{"Heap",         "Thread Stack", "Image",   "Mapped File",
+                                                     "Private Data", "Shareable",    "Free",    "",
+                                                     "Managed Heap", "Page Table",   "Unusable"};
 
 std::optional<Bytes> numberIn(pugi::xml_node node, const char* attribute) {
     return parseNumber<Bytes>(trimmed(node.attribute(attribute).value()));

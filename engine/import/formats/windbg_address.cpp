@@ -21,7 +21,8 @@ std::string_view pathOf(const WindbgRow& row) {
     if (row.usage != "Image" && !row.usage.ends_with("MappedFile")) {
         return {};
     }
-    const std::string_view path = contains(row.detail, "\"") ? upTo(Line{.text = row.detail}.after("\""), "\"") : row.detail;
+    const std::string_view path =
+        contains(row.detail, "\"") ? upTo(Line{.text = row.detail}.after("\""), "\"") : row.detail;
     return path == "PageFile" ? "" : path;
 }
 
@@ -70,7 +71,8 @@ public:
     WindbgRow* last() { return rows_.empty() ? nullptr : &rows_.back(); }
 
     void finish(Import& import) {
-        const bool isLinux = std::ranges::any_of(rows_, [](const WindbgRow& row) { return pathOf(row).starts_with('/'); });
+        const bool isLinux =
+            std::ranges::any_of(rows_, [](const WindbgRow& row) { return pathOf(row).starts_with('/'); });
         CaptureInfo info;
         const std::vector<Range> lost = log.reportLosses(info.warnings);
         info.process.bits = std::ranges::any_of(rows_, &WindbgRow::isWide) ? 64 : 32;
@@ -121,9 +123,10 @@ private:
             listed.push_back(row.range);
             if (row.state != 0 && row.state != memFree) {
                 Protection access = windowsProtection(row.protect).value_or(Protection{});
-                // This is how it shows a segment with no permissions.
-                access = access.copyOnWrite ? Protection{} : access;
-                listing.add({.range = row.range, .backing = listing.backingFor(pathOf(row)), .protection = access}, row.line);
+                // It calls all that is writable and executable copy-on-write.
+                access.copyOnWrite = false;
+                listing.add({.range = row.range, .backing = listing.backingFor(pathOf(row)), .protection = access},
+                            row.line);
             }
         }
         // The table stops at the last segment, so one that starts at 0 is taken to be whole.
@@ -141,7 +144,13 @@ private:
 
 bool looksLikeRow(const Line& line) {
     const auto isBound = [&](std::size_t i) { return line.word(i).ends_with("000") && parseAddress(line.word(i)); };
-    return line.has("MEM_") || line.find([&](std::size_t i) { return isBound(i) && isBound(i + 1); });
+    return line
+        .find([&](std::size_t i) {
+            const bool isField = line.word(i - 2).ends_with("Type") || line.word(i - 2).ends_with("State");
+            return (line.words[i].starts_with("MEM_") && !isField) ||
+                   (isBound(i) && (isBound(i + 1) || line.word(i + 1) == "-"));
+        })
+        .has_value();
 }
 
 } // namespace
@@ -163,6 +172,7 @@ void readWindbgAddress(Import& import) {
         if (isHeader(*line)) {
             table.finish(import);
             inTable = true;
+            inOldRow = false;
         } else if (row && (row->state != 0 || (inTable && !row->usage.empty() && !line->has("MEM_")))) {
             table.add(*row);
             inTable = true;
@@ -173,7 +183,8 @@ void readWindbgAddress(Import& import) {
         } else if (containsIgnoringCase(line->text, "summary") || (line->has("> !") && !line->has("!address"))) {
             inTable = inOldRow = false;
         } else if (inTable && !(inOldRow && readOldField(*line, *table.last()))) {
-            inOldRow = inOldRow && !contains(line->text, "000 ");
+            // The fields of a lost row must not go to the row before it.
+            inOldRow = inOldRow && !looksLikeRow(*line);
             looksLikeRow(*line) ? table.log.lose(*line) : table.log.pass(*line);
         }
     }

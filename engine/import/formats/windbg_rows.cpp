@@ -48,7 +48,9 @@ bool readConstants(std::string_view word, WindbgRow& row) {
 }
 
 std::optional<Address> hexadecimal(std::string_view word) {
-    const auto isDigit = [](char c) { return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F') || c == '`'; };
+    const auto isDigit = [](char c) {
+        return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F') || c == '`';
+    };
     return !word.empty() && std::ranges::all_of(word, isDigit) ? parseAddress(word) : std::nullopt;
 }
 
@@ -77,7 +79,9 @@ std::optional<WindbgRow> parseTableRow(const Line& line) {
             ++next;
         }
         // In the place of a protection that the dump lacks.
-        next = line.word(next) == "<info" ? line.find([&](std::size_t j) { return line.words[j] == "target>"; }).value_or(next) + 1 : next;
+        next = line.word(next) == "<info"
+                   ? line.find([&](std::size_t j) { return line.words[j] == "target>"; }).value_or(next) + 1
+                   : next;
         row.usage = line.word(next);
         row.detail = line.from(next + 1);
         return row;
@@ -97,7 +101,8 @@ std::optional<WindbgRow> parseOldRowStart(const Line& line) {
     }
     return WindbgRow{.range = *range,
                      .line = line.number,
-                     .startsAllocation = line.word(count - 4) == ":" && hexadecimal(unprefixed(line.word(count - 5))) == range->start,
+                     .startsAllocation =
+                         line.word(count - 4) == ":" && hexadecimal(unprefixed(line.word(count - 5))) == range->start,
                      .isWide = start.size() > 8};
 }
 

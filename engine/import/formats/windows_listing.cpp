@@ -21,12 +21,17 @@ bool isInWindowsFolder(std::string_view path) {
     return containsIgnoringCase(path, R"(:\Windows\)");
 }
 
-/// The end of the highest block that is committed and starts below `bound`. Windows reserves what a program may not
-/// use, so reserved blocks say nothing about the ceiling.
-Address highestCommitted(WindowsBlocks blocks, Address bound) {
+/// Windows reserves what lies above a program's ceiling, and that block says nothing of how high the program reaches.
+bool isFence(const Region& block) {
+    return block.state == State::Reserved &&
+           (block.range.contains(2 * gibibyte - margin) || block.range.contains(end32Bit - margin));
+}
+
+/// Of the blocks that start below `bound`.
+Address highestUsed(WindowsBlocks blocks, Address bound) {
     Address highest = 0;
     for (const Region& block : blocks) {
-        highest = block.state == State::Committed && block.range.start < bound ? block.range.end : highest;
+        highest = !isFence(block) && block.range.start < bound ? block.range.end : highest;
     }
     return highest;
 }
@@ -67,7 +72,9 @@ void WindowsListing::finish(Import& import) {
     std::vector<Region> blocks;
     blocks.reserve(rows_.size());
     for (const WindowsRow& row : rows_) {
+        // The role comes back as a landmark, which keeps the guard of a stack apart.
         blocks.push_back(row.block);
+        blocks.back().role = row.block.protection.value_or(Protection{}).guard ? Role::Guard : Role::None;
         if (row.counters.anyKnown()) {
             findings.counters.emplace(row.range().start, row.counters);
         }
@@ -95,10 +102,10 @@ void WindowsListing::settleLimits(Import& import, WindowsBlocks blocks) {
     Process& process = info.process;
     // A 64-bit tool sees a 32-bit process as 64-bit, with the DLLs that run it above its own address space.
     isWow64 = isWow64 || std::ranges::any_of(files, [](const auto& entry) {
-        return equalsIgnoringCase(fileName(entry.second.path, Os::Windows), "wow64.dll");
-    });
+                  return equalsIgnoringCase(fileName(entry.second.path, Os::Windows), "wow64.dll");
+              });
     const auto chosen = chosenBits(import.options);
-    const Address highest = highestCommitted(blocks, isWow64 && chosen != 64 ? end32Bit : highestCeiling);
+    const Address highest = highestUsed(blocks, isWow64 && chosen != 64 ? end32Bit : highestCeiling);
     requireRoom(import.options, highest);
 
     const Address freeEnd = RangeSet(free_).hull().end;
@@ -139,8 +146,9 @@ std::vector<Landmark> WindowsListing::landmarksOf(WindowsBlocks blocks) const {
     }
     for (Landmark& landmark : findLandmarks({blocks, readMemory, nullptr, info.process.bits.value_or(64)}, threads)) {
         const Region* const block = blockAt(blocks, landmark.range.start);
-        if (block && block->range.contains(landmark.range) && block->range != landmark.range) {
-            landmark = {block->range, Role::System, "TEBs and PEB"};
+        if (block && landmark.role == Role::System && block->range != landmark.range) {
+            landmark = {block->range, Role::System,
+                        landmark.range.start == sharedUserData ? landmark.label : "TEBs and PEB"};
         }
         found.try_emplace(landmark.range.start, landmark);
     }
