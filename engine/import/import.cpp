@@ -60,7 +60,7 @@ constexpr std::array<NearMiss, 5> nearMissesByText{{
 }};
 
 tl::unexpected<Error> failUnrecognised(std::string_view name, std::string_view head, std::string_view text) {
-    std::string advice;
+    std::string advice = mayBeText(head) ? "" : "It has NUL bytes, so it is not read as text. ";
     for (const NearMiss& miss : nearMissesByStart) {
         advice = head.starts_with(miss.mark) ? std::string(miss.explanation) + ' ' : advice;
     }
@@ -113,7 +113,7 @@ Result<Imported> run(std::optional<FileFormat> format, std::string_view name, co
         }
         format = format ? format : textFormatOf(import);
         if (!format) {
-            return failUnrecognised(name, import.text, import.text);
+            return failUnrecognised(name, bytes.read(0, importHeadSize), import.text);
         }
         import.result.format = *format;
         readers[indexOf(*format)].read(import);

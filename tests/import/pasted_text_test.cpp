@@ -53,6 +53,7 @@ TEST_P(PastedText, WithOtherLineEndsAndSpaces) {
     }
     expectSame(std::string(clean.substr(0, clean.size() - 1)), "no last line end");
     expectSame(replaced(clean, " ", "\u00a0"), "no-break spaces");
+    expectSame(replaced(clean, "00", "\x1b[1;34m00\x1b[m"), "colours");
 }
 
 TEST_P(PastedText, InOtherEncodings) {
@@ -113,6 +114,7 @@ TEST(DamagedRow, IsAWarningWithItsLineAndNeverFreeSpace) {
              {"tombstone.txt", "    100000 ", "    10000 ", 11, 0x7100001000},
              {"xcrash.txt", "300000 >", "", 8, 0x12d00000},
              {"vmmap.csv", R"("7FFE0000")", R"("7FFEOOOO")", 18, 0x7ffe0000},
+             {"vmmap.csv", R"("64","4","4","4")", R"("64","4","4","4e0")", 18, 0x7ffe0000},
              {"vmmap.mmp", R"("-2147418112")", R"("high")", 19, 0x80010000},
              {"address.txt", "400000   200000", "400000   20000", 9, 0x200000},
              {"address.txt", "200000 MEM_PRIVATE MEM_COMMIT", "200000 MEM_PRIVATE MEM_COM", 9, 0x200000},

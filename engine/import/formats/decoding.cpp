@@ -23,6 +23,17 @@ bool isPair(std::u16string_view units) {
     return units.size() >= 2 && (units[0] & 0xfc00) == 0xd800 && (units[1] & 0xfc00) == 0xdc00;
 }
 
+/// gdb, logcat and grep colour their output, and a log of a terminal keeps the codes.
+std::string withoutColours(std::string_view text) {
+    std::string plain;
+    for (std::size_t at = text.find("\x1b["); at != std::string_view::npos; at = text.find("\x1b[")) {
+        plain += text.substr(0, at);
+        const std::size_t last = std::min(text.find_first_not_of("0123456789;?", at + 2), text.size() - 1);
+        text.remove_prefix(last + 1);
+    }
+    return plain.append(text);
+}
+
 } // namespace
 
 bool mayBeText(std::string_view head) {
@@ -35,6 +46,7 @@ std::string decodeText(std::string bytes) {
     }
     // Files that were joined have a mark at each seam.
     bytes = replaced(bytes, utf8Mark, "");
+    bytes = withoutColours(bytes);
     return withPlainSpaces(bytes);
 }
 

@@ -78,7 +78,9 @@ std::optional<std::vector<std::string_view>> parseKeys(const Line& line) {
         return std::nullopt;
     }
     const std::size_t first = line.indexOf("KernelPageSize").value_or(*rss);
-    return std::vector(line.words.begin() + static_cast<std::ptrdiff_t>(first), line.words.end() - 1);
+    const std::size_t end = line.indexOf("VmFlags").value_or(line.words.size() - 2) + 1;
+    const auto keys = std::span(line.words).subspan(first, std::max(first, end) - first);
+    return std::vector(keys.begin(), keys.end());
 }
 
 bool isVmFlag(std::string_view word) {

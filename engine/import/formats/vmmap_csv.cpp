@@ -65,7 +65,7 @@ std::optional<Bytes> parseKibibytes(std::string_view field) {
 std::optional<Protection> parseVmmapProtection(std::string_view field) {
     const std::string text = replaced(lowerCase(std::string(field)), "writecombine", "combine");
     const auto has = [&](std::string_view word) { return contains(text, word); };
-    if (text.empty()) {
+    if (!has("read") && !has("write") && !has("execute") && !has("no access")) {
         return std::nullopt;
     }
     return Protection{.read = has("read") || has("copy"),
@@ -105,6 +105,12 @@ public:
 
     std::string_view address(const Fields& fields) const { return lastWord(field(fields, "Address").value_or("")); }
 
+    /// Nothing but free space lies in the first 64 KiB, so a smaller number is something else.
+    std::optional<Address> start(const Fields& fields) const {
+        const auto number = parseAddress(address(fields));
+        return number == 0 || number >= 64 * kibibyte ? number : std::nullopt;
+    }
+
 private:
     Columns(const Fields& names, char delimiter) : delimiter_(delimiter) {
         for (std::size_t i = 0; i < names.size(); ++i) {
@@ -121,7 +127,7 @@ std::optional<VmmapRow> parseRow(const Columns& columns, const Fields& fields) {
         const auto field = columns.field(fields, name);
         return field ? parseKibibytes(*field) : std::nullopt;
     };
-    const auto start = parseAddress(columns.address(fields));
+    const auto start = columns.start(fields);
     const auto size = sizeIn("Size");
     const auto committed = sizeIn("Committed");
     const auto protection = columns.field(fields, "Protection");
@@ -136,6 +142,8 @@ std::optional<VmmapRow> parseRow(const Columns& columns, const Fields& fields) {
     for (const auto& [name, counter] : counterColumns) {
         if (const auto value = sizeIn(name)) {
             row.counters.set(counter, *value);
+        } else if (columns.field(fields, name)) {
+            return std::nullopt;
         }
     }
     return row;
@@ -180,10 +188,9 @@ private:
             row->line = line.number;
             rows_.push_back(std::move(*row));
             widest_ = std::max(widest_, columns.address(fields).size());
-        } else if (const auto start = parseAddress(columns.address(fields));
-                   (start && columns.address(fields).size() >= 5) ||
-                   std::ranges::count_if(fields, [](const std::string& field) { return !field.empty(); }) >= 4) {
-            lose(line, start);
+        } else if (columns.start(fields) > 0 ||
+                   std::ranges::count_if(fields, [](const auto& f) { return !f.empty(); }) >= 4) {
+            lose(line, columns.start(fields));
         } else {
             listing_.log.pass(line);
         }
