@@ -68,7 +68,7 @@ private:
         const auto start = parseAddress(unprefixed(line.word(*dash - 1)));
         const auto end = parseAddress(line.word(*dash + 1));
         if (start && end && *start < *end) {
-            windows_.addModule({*start, *end}, {.path = std::string(line.from(*dash + 2))}, line.number);
+            windows_.addModule({*start, *end}, line.from(*dash + 2), line.number);
         } else {
             windows_.log.lose(line);
         }

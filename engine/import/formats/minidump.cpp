@@ -144,7 +144,7 @@ private:
     void addKnownBlocks(const DumpMemory& memory, WindowsListing& listing) const {
         std::vector<Range> captured;
         for (const MinidumpModule& module : modules_) {
-            listing.addModule(module.range, {});
+            listing.addModule(module.range, module.path);
         }
         for (const DumpMemory::Piece& piece : memory.pieces()) {
             captured.push_back(wholePages(piece.range));

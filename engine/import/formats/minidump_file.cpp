@@ -91,7 +91,8 @@ std::vector<MinidumpModule> MinidumpFile::modules() const {
     for (const Bytes at : entriesOf(*list, moduleSize)) {
         const Bytes nameAt = list->u32(at + 20);
         const Bytes length = readExactly(bytes_, nameAt, 4, "the name of a module").u32(0);
-        if ((nameBytes += length) > mostNameBytes) {
+        nameBytes += length;
+ if (nameBytes > mostNameBytes) {
             throw Refusal("the names of its modules take more than 64 MiB, which is the limit");
         }
         if (const auto range = rangeOfSize(list->u64(at), list->u32(at + 8))) {

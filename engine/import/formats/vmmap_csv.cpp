@@ -85,7 +85,7 @@ public:
             return std::nullopt;
         }
         for (const char delimiter : delimiters) {
-            const Columns columns(splitFields(lowerCase(std::string(line.text)), delimiter), delimiter);
+            Columns columns(splitFields(lowerCase(std::string(line.text)), delimiter), delimiter);
             if (columns.indexes_.contains("address") && columns.indexes_.contains("size") &&
                 columns.indexes_.contains("type")) {
                 return columns;

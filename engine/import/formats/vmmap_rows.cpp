@@ -20,7 +20,8 @@ void nameRow(WindowsRow& row, const VmmapRow& allocation, const VmmapRow& block)
     if (contains(allocation.type, "Stack")) {
         row.block.role = Role::Stack;
         row.block.threadId = id.value_or(0);
-        row.label = id ? fmt::format("stack of thread {}", *id) : details.has("64-bit") ? "64-bit stack" : "stack";
+        row.label = details.has("64-bit") ? "64-bit stack" : "stack";
+ row.label += id ? fmt::format(" of thread {}", *id) : "";
     } else if (allocation.type.starts_with("Managed Heap")) {
         row.block.role = Role::Heap;
         row.label = details.text.empty() ? "managed heap" : fmt::format("managed heap: {}", trimmed(details.text));

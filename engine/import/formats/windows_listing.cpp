@@ -52,9 +52,9 @@ WindowsRow& WindowsListing::add(const Region& block, std::size_t line) {
     return rows_.emplace_back(WindowsRow{block, line});
 }
 
-void WindowsListing::addModule(Range range, WindowsFile file, std::size_t line) {
+void WindowsListing::addModule(Range range, std::string_view path, std::size_t line) {
     add({.range = range, .allocationBase = range.start, .state = State::Committed, .kind = Kind::Image}, line);
-    files.try_emplace(range.start, std::move(file));
+    files.try_emplace(range.start, WindowsFile{std::string(path)});
 }
 
 void WindowsListing::addFree(Range range) {
@@ -86,7 +86,7 @@ void WindowsListing::finish(Import& import) {
             keepWholeBlocks(*file.headers, base, blocks);
         }
         const Region* const block = info.process.name.empty() ? blockAt(blocks, base) : nullptr;
-        if (block && block->kind == Kind::Image && lowerCase(file.path).ends_with(".exe")) {
+        if (block != nullptr && block->kind == Kind::Image && lowerCase(file.path).ends_with(".exe")) {
             info.process.name = fileName(file.path, Os::Windows);
         }
     }

@@ -29,7 +29,7 @@ class WindowsListing {
 public:
     WindowsRow& add(const Region& block, std::size_t line = 0);
     /// For a module of which only the extent is known.
-    void addModule(Range range, WindowsFile file, std::size_t line = 0);
+    void addModule(Range range, std::string_view path, std::size_t line = 0);
     void addFree(Range range);
     bool empty() const { return rows_.empty(); }
 
