@@ -112,7 +112,7 @@ TEST(Pmap, TheTotalShowsThatRowsAreMissing) {
 
 TEST(Pmap, SortedBySize) {
     const CapturePtr capture =
-        imported("0000555555554000 8 8 0 r-x-- server\n00007ffffffde000 132 16 16 rw--- [ stack ]\n"
+        imported("0000555555554000 8 8 0 r-x-- server\n812:   server\n00007ffffffde000 132 16 16 rw--- [ stack ]\n"
                  "00007f0000000000 4096 64 64 rw--- [ anon ] <-- why so big?\n");
     EXPECT_EQ(rowsOf(*capture).size(), 3);
     EXPECT_THAT(warningsOf(*capture), HasSubstr("not in address order"));
@@ -162,6 +162,7 @@ TEST(HsErr, OnLinuxHasTheMapTheLimitsAndTheFailedSize) {
 TEST(HsErr, ThatEndsEarlySaysWhatIsMissing) {
     const std::string log = sample("hs_err-linux.txt");
     EXPECT_THAT(errorOf(tryImport(log.substr(0, log.find("Dynamic")))), HasSubstr("JVM crash log that ends before"));
+    EXPECT_EQ(regionAt(*imported(log.substr(0, log.find("b7700000-"))), 0xb0000000).state, State::Unknown);
     EXPECT_THAT(errorOf(tryImport(log + log)), HasSubstr("more than one log"));
 }
 

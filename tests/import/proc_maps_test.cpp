@@ -45,9 +45,11 @@ TEST(ProcMaps, ReadsEveryField) {
 TEST(ProcMaps, SumsTheCounters) {
     const ProcMaps maps = parseMaps(smaps);
     const std::array<Bytes, 8> expected{100, 32, 68, 20, 4, 16, 64, 1024};
-    for (const Counter counter : allOf<Counter>()) {
-        EXPECT_EQ(maps.counters[0][counter], expected[indexOf(counter)] * kibibyte) << nameOf(counter);
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+        const auto counter = static_cast<Counter>(i);
+        EXPECT_EQ(maps.counters[0][counter], expected[i] * kibibyte) << nameOf(counter);
     }
+    EXPECT_EQ(maps.counters[0][Counter::HugeBlank], std::nullopt) << "smaps does not say";
     EXPECT_EQ(maps.counters[1][Counter::Resident], 2 * mebibyte) << "hugetlbfs pages are resident";
     EXPECT_EQ(maps.counters[1][Counter::Charged], 2 * mebibyte) << "shared anonymous memory is charged";
     EXPECT_EQ(maps.counters[2][Counter::Charged], 0);

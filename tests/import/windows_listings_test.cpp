@@ -136,6 +136,9 @@ TEST(WindbgAddress, AWow64ProcessIsCutAtItsOwnCeiling) {
 TEST(WindbgAddress, OfALinuxCoreHasHolesWithNoState) {
     const CapturePtr capture = imported(sample("address-core.txt"));
     EXPECT_EQ(capture->process().os, Os::Linux);
+    EXPECT_TRUE(knowsFreeSpace(*capture));
+    const std::string text = sample("address-core.txt");
+    EXPECT_FALSE(knowsFreeSpace(*imported(text.substr(0, text.find("+     5555`55559000")))));
     EXPECT_EQ(rowsOf(*capture).size(), 3);
     EXPECT_EQ(capture->modules().at(0).range, (Range{0x555555554000, 0x555555559000}));
 }

@@ -53,6 +53,7 @@ public:
                 readMachine(*line);
             }
         }
+        linux_.endsAbruptly = inMap;
         windows_.empty() ? finishLinux() : finishWindows();
     }
 

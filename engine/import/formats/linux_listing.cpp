@@ -196,6 +196,10 @@ void LinuxListing::warnIfIncomplete() {
                         statedCount ? std::to_string(rows_.size()) : formatSize(size),
                         statedCount ? formatCount(*statedCount, "region") : formatSize(statedSize.value_or(0))));
         unlisted = outside({});
+    } else if (endsAbruptly && !hasStack_) {
+        info.warnings.emplace_back(
+            "The file ends inside its list of regions, so the space above the last one is unknown.");
+        unlisted = {{rows_.back().range().end, highestCeiling}};
     } else if (namesItsStack && !hasStack_ && !statedCount && !statedSize) {
         info.warnings.emplace_back("The listing has no [stack], so it may be an excerpt. Whatever was left out is "
                                    "shown as free.");

@@ -47,6 +47,8 @@ public:
     std::optional<Bytes> statedSize;
     /// A whole listing of this kind has a row named "[stack]".
     bool namesItsStack = true;
+    /// The file ends inside the list, though its format has more after it.
+    bool endsAbruptly = false;
     /// Only modules have names.
     bool namesModules = false;
 

@@ -92,7 +92,7 @@ std::vector<MinidumpModule> MinidumpFile::modules() const {
         const Bytes nameAt = list->u32(at + 20);
         const Bytes length = readExactly(bytes_, nameAt, 4, "the name of a module").u32(0);
         nameBytes += length;
- if (nameBytes > mostNameBytes) {
+        if (nameBytes > mostNameBytes) {
             throw Refusal("the names of its modules take more than 64 MiB, which is the limit");
         }
         if (const auto range = rangeOfSize(list->u64(at), list->u32(at + 8))) {

@@ -194,8 +194,8 @@ void readPmap(Import& import) {
         } else if (auto header = parseKeys(*line)) {
             keys = std::move(*header);
         } else if (auto process = parseTitle(*line)) {
-            // Sorting the rows moves the title in among them.
-            if (listing.log.inOrder()) {
+            // Only a second title starts a new listing, since sorting the rows moves the first in among them.
+            if (listing.info.process.pid) {
                 listing.finish(import);
             }
             listing.info.process = std::move(*process);

@@ -62,6 +62,7 @@ public:
                 readFact(*line);
             }
         }
+        listing_.endsAbruptly = inMap_;
         listing_.finish(import_);
     }
 

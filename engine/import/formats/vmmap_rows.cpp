@@ -21,7 +21,7 @@ void nameRow(WindowsRow& row, const VmmapRow& allocation, const VmmapRow& block)
         row.block.role = Role::Stack;
         row.block.threadId = id.value_or(0);
         row.label = details.has("64-bit") ? "64-bit stack" : "stack";
- row.label += id ? fmt::format(" of thread {}", *id) : "";
+        row.label += id ? fmt::format(" of thread {}", *id) : "";
     } else if (allocation.type.starts_with("Managed Heap")) {
         row.block.role = Role::Heap;
         row.label = details.text.empty() ? "managed heap" : fmt::format("managed heap: {}", trimmed(details.text));

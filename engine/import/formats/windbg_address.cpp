@@ -129,9 +129,10 @@ private:
                             row.line);
             }
         }
-        // The table stops at the last segment, so one that starts at 0 is taken to be whole.
+        // A whole table runs from 0 to the stack, which lies just below the ceiling.
         const RangeSet covered(std::move(listed));
-        if (covered.hull().start != 0 || covered.ranges().size() > 1) {
+        const Address ceiling = linuxCeiling(Processor::Other, covered.hull().end, 4 * kibibyte);
+        if (!covered.hull().contains(Range{0, ceiling - ceiling / 256}) || covered.ranges().size() > 1) {
             listing.unlisted = outside(covered);
             listing.info.warnings.emplace_back("The list covers only a part of the address space, so the rest and "
                                                "the free-space figures are unknown.");
