@@ -46,8 +46,7 @@ TEST(ProcMaps, SumsTheCounters) {
     const ProcMaps maps = parseMaps(smaps);
     const std::array<Bytes, 8> expected{100, 32, 68, 20, 4, 16, 64, 1024};
     for (std::size_t i = 0; i < expected.size(); ++i) {
-        const auto counter = static_cast<Counter>(i);
-        EXPECT_EQ(maps.counters[0][counter], expected[i] * kibibyte) << nameOf(counter);
+        EXPECT_EQ(maps.counters[0][allOf<Counter>()[i]], expected[i] * kibibyte) << enumNames<Counter>[i];
     }
     EXPECT_EQ(maps.counters[0][Counter::HugeBlank], std::nullopt) << "smaps does not say";
     EXPECT_EQ(maps.counters[1][Counter::Resident], 2 * mebibyte) << "hugetlbfs pages are resident";
