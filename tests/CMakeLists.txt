@@ -49,6 +49,9 @@ if(TARGET fragscope_capi)
     add_subdirectory(capi)
 endif()
 
+add_subdirectory(import)
+add_subdirectory(fuzz)
+
 # Each layer's sources may include only its own headers and those of the layers that it uses.
 get_property(layers GLOBAL PROPERTY FRAGSCOPE_LAYERS)
 foreach(layer IN LISTS layers)
