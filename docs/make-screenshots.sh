@@ -96,3 +96,19 @@ open_window --theme light "$work/a.fragscope" "$work/b.fragscope"
 xdotool key alt+v key r mousemove 1325 172 click 1
 point 1300 860
 save_and_close pages
+
+# The demo eating memory, with an early moment beside the last.
+"$bin/fragscope-cli" record -o "$work/eat.fragscope" --every 100ms --for 8s -- \
+    "$work/fragscope-demo32" eat 1000 --every 12ms >/dev/null
+open_window --theme light "$work/eat.fragscope"
+xdotool mousemove 300 780 click 3 sleep 1 key ctrl+2
+point 1300 800
+save_and_close timeline
+
+# The same demo and a JVM, as a recording on the System page.
+start "$work/fragscope-demo32" eat 1000 --every 30ms
+"$bin/fragscope-cli" record "${started[-1]}" "$jvm" "$demo_pid" -o "$work/all.fragscope" --every 200ms --for 8s >/dev/null
+open_window --theme dark "$work/all.fragscope"
+xdotool key ctrl+y
+point 1100 300
+save_and_close system

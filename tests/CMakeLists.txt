@@ -9,6 +9,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 
 add_subdirectory(targets)
 
+# The tests check and do not measure, and optimising them would double the time of a build.
+if(NOT FRAGSCOPE_SANITIZERS)
+    add_compile_options(-O0)
+endif()
+
 add_library(fragscope_test_support STATIC
     support/captures.cpp support/child_process_${fragscope_os}.cpp support/layouts.cpp support/scratch.cpp
     support/target.cpp)
@@ -51,6 +56,7 @@ endif()
 
 add_subdirectory(import)
 add_subdirectory(fuzz)
+add_subdirectory(monitor)
 
 # Each layer's sources may include only its own headers and those of the layers that it uses.
 get_property(layers GLOBAL PROPERTY FRAGSCOPE_LAYERS)

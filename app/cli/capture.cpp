@@ -5,18 +5,24 @@
 namespace fragscope::cli {
 namespace {
 
-constexpr const char* output = "-o,--output";
-
 Result<ExitStatus> run(const Arguments& arguments) {
-    if (arguments.value(output) == "-") {
+    if (arguments.value(outputOption) == "-") {
         return fail(Cause::BadInput, "A capture cannot go to standard output.", "Give -o the name of a file.");
     }
     std::vector<TitledCapture> captures;
-    Report report{.fields = {{"file", "", Format::Path, arguments.value(output)}}};
+    Report report{.fields = {{"file", "", Format::Path, arguments.value(outputOption)}}};
     for (const std::string& name : arguments.values("SOURCE")) {
         const auto source = open(name, arguments, true);
         if (!source) {
             return fail(source.error());
+        }
+        if (std::error_code ignored;
+            source->recording && source->recording->hasSamples() &&
+            std::filesystem::equivalent(pathFromUtf8(source->path), pathFromUtf8(arguments.value(outputOption)),
+                                        ignored)) {
+            return fail(Cause::BadInput,
+                        source->path + " is a recording, and saving its captures over it would lose the rest.",
+                        "Give -o another name.");
         }
         std::ranges::copy(source->captures, std::back_inserter(captures));
         if (arguments.has("--title") && (source->isLive() || arguments.values("SOURCE").size() == 1)) {
@@ -26,7 +32,7 @@ Result<ExitStatus> run(const Arguments& arguments) {
     }
     report.fields.push_back({"capture_count", "", Format::Count, captures.size()});
     Progress progress;
-    return saveCaptures(pathFromUtf8(arguments.value(output)), captures, progress).and_then([&] {
+    return saveCaptures(pathFromUtf8(arguments.value(outputOption)), captures, progress).and_then([&] {
         return print(report, arguments);
     });
 }
@@ -37,11 +43,11 @@ Command captureCommand() {
     Parameter sources = sourceParameter();
     sources.arity = Parameter::Arity::OneOrMore;
     return {"capture", "Save a capture of each process, and all those of each file, in one file",
-            withSourceOptions(
-                {sources,
-                 {output, Parameter::Arity::Required, "The file to write, replaced once the new one is whole", "FILE"},
-                 {"--title", Parameter::Arity::Optional, "A name for the capture", "TEXT"},
-                 {"--json", Parameter::Arity::Flag, "Print what was saved as JSON"}}),
+            withSourceOptions({sources,
+                               {outputOption, Parameter::Arity::Required,
+                                "The file to write, replaced once the new one is whole", "FILE"},
+                               {"--title", Parameter::Arity::Optional, "A name for the capture", "TEXT"},
+                               {"--json", Parameter::Arity::Flag, "Print what was saved as JSON"}}),
             run};
 }
 

@@ -1,12 +1,24 @@
 #include "app/cli/command.h"
 
+#include "app/system/system.h"
 #include "engine/model/text.h"
 #include "engine/model/units.h"
+#include "engine/monitor/remote.h"
 #include "engine/report/writers.h"
 
 #include <iostream>
 
 namespace fragscope::cli {
+
+Parameter viaOption() {
+    return {"--via", Parameter::Arity::Optional,
+            R"(Look for processes on another machine, through "ssh HOST", "adb shell" or "docker exec -i NAME")",
+            "COMMAND"};
+}
+
+Result<ProbePtr> probeFor(const Arguments& arguments) {
+    return arguments.has("--via") ? connectVia(arguments.value("--via"), interruption()) : thisMachine();
+}
 
 Parameter sourceParameter(std::string name) {
     return {std::move(name), Parameter::Arity::Required,
@@ -26,6 +38,7 @@ std::vector<Parameter> withSourceOptions(std::vector<Parameter> parameters) {
     parameters.push_back({"--ceiling", Parameter::Arity::Optional,
                           "Where its address space ends, such as 3G or 0xc0000000 (default: stated or inferred)",
                           "ADDRESS"});
+    parameters.push_back(viaOption());
     return parameters;
 }
 
@@ -35,14 +48,12 @@ Result<OpenedSource> open(const std::string& source, const Arguments& arguments,
                           .process = arguments.value("--process"),
                           .wholeFile = wholeFile,
                           .bits = parseNumber<int>(arguments.value("--bits"))};
-    if (arguments.has("--ceiling")) {
-        const auto ceiling = parseSize(arguments.value("--ceiling"));
-        if (!ceiling) {
-            return fail(Cause::BadInput, "--ceiling: " + ceiling.error().message, "Write it as 0xc0000000 or 3G.");
-        }
-        options.ceiling = *ceiling;
-    }
-    auto opened = openSource(source, options, progress);
+    auto opened = readOption(arguments, "--ceiling", parseSize, options.ceiling)
+                      .and_then([&] { return probeFor(arguments); })
+                      .and_then([&](const ProbePtr& machine) {
+                          options.machine = machine;
+                          return openSource(source, options, progress);
+                      });
     if (opened && opened->isLive() && (options.bits || options.ceiling)) {
         return fail(Cause::BadInput,
                     "--bits and --ceiling are for dumps and listings, and this source is a live process.");
@@ -74,7 +85,12 @@ Result<ExitStatus> print(const Report& report, const Arguments& arguments) {
 
 std::vector<std::string> warningsOf(const OpenedSource& source) {
     std::vector<std::string> warnings = source.warnings;
-    std::ranges::copy(source.chosen().capture->info().warnings, std::back_inserter(warnings));
+    if (!source.captures.empty()) {
+        std::ranges::copy(source.chosen().capture->info().warnings, std::back_inserter(warnings));
+    }
+    if (!source.unfinished.empty()) {
+        warnings.push_back(source.unfinished);
+    }
     if (source.inferred) {
         warnings.emplace_back("If what was inferred is wrong, set it with --bits or --ceiling.");
     }

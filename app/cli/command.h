@@ -11,7 +11,8 @@ enum class ExitStatus : std::uint8_t { Done = 0, NegativeAnswer = 1, Error = 2 }
 
 /// Commands describe their arguments as data, so that only main.cpp has to compile the parser.
 struct Parameter {
-    enum class Arity : std::uint8_t { Flag, Optional, Required, OneOrMore };
+    /// Any is for a positional one, and Repeated for an option. AfterDashes takes all the words after "--".
+    enum class Arity : std::uint8_t { Flag, Optional, Required, OneOrMore, Any, Repeated, AfterDashes };
 
     /// "SOURCE" for a positional one; "--json" or "-o,--output" for an option.
     std::string name;
@@ -31,7 +32,9 @@ public:
     bool has(const std::string& name) const { return values_.contains(name); }
     /// Empty if it was not given.
     std::string value(const std::string& name) const { return has(name) ? values(name).back() : std::string(); }
-    const std::vector<std::string>& values(const std::string& name) const { return values_.at(name); }
+    std::vector<std::string> values(const std::string& name) const {
+        return has(name) ? values_.at(name) : std::vector<std::string>();
+    }
 
 private:
     std::map<std::string, std::vector<std::string>> values_;
@@ -48,17 +51,41 @@ Command blockersCommand();
 Command captureCommand();
 Command diffCommand();
 Command explainCommand();
+Command exportCommand();
 Command fitCommand();
 Command listCommand();
 Command modulesCommand();
 Command queryCommand();
+Command receiveCommand();
+Command recordCommand();
 Command regionsCommand();
+Command serveCommand();
 Command summaryCommand();
 
 template <typename Enum>
 std::vector<std::string> choicesOf() {
     return {enumNames<Enum>.begin(), enumNames<Enum>.end()};
 }
+
+/// Leaves `value` as it is if the option was not given. An error names the option.
+template <typename Parser, typename Value>
+Result<void> readOption(const Arguments& arguments, const std::string& name, const Parser& parse, Value& value) {
+    if (!arguments.has(name)) {
+        return {};
+    }
+    const auto parsed = parse(arguments.value(name));
+    if (!parsed) {
+        return fail(parsed.error().cause, name + ": " + parsed.error().message, parsed.error().advice);
+    }
+    value = *parsed;
+    return {};
+}
+
+constexpr const char* outputOption = "-o,--output";
+
+Parameter viaOption();
+/// The machine that it leads to, or this one.
+Result<ProbePtr> probeFor(const Arguments& arguments);
 
 Parameter sourceParameter(std::string name = "SOURCE");
 /// Each adds the options that the function below it reads.

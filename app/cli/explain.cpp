@@ -1,17 +1,29 @@
 #include "app/cli/command.h"
+#include "engine/analysis/growth.h"
 #include "engine/report/findings_report.h"
 
 namespace fragscope::cli {
 namespace {
 
+Result<std::optional<Finding>> growthIn(const OpenedSource& source) {
+    if (!source.recording) {
+        return std::nullopt;
+    }
+    Progress progress;
+    return findGrowth(historyOf(source.entries, source.entries[source.chosenEntry]),
+                      [&](const CaptureEntry& entry) { return source.recording->load(entry, progress); });
+}
+
 Result<ExitStatus> run(const Arguments& arguments) {
     bool found = false;
     const auto makeReport = [&](const OpenedSource& source) {
-        const Capture& capture = *source.chosen().capture;
-        const Summary summary = summarize(capture);
-        const Explanation explanation = explain(capture, summary);
-        found = !explanation.findings.empty();
-        return findingsReport(explanation, summary.figures);
+        return growthIn(source).map([&](const std::optional<Finding>& growth) {
+            const Capture& capture = *source.chosen().capture;
+            const Summary summary = summarize(capture);
+            const Explanation explanation = including(explain(capture, summary), growth);
+            found = !explanation.findings.empty();
+            return findingsReport(explanation, summary.figures);
+        });
     };
     return reportOnSource(arguments, makeReport).map([&](ExitStatus printed) {
         return found && arguments.has("--check") ? ExitStatus::NegativeAnswer : printed;

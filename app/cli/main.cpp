@@ -13,13 +13,19 @@ namespace {
 
 CLI::Option* declare(CLI::App& parser, const Parameter& parameter) {
     using enum Parameter::Arity;
+    if (parameter.arity == AfterDashes) {
+        parser.footer("-- " + parameter.name + "...\n  " + parameter.help);
+        return nullptr;
+    }
     if (parameter.arity == Flag) {
         return parser.add_flag(parameter.name, parameter.help);
     }
     CLI::Option* const option = parser.add_option(parameter.name, parameter.help)->type_name(parameter.placeholder);
-    option->required(parameter.arity != Optional);
-    if (parameter.arity == OneOrMore) {
+    option->required(parameter.arity == Required || parameter.arity == OneOrMore);
+    if (parameter.arity == OneOrMore || parameter.arity == Any ) {
         option->expected(1, -1)->allow_extra_args();
+    } else if (parameter.arity == Repeated) {
+        option->take_all();
     }
     if (!parameter.choices.empty()) {
         option->check(CLI::IsMember(parameter.choices));
@@ -27,9 +33,29 @@ CLI::Option* declare(CLI::App& parser, const Parameter& parameter) {
     return option;
 }
 
-Result<ExitStatus> run(const std::vector<std::string>& words) {
+/// Takes "--" and what follows off the words, if they are for a command that launches another. The parser would mix
+/// those up with its own.
+Arguments takeLaunch(std::span<const Command> commands, std::vector<std::string>& words) {
+    Arguments arguments;
+    const auto dashes = std::ranges::find(words, "--");
+    const auto command = std::ranges::find(commands, words.empty() ? "" : words.front(), &Command::name);
+    if (command == commands.end() || dashes == words.end()) {
+        return arguments;
+    }
+    const auto launch = std::ranges::find(command->parameters, Parameter::Arity::AfterDashes, &Parameter::arity);
+    if (launch != command->parameters.end()) {
+        if (dashes + 1 != words.end()) {
+            arguments.set(launch->name, {dashes + 1, words.end()});
+        }
+        words.erase(dashes, words.end());
+    }
+    return arguments;
+}
+
+Result<ExitStatus> run(std::vector<std::string> words) {
     const std::array commands{listCommand(),    captureCommand(), summaryCommand(),  regionsCommand(), modulesCommand(),
-                              explainCommand(), fitCommand(),     blockersCommand(), diffCommand(),    queryCommand()};
+                              explainCommand(), fitCommand(),     blockersCommand(), diffCommand(),    queryCommand(),
+                              recordCommand(),  receiveCommand(), exportCommand(),   serveCommand()};
     CLI::App parser("Reports on a process's address space, and on what breaks it up.", "fragscope-cli");
     parser.set_version_flag("--version", "fragscope-cli " FRAGSCOPE_VERSION);
     parser.require_subcommand(0, 1);
@@ -42,6 +68,7 @@ Result<ExitStatus> run(const std::vector<std::string>& words) {
             options[&parameter] = declare(*subparser, parameter);
         }
     }
+    Arguments arguments = takeLaunch(commands, words);
     try {
         parser.parse(std::vector(words.rbegin(), words.rend()));
     } catch (const CLI::Success& request) {
@@ -57,9 +84,8 @@ Result<ExitStatus> run(const std::vector<std::string>& words) {
         std::cerr << parser.help();
         return fail(Cause::BadInput, "Name a command.");
     }
-    Arguments arguments;
     for (const Parameter& parameter : command->parameters) {
-        if (const CLI::Option* const option = options[&parameter]; option->count() > 0) {
+        if (const CLI::Option* const option = options[&parameter]; option != nullptr && option->count() > 0) {
             arguments.set(parameter.name, option->results());
         }
     }

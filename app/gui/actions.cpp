@@ -47,7 +47,8 @@ Actions::Actions(QMainWindow& window) {
 }
 
 void Actions::fillFile(QMenu& menu) {
-    open = add(menu, tr("&Open…"), QKeySequence::Open, tr("Open…"), tr("Open a capture file"));
+    open = add(menu, tr("&Open…"), QKeySequence::Open, tr("Open…"),
+               tr("Open a capture, a recording, a dump or a listing"));
     recent = menu.addMenu(tr("Open &recent"));
     save = add(menu, tr("&Save captures…"), QKeySequence::Save, tr("Save…"), tr("Save all open captures in one file"));
     exportMap = add(menu, tr("&Export map as PNG…"), Qt::CTRL | Qt::Key_E);
@@ -58,6 +59,7 @@ void Actions::fillFile(QMenu& menu) {
 void Actions::fillEdit(QMenu& menu) {
     copy = add(menu, tr("&Copy"), QKeySequence::Copy);
     copyMap = add(menu, tr("Copy map as &picture"), Qt::CTRL | Qt::SHIFT | Qt::Key_C);
+    paste = add(menu, tr("Open pasted &text"), QKeySequence::Paste);
     menu.addSeparator();
     search = add(menu, tr("&Go to address, module or file"), QKeySequence::Find);
 }
@@ -66,6 +68,9 @@ void Actions::fillProcess(QMenu& menu) {
     pickProcess = add(menu, tr("&Pick process…"), Qt::CTRL | Qt::Key_P, tr("Pick process…"),
                       tr("Show or hide the list of processes"));
     pickProcess->setCheckable(true);
+    system = add(menu, tr("&System"), Qt::CTRL | Qt::Key_Y, {},
+                 tr("Show or hide all processes over time, here or on other machines"));
+    system->setCheckable(true);
     capture = add(menu, tr("&Capture"), Qt::Key_F5, {}, tr("Add a capture of this process to the list"));
     live = add(menu, tr("&Live"), Qt::CTRL | Qt::Key_L, {}, tr("Keep the map up to date"));
     live->setCheckable(true);
@@ -74,6 +79,8 @@ void Actions::fillProcess(QMenu& menu) {
     for (const int milliseconds : {250, 500, 1000, 2000, 5000}) {
         addChoice(*liveIntervals, add(intervals, tr("%1 s").arg(milliseconds / 1000.0)), milliseconds);
     }
+    play = add(menu, tr("Play the &timeline"), Qt::Key_F9, tr("Play"));
+    play->setCheckable(true);
     menu.addSeparator();
     rename = add(menu, tr("Re&name capture"), Qt::CTRL | Qt::Key_R);
     remove = add(menu, tr("Re&move capture"), Qt::CTRL | Qt::Key_W);
@@ -126,7 +133,7 @@ void Actions::fillHelp(QMenu& menu) {
 }
 
 void Actions::addTo(QToolBar& toolbar) const {
-    toolbar.addActions({pickProcess, open, save, capture, compare->menuAction(), live});
+    toolbar.addActions({pickProcess, system, open, save, capture, compare->menuAction(), live});
     auto* const compareButton = qobject_cast<QToolButton*>(toolbar.widgetForAction(compare->menuAction()));
     compareButton->setPopupMode(QToolButton::InstantPopup);
     compare->menuAction()->setIconText(tr("Compare…"));

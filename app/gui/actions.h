@@ -23,13 +23,16 @@ struct Actions {
 
     QAction* copy = nullptr;
     QAction* copyMap = nullptr;
+    QAction* paste = nullptr;
     QAction* search = nullptr;
 
     QAction* pickProcess = nullptr;
+    QAction* system = nullptr;
     QAction* capture = nullptr;
     QAction* live = nullptr;
     /// Each action's data is its interval in milliseconds.
     QActionGroup* liveIntervals = nullptr;
+    QAction* play = nullptr;
     QAction* rename = nullptr;
     QAction* remove = nullptr;
 

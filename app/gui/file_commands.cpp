@@ -15,8 +15,8 @@ FileCommands::FileCommands(Session& session, Capturer& capturer, Notices& notice
     : session_(session), capturer_(capturer), notices_(notices), window_(window) {}
 
 void FileCommands::open(Placement placement) {
-    const QStringList paths =
-        QFileDialog::getOpenFileNames(&window_, tr("Open captures"), {}, tr("Captures (*.fragscope);;All files (*)"));
+    const QStringList paths = QFileDialog::getOpenFileNames(&window_, tr("Open captures, dumps or listings"), {},
+                                                            tr("All files (*);;Captures (*.fragscope)"));
     std::vector<std::string> sources;
     std::ranges::transform(paths, std::back_inserter(sources), &QString::toStdString);
     if (!sources.empty()) {

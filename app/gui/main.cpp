@@ -28,7 +28,7 @@ void declare(CLI::App& parser, Options& options) {
     const std::vector<std::string> themes(enumNames<ThemeChoice>.begin(), enumNames<ThemeChoice>.end());
     parser.allow_windows_style_options(false);
     parser.set_version_flag("--version", "fragscope " FRAGSCOPE_VERSION);
-    parser.add_option("SOURCE", options.sources, "A pid, a process name or a capture file; two go side by side")
+    parser.add_option("SOURCE", options.sources, "A pid, a process name or a file; two go side by side")
         ->expected(0, 2)
         ->type_name("");
     parser
@@ -50,15 +50,15 @@ int complain(const std::string& message) {
 }
 
 int takeScreenshot(MainWindow& window, const std::string& path) {
-    // One finished job starts the next, so the window is done only when a whole pass of events starts none.
-    constexpr int quietPasses = 3;
+    // One finished job starts the next, and a change of size climbs the layouts one pass of events at a time.
+    constexpr int quietPasses = 12;
     QTimer heartbeat;
     heartbeat.start(10);
     for (int quiet = 0; quiet < quietPasses; quiet = Job::anyRunning() ? 0 : quiet + 1) {
         QApplication::processEvents(QEventLoop::WaitForMoreEvents | QEventLoop::ExcludeUserInputEvents);
     }
     const auto& notices = window.notices().all();
-    if (const auto trouble = notices.find(Topic::Opening); trouble != notices.end() && !window.session().scene()) {
+    if (const auto trouble = notices.find(Topic::Opening); trouble != notices.end() && !window.hasOpenedSomething()) {
         return complain(trouble->second.text.toStdString());
     }
     if (const auto saved = savePng(window.grab().toImage(), path); !saved) {

@@ -2,11 +2,13 @@
 
 #include "app/gui/map_area.h"
 #include "app/gui/start_page.h"
+#include "app/gui/system_page.h"
 #include "app/gui/tables/table_widget.h"
 #include "app/gui/theme.h"
 #include "app/gui/widgets/banners.h"
 #include "app/gui/widgets/capture_strip.h"
 #include "app/gui/widgets/dialogs.h"
+#include "app/gui/widgets/forms.h"
 #include "app/gui/widgets/plain_text.h"
 #include "app/gui/widgets/search_box.h"
 #include "app/gui/widgets/status_bar.h"
@@ -17,7 +19,9 @@
 #include <QActionGroup>
 #include <QApplication>
 #include <QBoxLayout>
+#include <QClipboard>
 #include <QDropEvent>
+#include <QLineEdit>
 #include <QMenu>
 #include <QMimeData>
 #include <QScreen>
@@ -31,9 +35,9 @@ namespace {
 constexpr QSize preferredSize(1500, 900);
 constexpr int messageMilliseconds = 5000;
 
-std::vector<std::string> localFiles(const QMimeData& data) {
+std::vector<std::string> localFiles(const QMimeData& content) {
     std::vector<std::string> paths;
-    for (const QUrl& url : data.urls()) {
+    for (const QUrl& url : content.urls()) {
         if (url.isLocalFile()) {
             paths.push_back(url.toLocalFile().toStdString());
         }
@@ -55,11 +59,12 @@ QString subjectOf(const Scene& scene) {
 
 MainWindow::MainWindow(Preferences preferences, MapView::Renderer renderer)
     : preferences_(std::move(preferences)), startPage_(new StartPage(actions_, notices_)),
-      workspace_(new Workspace(session_, actions_, renderer)), pages_(new QStackedWidget), subject_(new ElidedLabel),
-      searchBox_(new SearchBox(session_)) {
+      workspace_(new Workspace(session_, timeline_, actions_, renderer)), systemPage_(new SystemPage(machines_)),
+      pages_(new QStackedWidget), subject_(new ElidedLabel), searchBox_(new SearchBox(session_)) {
     layOut();
     connectFiles();
     connectProcess();
+    connectSystem();
     connectRest();
     restore();
     showStartPage(true);
@@ -90,6 +95,7 @@ void MainWindow::layOut() {
 
     pages_->addWidget(startPage_);
     pages_->addWidget(workspace_);
+    pages_->addWidget(systemPage_);
     auto* const central = new QWidget;
     auto* const column = new QVBoxLayout(central);
     column->setContentsMargins({});
@@ -117,6 +123,22 @@ void MainWindow::connectFiles() {
     connect(startPage_, &StartPage::fileChosen, this,
             [this](const QString& path) { capturer_.open({path.toStdString()}, pickedPlacement_); });
 
+    connect(actions_.paste, &QAction::triggered, this, [this] {
+        if (const QMimeData* const content = QApplication::clipboard()->mimeData();
+            content == nullptr || !open(*content)) {
+            statusBar()->showMessage(tr("The clipboard holds no text or file."), messageMilliseconds);
+        }
+    });
+    for (QLineEdit* const box : findChildren<QLineEdit*>()) {
+        box->installEventFilter(this);
+    }
+    connect(&capturer_, &Capturer::addressSpaceQuestioned, this,
+            [this](const CapturePtr& inferred, const Reopen& reopen) {
+                if (const auto options = askForAddressSpace(this, {}, *inferred)) {
+                    reopen(*options);
+                }
+            });
+
     const auto remember = [this](const QString& path) {
         preferences_.addRecentFile(path);
         showRecentFiles();
@@ -132,8 +154,9 @@ void MainWindow::connectProcess() {
     connect(actions_.pickProcess, &QAction::triggered, this, [this](bool shown) { showStartPage(shown); });
     connect(actions_.compareWithProcess, &QAction::triggered, this, [this] { showStartPage(true, Placement::Beside); });
     new QShortcut(Qt::Key_Escape, startPage_, this, [this] { showStartPage(false); }, Qt::WidgetWithChildrenShortcut);
-    connect(startPage_, &StartPage::processChosen, this,
-            [this](Pid pid) { capturer_.open({"pid:" + std::to_string(pid)}, pickedPlacement_); });
+    connect(startPage_, &StartPage::processChosen, this, [this](Pid pid) {
+        capturer_.open({"pid:" + std::to_string(pid)}, pickedPlacement_, {.machine = startPage_->machine()});
+    });
     connect(&capturer_, &Capturer::opened, this, [this] { showStartPage(false); });
 
     connect(&capturer_, &Capturer::elevationRequested, this, [this](const std::string& source) {
@@ -154,6 +177,19 @@ void MainWindow::connectProcess() {
     connect(actions_.remove, &QAction::triggered, this, [this] { removeCapture(session_.activeId()); });
     connect(&workspace_->strip(), &CaptureStrip::removeRequested, this, &MainWindow::removeCapture);
     connect(actions_.demo, &QAction::triggered, &demo_, &DemoRunner::start);
+}
+
+void MainWindow::connectSystem() {
+    connect(actions_.system, &QAction::triggered, this, &MainWindow::showSystemPage);
+    new QShortcut(Qt::Key_Escape, systemPage_, this, [this] { showSystemPage(false); }, Qt::WidgetWithChildrenShortcut);
+    connect(systemPage_, &SystemPage::processChosen, this,
+            [this](Pid pid) { capturer_.open({"pid:" + std::to_string(pid)}); });
+    connect(&capturer_, &Capturer::figuresOpened, this, [this](const RecordingPtr& recording, bool hasMaps) {
+        machines_.openFile(recording);
+        if (!hasMaps) {
+            showSystemPage(true);
+        }
+    });
 }
 
 void MainWindow::connectRest() {
@@ -184,12 +220,14 @@ void MainWindow::restore() {
     checkChoice(*actions_.themes, static_cast<int>(preferences_.theme));
     checkChoice(*actions_.liveIntervals, preferences_.liveMilliseconds);
     capturer_.setLiveInterval(preferences_.liveMilliseconds);
+    startPage_->setRemoteCommand(preferences_.remoteCommand);
     showRecentFiles();
 }
 
 Preferences MainWindow::preferences() const {
     Preferences current = preferences_;
     current.geometry = saveGeometry();
+    current.remoteCommand = startPage_->remoteCommand();
     workspace_->store(current);
     return current;
 }
@@ -200,6 +238,20 @@ void MainWindow::showStartPage(bool shown, Placement placement) {
     pages_->setCurrentWidget(shown || session_.shown().empty() ? static_cast<QWidget*>(startPage_) : workspace_);
     pages_->currentWidget()->setFocus();
     showState();
+}
+
+void MainWindow::showSystemPage(bool shown) {
+    if (!shown) {
+        showStartPage(false);
+        return;
+    }
+    pages_->setCurrentWidget(systemPage_);
+    systemPage_->setFocus();
+    showState();
+}
+
+bool MainWindow::hasOpenedSomething() const {
+    return session_.scene() || pages_->currentWidget() == systemPage_;
 }
 
 void MainWindow::showRecentFiles() {
@@ -225,7 +277,8 @@ void MainWindow::showState() {
     enable(capturer_.isLive() || (onMap && capturer_.hasTarget()), {a.live});
     enable(onMap && session_.captures().size() > 1, {a.compareWithOpen->menuAction()});
     enable(onMap && session_.shown().size() == 2, {a.nextChange, a.previousChange, a.swapSides, a.stopComparing});
-    a.pickProcess->setChecked(!onMap);
+    a.pickProcess->setChecked(pages_->currentWidget() == startPage_);
+    a.system->setChecked(pages_->currentWidget() == systemPage_);
     a.live->setChecked(capturer_.isLive());
     searchBox_->setEnabled(onMap);
 
@@ -276,13 +329,34 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     }
 }
 
+bool MainWindow::open(const QMimeData& content) {
+    if (const auto paths = localFiles(content); !paths.empty()) {
+        capturer_.open(paths, pickedPlacement_);
+    } else if (content.hasText()) {
+        capturer_.openPasted(content.text().toStdString(), pickedPlacement_);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+// The focus starts in a filter box, and nobody means several lines or a file to go there.
+bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+    if (event->type() == QEvent::KeyPress && static_cast<QKeyEvent*>(event)->matches(QKeySequence::Paste)) {
+        const QMimeData* const content = QApplication::clipboard()->mimeData();
+        if (content != nullptr && (content->text().trimmed().contains('\n') || !localFiles(*content).empty())) {
+            return open(*content);
+        }
+    }
+    return QMainWindow::eventFilter(watched, event);
+}
+
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
-    event->setAccepted(!localFiles(*event->mimeData()).empty());
+    event->setAccepted(!localFiles(*event->mimeData()).empty() || event->mimeData()->hasText());
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
-    if (const auto paths = localFiles(*event->mimeData()); !paths.empty()) {
-        capturer_.open(paths);
+    if (open(*event->mimeData())) {
         // Never a move, after which the file manager might delete the file.
         event->setDropAction(Qt::CopyAction);
         event->accept();

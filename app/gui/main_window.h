@@ -3,20 +3,23 @@
 #include "app/gui/actions.h"
 #include "app/gui/demo_runner.h"
 #include "app/gui/file_commands.h"
+#include "app/gui/state/machines.h"
 #include "app/gui/state/preferences.h"
 
 #include <QMainWindow>
 
 class QLabel;
+class QMimeData;
 class QStackedWidget;
 
 namespace fragscope::gui {
 
 class SearchBox;
 class StartPage;
+class SystemPage;
 class Workspace;
 
-/// Holds the parts together: the start page or the workspace, under the menus, toolbar and banners.
+/// Holds the parts together: the start page, the workspace or the system page, under the menus, toolbar and banners.
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -27,11 +30,15 @@ public:
 
     Session& session() { return session_; }
     Capturer& capturer() { return capturer_; }
+    Timeline& timeline() { return timeline_; }
+    bool hasOpenedSomething() const;
     const Notices& notices() const { return notices_; }
     const Actions& commands() const { return actions_; }
     MapView& map() const;
     /// As they stand now, for saving.
     Preferences preferences() const;
+
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -42,10 +49,14 @@ private:
     void layOut();
     void connectFiles();
     void connectProcess();
+    void connectSystem();
     void connectRest();
     void restore();
 
     void showStartPage(bool shown, Placement placement = Placement::Alone);
+    void showSystemPage(bool shown);
+    /// Files, or else text. False if it holds neither.
+    bool open(const QMimeData& content);
     void showRecentFiles();
     void showState();
     void showCaptureWarnings();
@@ -55,13 +66,16 @@ private:
     Preferences preferences_;
     Session session_;
     Notices notices_;
-    Capturer capturer_{session_, notices_};
+    Timeline timeline_{session_, notices_};
+    Machines machines_{notices_};
+    Capturer capturer_{session_, timeline_, notices_};
     FileCommands files_{session_, capturer_, notices_, *this};
     DemoRunner demo_{capturer_, notices_};
     Actions actions_{*this};
 
     StartPage* startPage_;
     Workspace* workspace_;
+    SystemPage* systemPage_;
     QStackedWidget* pages_;
     QLabel* subject_;
     SearchBox* searchBox_;

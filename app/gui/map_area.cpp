@@ -68,11 +68,14 @@ void MapArea::showColours() {
     map_->setColours(colours);
     if (scene) {
         std::vector<LegendEntry> entries = colours.legend(scene->sides.back().capture->process().os);
+        if (std::ranges::any_of(scene->sides, [](const Scene::Side& side) { return !side.summary.figures.free; })) {
+            entries.insert(entries.begin(), {tr("Unknown").toStdString(), colours.colours.unknown});
+        }
         const bool byResidency = colouring_ == Colouring::ByResidency;
         if (byResidency && scene->pages.value_or(nullptr)) {
             entries.push_back({tr("Paged out (A) or in (B)").toStdString(), colours.colours.change});
         }
-        if (byResidency && !scene->sides.back().summary.figures.resident) {
+        if (byResidency && scene->sides.back().capture->detail() == Detail::Layout) {
             entries.push_back({tr("Not known").toStdString(), colours.colours.unknown});
         }
         legend_->setContent(entries, scene->map.scale->mode() == ScaleMode::Folded, scene->diff && !byResidency);

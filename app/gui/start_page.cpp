@@ -4,9 +4,10 @@
 #include "app/gui/state/notices.h"
 #include "app/gui/tables/table_widget.h"
 #include "app/gui/theme.h"
+#include "app/gui/widgets/forms.h"
 #include "app/gui/widgets/plain_text.h"
+#include "engine/monitor/remote.h"
 #include "engine/report/process_table.h"
-#include "engine/scan/scan.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -53,7 +54,7 @@ QFrame* makeCard(const QString& title, QWidget* content, const QString& buttonTe
 
 StartPage::StartPage(const Actions& actions, Notices& notices, QWidget* parent)
     : QWidget(parent), notices_(notices), heading_(plainLabel()), processes_(new TableWidget(pickerStyle())),
-      chooseButton_(new QPushButton(tr("Show its map"))), recent_(new QListWidget) {
+      chooseButton_(new QPushButton(tr("Show its map"))), remoteButton_(new QPushButton), recent_(new QListWidget) {
     auto* const row = new QHBoxLayout(this);
     row->setContentsMargins(24, 18, 24, 16);
     row->setSpacing(24);
@@ -82,7 +83,12 @@ QLayout* StartPage::makePicker() {
     bottom->addWidget(chooseButton_);
     auto* const column = new QVBoxLayout;
     column->setSpacing(10);
-    column->addWidget(heading_);
+    auto* const top = new QHBoxLayout;
+    heading_->setMinimumWidth(1);
+    top->addWidget(heading_, 1);
+    top->addWidget(remoteButton_);
+    connect(remoteButton_, &QPushButton::clicked, this, &StartPage::toggleRemote);
+    column->addLayout(top);
     column->addWidget(processes_, 1);
     column->addLayout(bottom);
     return column;
@@ -112,22 +118,66 @@ void StartPage::setRecentFiles(const QStringList& paths) {
         item->setToolTip(plainToolTip(QDir::toNativeSeparators(path)));
     }
     if (paths.isEmpty()) {
-        (new QListWidgetItem(tr("None yet. You can drop one here."), recent_))->setFlags(Qt::NoItemFlags);
+        (new QListWidgetItem(tr("Drop a dump here, or paste a listing."), recent_))->setFlags(Qt::NoItemFlags);
     }
 }
 
 void StartPage::setComparing(bool comparing) {
-    heading_->setText(comparing ? tr("Pick a process to compare with") : tr("Pick a process"));
+    comparing_ = comparing;
+    showHeading();
+}
+
+void StartPage::showHeading() {
+    const bool isRemote = machine_ != thisMachine();
+    const QString task = comparing_ ? tr("Pick a process to compare with") : tr("Pick a process");
+    heading_->setText(isRemote ? tr("%1, through %2").arg(task, remoteCommand_) : task);
+    remoteButton_->setText(isRemote ? tr("This machine") : tr("Remote…"));
+}
+
+void StartPage::toggleRemote() {
+    if (machine_ != thisMachine()) {
+        setMachine(thisMachine());
+        return;
+    }
+    const auto command = askForRemoteCommand(this, remoteCommand_);
+    if (!command) {
+        return;
+    }
+    remoteCommand_ = *command;
+    notices_.post(Topic::Opening, Notice{.text = tr("Connecting through %1…").arg(*command),
+                                         .isTrouble = false,
+                                         .actionText = tr("Cancel"),
+                                         .action = [this] {
+                                             notices_.clear(Topic::Opening);
+                                             setMachine(thisMachine());
+                                         }});
+    job_.start([via = command->toStdString()](Progress& progress) { return connectVia(via, progress); },
+               [this](const Result<ProbePtr>& machine) {
+                   machine ? notices_.clear(Topic::Opening) : notices_.post(Topic::Opening, machine.error());
+                   setMachine(machine.value_or(thisMachine()));
+               });
+}
+
+// The old rows go at once, as their pids mean something else on this machine.
+void StartPage::setMachine(ProbePtr machine) {
+    job_.cancel();
+    machine_ = std::move(machine);
+    processes_->load([] { return processTable({}); });
+    showHeading();
+    refresh();
 }
 
 void StartPage::refresh() {
     if (job_.isRunning()) {
         return;
     }
-    job_.start([](Progress&) { return listProcesses().map(processTable); },
+    job_.start([machine = machine_](Progress& progress) { return machine->list(progress).map(processTable); },
                [this](const Result<Table>& table) {
                    table ? processes_->load([rows = *table] { return rows; })
                          : notices_.post(Topic::Opening, table.error());
+                   if (!table && machine_ != thisMachine()) {
+                       setMachine(thisMachine());
+                   }
                });
 }
 

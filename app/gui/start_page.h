@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/state/job.h"
-#include "engine/model/process.h"
+#include "engine/monitor/probe.h"
 
 #include <QTimer>
 #include <QWidget>
@@ -27,6 +27,11 @@ public:
     /// Words the page for picking a process to put beside the current capture.
     void setComparing(bool comparing);
 
+    /// The one whose processes are listed.
+    const ProbePtr& machine() const { return machine_; }
+    const QString& remoteCommand() const { return remoteCommand_; }
+    void setRemoteCommand(const QString& command) { remoteCommand_ = command; }
+
 Q_SIGNALS:
     void processChosen(fragscope::Pid pid);
     void fileChosen(const QString& path);
@@ -38,6 +43,9 @@ protected:
 private:
     QLayout* makePicker();
     QLayout* makeSideColumn(const Actions& actions);
+    void toggleRemote();
+    void setMachine(ProbePtr machine);
+    void showHeading();
     void refresh();
     void keepFirstMatchSelected();
     void choose();
@@ -46,7 +54,11 @@ private:
     QLabel* heading_;
     TableWidget* processes_;
     QPushButton* chooseButton_;
+    QPushButton* remoteButton_;
     QListWidget* recent_;
+    ProbePtr machine_ = thisMachine();
+    QString remoteCommand_;
+    bool comparing_ = false;
     QTimer timer_;
     Job job_;
 };

@@ -8,6 +8,7 @@
 #include "app/gui/widgets/capture_strip.h"
 #include "app/gui/widgets/headline.h"
 #include "app/gui/widgets/plain_text.h"
+#include "app/gui/widgets/timeline_bar.h"
 
 #include <QActionGroup>
 #include <QApplication>
@@ -25,7 +26,8 @@ constexpr int panelWidth = 71;
 
 } // namespace
 
-Workspace::Workspace(Session& session, const Actions& actions, MapView::Renderer renderer, QWidget* parent)
+Workspace::Workspace(Session& session, Timeline& timeline, const Actions& actions, MapView::Renderer renderer,
+                     QWidget* parent)
     : QSplitter(parent), session_(session), actions_(actions), mapArea_(new MapArea(session, renderer)),
       strip_(new CaptureStrip(session)), sidePanel_(new SidePanel(session, actions)) {
     auto* const main = new QWidget;
@@ -36,6 +38,7 @@ Workspace::Workspace(Session& session, const Actions& actions, MapView::Renderer
     column->addSpacing(4);
     column->addWidget(mapArea_, 1);
     column->addSpacing(2);
+    column->addWidget(new TimelineBar(session, timeline, actions.play, main));
     column->addLayout(makeBottomRow());
 
     addWidget(main);

@@ -10,6 +10,7 @@ class CaptureStrip;
 class MapArea;
 class Session;
 class SidePanel;
+class Timeline;
 struct Actions;
 struct Preferences;
 
@@ -18,7 +19,8 @@ class Workspace : public QSplitter {
     Q_OBJECT
 
 public:
-    Workspace(Session& session, const Actions& actions, MapView::Renderer renderer, QWidget* parent = nullptr);
+    Workspace(Session& session, Timeline& timeline, const Actions& actions, MapView::Renderer renderer,
+              QWidget* parent = nullptr);
 
     MapArea& mapArea() const { return *mapArea_; }
     CaptureStrip& strip() const { return *strip_; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/model/progress.h"
+
 #include <string>
 #include <vector>
 
@@ -14,10 +16,18 @@ std::vector<std::string> startProgram(int argc, char** argv);
 /// For the window, once it has nothing more to print. On Windows, closing the console would otherwise kill it.
 void leaveConsole();
 
+/// From now on, Ctrl+C and a request to end only cancel interruption(). A second one ends the program as usual.
+void catchInterruptions();
+inline Progress& interruption() {
+    static constinit Progress progress;
+    return progress;
+}
+
+bool errorsGoToTerminal();
+
 bool canStartElevated();
 
 /// Starts this program again as administrator, after the system has asked the user. False if they decline.
-
 bool startElevated(const std::string& argument);
 
 } // namespace fragscope

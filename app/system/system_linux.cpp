@@ -1,5 +1,7 @@
 #include "app/system/system.h"
 
+#include <unistd.h>
+
 #include <csignal>
 
 #ifdef FRAGSCOPE_STATIC
@@ -16,6 +18,22 @@ std::vector<std::string> startProgram(int argc, char** argv) {
     __nss_configure_lookup("passwd", "files");
 #endif
     return {argv + (argc > 0 ? 1 : 0), argv + argc};
+}
+
+void catchInterruptions() {
+    struct sigaction action{};
+    action.sa_handler = [](int) { interruption().cancel(); };
+    action.sa_flags = SA_RESETHAND | SA_RESTART;
+    ::sigaction(SIGINT, &action, nullptr);
+    ::sigaction(SIGTERM, &action, nullptr);
+    // Under nohup, a hang-up is to be ignored.
+    if (struct sigaction old{}; ::sigaction(SIGHUP, nullptr, &old) == 0 && old.sa_handler != SIG_IGN) {
+        ::sigaction(SIGHUP, &action, nullptr);
+    }
+}
+
+bool errorsGoToTerminal() {
+    return ::isatty(STDERR_FILENO) != 0;
 }
 
 // A terminal is the user's own way to end a program here.

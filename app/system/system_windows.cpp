@@ -21,6 +21,16 @@ void restoreCodePage() {
     ::SetConsoleOutputCP(shellsCodePage);
 }
 
+BOOL WINAPI onConsoleEvent(DWORD event) {
+    const bool isFirst = !interruption().cancelled();
+    interruption().cancel();
+    // When the console closes, Windows ends the program as soon as this returns.
+    if (event == CTRL_CLOSE_EVENT) {
+        ::Sleep(INFINITE);
+    }
+    return isFirst ? TRUE : FALSE;
+}
+
 } // namespace
 
 std::vector<std::string> startProgram(int /*argc*/, char** /*argv*/) {
@@ -45,6 +55,15 @@ std::vector<std::string> startProgram(int /*argc*/, char** /*argv*/) {
     }
     ::LocalFree(static_cast<void*>(words));
     return arguments;
+}
+
+void catchInterruptions() {
+    ::SetConsoleCtrlHandler(onConsoleEvent, TRUE);
+}
+
+bool errorsGoToTerminal() {
+    DWORD mode = 0;
+    return ::GetConsoleMode(::GetStdHandle(STD_ERROR_HANDLE), &mode) != 0;
 }
 
 void leaveConsole() {

@@ -23,8 +23,8 @@ std::vector<std::string> caveatsFor(const Capture& capture, const Figures& figur
     if (!threadsWithoutStack(capture)) {
         caveats.emplace_back("The source does not list the threads, so leaked stacks look like live ones.");
     }
-    if (!figures.resident) {
-        caveats.emplace_back("The capture has no resident sizes, so what arenas and huge pages cost was not judged.");
+    if (capture.detail() == Detail::Layout) {
+        caveats.emplace_back("The capture has no counters, so what arenas and huge pages cost was not judged.");
     }
     return caveats;
 }
@@ -45,6 +45,14 @@ Explanation explain(const Capture& capture, const Summary& summary) {
         }
     }
     std::ranges::sort(explanation.findings, {}, &Finding::id);
+    return explanation;
+}
+
+Explanation including(Explanation explanation, std::optional<Finding> finding) {
+    if (auto& findings = explanation.findings; finding) {
+        const auto place = std::ranges::upper_bound(findings, finding->id, {}, &Finding::id);
+        findings.insert(place, std::move(*finding));
+    }
     return explanation;
 }
 

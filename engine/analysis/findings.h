@@ -7,6 +7,7 @@ namespace fragscope {
 /// The more particular ones come first, and are reported first.
 enum class FindingId : std::uint8_t {
     FailedRequest,
+    Growth,
     StackLeak,
     MallocArenas,
     MapCount,
@@ -22,9 +23,9 @@ enum class FindingId : std::uint8_t {
 
 template <>
 inline constexpr std::array enumNames<FindingId>{
-    "failed-request",  "stack-leak",     "malloc-arenas",     "map-count",
-    "address-limit",   "data-limit",     "granularity-waste", "not-large-address-aware",
-    "split-by-module", "scattered-free", "space-exhausted",   "huge-page-bloat"};
+    "failed-request", "growth",          "stack-leak",        "malloc-arenas",           "map-count",
+    "address-limit",  "data-limit",      "granularity-waste", "not-large-address-aware", "split-by-module",
+    "scattered-free", "space-exhausted", "huge-page-bloat"};
 
 struct Finding {
     FindingId id = FindingId::FailedRequest;
@@ -45,6 +46,9 @@ struct Explanation {
 
 /// What is wrong with the address space, if anything. The capture should have been through withNames().
 Explanation explain(const Capture& capture, const Summary& summary);
+
+/// With a finding that needed more than one capture, if there is one, in its place in the order.
+Explanation including(Explanation explanation, std::optional<Finding> finding);
 
 /// "3 findings.", or with none, how much room there is.
 std::string describe(const Explanation& explanation, const Figures& figures);

@@ -26,6 +26,7 @@ Figures figuresOf(const Capture& capture, const Summary& summary) {
             accumulate(figures.resident, row.totals.resident);
         }
     }
+    figures.resident = figures.resident ? figures.resident : capture.info().usage.resident;
     if (summary.types[indexOf(Type::Unknown)].totals.size == 0) {
         const TypeSummary& usable = summary.types[indexOf(Type::Free)];
         const Bytes unusable = summary.types[indexOf(Type::Unusable)].totals.size;

@@ -49,6 +49,7 @@ struct CaptureEntry {
     std::size_t number = 1;
     std::string title;
     std::optional<Timestamp> time;
+    /// From a file it has no command line, which can be long and would be held once for each capture.
     Process process;
     Detail detail = Detail::Layout;
     Figures figures;

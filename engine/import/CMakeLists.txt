@@ -2,7 +2,7 @@ find_package(pugixml REQUIRED)
 
 fragscope_layer(import USES model SOURCES
     import.cpp linux_capture.cpp linux_images.cpp linux_limits.cpp linux_stacks.cpp pe_headers.cpp proc_maps.cpp
-    windows_blocks.cpp windows_capture.cpp windows_paths.cpp windows_structures.cpp windows_working_set.cpp
+    vmusage.cpp windows_blocks.cpp windows_capture.cpp windows_paths.cpp windows_structures.cpp windows_working_set.cpp
     formats/address_space.cpp formats/decoding.cpp formats/dump_memory.cpp formats/elf_core.cpp
     formats/failed_request.cpp formats/gdb_mappings.cpp formats/hs_err.cpp formats/lines.cpp
     formats/linux_listing.cpp formats/linux_text.cpp formats/maps.cpp formats/minidump.cpp

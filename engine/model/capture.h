@@ -47,6 +47,8 @@ struct CaptureInfo {
     std::optional<std::uint32_t> firstThreadId;
     /// The size of the request that a log says failed.
     std::optional<Bytes> failedRequest;
+    /// That request was to commit addresses that the program had already reserved.
+    bool failedToCommit = false;
     /// What the source lists above the ceiling, such as [vsyscall]. It is the kernel's, and counts in no figure.
     std::vector<Range> kernelRanges;
 

@@ -58,6 +58,8 @@ struct Usage {
     /// Committed on the whole machine.
     std::optional<Bytes> commit;
     std::optional<std::uint64_t> threadCount;
+    /// The whole working set, for a recording whose regions have no counters.
+    std::optional<Bytes> resident;
 
     friend bool operator==(const Usage&, const Usage&) = default;
 };

@@ -54,6 +54,17 @@ void writeCsv(std::ostream& out, const Table& table) {
     });
 }
 
+void writeCsvRow(std::ostream& out, std::span<const Cell> cells) {
+    std::string line;
+    for (const Cell& cell : cells) {
+        line += &cell == cells.data() ? "" : ",";
+        if (!cell.isNull()) {
+            line += cell.text() ? inertText(*cell.text(), ',') : displayText(cell, Format::Number);
+        }
+    }
+    out << line << "\r\n";
+}
+
 void writeTabSeparated(std::ostream& out, const Table& table) {
     writeSeparated(out, table, '\t', "\n", &Column::title, [&table](const Cell& cell, Format format) {
         return displayText(cell, format, table.addressDigits);

@@ -50,7 +50,7 @@ Table pageChangeTable(const PageDiffPtr& diff, PageForm form, std::optional<Dire
     rows.column("allocation_base", "Allocation", Format::Hex, [region](Item c) { return region(c).allocationBase; });
 
     Table& table = rows.table;
-    table.brief = {"start", "size", "type", "owner"};
+    table.brief = {"start", "size", "name", "owner"};
     if (form == PageForm::Verbose) {
         table.brief.insert(table.brief.begin() + 2, "attributes");
     }

@@ -26,4 +26,37 @@ Table processTable(std::vector<ListedProcess> processes) {
     return rows.table;
 }
 
+Table sampledProcessTable(std::vector<ProcessSample> processes, std::shared_ptr<const Sample> latest) {
+    using Item = const ProcessSample&;
+    const bool hasMaps =
+        std::ranges::any_of(processes, [](Item p) { return p.readings[Gauge::LargestUsable].has_value(); });
+    TableBuilder<ProcessSample> rows("processes", "Processes", std::move(processes));
+    // keyInRow() goes by the places of these three.
+    rows.column("name", "Name", Format::Text, [](Item p) { return p.key.name; });
+    rows.column("pid", "Pid", Format::Number, [](Item p) { return p.key.pid; });
+    rows.column(
+        "start_time", "Start", Format::Number, [](Item p) { return p.key.startTime; }, "In the system's own unit");
+    constexpr std::array titles{"Virtual", "Resident", "Committed", "Free", "Largest usable", "Mappings"};
+    for (const Gauge gauge : allOf<Gauge>()) {
+        rows.column(std::string(nameOf(gauge)), titles[indexOf(gauge)],
+                    gauge == Gauge::Mappings ? Format::Count : Format::Size,
+                    [gauge](Item p) { return p.readings[gauge]; });
+    }
+    rows.column("running", "Running", Format::Text,
+                [last = std::move(latest)](Item p) { return last->find(p.key) != nullptr; });
+    rows.table.identity = rows.byRow(
+        [](Item p) { return (p.key.startTime << 32 ^ p.key.pid.value_or(0)) + std::hash<std::string>()(p.key.name); });
+    rows.table.brief = {"name", "pid", "virtual_bytes", "resident_bytes"};
+    if (hasMaps) {
+        rows.table.brief.emplace_back("largest_usable_bytes");
+    }
+    return rows.table;
+}
+
+ProcessKey keyInRow(const Table& table, std::size_t row) {
+    const Cell pid = table.columns[1].cell(row);
+    return {pid.integer() ? std::optional(static_cast<Pid>(*pid.integer())) : std::nullopt,
+            static_cast<std::uint64_t>(*table.columns[2].cell(row).integer()), *table.columns[0].cell(row).text()};
+}
+
 } // namespace fragscope

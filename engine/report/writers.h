@@ -16,6 +16,9 @@ void writeJson(std::ostream& out, const Report& report);
 /// RFC 4180, with every column and exact values. Text that a spreadsheet would run gets a leading apostrophe.
 void writeCsv(std::ostream& out, const Table& table);
 
+/// One line of that, for rows that are too many to hold.
+void writeCsvRow(std::ostream& out, std::span<const Cell> cells);
+
 /// The same with tabs and the values as people see them, for the clipboard.
 void writeTabSeparated(std::ostream& out, const Table& table);
 

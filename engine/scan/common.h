@@ -1,18 +1,21 @@
 #pragma once
 
 #include "engine/model/capture_builder.h"
+#include "engine/model/durations.h"
+#include "engine/model/sample.h"
 
 #include <fmt/core.h>
-
-#include <chrono>
 
 namespace fragscope {
 
 // What the scanners of all systems share.
 
-inline Timestamp timeNow() {
-    using namespace std::chrono;
-    return duration_cast<milliseconds>(system_clock::now().time_since_epoch()).count();
+inline Sample machineSample(std::string host, std::optional<Bytes> total, std::optional<Bytes> available) {
+    Sample sample{timeNow(), std::move(host), {{total, available}}};
+    if (total && available && *available <= *total && *total > 0) {
+        sample.machine[MachineGauge::Load] = ((*total - *available) * 100 + *total / 2) / *total;
+    }
+    return sample;
 }
 
 inline Result<CapturePtr> withPages(const Capture& capture, PageSet pages) {

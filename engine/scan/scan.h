@@ -1,21 +1,26 @@
 #pragma once
 
-#include "engine/model/capture.h"
 #include "engine/model/progress.h"
 #include "engine/model/result.h"
+#include "engine/model/sample.h"
 
 namespace fragscope {
 
-// The build picks the folder that implements these for its system. Both may be called from any thread.
+// The build picks the folder that implements these for its system. Each may be called from any thread.
 
 /// Every process that has an address space, by pid.
 Result<std::vector<ListedProcess>> listProcesses();
+
+/// The time, the host and its memory, with no process.
+Sample sampleMachine();
 
 struct ScanRequest {
     Pid pid = 0;
     Detail detail = Detail::Counters;
     /// Process::startTime from an earlier look. With it, a reused pid counts as the target being gone.
     std::optional<std::uint64_t> startTime;
+    /// Fill in Usage::resident, which costs nothing, where the detail is too low to add it up.
+    bool withTotals = false;
 };
 
 /// Reads a live process without stopping or changing it. The capture is whole: if the target exits meanwhile the

@@ -1,1 +1,1 @@
-fragscope_layer(source USES model analysis import scan store SOURCES file_source.cpp source.cpp)
+fragscope_layer(source USES model analysis import monitor scan store SOURCES file_source.cpp recording.cpp source.cpp)

@@ -1,8 +1,10 @@
 #include "engine/source/file_source.h"
 
+#include "engine/analysis/growth.h"
+#include "engine/analysis/names.h"
 #include "engine/import/import.h"
+#include "engine/import/vmusage.h"
 #include "engine/model/units.h"
-#include "engine/source/process_name.h"
 #include "engine/store/capture_reader.h"
 #include "engine/store/file_header.h"
 #include "engine/store/files.h"
@@ -12,24 +14,32 @@
 
 #include <iostream>
 #include <set>
+#include <utility>
 
 namespace fragscope {
 namespace {
 
 std::set<std::string> processesIn(std::span<const CaptureEntry> entries) {
     std::set<std::string> names;
+    const Process* previous = nullptr;
     for (const CaptureEntry& entry : entries) {
         const Process& process = entry.process;
+        if (const Process* const last = std::exchange(previous, &process); last != nullptr && *last == process) {
+            continue;
+        }
         names.insert(process.pid ? fmt::format("{} (pid {})", process.name, *process.pid) : process.name);
     }
     return names;
 }
 
-using Loader = std::function<Result<CapturePtr>(const CaptureEntry&)>;
+tl::unexpected<Error> failForWantOfMap(const FileChoice& choice) {
+    return fail(Cause::BadInput, fmt::format("{} holds the sizes of processes over time, and no map.", choice.name),
+                R"(Open it in the window, or use "fragscope-cli export".)");
+}
 
 /// Loads those of a file's captures that the choice and the options ask for.
-Result<OpenedSource> choose(const std::vector<CaptureEntry>& entries, const Loader& load, const FileChoice& choice,
-                            const SourceOptions& options) {
+Result<OpenedSource> choose(const std::vector<CaptureEntry>& entries, const CaptureLoader& load,
+                            const FileChoice& choice, const SourceOptions& options) {
     OpenedSource opened{.entries = entries};
     if (!options.process.empty()) {
         const auto pid = parseNumber<Pid>(options.process);
@@ -53,7 +63,8 @@ Result<OpenedSource> choose(const std::vector<CaptureEntry>& entries, const Load
         return fail(Cause::NotFound, fmt::format("{} has no capture {}: it holds {}, counted from 1.", choice.name,
                                                  number, formatCount(count, "capture")));
     }
-    const bool all = options.wholeFile && !choice.number;
+    const bool all = options.wholeFile && !choice.number && count <= options.mostLoaded.value_or(count);
+    opened.chosenEntry = number - 1;
     for (const CaptureEntry& entry : std::span(opened.entries).subspan(all ? 0 : number - 1, all ? count : 1)) {
         auto capture = load(entry);
         if (!capture) {
@@ -61,7 +72,8 @@ Result<OpenedSource> choose(const std::vector<CaptureEntry>& entries, const Load
         }
         opened.captures.push_back({std::move(*capture), entry.title});
     }
-    if (const auto processes = processesIn(opened.entries); processes.size() > 1 && !all && !choice.number) {
+    if (const auto processes = processesIn(opened.entries);
+        processes.size() > 1 && !options.wholeFile && !choice.number && options.needsMap) {
         opened.warnings.push_back(fmt::format("{} holds {} processes, and this is its last capture. Pick another with "
                                               "--process or @N.",
                                               choice.name, processes.size()));
@@ -69,8 +81,8 @@ Result<OpenedSource> choose(const std::vector<CaptureEntry>& entries, const Load
     return opened;
 }
 
-Result<OpenedSource> loadFrom(const Result<CaptureReader>& reader, const FileChoice& choice,
-                              const SourceOptions& options, Progress& progress) {
+Result<OpenedSource> loadFrom(Result<CaptureReader> reader, const FileChoice& choice, SourceOptions options,
+                              Progress& progress) {
     if (!reader) {
         return fail(reader.error());
     }
@@ -79,17 +91,48 @@ Result<OpenedSource> loadFrom(const Result<CaptureReader>& reader, const FileCho
                     fmt::format("{} is a capture file, which has its own width and ceiling.", choice.name),
                     "They can be set only for other tools' dumps and listings.");
     }
-    const auto load = [&](const CaptureEntry& entry) { return reader->load(entry, progress); };
-    auto opened = choose(reader->entries(), load, choice, options);
-    if (opened && !reader->finished()) {
-        opened->warnings.push_back(
-            fmt::format("{} was never closed by its writer, so its last captures may be missing.", choice.name));
+    const std::vector<CaptureEntry> entries = reader->entries();
+    if (entries.empty() && options.needsMap) {
+        return failForWantOfMap(choice);
+    }
+    const RecordingPtr recording = recordingOf(std::move(*reader));
+    if (options.mostLoaded && recording->hasSamples()) {
+        options.mostLoaded = 1;
+    }
+    const auto load = [&](const CaptureEntry& entry) { return recording->load(entry, progress); };
+    auto opened = entries.empty() ? OpenedSource() : choose(entries, load, choice, options);
+    if (opened) {
+        opened->recording = recording;
+    }
+    if (opened && !recording->isFinished()) {
+        opened->unfinished = fmt::format(
+            "{} is still being written, or was never closed by its writer, so its last captures may be missing.",
+            choice.name);
     }
     return opened;
 }
 
+Result<OpenedSource> openUsageLog(const ByteSource& bytes, const FileChoice& choice, const SourceOptions& options,
+                                  Progress& progress) {
+    constexpr Bytes longestLog = 256 * mebibyte;
+    if (options.needsMap) {
+        return failForWantOfMap(choice);
+    }
+    if (bytes.size > longestLog) {
+        return fail(Cause::BadInput,
+                    fmt::format("{} is a vmUsage log of more than {}.", choice.name, formatSize(longestLog)),
+                    "Split it.");
+    }
+    return readUsageLog(choice.name, bytes.read(0, bytes.size), progress).map([](UsageLog&& log) {
+        return OpenedSource{.warnings = std::move(log.warnings), .recording = recordingOf(std::move(log.samples))};
+    });
+}
+
 Result<OpenedSource> importFrom(const ByteSource& bytes, const FileChoice& choice, const SourceOptions& options,
                                 Progress& progress) {
+    if (isUsageLog(bytes.read(0, importHeadSize))) {
+        return openUsageLog(bytes, choice, options, progress);
+    }
     const auto imported = importFile(choice.name, bytes, {options.bits, options.ceiling}, progress);
     if (!imported) {
         return fail(imported.error());
@@ -99,8 +142,11 @@ Result<OpenedSource> importFrom(const ByteSource& bytes, const FileChoice& choic
     for (const CapturePtr& capture : imported->captures) {
         entries.push_back(entryFor({capture}, entries.size() + 1));
     }
-    const auto load = [&](const CaptureEntry& entry) { return imported->captures[entry.number - 1]; };
-    auto opened = choose(entries, load, choice, options);
+    const auto load = [&](const CaptureEntry& entry) { return withNames(imported->captures[entry.number - 1]); };
+    // They are all in memory already.
+    SourceOptions unbounded = options;
+    unbounded.mostLoaded.reset();
+    auto opened = choose(entries, load, choice, unbounded);
     if (opened) {
         opened->inferred = imported->inferred;
         // Nobody expects a listing to be several, as they do a recording.

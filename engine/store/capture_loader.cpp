@@ -8,11 +8,6 @@ namespace {
 
 constexpr std::size_t mostSearchWindows = 16;
 
-std::uint64_t versionOf(const sql::Database& database) {
-    auto row = database.prepare("PRAGMA user_version");
-    return row.step() ? row.next() : 0;
-}
-
 class CaptureLoader {
 public:
     CaptureLoader(const sql::Database& database, const CaptureEntry& entry)
@@ -69,20 +64,24 @@ private:
 
     CaptureInfo readInfo() {
         auto row = database_.prepare(fmt::format(
-            "SELECT process_id, keyframe, limits_id, data_bytes, system_commit_bytes, {}, {}, {} FROM snapshots "
+            "SELECT process_id, keyframe, limits_id, data_bytes, system_commit_bytes, {}, {}, {}, {}, {}, command_line "
+            "FROM snapshots JOIN processes ON id = process_id "
             "WHERE number = ?",
-            since(2, "thread_count"), since(2, "first_thread_id"), since(2, "failed_request_bytes")));
+            since(2, "thread_count"), since(2, "whole_resident_bytes"), since(2, "first_thread_id"),
+            since(2, "failed_request_bytes"), since(2, "failed_to_commit")));
         row.with(entry_.number).step();
         processId_ = row.next();
         keyframe_ = row.next();
         // Braces evaluate in order, which is that of the columns.
-        CaptureInfo info{
-            .process = entry_.process,
-            .time = entry_.time,
-            .limits = readLimits(row.next()),
-            .usage = {entry_.figures.mappingCount, row.nextOptional(), row.nextOptional(), row.nextOptional()},
-            .firstThreadId = row.nextOptional<std::uint32_t>(),
-            .failedRequest = row.nextOptional()};
+        CaptureInfo info{.process = entry_.process,
+                         .time = entry_.time,
+                         .limits = readLimits(row.next()),
+                         .usage = {entry_.figures.mappingCount, row.nextOptional(), row.nextOptional(),
+                                   row.nextOptional(), row.nextOptional()},
+                         .firstThreadId = row.nextOptional<std::uint32_t>(),
+                         .failedRequest = row.nextOptional(),
+                         .failedToCommit = row.next<bool>()};
+        info.process.commandLine = row.nextText();
         if (version_ >= 2) {
             auto ranges = database_.prepare("SELECT start, size FROM kernel_ranges WHERE number = ? ORDER BY start");
             for (ranges.with(entry_.number); ranges.step();) {

@@ -3,6 +3,7 @@
 #include "engine/store/capture_loader.h"
 #include "engine/store/file_header.h"
 #include "engine/store/files.h"
+#include "engine/store/schema.h"
 #include "engine/store/streams.h"
 
 #include <fmt/core.h>
@@ -30,8 +31,15 @@ CaptureEntry entryFrom(sql::Statement& row) {
     return {row.next(),
             row.nextText(),
             row.nextOptional<Timestamp>(),
-            {requiredEnum<Os>(row.nextText()), row.nextText(), row.nextOptional<Pid>(), row.nextOptional(),
-             row.nextOptional<int>(), row.nextText(), row.nextText(), row.nextText(), row.nextOptional<bool>()},
+            {requiredEnum<Os>(row.nextText()),
+             row.nextText(),
+             row.nextOptional<Pid>(),
+             row.nextOptional(),
+             row.nextOptional<int>(),
+             row.nextText(),
+             row.nextText(),
+             {},
+             row.nextOptional<bool>()},
             requiredEnum<Detail>(row.nextText()),
             {row.next(), row.next(), row.nextOptional(), row.next(), row.next(), row.nextOptional(), row.nextOptional(),
              row.nextOptional(), row.nextOptional(), row.nextOptional()}};
@@ -48,20 +56,38 @@ CaptureReader::CaptureReader(sql::Database database, std::string name)
 
     database_.execute("PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON");
 
+    readNewEntries();
+    hasSamples_ = versionOf(database_) >= 2 && database_.prepare("SELECT 1 FROM samples LIMIT 1").step();
+    if (entries_.empty() && !hasSamples_) {
+        throw Damage(finished_ ? "it holds no capture"
+                               : "it holds no capture, and if it is a copy of a recording, its -wal file is missing");
+    }
+}
+
+void CaptureReader::readNewEntries() {
+    // First, so that if it is set, nothing was written after the rows below.
     auto file = database_.prepare("SELECT finished FROM file");
     finished_ = file.step() && file.next() != 0;
     auto rows = database_.prepare(
-        "SELECT number, title, time, os, host, pid, start_time, bits, name, user, command_line, large_address_aware, "
-        "detail, region_count, "
-        "module_count, mapping_count, used_bytes, committed_bytes, resident_bytes, free_bytes, unusable_bytes, "
-        "largest_free_bytes, largest_usable_bytes FROM snapshots JOIN processes ON processes.id = process_id "
-        "ORDER BY number");
-    while (rows.step()) {
+        "SELECT number, title, time, os, host, pid, start_time, bits, name, user, large_address_aware, detail, "
+        "region_count, module_count, mapping_count, used_bytes, committed_bytes, resident_bytes, free_bytes, "
+        "unusable_bytes, largest_free_bytes, largest_usable_bytes FROM snapshots "
+        "JOIN processes ON processes.id = process_id WHERE number > ? ORDER BY number");
+    for (rows.with(entries_.empty() ? 0 : entries_.back().number); rows.step();) {
         entries_.push_back(entryFrom(rows));
     }
-    if (entries_.empty()) {
-        throw Damage("it holds no capture");
-    }
+}
+
+Result<void> CaptureReader::catchUp() {
+    return guarded(name_, [this] {
+        readNewEntries();
+        return Result<void>();
+    });
+}
+
+Result<bool> CaptureReader::readSamples(SampleCursor& cursor, std::size_t count,
+                                        const std::function<void(Sample)>& take) const {
+    return guarded(name_, [&] { return Result<bool>(cursor.readMore(database_, count, take)); });
 }
 
 Result<CaptureReader> CaptureReader::open(const std::filesystem::path& path) {
@@ -95,6 +121,10 @@ Result<CaptureReader> CaptureReader::fromBytes(std::string_view bytes, const std
                 throw std::bad_alloc();
             }
             std::ranges::copy(bytes, copy);
+            // In memory there can be no log.
+            for (const std::size_t offset : journalModeOffsets) {
+                copy[offset] = plainJournalMode;
+            }
             const auto size = static_cast<sqlite3_int64>(bytes.size());
             sqlite3_deserialize(database.handle(), "main", copy, size, size,
                                 SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_READONLY);

@@ -3,7 +3,7 @@
 #include "engine/analysis/summary.h"
 #include "engine/model/progress.h"
 #include "engine/model/result.h"
-#include "engine/store/sqlite.h"
+#include "engine/store/sample_tables.h"
 
 #include <filesystem>
 #include <iosfwd>
@@ -18,10 +18,16 @@ public:
     static Result<CaptureReader> read(std::istream& stream, const std::string& name);
     static Result<CaptureReader> fromBytes(std::string_view bytes, const std::string& name);
 
-    /// In the file's order, and never empty.
+    /// In the file's order. Only a recording of figures has none.
     const std::vector<CaptureEntry>& entries() const { return entries_; }
     /// False if its writer never closed it, so that captures may be missing from the end.
     bool finished() const { return finished_; }
+
+    bool hasSamples() const { return hasSamples_; }
+    /// Adds what has been written since.
+    Result<void> catchUp();
+    /// False if there was none left.
+    Result<bool> readSamples(SampleCursor& cursor, std::size_t count, const std::function<void(Sample)>& take) const;
 
     /// `entry` is one of entries().
     Result<CapturePtr> load(const CaptureEntry& entry, Progress& progress) const;
@@ -29,10 +35,13 @@ public:
 private:
     CaptureReader(sql::Database database, std::string name);
 
+    void readNewEntries();
+
     sql::Database database_;
     std::string name_;
     std::vector<CaptureEntry> entries_;
     bool finished_ = false;
+    bool hasSamples_ = false;
 };
 
 } // namespace fragscope

@@ -13,4 +13,7 @@ namespace fragscope {
 Result<void> saveCaptures(const std::filesystem::path& path, std::span<const TitledCapture> captures,
                           Progress& progress);
 
+/// The bytes of such a file.
+Result<std::string> captureFileOf(const CapturePtr& capture);
+
 } // namespace fragscope

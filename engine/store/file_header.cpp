@@ -52,7 +52,8 @@ Result<void> checkFileHeader(std::string_view name, std::string_view header, std
                         version, formatVersion),
             "Upgrade fragscope to open it.");
     }
-    if (fileSize && *fileSize < declaredSize(header)) {
+    // With a log, the header can be ahead of the file for a moment.
+    if (fileSize && *fileSize < declaredSize(header) && header[journalModeOffsets[0]] == plainJournalMode) {
         return refuse(fmt::format("is cut short: it has {} of its {} bytes",
                                   formatCount(static_cast<std::int64_t>(*fileSize)),
                                   formatCount(static_cast<std::int64_t>(declaredSize(header)))),

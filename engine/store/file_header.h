@@ -3,6 +3,7 @@
 #include "engine/model/range.h"
 #include "engine/model/result.h"
 
+#include <array>
 #include <optional>
 
 namespace fragscope {
@@ -15,5 +16,9 @@ bool startsAsDatabase(std::string_view header);
 /// Says why a file that starts with `header` is no capture file that this version can read. SQLite would call all
 /// such files "malformed", and would not notice a last page that is cut short.
 Result<void> checkFileHeader(std::string_view name, std::string_view header, std::optional<Bytes> fileSize);
+
+/// Where the header says that the file has a write-ahead log, as a recording does until it is closed.
+constexpr std::array<std::size_t, 2> journalModeOffsets{18, 19};
+constexpr char plainJournalMode = 1;
 
 } // namespace fragscope

@@ -1,5 +1,7 @@
 #include "engine/store/files.h"
 
+#include "engine/store/streams.h"
+
 #include <fmt/core.h>
 
 #include <random>
@@ -61,6 +63,20 @@ Result<void> replaceFile(const fs::path& path, const Writer& write) {
     std::error_code ignored;
     return fail(result.error().cause, fmt::format("Cannot save {}: {}.", toUtf8(path), result.error().message),
                 fs::is_regular_file(path, ignored) ? "The existing file is unchanged." : "");
+}
+
+Result<void> checkReplaceable(const fs::path& path) {
+    const auto tried = replaceFile(path, [](const fs::path& temporary) {
+        return writeFile(temporary, [](std::ostream&) {}).and_then([]() -> Result<void> { return failCancelled(); });
+    });
+    return tried.error().cause == Cause::Cancelled ? Result<void>() : tried;
+}
+
+void removeLogOf(const fs::path& path) {
+    for (const char* const suffix : {"-wal", "-shm"}) {
+        std::error_code absent;
+        fs::remove(fs::weakly_canonical(path) += suffix, absent);
+    }
 }
 
 } // namespace fragscope

@@ -16,4 +16,10 @@ std::filesystem::path pathFromUtf8(std::string_view text);
 Result<void> replaceFile(const std::filesystem::path& path,
                          const std::function<Result<void>(const std::filesystem::path& temporary)>& write);
 
+/// Fails as replaceFile() would if it could not write there, and changes nothing.
+Result<void> checkReplaceable(const std::filesystem::path& path);
+
+/// After a capture file was replaced: what SQLite kept beside the old one would be taken for the new one's.
+void removeLogOf(const std::filesystem::path& path);
+
 } // namespace fragscope

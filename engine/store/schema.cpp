@@ -25,7 +25,7 @@ CREATE TABLE snapshots (
     region_count INTEGER NOT NULL, module_count INTEGER NOT NULL, mapping_count INTEGER, used_bytes INTEGER NOT NULL,
     committed_bytes INTEGER NOT NULL, resident_bytes INTEGER, free_bytes INTEGER, unusable_bytes INTEGER,
     largest_free_bytes INTEGER, largest_usable_bytes INTEGER, thread_count INTEGER, first_thread_id INTEGER,
-    failed_request_bytes INTEGER);
+    failed_request_bytes INTEGER, whole_resident_bytes INTEGER, failed_to_commit INTEGER);
 CREATE TABLE kernel_ranges (number INTEGER, start INTEGER, size INTEGER, PRIMARY KEY (number, start)) WITHOUT ROWID;
 CREATE TABLE warnings (number INTEGER, position INTEGER, text_id INTEGER, PRIMARY KEY (number, position)) WITHOUT ROWID;
 
@@ -46,7 +46,17 @@ CREATE TABLE counters (
     dirty_bytes INTEGER, swapped_bytes INTEGER, locked_bytes INTEGER, huge_bytes INTEGER, charged_bytes INTEGER,
     huge_blank_bytes INTEGER, PRIMARY KEY (number, start)) WITHOUT ROWID;
 CREATE TABLE pages (
-    number INTEGER, start INTEGER, size INTEGER, flags INTEGER, PRIMARY KEY (number, start)) WITHOUT ROWID;
+    number INTEGER, start INTEGER, size INTEGER, flags INTEGER, PRIMARY KEY (number, start))  WITHOUT ROWID;
+
+CREATE TABLE samples (
+    id INTEGER PRIMARY KEY, time INTEGER NOT NULL, host TEXT NOT NULL, total_bytes INTEGER, available_bytes INTEGER,
+    load_percent INTEGER, virtual_total_bytes INTEGER, virtual_available_bytes INTEGER);
+CREATE TABLE sampled_processes (id INTEGER PRIMARY KEY, pid INTEGER, start_time INTEGER NOT NULL, name TEXT NOT NULL);
+-- A row holds until the process's next.
+CREATE TABLE readings (
+    sample_id INTEGER, process_id INTEGER, running INTEGER NOT NULL, virtual_bytes INTEGER, resident_bytes INTEGER,
+    committed_bytes INTEGER, free_bytes INTEGER, largest_usable_bytes INTEGER, mapping_count INTEGER,
+    PRIMARY KEY (sample_id, process_id)) WITHOUT ROWID;
 )sql";
 
 // For other SQLite programs. They match what "fragscope-cli query" offers, with memmap on the last capture.
@@ -102,6 +112,11 @@ void createSchema(const sql::Database& database) {
     database.execute(tables);
     database.execute(views);
     database.prepare("INSERT INTO file VALUES (?, 0)").with(FRAGSCOPE_VERSION).step();
+}
+
+std::uint64_t versionOf(const sql::Database& database) {
+    auto row = database.prepare("PRAGMA user_version");
+    return row.step() ? row.next() : 0;
 }
 
 } // namespace fragscope

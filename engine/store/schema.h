@@ -39,5 +39,6 @@ constexpr std::int64_t locked = 16;
 } // namespace page_flags
 
 void createSchema(const sql::Database& database);
+std::uint64_t versionOf(const sql::Database& database);
 
 } // namespace fragscope

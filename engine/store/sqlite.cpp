@@ -9,6 +9,8 @@ namespace fragscope::sql {
 namespace {
 
 constexpr int longestValue = 16 << 20;
+/// A recorder and its readers lock each other out only as the recording starts and ends.
+constexpr int patienceMilliseconds = 2000;
 
 std::string messageOf(sqlite3* database) {
     const int code = sqlite3_errcode(database);
@@ -86,11 +88,18 @@ Database::Database(const std::string& path, Mode mode) : handle_(nullptr, sqlite
     }
     // Files and queries are untrusted, and either could ask for a value of gigabytes.
     sqlite3_limit(opened, SQLITE_LIMIT_LENGTH, longestValue);
+    sqlite3_busy_timeout(opened, patienceMilliseconds);
 }
 
 void Database::execute(const std::string& statements) const {
     if (sqlite3_exec(handle(), statements.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK) {
         throw Failure(handle());
+    }
+}
+
+void Database::rollBack() const {
+    if (sqlite3_get_autocommit(handle()) == 0) {
+        execute("ROLLBACK");
     }
 }
 

@@ -87,6 +87,8 @@ public:
     static Database inMemory() { return {":memory:", Mode::Create}; }
 
     void execute(const std::string& statements) const;
+    /// Of the open transaction, if a failure has left one.
+    void rollBack() const;
     Statement prepare(std::string_view statement) const;
     /// An INSERT with a parameter for each of the table's `columns`.
     Statement prepareInsert(std::string_view table, std::size_t columns) const;

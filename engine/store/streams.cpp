@@ -23,6 +23,15 @@ Result<std::ifstream> openToRead(const std::filesystem::path& path) {
     return stream;
 }
 
+Result<void> writeFile(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write) {
+    std::ofstream file(path, std::ios::binary);
+    if (file) {
+        write(file);
+        file.close();
+    }
+    return file ? Result<void>() : fail(Cause::System, std::generic_category().message(errno));
+}
+
 std::string readUpTo(std::istream& stream, std::size_t count) {
     std::string bytes(count, '\0');
     stream.read(bytes.data(), static_cast<std::streamsize>(count));

@@ -4,10 +4,14 @@
 
 #include <filesystem>
 #include <fstream>
+#include <functional>
 
 namespace fragscope {
 
 Result<std::ifstream> openToRead(const std::filesystem::path& path);
+
+/// For replaceFile(): its error is a bare cause.
+Result<void> writeFile(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 
 /// Fewer bytes at the end of the stream.
 std::string readUpTo(std::istream& stream, std::size_t count);

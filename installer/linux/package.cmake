@@ -18,8 +18,11 @@ install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR}
         PATTERN man EXCLUDE PATTERN *.sh EXCLUDE)
 
+install(FILES ${resources}/prometheus/fragscope-alerts.yml DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
 if(FRAGSCOPE_STATIC)
-    foreach(package libc6 libcli11-dev libexpected-dev libfmt-dev libsqlite3-dev libutfcpp-dev nlohmann-json3-dev)
+    foreach(package libc6 libasio-dev libcli11-dev libexpected-dev libfmt-dev libpugixml-dev libsqlite3-dev
+            libutfcpp-dev nlohmann-json3-dev)
         install(FILES /usr/share/doc/${package}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences
                 RENAME ${package}.txt OPTIONAL)
     endforeach()

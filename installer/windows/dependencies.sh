@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Cross-builds what the Windows version links to, all from Debian's packages, into PREFIX. Each part is built once.
-# Usage: dependencies.sh PREFIX PART...    where a part is libraries, xml, tests or qt
+# Usage: dependencies.sh PREFIX PART...    where a part is libraries, xml, network, tests or qt
 set -euo pipefail
 
 toolchain=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)/mingw.cmake
@@ -66,6 +66,11 @@ build_xml() {
     fetch pugixml
     cross_build "$work/pugixml"
     cp /usr/share/doc/libpugixml-dev/copyright "$licences/libpugixml.txt"
+}
+
+build_network() {
+    (cd /usr && cp -rL --parents include/asio{,.hpp} "$prefix")
+    cp /usr/share/doc/libasio-dev/copyright "$licences/libasio.txt"
 }
 
 build_tests() {

@@ -2,6 +2,7 @@
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION licences RENAME fragscope.txt)
 install(DIRECTORY ${CMAKE_PREFIX_PATH}/licences DESTINATION .)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION . PATTERN man EXCLUDE PATTERN *.sh EXCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/resources/prometheus/fragscope-alerts.yml DESTINATION docs)
 install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fragscope-demo32.exe
         ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fragscope-demo32-small.exe
         ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/libfragscope-demo-plugin32-small.dll

@@ -39,9 +39,21 @@ void paintLabels(QPainter& painter, const MapFrame& frame, std::size_t pane) {
         for (const std::string& candidate : label.texts) {
             const QString text = QString::fromStdString(candidate);
             if (const int width = metrics.horizontalAdvance(text); width + 2 * labelPadding <= room.width()) {
-                painter.setPen(toColor(label.isFaint ? faintInk : inkOn(behind)));
-                painter.drawText(room.left() + (room.width() - width) / 2,
-                                 room.top() + (room.height() + metrics.capHeight()) / 2, text);
+                const int left = room.left() + (room.width() - width) / 2;
+                // Over pages that are both light and dark, no one ink could be read.
+                const auto under = std::span(frame.panes[pane].shading.texels)
+                                       .subspan(label.room.first + (left - room.left()) / cellWidth, width / cellWidth);
+                const bool isMixed =
+                    std::ranges::any_of(under, [&](const Texel& t) { return inkOn(t.colour) != inkOn(behind); });
+                if (isMixed) {
+                    QColor backing = toColor(frame.colours.background);
+                    backing.setAlphaF(0.7F);
+                    painter.fillRect(left - 2, room.top() + (room.height() - metrics.ascent()) / 2, width + 4,
+                                     metrics.ascent(), backing);
+                }
+                const Rgb ink = label.isFaint ? faintInk : inkOn(behind);
+                painter.setPen(toColor(isMixed ? frame.colours.ink : ink));
+                painter.drawText(left, room.top() + (room.height() + metrics.capHeight()) / 2, text);
                 break;
             }
         }

@@ -126,6 +126,10 @@ TEST(Findings, AFailedRequestIsPutToFit) {
                 AllOf(HasSubstr("3 GiB failed"), HasSubstr("not in one piece"), HasSubstr("at 0x80000000")));
     EXPECT_THAT(saidOf(fromMaps(anonymous(0x20000, page), info), FindingId::FailedRequest),
                 HasSubstr("not fragmentation"));
+    info.failedToCommit = true;
+    EXPECT_THAT(saidOf(fromMaps(anonymous(0x80000000, page), info), FindingId::FailedRequest),
+                HasSubstr("already reserved"));
+    info.failedToCommit = false;
     const CapturePtr unknown = valueOf(CaptureBuilder(info, State::Unknown).finish());
     EXPECT_THAT(saidOf(unknown, FindingId::FailedRequest), HasSubstr("cannot be told"));
     EXPECT_THAT(explained(unknown).caveats, testing::Contains(HasSubstr("fragmentation was not judged")));

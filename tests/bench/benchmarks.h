@@ -2,6 +2,7 @@
 
 namespace fragscope::test {
 
+void registerRecordBenchmarks();
 void registerScanBenchmarks();
 void registerFrameBenchmarks();
 

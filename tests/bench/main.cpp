@@ -19,7 +19,7 @@ constexpr std::array<Ratio, 10> ratios{{
     {"scan/summary --detail layout", "scan/cat maps", 2.5},
     {"scan/summary", "scan/cat smaps", 1.25},
     {"scan/summary --detail pages", "scan/cat smaps", 1.75},
-{"scan/summary", "scan/pmap -X", 1},
+    {"scan/summary", "scan/pmap -X", 1},
     {"frame/zoom/1000000", "frame/bare texture pass", 2.5},
     {"frame/pan/1000000", "frame/bare texture pass", 2.5},
     {"frame/hover/1000000", "frame/bare texture pass", 2.5},
@@ -58,6 +58,7 @@ int main(int argc, char** argv) {
     const QApplication application(argc, argv);
     fragscope::test::registerScanBenchmarks();
     fragscope::test::registerFrameBenchmarks();
+    fragscope::test::registerRecordBenchmarks();
     RatioReporter reporter;
     benchmark::RunSpecifiedBenchmarks(&reporter);
 }

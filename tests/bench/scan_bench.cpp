@@ -43,8 +43,8 @@ void registerScanBenchmarks() {
         {"scan/cat smaps", "cat /proc/$1/smaps"},
         {"scan/summary", R"("$0" summary $1)"},
         {"scan/summary --detail pages", R"("$0" summary $1 --detail pages)"},
-{"scan/explain", R"("$0" explain $1)"},
-{"scan/pmap -X", "pmap -X $1"}};
+        {"scan/explain", R"("$0" explain $1)"},
+        {"scan/pmap -X", "pmap -X $1"}};
     for (const auto& [name, command] : commands) {
         benchmark::RegisterBenchmark(name, timeCommand, command)
             ->Unit(benchmark::kMillisecond)

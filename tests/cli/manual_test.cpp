@@ -25,7 +25,7 @@ void expectOptionsInManual(const std::string& program, const std::string& comman
     const Outcome help = runProgram(words);
     ASSERT_EQ(help.status, 0);
     for (const std::string& word : wordsIn(help.out)) {
-        EXPECT_TRUE(!word.starts_with("--") || std::ranges::count(manual, word) > 0)
+        EXPECT_TRUE(!word.starts_with("--") || word == "--" || std::ranges::count(manual, word) > 0)
             << word << " of " << program << ' ' << command;
     }
     EXPECT_TRUE(command.empty() || std::ranges::count(manual, command) > 0) << command;

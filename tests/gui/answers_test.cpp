@@ -15,12 +15,6 @@ using testing::HasSubstr;
 
 class Answers : public WindowFixture {
 protected:
-    template <typename Widget, typename Predicate>
-    Widget& visible(const Predicate& isWanted) const {
-        const QList<Widget*> all = window.findChildren<Widget*>();
-        const auto found = std::ranges::find_if(all, [&](Widget* one) { return one->isVisible() && isWanted(*one); });
-        return found != all.end() ? **found : throw std::runtime_error("no such widget is on screen");
-    }
     void clickButton(const QString& text) {
         click(visible<QToolButton>([&](const QToolButton& button) { return button.text().startsWith(text); }));
     }

@@ -55,7 +55,7 @@ TEST_F(Program, BothRenderersDrawTheSamePicture) {
 TEST_F(Program, ABadSourceIsAnErrorAndNoPicture) {
     const Outcome outcome = screenshot({scratch.write("text", "hello")});
     EXPECT_EQ(outcome.status, 2);
-    EXPECT_THAT(outcome.err, HasSubstr("is not a fragscope capture file"));
+    EXPECT_THAT(outcome.err, HasSubstr("minidump"));
     EXPECT_EQ(scratch.fileCount(), 1);
 }
 

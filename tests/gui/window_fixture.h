@@ -48,6 +48,13 @@ protected:
     std::string tooltip() const;
     std::string label(const QString& objectName) const;
     std::string banners() const;
+    /// The first of its kind on screen that is wanted.
+    template <typename Widget, typename Predicate>
+    Widget& visible(const Predicate& isWanted) const {
+        const QList<Widget*> all = window.findChildren<Widget*>();
+        const auto found = std::ranges::find_if(all, [&](Widget* one) { return one->isVisible() && isWanted(*one); });
+        return found != all.end() ? **found : throw std::runtime_error("no such widget is on screen");
+    }
     /// By its accessible name.
     gui::TableView& table(const QString& name) const;
     static std::string cellText(const gui::TableView& view, int position, std::string_view key);

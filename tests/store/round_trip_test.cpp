@@ -1,6 +1,7 @@
 #include "engine/query/query.h"
 #include "engine/store/capture_reader.h"
 #include "engine/store/schema.h"
+#include "tests/support/child_process.h"
 #include "tests/support/generators.h"
 #include "tests/support/scratch.h"
 
@@ -86,13 +87,35 @@ TEST(CaptureFile, StoresAnUnchangedRegionOnceForEachKeyframe) {
 }
 
 // Files that users saved must open for ever. Never rewrite one of these: add another.
-TEST(CaptureFile, OpensFormatVersion1) {
-    const std::vector<TitledCapture> captures = loadAll(FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/1.fragscope");
+std::vector<TitledCapture> expectFormatOpens(int version) {
+    const std::string path = fmt::format(FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/{}", version);
+    std::vector<TitledCapture> captures = loadAll(path + ".fragscope");
     std::string text;
     for (const auto& [capture, title] : captures) {
         text += fmt::format("# {} of {}\n{}", title, capture->process().name, spellOut(*capture));
     }
-    EXPECT_EQ(text, readFile(FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/1.txt"));
+    EXPECT_EQ(text, readFile(path + ".txt"));
+    return captures;
+}
+
+TEST(CaptureFile, OpensFormatVersion2) {
+    const CaptureInfo info = expectFormatOpens(2).front().capture->info();
+    EXPECT_EQ(info.process.commandLine, "viewer --open");
+    EXPECT_EQ(info.limits.hugePages, HugePageMode::WhenAsked);
+    EXPECT_EQ(info.usage.resident, 3 * mebibyte);
+    EXPECT_EQ(info.failedRequest, mebibyte);
+    EXPECT_EQ(info.kernelRanges.size(), 1);
+    EXPECT_EQ(
+        runProgram({productPath("fragscope-cli"), "export", FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/2.fragscope"})
+            .out,
+        "time,viewer (42),total_bytes,available_bytes,load_percent\r\n"
+        "1970-01-01 00:00:01.000,4096,900,800,11\r\n"
+        "1970-01-01 00:00:02.000,4096,900,700,22\r\n"
+        "1970-01-01 00:00:03.000,,900,600,33\r\n");
+}
+
+TEST(CaptureFile, OpensFormatVersion1) {
+    const std::vector<TitledCapture> captures = expectFormatOpens(1);
     EXPECT_EQ(captures.front().capture->info().time, someInfo().time);
     EXPECT_EQ(captures.front().capture->limits(), someInfo().limits);
     EXPECT_EQ(captures.back().capture->process().os, Os::Windows);

@@ -88,6 +88,7 @@ CapturePtr anyCapture() {
         info.limits.hugePages = HugePageMode::WhenAsked;
         info.usage.threadCount = 3;
         info.failedRequest = mebibyte;
+        info.failedToCommit = anyFlag();
         info.kernelRanges = {{0xffffffffff600000, 0xffffffffff601000}};
     }
     if (anyFlag()) {

@@ -1,17 +1,21 @@
 #include "app/gui/state/capturer.h"
 
 #include "app/system/system.h"
-#include "engine/source/live_source.h"
+#include "engine/model/naming.h"
+#include "engine/model/units.h"
 
 #include <fmt/core.h>
 
 namespace fragscope::gui {
 namespace {
 
+/// More would crowd the list under the map, so they go on the timeline.
+constexpr std::size_t mostCapturesListed = 24;
+
 /// Work for a Job: another capture of a process that was seen before.
-auto rescan(const Process& process) {
-    return [process](Progress& progress) -> Result<CapturePtr> {
-        auto capture = captureProcess({process.pid.value_or(0), Detail::Pages, process.startTime}, progress);
+auto rescan(const ProbePtr& machine, const Process& process) {
+    return [machine, process](Progress& progress) -> Result<CapturePtr> {
+        auto capture = captureProcess(*machine, {process.pid.value_or(0), Detail::Pages, process.startTime}, progress);
         if (capture && !(*capture)->process().isSameAs(process)) {
             return fail(Cause::TargetGone, {});
         }
@@ -21,8 +25,8 @@ auto rescan(const Process& process) {
 
 } // namespace
 
-Capturer::Capturer(Session& session, Notices& notices, QObject* parent)
-    : QObject(parent), session_(session), notices_(notices) {
+Capturer::Capturer(Session& session, Timeline& timeline, Notices& notices, QObject* parent)
+    : QObject(parent), session_(session), timeline_(timeline), notices_(notices) {
     connect(&liveTimer_, &QTimer::timeout, this, &Capturer::refreshLive);
     // Queued, so that the finished request's result is in the session before the next one looks at it.
     connect(&job_, &Job::runningChanged, this, &Capturer::startNext, Qt::QueuedConnection);
@@ -51,13 +55,14 @@ void Capturer::cancel() {
     job_.cancel();
 }
 
-void Capturer::open(const std::vector<std::string>& sources, Placement placement) {
-    const auto work = [sources](Progress& progress) -> Result<std::vector<OpenedSource>> {
+void Capturer::open(const std::vector<std::string>& sources, Placement placement, const SourceOptions& options) {
+    const auto work = [sources](SourceOptions chosen, Progress& progress) -> Result<std::vector<OpenedSource>> {
         // A single live process shows its layout at once, and its counters and pages follow.
-        const SourceOptions options{.detail = sources.size() == 1 ? Detail::Layout : Detail::Pages, .wholeFile = true};
+        chosen.detail = sources.size() == 1 ? Detail::Layout : Detail::Pages;
+        chosen.needsMap = sources.size() > 1;
         std::vector<OpenedSource> all;
         for (const std::string& source : sources) {
-            auto one = openSource(source, options, progress);
+            auto one = openSource(source, chosen, progress);
             if (!one) {
                 return fail(one.error());
             }
@@ -65,8 +70,29 @@ void Capturer::open(const std::vector<std::string>& sources, Placement placement
         }
         return all;
     };
-    const auto done = [this, placement, last = sources.back()](const Result<std::vector<OpenedSource>>& result) {
-        result ? finishOpening(*result, placement) : openingFailed(last, result.error());
+    start({work, sources.back(), placement, options});
+}
+
+void Capturer::openPasted(std::string text, Placement placement, const SourceOptions& options) {
+    const auto work = [bytes = std::make_shared<const std::string>(std::move(text))](SourceOptions chosen,
+                                                                                     Progress& progress) {
+        chosen.needsMap = false;
+        return openText(*bytes, "The pasted text", chosen, progress).map([](OpenedSource&& one) {
+            return std::vector{std::move(one)};
+        });
+    };
+    start({work, "Pasted text", placement, options});
+}
+
+void Capturer::start(const Opening& opening) {
+    const auto work = [opening](Progress& progress) {
+        SourceOptions options = opening.options;
+        options.wholeFile = true;
+        options.mostLoaded = mostCapturesListed;
+        return opening.work(options, progress);
+    };
+    const auto done = [this, opening](const Result<std::vector<OpenedSource>>& result) {
+        result ? finishOpening(*result, opening) : openingFailed(opening.name, result.error());
     };
     enqueue([this, work, done] { job_.start(work, done); });
 }
@@ -81,30 +107,95 @@ void Capturer::openingFailed(const std::string& source, const Error& error) {
                                          .action = [this, source] { Q_EMIT elevationRequested(source); }});
 }
 
-void Capturer::finishOpening(const std::vector<OpenedSource>& sources, Placement placement) {
-    std::vector<std::string> warnings;
+CaptureId Capturer::addToSession(const OpenedSource& source, const Opening& opening) {
     CaptureId last = 0;
+    for (const auto& [capture, title] : source.captures) {
+        // Many listings do not say which program they are of.
+        const bool isNameless = title.empty() && capture->process().name.empty();
+        const std::string_view origin = source.path.empty() ? opening.name : fileName(source.path, Os::Windows);
+        const bool isPartOfFile = source.captures.size() < source.entries.size();
+        last = session_.add({.capture = capture,
+                             .title = isNameless ? std::string(origin) : title,
+                             .unsaved = source.path.empty(),
+                             .number = isPartOfFile ? source.entries[source.chosenEntry].number : 0});
+    }
+    if (source.isLive() && opening.options.machine != thisMachine()) {
+        remote_.emplace_back(source.chosen().capture->process(), opening.options.machine);
+    }
+    return last;
+}
+
+void Capturer::finishOpening(const std::vector<OpenedSource>& sources, Opening opening) {
+    const std::vector<CaptureId> replaced = std::exchange(opening.replaces, {});
     for (const OpenedSource& source : sources) {
-        for (const TitledCapture& titled : source.captures) {
-            last = session_.add({.capture = titled.capture, .title = titled.title, .unsaved = source.path.empty()});
+        if (!source.captures.empty()) {
+            const CaptureId last = addToSession(source, opening);
+            &source == &sources.front() ? place(last, opening.placement)
+                                        : session_.show({session_.shown().back(), last});
+            opening.replaces.push_back(last);
         }
-        &source == &sources.front() ? place(last, placement) : session_.show({session_.shown().back(), last});
-        std::ranges::copy(source.warnings, std::back_inserter(warnings));
         if (!source.path.empty()) {
             Q_EMIT fileOpened(QString::fromStdString(source.path));
         }
     }
-    notices_.postWarnings(Topic::Opening, warnings);
+    std::ranges::for_each(replaced, [this](CaptureId id) { session_.remove(id); });
     notices_.clear(Topic::Target);
-    Q_EMIT opened();
-    if (sources.size() == 1 && sources.front().isLive()) {
-        fetchCounters(last);
+    postWarnings(sources, opening);
+
+    const OpenedSource& last = sources.back();
+    if (!last.captures.empty()) {
+        Q_EMIT opened();
     }
+    if (last.recording && last.recording->hasSamples()) {
+        Q_EMIT figuresOpened(last.recording, !last.captures.empty());
+    }
+    if (last.recording && !last.captures.empty() &&
+        (last.recording->hasSamples() || last.entries.size() > mostCapturesListed)) {
+        timeline_.follow(last.recording, last.entries, last.entries[last.chosenEntry], opening.replaces.back());
+    }
+    if (sources.size() == 1 && last.isLive()) {
+        fetchCounters(opening.replaces.back());
+    }
+}
+
+void Capturer::postWarnings(const std::vector<OpenedSource>& sources, Opening opening) {
+    std::vector<std::string> warnings;
+    std::vector<std::string> unfinished;
+    for (const OpenedSource& source : sources) {
+        std::ranges::copy(source.warnings, std::back_inserter(warnings));
+        if (!source.unfinished.empty()) {
+            unfinished.push_back(source.unfinished);
+        }
+    }
+    notices_.postWarnings(Topic::Opening, warnings);
+    notices_.postWarnings(Topic::Unfinished, unfinished);
+    notices_.clear(Topic::AddressSpace);
+    if (sources.size() > 1 || (!sources.front().inferred && !opening.options.bits)) {
+        return;
+    }
+    const CapturePtr capture = sources.front().chosen().capture;
+    const auto reopen = [this, again = std::move(opening)](const SourceOptions& options) {
+        start({again.work, again.name, again.placement, options, again.replaces});
+    };
+    notices_.post(
+        Topic::AddressSpace,
+        Notice{.text = tr("Shown as a %1-bit address space that ends at %2.")
+                           .arg(capture->process().bits.value_or(capture->limits().ceiling > 4 * gibibyte ? 64 : 32))
+                           .arg(toDisplay(formatAddress(capture->limits().ceiling))),
+               .isTrouble = false,
+               .actionText = tr("Change…"),
+               .action = [this, capture, reopen] { Q_EMIT addressSpaceQuestioned(capture, reopen); }});
+}
+
+ProbePtr Capturer::machineOf(const Process& process) const {
+    const auto found = std::find_if(remote_.rbegin(), remote_.rend(),
+                                    [&](const auto& entry) { return entry.first.isSameAs(process); });
+    return found == remote_.rend() ? thisMachine() : found->second;
 }
 
 void Capturer::fetchCounters(CaptureId id) {
     const Process process = session_.find(id)->capture->process();
-    job_.start(rescan(process), [this, id, process](const Result<CapturePtr>& capture) {
+    job_.start(rescan(machineOf(process), process), [this, id, process](const Result<CapturePtr>& capture) {
         capture ? session_.refresh(id, *capture) : targetFailed(process, capture.error());
     });
 }
@@ -119,7 +210,8 @@ void Capturer::openDisposable(Pid pid, std::string title, Placement placement) {
         Q_EMIT opened();
     };
     enqueue([this, pid, done] {
-        job_.start([pid](Progress& progress) { return captureProcess({pid, Detail::Pages}, progress); }, done);
+        job_.start([pid](Progress& progress) { return captureProcess(*thisMachine(), {pid, Detail::Pages}, progress); },
+                   done);
     });
 }
 
@@ -149,7 +241,7 @@ void Capturer::captureTarget(Placement placement) {
         }
         notices_.clear(Topic::Target);
     };
-    enqueue([this, work = rescan(*process), done] { job_.start(work, done); });
+    enqueue([this, work = rescan(machineOf(*process), *process), done] { job_.start(work, done); });
 }
 
 void Capturer::place(CaptureId id, Placement placement) {
@@ -187,9 +279,14 @@ void Capturer::refreshLive() {
         return;
     }
     const Process process = session_.find(*liveId_)->capture->process();
-    liveJob_.start(rescan(process), [this, id = *liveId_, process](const Result<CapturePtr>& capture) {
+    using Entered = std::pair<CapturePtr, CaptureEntry>;
+    const auto work = [scan = rescan(machineOf(process), process)](Progress& progress) {
+        return scan(progress).map([](const CapturePtr& capture) { return Entered(capture, entryFor({capture}, 0)); });
+    };
+    liveJob_.start(work, [this, id = *liveId_, process](const Result<Entered>& capture) {
         if (capture) {
-            session_.refresh(id, *capture);
+            session_.refresh(id, capture->first);
+            timeline_.addLive(id, capture->first, capture->second);
         } else {
             stopLive();
             targetFailed(process, capture.error());

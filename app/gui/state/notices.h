@@ -10,7 +10,7 @@
 namespace fragscope::gui {
 
 /// A new notice replaces the last on its topic.
-enum class Topic : std::uint8_t { Opening, Target, Saving, CaptureWarnings, Demo };
+enum class Topic : std::uint8_t { Opening, Unfinished, Target, Saving, CaptureWarnings, AddressSpace, Listening, Demo };
 
 struct Notice {
     /// Plain text.

@@ -35,6 +35,7 @@ Preferences Preferences::load() {
             .colouring = enumFrom(settings.value("colouring"), defaults.colouring),
             .liveMilliseconds = std::max(shortestLiveMilliseconds,
                                          settings.value("liveMilliseconds", defaults.liveMilliseconds).toInt()),
+            .remoteCommand = settings.value("remoteCommand").toString(),
             .recentFiles = settings.value("recentFiles").toStringList()};
 }
 
@@ -46,6 +47,7 @@ void Preferences::save() const {
     settings.setValue("theme", toText(theme));
     settings.setValue("colouring", toText(colouring));
     settings.setValue("liveMilliseconds", liveMilliseconds);
+    settings.setValue("remoteCommand", remoteCommand);
     settings.setValue("recentFiles", recentFiles);
 }
 

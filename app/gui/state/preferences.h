@@ -25,6 +25,7 @@ struct Preferences {
     ThemeChoice theme = ThemeChoice::System;
     Colouring colouring = Colouring::ByKind;
     int liveMilliseconds = 1000;
+    QString remoteCommand;
     /// Newest first.
     QStringList recentFiles;
 

@@ -8,13 +8,15 @@ namespace {
 
 void analyse(Scene::Side& side, const Scene* previous) {
     for (const Scene::Side& known : previous ? std::span(previous->sides) : std::span<const Scene::Side>()) {
-        if (known.capture == side.capture) {
-            side = {side.id, side.capture, known.summary, known.explanation};
+        if (known.capture == side.capture && known.trend == side.trend) {
+            side.summary = known.summary;
+            side.explanation = known.explanation;
             return;
         }
     }
     side.summary = summarize(*side.capture);
-    side.explanation = std::make_shared<const Explanation>(explain(*side.capture, side.summary));
+    side.explanation = std::make_shared<const Explanation>(
+        including(explain(*side.capture, side.summary), side.trend ? std::optional(*side.trend) : std::nullopt));
 }
 
 } // namespace

@@ -13,6 +13,7 @@ struct Scene {
     struct Side {
         CaptureId id = 0;
         CapturePtr capture;
+        std::shared_ptr<const Finding> trend;
         Summary summary;
         std::shared_ptr<const Explanation> explanation;
     };

@@ -56,6 +56,30 @@ void Session::refresh(CaptureId id, CapturePtr capture) {
         open.capture = std::move(capture);
         open.unsaved = true;
     });
+    rebuildIfShown(id);
+}
+
+CaptureId Session::replace(CaptureId id, OpenCapture capture) {
+    capture.id = id;
+    change(id, [&](OpenCapture& open) {
+        // Until a new one is worked out, or its card would flicker at every step.
+        capture.trend = open.trend;
+        open = std::move(capture);
+    });
+    rebuildIfShown(id);
+    return id;
+}
+
+void Session::setTrend(CaptureId id, std::optional<Finding> trend) {
+    if (const OpenCapture* const known = find(id); known != nullptr && (trend || known->trend)) {
+        change(id, [&](OpenCapture& open) {
+            open.trend = trend ? std::make_shared<const Finding>(std::move(*trend)) : nullptr;
+        });
+        rebuildIfShown(id);
+    }
+}
+
+void Session::rebuildIfShown(CaptureId id) {
     if (std::ranges::count(shown_, id) > 0) {
         rebuildScene(scene_ && std::ranges::equal(scene_->sides, shown_, {}, &Scene::Side::id));
     }
@@ -135,7 +159,7 @@ void Session::rebuildScene(bool holdScale) {
     }
     std::vector<Scene::Side> sides;
     std::ranges::transform(shown_, std::back_inserter(sides),
-                           [this](CaptureId id) { return Scene::Side{id, find(id)->capture}; });
+                           [this](CaptureId id) { return Scene::Side{id, find(id)->capture, find(id)->trend}; });
     sceneJob_.start([sides, mode = scaleMode(), previous = scene_,
                      holdScale](Progress&) { return buildScene(sides, mode, previous.get(), holdScale); },
                     [this](ScenePtr scene) { setScene(std::move(scene)); });

@@ -14,6 +14,10 @@ struct OpenCapture {
     /// Closing would lose it, or its new title.
     bool unsaved = false;
     bool live = false;
+    /// Its place in the file whose timeline it is on, or 0.
+    std::size_t number = 0;
+    /// What has kept growing up to it.
+    std::shared_ptr<const Finding> trend;
 };
 
 /// Owns the open captures, which are shown, the viewport, the selection and the hover. The map and the panels
@@ -32,6 +36,9 @@ public:
     CaptureId add(OpenCapture capture);
     /// A newer or fuller look at the same process.
     void refresh(CaptureId id, CapturePtr capture);
+    /// Another moment of a recording in the same place. Returns `id`.
+    CaptureId replace(CaptureId id, OpenCapture capture);
+    void setTrend(CaptureId id, std::optional<Finding> trend);
     void rename(CaptureId id, std::string title);
     void endLive(CaptureId id);
     /// For those that are still as they were when written.
@@ -90,6 +97,7 @@ Q_SIGNALS:
 private:
     template <typename Change>
     void change(CaptureId id, const Change& apply);
+    void rebuildIfShown(CaptureId id);
     void stepThroughRanges(bool forwards);
     void stepThroughOwners(bool forwards);
     bool showsWideSpace() const;

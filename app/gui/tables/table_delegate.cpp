@@ -44,8 +44,11 @@ void TableDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
         paintLead(*painter, QRect(inside.topLeft(), QSize(lead, inside.height())), index.row());
         inside.setLeft(inside.left() + lead);
     }
-    if (const auto bar = rows.content().barColumn; bar && view_.columnWithBars() == index.column()) {
-        paintBar(*painter, inside.adjusted(-3, 3, 3, -3), index.siblingAtColumn(static_cast<int>(*bar)));
+    for (const ArrangedTable::Bar& bar : rows.content().bars) {
+        if (std::cmp_equal(view_.columnWith(bar), index.column())) {
+            paintBar(*painter, inside.adjusted(-3, 3, 3, -3), index.siblingAtColumn(static_cast<int>(bar.column)),
+                     bar.full);
+        }
     }
 
     const Cell cell = rows.cellAt(index);
@@ -76,14 +79,14 @@ void TableDelegate::paintLead(QPainter& painter, QRect rect, int position) const
     }
 }
 
-void TableDelegate::paintBar(QPainter& painter, QRect rect, const QModelIndex& index) const {
+void TableDelegate::paintBar(QPainter& painter, QRect rect, const QModelIndex& index, std::int64_t full) const {
     const Theme& theme = Theme::current();
     const TableModel& rows = view_.rows();
     const Cell cell = rows.cellAt(index);
-    if (!cell.integer() || std::abs(*cell.integer()) > rows.content().fullBar || rows.content().fullBar == 0) {
+    if (!cell.integer() || std::abs(*cell.integer()) > full || full == 0) {
         return;
     }
-    const double share = std::abs(static_cast<double>(*cell.integer()) / static_cast<double>(rows.content().fullBar));
+    const double share = std::abs(static_cast<double>(*cell.integer()) / static_cast<double>(full));
     Rgb colour = theme.colours().selection;
     if (rows.table().type) {
         const Type type = rows.table().type(rows.rowOf(index.row()));

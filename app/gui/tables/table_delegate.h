@@ -20,7 +20,7 @@ public:
 private:
     int leadWidth(const QModelIndex& index) const;
     void paintLead(QPainter& painter, QRect rect, int position) const;
-    void paintBar(QPainter& painter, QRect rect, const QModelIndex& index) const;
+    void paintBar(QPainter& painter, QRect rect, const QModelIndex& index, std::int64_t full) const;
 
     TableView& view_;
 };

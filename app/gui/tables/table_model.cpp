@@ -10,29 +10,36 @@ QVariant alignmentOf(const Column& column) {
     return static_cast<int>(Qt::AlignVCenter | (isNumeric(column.format) ? Qt::AlignRight : Qt::AlignLeft));
 }
 
+// Free space would dwarf all else, so it sets the scale only where there is nothing else.
+std::int64_t fullBarOf(const Table& table, std::span<const std::size_t> rows, const Column& column) {
+    std::array<std::int64_t, 2> largest{};
+    for (const std::size_t row : rows) {
+        if (const Cell cell = row < table.rowCount ? column.cell(row) : Cell(); cell.integer()) {
+            std::int64_t& ofItsSort = largest[table.type && table.type(row) >= Type::Unusable ? 1 : 0];
+            ofItsSort = std::max(ofItsSort, std::abs(*cell.integer()));
+        }
+    }
+    return largest[0] > 0 ? largest[0] : largest[1];
+}
+
 } // namespace
 
-ArrangedTable ArrangedTable::make(Table table, Arrangement arrangement, std::string_view barKey,
+ArrangedTable ArrangedTable::make(Table table, Arrangement arrangement, std::span<const std::string> barKeys,
                                   const Progress& progress) {
     ArrangedTable result{std::move(table), std::move(arrangement)};
     const Table& source = result.table;
     result.rows = arrange(source, result.arrangement, progress);
     result.positions.assign(source.rowCount, -1);
-    result.barColumn = source.columnIndex(barKey);
-    // Free space would dwarf all else, so it sets the scale only where there is nothing else.
-    std::array<std::int64_t, 2> largest{};
     for (std::size_t position = 0; position < result.rows.size(); ++position) {
-        const std::size_t row = result.rows[position];
-        if (row >= source.rowCount) {
-            continue;
-        }
-        result.positions[row] = static_cast<int>(position);
-        if (const Cell cell = result.barColumn ? source.columns[*result.barColumn].cell(row) : Cell(); cell.integer()) {
-            std::int64_t& ofItsSort = largest[source.type && source.type(row) >= Type::Unusable ? 1 : 0];
-            ofItsSort = std::max(ofItsSort, std::abs(*cell.integer()));
+        if (const std::size_t row = result.rows[position]; row < source.rowCount) {
+            result.positions[row] = static_cast<int>(position);
         }
     }
-    result.fullBar = largest[0] > 0 ? largest[0] : largest[1];
+    for (const std::string& key : barKeys) {
+        if (const auto column = source.columnIndex(key)) {
+            result.bars.push_back({*column, fullBarOf(source, result.rows, source.columns[*column])});
+        }
+    }
     return result;
 }
 

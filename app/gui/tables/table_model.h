@@ -14,11 +14,15 @@ struct ArrangedTable {
     std::vector<std::size_t> rows;
     /// The position of each top-level row, or -1 for one that the filter hides.
     std::vector<int> positions;
-    /// The column whose values are drawn as bars, and the value that fills a cell.
-    std::optional<std::size_t> barColumn;
-    std::int64_t fullBar = 0;
+    /// A column whose values are drawn as bars, and the value that fills a cell.
+    struct Bar {
+        std::size_t column = 0;
+        std::int64_t full = 0;
+    };
+    std::vector<Bar> bars;
 
-    static ArrangedTable make(Table table, Arrangement arrangement, std::string_view barKey, const Progress& progress);
+    static ArrangedTable make(Table table, Arrangement arrangement, std::span<const std::string> barKeys,
+                              const Progress& progress);
 };
 
 /// Shows an ArrangedTable to Qt's views. Children are plain rows after their parent, as a QTreeView lays out every

@@ -124,9 +124,10 @@ void TableView::scrollToPosition(int position) {
     }
 }
 
-std::optional<std::size_t> TableView::columnWithBars() const {
+std::size_t TableView::columnWith(const ArrangedTable::Bar& bar) const {
     const auto stretch = model_.table().columnIndex(style_.stretch);
-    return stretch == horizontalHeader()->logicalIndex(0) ? stretch : model_.content().barColumn;
+    return stretch && stretch == horizontalHeader()->logicalIndex(0) && style_.secondBar.empty() ? *stretch
+                                                                                                 : bar.column;
 }
 
 bool TableView::isDimmed(int position) const {
@@ -177,7 +178,9 @@ void TableView::fitColumns() {
                 fontMetrics().horizontalAdvance(model_.headerData(column, Qt::Horizontal, Qt::DisplayRole).toString());
             const int wanted =
                 std::max(title + 2 * TableDelegate::padding, std::min(sizeHintForColumn(column), widestColumn));
-            setColumnWidth(column, std::max(columnWidth(column), wanted));
+            const std::string& key = model_.table().columns[index].key;
+            const bool hasOwnBar = !style_.secondBar.empty() && (key == style_.bar || key == style_.secondBar);
+            setColumnWidth(column, std::max({columnWidth(column), wanted, hasOwnBar ? 2 * wanted : 0}));
             left -= columnWidth(column);
         }
     }

@@ -15,6 +15,8 @@ struct TableStyle {
     /// Takes the width that is left over.
     std::string stretch;
     std::string bar;
+    /// With two, each is drawn in its own column.
+    std::string secondBar;
     std::string sortBy;
     bool descending = false;
     /// A row is greyed when this column is false.
@@ -42,8 +44,9 @@ public:
     std::optional<int> marked() const { return marked_; }
     void scrollToPosition(int position);
     void addColumnChoices(QMenu& menu);
-    /// The first column if it is the wide one, as bars read better there; else that of their values.
-    std::optional<std::size_t> columnWithBars() const;
+    /// For a table's only bar, the first column if it is the wide one, as bars read better there; else that of its
+    /// values.
+    std::size_t columnWith(const ArrangedTable::Bar& bar) const;
     bool isDimmed(int position) const;
     std::vector<std::size_t> visibleColumns() const;
 

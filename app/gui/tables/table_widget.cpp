@@ -5,6 +5,7 @@
 #include "app/gui/widgets/plain_text.h"
 #include "engine/report/writers.h"
 #include "engine/store/files.h"
+#include "engine/store/streams.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -14,7 +15,6 @@
 #include <QLineEdit>
 #include <QMenu>
 
-#include <fstream>
 #include <numeric>
 #include <sstream>
 
@@ -25,12 +25,8 @@ namespace {
 constexpr std::size_t mostRangesFollowed = 500;
 
 Result<void> writeCsvFile(const std::filesystem::path& path, const Table& table) {
-    std::ofstream file(path, std::ios::binary);
     // Without the mark, Excel does not read the file as UTF-8.
-    file << "\xef\xbb\xbf";
-    writeCsv(file, table);
-    file.close();
-    return file ? Result<void>() : fail(Cause::System, std::generic_category().message(errno));
+    return writeFile(path, [&](std::ostream& file) { writeCsv(file << "\xef\xbb\xbf", table); });
 }
 
 } // namespace
@@ -73,8 +69,9 @@ void TableWidget::whenArranged(const std::function<void()>& action) {
 
 void TableWidget::rearrange() {
     const auto make = pending_ ? pending_ : [table = view_->rows().table()] { return table; };
-    const auto work = [make, arrangement = arrangement_, bar = view_->tableStyle().bar](Progress& progress) {
-        return ArrangedTable::make(make(), arrangement, bar, progress);
+    const auto work = [make, arrangement = arrangement_,
+                       bars = std::array{view_->tableStyle().bar, view_->tableStyle().secondBar}](Progress& progress) {
+        return ArrangedTable::make(make(), arrangement, bars, progress);
     };
     arrangeJob_.start(work, [this](ArrangedTable content) {
         pending_ = nullptr;

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include <map>
+#include <utility>
 
 namespace fragscope {
 namespace {
@@ -15,33 +15,21 @@ constexpr std::size_t mostHolders = 3;
 /// One that holds less than this part of what the largest holds is not worth the words.
 constexpr Bytes leastPartOfLargest = 10;
 
-/// Between the count and the shape in the label of a run.
-constexpr std::string_view shapeMark = " x ";
-
-struct Holder {
-    std::string_view name;
-    bool isGuess = false;
-    Bytes size = 0;
-    std::size_t allocations = 0;
-    std::optional<Address> lastBase;
-    std::vector<Range> ranges;
-};
-
-std::string_view holderOf(const Capture& capture, const Region& region) {
+std::string holderOf(const Capture& capture, const Region& region) {
+    const std::string& label = capture.text(region.label);
     if (region.threadId != 0) {
         return "the stacks of live threads";
     }
     if (region.ownerIsFile) {
-        return fileName(capture.text(region.owner), capture.process().os);
+        return std::string(fileName(capture.text(region.owner), capture.process().os));
     }
     // Runs of one shape go together, whatever their lengths.
-    if (const std::string_view label = capture.text(region.label); label.starts_with(labels::runPrefix)) {
-        return label.substr(std::min(label.find(shapeMark), label.size()));
+    if (const std::size_t times = label.find(" x ");
+        label.starts_with(labels::runPrefix) && times != std::string::npos) {
+        return "repeats of" + label.substr(times + 2);
     }
-    for (const StringId name : {region.label, region.owner}) {
-        if (name != StringId::None) {
-            return capture.text(name);
-        }
+    if (!label.empty() || region.owner != StringId::None) {
+        return (label.empty() ? capture.text(region.owner) : label) + (region.isGuess() ? "?" : "");
     }
     if (region.state == State::Reserved) {
         return "reservations with nothing in them";
@@ -49,42 +37,43 @@ std::string_view holderOf(const Capture& capture, const Region& region) {
     return region.kind == Kind::Private ? "private memory" : "shareable memory";
 }
 
-std::string describe(const Holder& holder) {
-    const std::string name = holder.name.starts_with(shapeMark)
-                                 ? fmt::format("repeats of {}", holder.name.substr(shapeMark.size()))
-                                 : std::string(holder.name);
-    return fmt::format("{}{} ({}{})", name, holder.isGuess ? "?" : "", formatSize(holder.size),
-                       holder.allocations > 1 ? " in " + formatCount(holder.allocations, "block") : "");
-}
-
 } // namespace
 
-Holders mainHolders(const Capture& capture, const std::function<bool(std::size_t)>& counts, Measure measure) {
-    std::map<std::string_view, Holder> byName;
+Holdings holdingsOf(const Capture& capture, const RegionFilter& counts) {
+    Holdings holdings;
+    std::pair<const Holding*, Address> previous;
     for (std::size_t i = 0; i < capture.regions().size(); ++i) {
         const Region& region = capture.regions()[i];
         if (region.isUsed() && (!counts || counts(i))) {
-            const std::string_view name = holderOf(capture, region);
-            Holder& holder = byName.try_emplace(name, Holder{name, region.isGuess()}).first->second;
-            holder.size += region.range.size();
-            holder.allocations +=
-                std::exchange(holder.lastBase, region.allocationBase) != region.allocationBase ? 1 : 0;
-            holder.ranges.push_back(region.range);
+            Holding& holding = holdings[holderOf(capture, region)];
+            const std::pair<const Holding*, Address> block(&holding, region.allocationBase);
+            holding.size += region.range.size();
+            holding.committed += region.state == State::Committed ? region.range.size() : 0;
+            holding.blocks += std::exchange(previous, block) != block ? 1 : 0;
+            holding.ranges.push_back(region.range);
         }
     }
-    std::vector<const Holder*> ranked;
-    std::ranges::transform(byName, std::back_inserter(ranked), [](const auto& entry) { return &entry.second; });
-    const auto amountOf = [measure](const Holder* holder) {
-        return measure == Measure::Size ? holder->size : Bytes{holder->allocations};
+    return holdings;
+}
+
+Holders mainHolders(const Capture& capture, const RegionFilter& counts, Measure measure) {
+    using Holder = const Holdings::value_type*;
+    const Holdings holdings = holdingsOf(capture, counts);
+    const auto amountOf = [measure](Holder holder) {
+        return measure == Measure::Size ? holder->second.size : Bytes{holder->second.blocks};
     };
+    std::vector<Holder> ranked;
+    std::ranges::transform(holdings, std::back_inserter(ranked), [](const auto& entry) { return &entry; });
     std::ranges::stable_sort(ranked, std::greater(), amountOf);
 
     std::vector<std::string> texts;
     std::vector<Range> ranges;
-    for (const Holder* const holder : ranked) {
+    for (const Holder holder : ranked) {
+        const auto& [name, holding] = *holder;
         if (texts.size() < mostHolders && amountOf(holder) >= amountOf(ranked.front()) / leastPartOfLargest) {
-            texts.push_back(describe(*holder));
-            std::ranges::copy(holder->ranges, std::back_inserter(ranges));
+            texts.push_back(fmt::format("{} ({}{})", name, formatSize(holding.size),
+                                        holding.blocks > 1 ? " in " + formatCount(holding.blocks, "block") : ""));
+            std::ranges::copy(holding.ranges, std::back_inserter(ranges));
         }
     }
     return {texts.empty() ? "nothing" : listInWords(texts), RangeSet(std::move(ranges))};

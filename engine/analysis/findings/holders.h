@@ -3,21 +3,35 @@
 #include "engine/model/capture.h"
 
 #include <functional>
+#include <map>
 
 namespace fragscope {
 
-/// The few owners, or sorts of nameless memory, that hold most of some space.
+/// What one owner, or one sort of nameless memory, has.
+struct Holding {
+    Bytes size = 0;
+    Bytes committed = 0;
+    std::size_t blocks = 0;
+    std::vector<Range> ranges;
+};
+
+/// By a name that reads well in a sentence, and that stays the same from one capture to the next.
+using Holdings = std::map<std::string, Holding>;
+using RegionFilter = std::function<bool(std::size_t region)>;
+
+/// Of the used regions that pass the filter, or of all.
+Holdings holdingsOf(const Capture& capture, const RegionFilter& counts = {});
+
+/// The few that hold most.
 struct Holders {
-    /// "frames.bin (3.97 GiB in 254 blocks) and reserved memory (16 MiB)"
+    /// "frames.bin (3.97 GiB in 254 blocks) and private memory (16 MiB)"
     std::string text;
     RangeSet ranges;
 };
 
 enum class Measure : std::uint8_t { Size, Count };
 
-/// Among the used regions for which `counts(position)` holds, or among all.
-Holders mainHolders(const Capture& capture, const std::function<bool(std::size_t)>& counts = {},
-                    Measure measure = Measure::Size);
+Holders mainHolders(const Capture& capture, const RegionFilter& counts = {}, Measure measure = Measure::Size);
 
 /// "a", "a and b", "a, b and c"
 std::string listInWords(std::span<const std::string> items);

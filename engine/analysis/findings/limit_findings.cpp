@@ -14,6 +14,9 @@ constexpr Bytes ordinaryReservation = 10 * gibibyte;
 /// Mappings that start this close together count as one crowd.
 constexpr Bytes widestStepInCrowd = 16 * mebibyte;
 
+constexpr const char* lookAtTheMachine = "Look at the machine's free memory, its swap or page file, any container or "
+                                         "job limit, and the process's own limits.";
+
 bool isNear(std::uint64_t used, std::uint64_t limit) {
     return used >= limit - limit / 10;
 }
@@ -43,8 +46,7 @@ Crowd largestCrowdIn(const Capture& capture) {
 
 std::string adviceAfter(const Fit& fit) {
     if (!fit.limit) {
-        return "Look at the machine's free memory, its swap or page file, and any container or job limit, and at the "
-               "limits that the log does not give.";
+        return lookAtTheMachine;
     }
     switch (*fit.limit) {
     case FitLimit::AddressLimit:
@@ -64,6 +66,11 @@ std::optional<Finding> checkFailedRequest(const Subject& subject) {
     }
     Finding finding{FindingId::FailedRequest, "A request failed",
                     fmt::format("The log says that a request for {} failed. ", formatSize(*size))};
+    if (subject.capture.info().failedToCommit) {
+        finding.text += "It was to commit addresses that were already reserved, so this is not fragmentation.";
+        finding.advice = lookAtTheMachine;
+        return finding;
+    }
     const auto fit = fitRequest(subject.capture, {*size});
     if (!fit) {
         finding.text += "It does not show which addresses were free, so the cause cannot be told.";

@@ -81,6 +81,7 @@ private:
         pastReason_ = pastReason_ || line.has("S U M M A R Y") || line.has("T H R E A D");
         if (!pastReason_ && !info_.failedRequest) {
             info_.failedRequest = failedRequestIn(line);
+            info_.failedToCommit = info_.failedRequest && line.has("committing reserved memory");
         }
         if (!process.pid && line.has(", tid=")) {
             process.pid = leadingId(line.after("pid="));

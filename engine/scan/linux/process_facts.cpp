@@ -41,12 +41,12 @@ std::string userName(std::uint32_t userId) {
     return entry->second;
 }
 
+} // namespace
+
 std::string hostName() {
     utsname system{};
     return ::uname(&system) == 0 ? system.nodename : "";
 }
-
-} // namespace
 
 OrErrno<TaskStat> readStat(const ProcDir& task) {
     const auto text = task.read("stat");

@@ -28,4 +28,6 @@ OrErrno<ProcDir> taskWithMemory(const ProcDir& process);
 Process describeProcess(Pid pid, const TaskStat& leader, const ProcDir& task, const TaskStat& stat,
                         std::string_view status);
 
+std::string hostName();
+
 } // namespace fragscope

@@ -85,6 +85,9 @@ private:
         CaptureInfo info{.process = describeProcess(pid, readStat(process_).value_or(leader), task, *stat, status),
                          .time = timeNow(),
                          .usage = readUsage(proc_, status)};
+        if (request_.withTotals && request_.detail == Detail::Layout) {
+            info.usage.resident = kibibytesAfter(status, "VmRSS:");
+        }
         auto capture = readMaps(*file, stat->virtualBytes).and_then([&](ProcMaps&& maps) {
             return classify(task, std::move(info), maps);
         });

@@ -19,13 +19,6 @@ std::uint32_t idOf(HANDLE id) {
     return static_cast<std::uint32_t>(toAddress(id));
 }
 
-std::string hostName() {
-    std::array<wchar_t, 256> name{};
-    auto length = static_cast<DWORD>(name.size());
-    ::GetComputerNameExW(ComputerNameDnsHostname, name.data(), &length);
-    return fragscope::narrow(name.data());
-}
-
 // Looking a name up can mean asking a domain controller, so each is asked for once.
 std::string accountName(PSID sid) {
     static std::mutex mutex;
@@ -69,6 +62,13 @@ std::string commandLineOf(HANDLE process) {
 }
 
 } // namespace
+
+std::string hostName() {
+    std::array<wchar_t, 256> name{};
+    auto length = static_cast<DWORD>(name.size());
+    ::GetComputerNameExW(ComputerNameDnsHostname, name.data(), &length);
+    return fragscope::narrow(name.data());
+}
 
 std::vector<SystemProcess> systemProcesses() {
     std::vector<std::byte> buffer(256 * kibibyte);

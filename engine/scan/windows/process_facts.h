@@ -24,4 +24,6 @@ Process describeProcess(const SystemProcess& process, HANDLE handle);
 
 std::vector<WindowsThread> threadsOf(const SystemProcess& process);
 
+std::string hostName();
+
 } // namespace fragscope

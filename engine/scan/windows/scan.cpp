@@ -47,6 +47,9 @@ private:
         info.limits = windowsLimits(info.process, systemTop, blocks_);
         info.limits.ceiling = std::min(info.limits.ceiling, walkedUpTo_);
         readCommit(info);
+        if (request_.withTotals && request_.detail == Detail::Layout) {
+            info.usage.resident = process.residentBytes;
+        }
         info.usage.threadCount = process.threadIds.size();
         // The system lists threads in the order of their creation.
         info.firstThreadId = process.threadIds.front();

@@ -1,0 +1,87 @@
+#include "app/cli/command.h"
+#include "app/cli/status_line.h"
+#include "app/system/system.h"
+#include "engine/model/units.h"
+#include "engine/monitor/collector.h"
+#include "engine/report/table_builder.h"
+
+#include <fmt/core.h>
+
+namespace fragscope::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// How soon Ctrl+C is noticed.
+constexpr Duration patience(100);
+
+Report reportOf(const ReceiverTally& tally) {
+    TableBuilder<SenderTally> rows("senders", "Senders", tally.senders);
+    rows.column("name", "Sender", Format::Text, &SenderTally::name);
+    rows.column("sample_count", "Samples", Format::Count, &SenderTally::samples);
+    rows.column("datagram_count", "Datagrams", Format::Count, &SenderTally::datagrams);
+    rows.column("lost", "Lost", Format::Count, &SenderTally::lost);
+    return {.fields = {{"malformed", "Malformed datagrams", Format::Count, tally.malformed},
+                       {"refused", "Refused datagrams", Format::Count, tally.refused}},
+            .tables = {rows.table}};
+}
+
+Result<void> collectFor(Collector& collector, std::optional<Duration> length) {
+    StatusLine status;
+    status.say(fmt::format("Listening on {}", collector.receiver().address()));
+    if (collector.receiver().isOpenToAll()) {
+        status.say("Anyone who can reach that address can add to the file. Limit it with --allow.");
+    }
+    const auto end = length ? Clock::now() + *length : Clock::time_point::max();
+    // Once more after the end, for what had already arrived.
+    for (bool isLast = false; !isLast;) {
+        isLast = interruption().cancelled() || Clock::now() >= end;
+        const auto samples = collector.collect(isLast ? Duration(0) : patience);
+        if (!samples) {
+            return fail(samples.error());
+        }
+        if (!samples->empty()) {
+            status.show(describe(collector.receiver().tally()));
+        }
+    }
+    return collector.finish();
+}
+
+Result<ExitStatus> run(const Arguments& arguments) {
+    catchInterruptions();
+    CollectorOptions options{.allowed = arguments.values("--allow"), .path = arguments.value(outputOption)};
+    options.address = arguments.has("--listen") ? arguments.value("--listen") : options.address;
+    std::optional<Duration> length;
+    const auto collector =
+        readOption(arguments, "--for", parseDuration, length)
+            .and_then([&] { return readOption(arguments, "--max-size", parseSize, options.largestFile); })
+            .and_then([&] { return Collector::open(options); });
+    if (!collector) {
+        return fail(collector.error());
+    }
+    return collectFor(**collector, length).and_then([&] {
+        const ReceiverTally tally = (*collector)->receiver().tally();
+        Report report = reportOf(tally);
+        if (std::ranges::none_of(tally.senders, [](const SenderTally& sender) { return sender.samples > 0; })) {
+            report.warnings.emplace_back("No sample arrived, so no file was written.");
+        }
+        return print(report, arguments);
+    });
+}
+
+} // namespace
+
+Command receiveCommand() {
+    using enum Parameter::Arity;
+    return {"receive",
+            "Store the figures that \"record --send\" sends",
+            {{outputOption, Required, "The recording to write", "FILE"},
+             {"--listen", Optional, fmt::format("Where to listen (default: {})", defaultListenAddress), "[HOST:]PORT"},
+             {"--allow", Repeated, "Take datagrams only from these addresses or networks", "ADDRESS[/BITS]"},
+             {"--for", Optional, "Stop after this long (default: at Ctrl+C)", "TIME"},
+             {"--max-size", Optional, "Stop when the file is this large (default: 1G)", "SIZE"},
+             {"--json", Flag, "Print the closing counts as JSON"}},
+            run};
+}
+
+} // namespace fragscope::cli

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "app/cli/command.h"
+#include "app/cli/status_line.h"
+#include "engine/monitor/recorder.h"
+#include "engine/monitor/udp.h"
+#include "engine/store/recording_writer.h"
+
+namespace fragscope::cli {
+
+/// Where the rounds of `record` go: any of a file, another machine and a file of metrics.
+class RecordOutputs {
+public:
+    static std::vector<Parameter> parameters();
+    /// Fails if the arguments name none.
+    static Result<RecordOutputs> open(const Arguments& arguments);
+
+    /// Only the file's failure is one after the first round. The others may pass, so they are said once.
+    Result<void> write(const Round& round, bool isLast, StatusLine& status);
+    Result<void> finish();
+
+private:
+    Result<void> tolerate(const Result<void>& result, std::string& lastTrouble, StatusLine& status) const;
+
+    std::unique_ptr<RecordingWriter> file_;
+    std::unique_ptr<UdpSender> sender_;
+    std::string metricsPath_;
+    bool isFirst_ = true;
+    std::string sendingTrouble_;
+    std::string metricsTrouble_;
+};
+
+} // namespace fragscope::cli

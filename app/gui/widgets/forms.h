@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/monitor/collector.h"
+#include "engine/source/source.h"
+
+#include <QString>
+
+class QWidget;
+
+namespace fragscope::gui {
+
+// Small modal dialogs. Each gives nothing if the user cancels.
+
+/// The width and ceiling of a dump or listing, in a copy of `options`. `inferred` is what was taken for them.
+std::optional<SourceOptions> askForAddressSpace(QWidget* parent, SourceOptions options, const Capture& inferred);
+
+/// A command such as "ssh host".
+std::optional<QString> askForRemoteCommand(QWidget* parent, const QString& last);
+
+std::optional<CollectorOptions> askWhereToListen(QWidget* parent);
+
+} // namespace fragscope::gui

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/model/progress.h"
+#include "engine/model/result.h"
+#include "engine/model/sample.h"
+
+namespace fragscope {
+
+struct UsageLog {
+    /// Never empty. The log gives times to the minute and in no zone, so they are taken as UTC, and may repeat.
+    std::vector<Sample> samples;
+    std::vector<std::string> warnings;
+};
+
+/// Whether a file that starts so has a row of a vmUsage log.
+bool isUsageLog(std::string head);
+
+/// A row is a date, a time, pairs of a process's name and its virtual size, and then the machine's totals.
+Result<UsageLog> readUsageLog(std::string_view name, std::string bytes, Progress& progress);
+
+} // namespace fragscope

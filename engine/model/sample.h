@@ -1,0 +1,70 @@
+#pragma once
+
+#include "engine/model/capture.h"
+
+namespace fragscope {
+
+/// The figures that are followed over time. The process list gives the first two, and a capture all of them.
+enum class Gauge : std::uint8_t { Virtual, Resident, Committed, Free, LargestUsable, Mappings };
+
+template <>
+inline constexpr std::array enumNames<Gauge>{"virtual_bytes", "resident_bytes",       "committed_bytes",
+                                             "free_bytes",    "largest_usable_bytes", "mapping_count"};
+
+/// Load is the share of physical memory in use. The virtual two come only from vmUsage logs, which give those of the
+/// logger's own address space.
+enum class MachineGauge : std::uint8_t { Total, Available, Load, VirtualTotal, VirtualAvailable };
+
+template <>
+inline constexpr std::array enumNames<MachineGauge>{"total_bytes", "available_bytes", "load_percent",
+                                                    "virtual_total_bytes", "virtual_available_bytes"};
+
+/// A value, known or not, for each of an enumeration's gauges.
+template <typename Enum>
+struct Readings {
+    std::array<std::optional<std::uint64_t>, enumCount<Enum>> values;
+
+    std::optional<std::uint64_t>& operator[](Enum gauge) { return values[indexOf(gauge)]; }
+    std::optional<std::uint64_t> operator[](Enum gauge) const { return values[indexOf(gauge)]; }
+
+    friend bool operator==(const Readings&, const Readings&) = default;
+};
+
+/// Tells the processes of one machine apart: a reused pid has another start time.
+struct ProcessKey {
+    std::optional<Pid> pid;
+    std::uint64_t startTime = 0;
+    std::string name;
+
+    friend auto operator<=>(const ProcessKey&, const ProcessKey&) = default;
+};
+
+inline ProcessKey keyOf(const Process& process) {
+    return {process.pid, process.startTime.value_or(0), process.name};
+}
+
+struct ProcessSample {
+    ProcessKey key;
+    Readings<Gauge> readings;
+
+    friend bool operator==(const ProcessSample&, const ProcessSample&) = default;
+};
+
+/// One machine at one moment, in figures and without maps.
+struct Sample {
+    Timestamp time = 0;
+    std::string host;
+    Readings<MachineGauge> machine;
+    /// Those that are watched and running, by key.
+    std::vector<ProcessSample> processes;
+
+    void sortProcesses() { std::ranges::sort(processes, {}, &ProcessSample::key); }
+    const ProcessSample* find(const ProcessKey& key) const {
+        const auto found = std::ranges::lower_bound(processes, key, {}, &ProcessSample::key);
+        return found != processes.end() && found->key == key ? &*found : nullptr;
+    }
+
+    friend bool operator==(const Sample&, const Sample&) = default;
+};
+
+} // namespace fragscope

@@ -1,0 +1,52 @@
+#include "engine/monitor/collector.h"
+
+#include "engine/model/units.h"
+#include "engine/store/files.h"
+
+#include <fmt/core.h>
+
+namespace fragscope {
+
+Result<std::shared_ptr<Collector>> Collector::open(const CollectorOptions& options) {
+    // The file is made at the first sample, which may be hours away, so its place is checked now.
+    return (options.path.empty() ? Result<void>() : checkReplaceable(pathFromUtf8(options.path)))
+        .and_then([&] { return UdpReceiver::open(options.address, options.allowed); })
+        .map([&](std::unique_ptr<UdpReceiver>&& receiver) {
+            return std::make_shared<Collector>(std::move(receiver), options);
+        });
+}
+
+Collector::Collector(std::unique_ptr<UdpReceiver> receiver, const CollectorOptions& options)
+    : receiver_(std::move(receiver)), largestFile_(options.largestFile) {
+    if (!options.path.empty()) {
+        file_.emplace(pathFromUtf8(options.path));
+    }
+}
+
+Result<std::vector<Sample>> Collector::collect(Duration patience) {
+    std::vector<Sample> samples = receiver_->receive(patience);
+    for (std::size_t i = 0; file_ && i < samples.size(); ++i) {
+        if (const auto written = file_->append(samples[i]); !written) {
+            return fail(written.error());
+        }
+        if (file_->size() > largestFile_) {
+            return fail(Cause::System,
+                        fmt::format("The recording has reached its limit of {}, so receiving has stopped.",
+                                    formatSize(largestFile_)),
+                        "What it holds is whole.");
+        }
+    }
+    return samples;
+}
+
+std::string describe(const ReceiverTally& tally) {
+    SenderTally all;
+    for (const SenderTally& sender : tally.senders) {
+        all.samples += sender.samples;
+        all.lost += sender.lost;
+    }
+    return fmt::format("{} from {}; {} lost, {} malformed, {} refused", formatCount(all.samples, "sample"),
+                       formatCount(tally.senders.size(), "sender"), all.lost, tally.malformed, tally.refused);
+}
+
+} // namespace fragscope

@@ -1,0 +1,58 @@
+#include "engine/monitor/metrics.h"
+
+#include "engine/model/text.h"
+#include "engine/store/files.h"
+#include "engine/store/streams.h"
+
+#include <fmt/core.h>
+
+namespace fragscope {
+namespace {
+
+struct Metric {
+    const char* name;
+    const char* help;
+};
+
+// In the order of the gauges. Prometheus keeps the suffix "_count" for histograms.
+constexpr std::array<Metric, enumCount<Gauge>> metrics{{
+    {"virtual_bytes", "Address space in use, reserved or committed."},
+    {"resident_bytes", "The working set."},
+    {"committed_bytes", "Address space in use that is not merely reserved."},
+    {"free_bytes", "Free address space."},
+    {"largest_usable_bytes", "The largest request that the system would place by itself."},
+    {"mappings", "The number of mappings."},
+}};
+
+std::string heading(Metric metric) {
+    return fmt::format("# HELP fragscope_{0} {1}\n# TYPE fragscope_{0} gauge\n", metric.name, metric.help);
+}
+
+std::string escaped(std::string_view value) {
+    return replaced(replaced(replaced(validUtf8(value), "\\", "\\\\"), "\"", "\\\""), "\n", "\\n");
+}
+
+} // namespace
+
+std::string metricsOf(const Sample& sample) {
+    std::string text;
+    for (const Gauge gauge : allOf<Gauge>()) {
+        const Metric metric = metrics[indexOf(gauge)];
+        text += heading(metric);
+        for (const auto& [key, readings] : sample.processes) {
+            if (const auto value = readings[gauge]) {
+                text += fmt::format("fragscope_{}{{name=\"{}\",pid=\"{}\"}} {}\n", metric.name, escaped(key.name),
+                                    key.pid.value_or(0), *value);
+            }
+        }
+    }
+    return text;
+}
+
+Result<void> writeMetrics(const std::filesystem::path& path, const Sample& sample) {
+    return replaceFile(path, [&](const std::filesystem::path& temporary) {
+        return writeFile(temporary, [&](std::ostream& file) { file << metricsOf(sample); });
+    });
+}
+
+} // namespace fragscope

@@ -1,0 +1,131 @@
+#include "engine/monitor/subprocess.h"
+#include "engine/scan/windows/system.h"
+#include "engine/store/files.h"
+
+#include <fmt/core.h>
+
+#include <system_error>
+
+namespace fragscope {
+namespace {
+
+constexpr DWORD pollMilliseconds = 5;
+constexpr DWORD pipeSize = 1 << 20;
+
+struct Pipe {
+    Handle reading;
+    Handle writing;
+
+    Pipe() {
+        std::array<HANDLE, 2> ends{};
+        ::CreatePipe(&ends.front(), &ends.back(), nullptr, pipeSize);
+        reading.reset(ends.front());
+        writing.reset(ends.back());
+    }
+};
+
+HANDLE inheritable(const Handle& handle) {
+    ::SetHandleInformation(handle.get(), HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+    return handle.get();
+}
+
+/// So that CommandLineToArgvW gives the word back: backslashes count only before a quote, and are doubled there.
+std::string quoted(std::string_view word) {
+    if (!word.empty() && word.find_first_of(" \t\"") == std::string_view::npos) {
+        return std::string(word);
+    }
+    std::string text = "\"";
+    std::size_t backslashes = 0;
+    for (const char c : word) {
+        text.append(c == '"' ? backslashes + 1 : 0, '\\') += c;
+        backslashes = c == '\\' ? backslashes + 1 : 0;
+    }
+    return text.append(backslashes, '\\') + '"';
+}
+
+/// What is waiting in it, which may be nothing; unset at its end.
+std::optional<std::string> takeFrom(const Handle& pipe) {
+    DWORD waiting = 0;
+    if (::PeekNamedPipe(pipe.get(), nullptr, 0, nullptr, &waiting, nullptr) == 0) {
+        return std::nullopt;
+    }
+    std::string bytes(waiting, '\0');
+    if (waiting > 0) {
+        ::ReadFile(pipe.get(), bytes.data(), waiting, &waiting, nullptr);
+    }
+    bytes.resize(waiting);
+    return bytes;
+}
+
+class WindowsSubprocess : public Subprocess {
+public:
+    WindowsSubprocess(Handle process, Handle input, Handle output, Handle errors)
+        : process_(std::move(process)), input_(std::move(input)), output_(std::move(output)),
+          errors_(std::move(errors)) {}
+
+    ~WindowsSubprocess() override { ::TerminateProcess(process_.get(), 1); }
+
+    Pid pid() const override { return ::GetProcessId(process_.get()); }
+
+    bool write(std::string_view bytes) override {
+        DWORD written = 0;
+        return ::WriteFile(input_.get(), bytes.data(), static_cast<DWORD>(bytes.size()), &written, nullptr) != 0;
+    }
+
+    std::string read(const Progress& progress) override {
+        // Standard error is drained meanwhile, or a talkative program would block on it.
+        for (; !progress.cancelled(); errors()) {
+            if (const auto bytes = takeFrom(output_); !bytes || !bytes->empty()) {
+                return bytes.value_or("");
+            }
+            ::Sleep(pollMilliseconds);
+        }
+        return {};
+    }
+
+    std::string errors() override {
+        errorText_ += takeFrom(errors_).value_or("");
+        return errorText_.erase(0, errorText_.size() - std::min(errorText_.size(), longestErrorText));
+    }
+
+private:
+    Handle process_;
+    Handle input_;
+    Handle output_;
+    Handle errors_;
+    std::string errorText_;
+};
+
+} // namespace
+
+Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::string>& command, Streams streams) {
+    std::string words;
+    for (const std::string& word : command) {
+        words += (words.empty() ? "" : " ") + quoted(word);
+    }
+    std::wstring line = pathFromUtf8(words).wstring();
+    const bool piped = streams == Streams::Piped;
+    Pipe input;
+    Pipe output;
+    Pipe errors;
+    STARTUPINFOW startup{.cb = sizeof(startup),
+                         .dwFlags = STARTF_USESTDHANDLES,
+                         .hStdInput = piped ? inheritable(input.reading) : ::GetStdHandle(STD_INPUT_HANDLE),
+                         .hStdOutput = piped ? inheritable(output.writing) : ::GetStdHandle(STD_OUTPUT_HANDLE),
+                         .hStdError = piped ? inheritable(errors.writing) : ::GetStdHandle(STD_ERROR_HANDLE)};
+    // From the window there is no console to share, and a new one would flash up.
+    const DWORD flags = piped && ::GetConsoleCP() == 0 ? CREATE_NO_WINDOW : 0;
+    PROCESS_INFORMATION started{};
+    if (::CreateProcessW(nullptr, line.data(), nullptr, nullptr, TRUE, flags, nullptr, nullptr, &startup, &started) ==
+        0) {
+        const DWORD error = ::GetLastError();
+        return fail(error == ERROR_FILE_NOT_FOUND ? Cause::NotFound : Cause::System,
+                    fmt::format(R"(Cannot start "{}": {})", command.front(),
+                                std::system_category().message(static_cast<int>(error))));
+    }
+    ::CloseHandle(started.hThread);
+    return std::make_unique<WindowsSubprocess>(Handle(started.hProcess), std::move(input.writing),
+                                               std::move(output.reading), std::move(errors.reading));
+}
+
+} // namespace fragscope

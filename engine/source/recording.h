@@ -1,0 +1,42 @@
+#pragma once
+
+#include "engine/analysis/summary.h"
+#include "engine/model/progress.h"
+#include "engine/model/result.h"
+#include "engine/model/sample.h"
+
+#include <functional>
+
+namespace fragscope {
+
+/// A file that stays open, so that its captures can be loaded one at a time and followed while it grows.
+/// Any thread may use it.
+class Recording {
+public:
+    virtual ~Recording() = default;
+
+    /// With names for anonymous memory.
+    virtual Result<CapturePtr> load(const CaptureEntry& entry, Progress& progress) = 0;
+    /// Those written since the file was opened or this was last called.
+    virtual Result<std::vector<CaptureEntry>> newEntries() = 0;
+    virtual bool isFinished() = 0;
+
+    /// Whether it was made by recording, and is not just captures that were saved together.
+    virtual bool hasSamples() const = 0;
+    /// Hands over, in order, the samples that no earlier call has. A file of captures alone gives one for each.
+    virtual Result<void> readSamples(const std::function<void(Sample)>& take, Progress& progress) = 0;
+    virtual void rewindSamples() = 0;
+};
+
+using RecordingPtr = std::shared_ptr<Recording>;
+
+class CaptureReader;
+
+RecordingPtr recordingOf(CaptureReader reader);
+/// Of figures alone.
+RecordingPtr recordingOf(std::vector<Sample> samples);
+
+/// The entries of the chosen one's process, up to that one.
+std::vector<CaptureEntry> historyOf(std::span<const CaptureEntry> entries, const CaptureEntry& chosen);
+
+} // namespace fragscope

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "engine/model/result.h"
+#include "engine/model/sample.h"
+
+#include <filesystem>
+
+namespace fragscope {
+
+/// A capture file that grows. Others can read it meanwhile, and whatever append() has accepted survives a kill or a
+/// full disk.
+class RecordingWriter {
+public:
+    /// An old file there is replaced at the first append(), once there is something to put in its place.
+    explicit RecordingWriter(std::filesystem::path path);
+    RecordingWriter(const RecordingWriter&) = delete;
+    RecordingWriter& operator=(const RecordingWriter&) = delete;
+    ~RecordingWriter();
+
+    /// All or nothing. After a failure, only finish() may be called.
+    Result<void> append(const Sample& sample, std::span<const TitledCapture> captures = {});
+    /// Marks it as whole, and makes it a single file again unless a reader prevents that.
+    Result<void> finish();
+
+    /// With its log.
+    Bytes size() const;
+
+private:
+    struct Open;
+
+    Result<void> create();
+    Error inContext(std::string_view cause) const;
+
+    std::filesystem::path path_;
+    std::unique_ptr<Open> open_;
+};
+
+} // namespace fragscope

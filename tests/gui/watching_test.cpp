@@ -1,0 +1,191 @@
+#include "app/gui/widgets/line_chart.h"
+#include "engine/analysis/history.h"
+#include "engine/monitor/udp.h"
+#include "engine/store/files.h"
+#include "engine/store/recording_writer.h"
+#include "tests/gui/window_fixture.h"
+#include "tests/support/layouts.h"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QComboBox>
+#include <QDialog>
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace fragscope::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Watching : public WindowFixture {
+protected:
+    /// The heap of capture N, from 1, has N MiB.
+    void record(std::size_t count) {
+        for (; count > 0; --count) {
+            CaptureInfo info = someInfo();
+            info.time = static_cast<Timestamp>(++recorded * 60'000);
+            const CapturePtr capture = fromMaps(anonymous(gibibyte, recorded * mebibyte), info);
+            const Sample sample{
+                *info.time, "host", {}, {{keyOf(info.process), readingsOf(summarize(*capture).figures)}}};
+            valueOf(writer.append(sample, std::array{TitledCapture{capture}}));
+        }
+    }
+
+    gui::LineChart& chart(const QString& name) const {
+        return visible<gui::LineChart>([&](const QWidget& one) { return one.accessibleName() == name; });
+    }
+    QPoint onTimeline(std::size_t point) const {
+        return chart("Timeline").mapTo(&window, chart("Timeline").positionOf(point));
+    }
+    Bytes mebibytesShown(std::size_t side = 0) {
+        return session().scene()->sides.at(side).summary.figures.used / mebibyte;
+    }
+    void clickPushButton(const QString& text) {
+        click(visible<QPushButton>([&](const QPushButton& button) { return button.text() == text; }));
+    }
+    /// Fills in the first box of the next dialog, and accepts it.
+    static void answerWith(const QString& text) {
+        answerDialogs({[text](QDialog& dialog) {
+            dialog.findChild<QLineEdit*>()->setText(text);
+            const QList<QPushButton*> buttons = dialog.findChildren<QPushButton*>();
+            (*std::ranges::find_if(buttons, &QPushButton::isDefault))->click();
+        }});
+    }
+    void paste(const std::string& text) {
+        QApplication::clipboard()->setText(QString::fromStdString(text));
+        press(Qt::Key_V, Qt::ControlModifier);
+    }
+
+    std::string file = scratch.path("recording");
+    RecordingWriter writer{pathFromUtf8(file)};
+    std::size_t recorded = 0;
+};
+
+TEST_F(Watching, TheTimelineScrubsComparesAndPlays) {
+    record(30);
+    valueOf(writer.finish());
+    open({file});
+    EXPECT_EQ(session().captures().size(), 1) << "the rest are loaded on demand";
+    EXPECT_EQ(mebibytesShown(), 30);
+    EXPECT_EQ(session().scene()->sides[0].explanation->findings.at(0).id, FindingId::Growth);
+    EXPECT_EQ(window.size(), QSize(1280, 720));
+
+    moveTo(onTimeline(4));
+    EXPECT_THAT(chart("Timeline").legendText().toStdString(),
+                testing::AllOf(HasSubstr("Committed 5 MiB"), HasSubstr("Mappings 1")));
+    drag(onTimeline(4), onTimeline(19), Qt::LeftButton);
+    EXPECT_EQ(mebibytesShown(), 20);
+    press(Qt::Key_Right);
+    click(onTimeline(9), Qt::ShiftModifier);
+    EXPECT_EQ(mebibytesShown(0), 10);
+    EXPECT_EQ(mebibytesShown(1), 21);
+    EXPECT_EQ(session().scene()->diff->added, 11 * mebibyte);
+
+    press(Qt::Key_F9);
+    EXPECT_TRUE(eventually([&] { return !window.timeline().isPlaying() && mebibytesShown(1) == 30; }));
+    EXPECT_FALSE(window.isWindowModified());
+}
+
+TEST_F(Watching, AFileThatIsStillBeingWrittenIsFollowed) {
+    record(2);
+    open({file});
+    EXPECT_THAT(banners(), HasSubstr("still being written"));
+    record(3);
+    EXPECT_TRUE(eventually([&] { return mebibytesShown() == 5; }));
+    EXPECT_EQ(banners(), "");
+    click(onTimeline(0));
+    record(1);
+    EXPECT_TRUE(eventually([&] { return window.timeline().track()->points.size() == 6; }));
+    EXPECT_EQ(mebibytesShown(), 1) << "it follows only from the end";
+}
+
+TEST_F(Watching, LiveHasATimelineToGoBackOn) {
+    open(target);
+    press(Qt::Key_L, Qt::ControlModifier);
+    const Range block = target.map(64 * mebibyte);
+    const auto showsBlock = [&] { return regionAt(*session().activeCapture(), block.start).isUsed(); };
+    ASSERT_TRUE(eventually(showsBlock));
+    click(onTimeline(0));
+    EXPECT_FALSE(showsBlock());
+    press(Qt::Key_End);
+    EXPECT_TRUE(eventually([&] { return showsBlock() && session().find(session().shown().back())->live; }));
+}
+
+TEST_F(Watching, TheSystemPageChartsAProcessAndOpensItsMap) {
+    const std::string name = "frag" + std::to_string(target.pid());
+    target.ask("name {}", name);
+    press(Qt::Key_Y, Qt::ControlModifier);
+    EXPECT_THAT(label("machineTotals"), HasSubstr("available"));
+    type(name);
+    settle();
+    const gui::TableView& processes = table("All processes");
+    EXPECT_EQ(processes.rows().content().bars.size(), 2);
+    click(pointOf(processes, 0));
+    EXPECT_THAT(chart("Chosen processes").legendText().toStdString(), testing::StartsWith(name));
+    doubleClick(pointOf(processes, 0));
+    ASSERT_TRUE(session().scene());
+    EXPECT_EQ(session().activeCapture()->process().pid, target.pid());
+}
+
+TEST_F(Watching, TheSystemPageShowsEachSender) {
+    const std::string address = valueOf(UdpReceiver::open("0", {}))->address();
+    press(Qt::Key_Y, Qt::ControlModifier);
+    answerWith(QString::fromStdString(address));
+    // Not by click(), which waits for a quiet that listening never gives.
+    visible<QPushButton>([](const QPushButton& button) { return button.text().startsWith("Listen"); }).click();
+    ASSERT_TRUE(eventually([&] { return !label("listening").empty(); }));
+    valueOf(valueOf(UdpSender::open(address))
+                ->send({timeNow(), "far", {{gibibyte}}, {{{9, 1, "<b>remote"}, {{4096, 4096}}}}}, false));
+    EXPECT_TRUE(eventually([&] { return positionOf(table("All processes"), "name", "<b>remote") == 0; }));
+    EXPECT_THAT(label("listening"), HasSubstr("1 sample from 1 sender; 0 lost"));
+    clickPushButton("Stop listening");
+    EXPECT_EQ(label("listening"), "");
+}
+
+TEST_F(Watching, ThePickerListsAndCapturesThroughACommand) {
+    const std::string name = "frag" + std::to_string(target.pid());
+    target.ask("name {}", name);
+    answerWith(QString::fromStdString("env " + productPath("fragscope-cli")));
+    clickPushButton("Remote…");
+    EXPECT_NO_THROW(visible<QPushButton>([](const QPushButton& button) { return button.text() == "This machine"; }));
+    click(qobject_cast<gui::TableWidget*>(table("Processes").parentWidget())->filterBox());
+    type(name);
+    press(Qt::Key_Return);
+    const Range block = target.map(mebibyte);
+    press(Qt::Key_F6);
+    ASSERT_EQ(session().shown().size(), 2);
+    EXPECT_EQ(session().scene()->diff->changes.at(0).range, block);
+}
+
+TEST_F(Watching, APastedListingOpensAndItsCeilingCanBeChanged) {
+    paste("$ cat /proc/1/maps\r\n08048000-08049000 r-xp 00000000 08:01 7 /bin/app\r\nbf000000-bf021000 rw-p 00000000 "
+          "00:00 0 [stack]\r\n");
+    ASSERT_TRUE(session().scene()) << banners();
+    EXPECT_THAT(banners(), HasSubstr("32-bit address space that ends at 0xc0000000"));
+    answerWith("0xffffe000");
+    clickPushButton("Change…");
+    EXPECT_EQ(session().captures().size(), 1);
+    EXPECT_EQ(session().activeCapture()->limits().ceiling, 0xffffe000);
+
+    paste("a shopping\nlist");
+    EXPECT_THAT(banners(), HasSubstr("minidump"));
+    EXPECT_EQ(session().captures().size(), 1);
+}
+
+TEST_F(Watching, ADumpOfModulesAloneIsDrawnAsUnknown) {
+    open({FRAGSCOPE_TEST_SOURCE_DIR "/import/samples/hs_err-windows.txt"});
+    EXPECT_EQ(label("Largest free block"), "-");
+    EXPECT_EQ(map().frame().panes[0].shading.texels.back().colour, Colours::light().unknown);
+    EXPECT_NE(banners(), "");
+}
+
+TEST_F(Watching, AVmUsageLogOpensOnTheSystemPage) {
+    open({scratch.write("log",
+                        "20240301 00:00\tcmd.exe\t4096\ttotal\t900\tfree\t700\tvtotal\t64tvfree\t16\tload\t22\t\n")});
+    EXPECT_EQ(cellText(table("All processes"), 0, "virtual_bytes"), "4 KiB");
+    EXPECT_EQ(chart("Chosen processes").legendText(), "cmd.exe 4 KiB");
+}
+
+} // namespace
+} // namespace fragscope::test
