@@ -30,7 +30,7 @@ HANDLE inheritable(const Handle& handle) {
 }
 
 /// So that CommandLineToArgvW gives the word back: backslashes count only before a quote, and are doubled there.
-std::string quoted(std::string_view word) {
+std::string asArgument(std::string_view word) {
     if (!word.empty() && word.find_first_of(" \t\"") == std::string_view::npos) {
         return std::string(word);
     }
@@ -101,7 +101,7 @@ private:
 Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::string>& command, Streams streams) {
     std::string words;
     for (const std::string& word : command) {
-        words += (words.empty() ? "" : " ") + quoted(word);
+        words += (words.empty() ? "" : " ") + asArgument(word);
     }
     std::wstring line = pathFromUtf8(words).wstring();
     const bool piped = streams == Streams::Piped;

@@ -13,7 +13,8 @@ constexpr std::size_t samplesAtOnce = 64;
 
 class FileRecording : public Recording {
 public:
-    explicit FileRecording(CaptureReader reader) : reader_(std::move(reader)), hasSamples_(reader_.hasSamples()) {}
+    explicit FileRecording(CaptureReader reader)
+        : reader_(std::move(reader)), hasSamples_(reader_.hasSamples()), entriesKnown_(reader_.entries().size()) {}
 
     Result<CapturePtr> load(const CaptureEntry& entry, Progress& progress) override {
         const std::scoped_lock lock(mutex_);
@@ -22,9 +23,9 @@ public:
 
     Result<std::vector<CaptureEntry>> newEntries() override {
         const std::scoped_lock lock(mutex_);
-        const std::size_t known = reader_.entries().size();
         return reader_.catchUp().map([&] {
-            const auto added = std::span(reader_.entries()).subspan(known);
+            const auto added = std::span(reader_.entries()).subspan(entriesKnown_);
+            entriesKnown_ += added.size();
             return std::vector(added.begin(), added.end());
         });
     }
@@ -37,6 +38,9 @@ public:
     bool hasSamples() const override { return hasSamples_; }
 
     Result<void> readSamples(const std::function<void(Sample)>& take, Progress& progress) override {
+        if (auto caughtUp = catchUp(); !caughtUp) {
+            return caughtUp;
+        }
         while (!progress.cancelled()) {
             const std::scoped_lock lock(mutex_);
             const auto more = hasSamples_ ? reader_.readSamples(cursor_, samplesAtOnce, take) : takeEntry(take);
@@ -54,6 +58,11 @@ public:
     }
 
 private:
+    Result<void> catchUp() {
+        const std::scoped_lock lock(mutex_);
+        return reader_.catchUp();
+    }
+
     bool takeEntry(const std::function<void(Sample)>& take) {
         if (entriesTaken_ == reader_.entries().size()) {
             return false;
@@ -66,6 +75,7 @@ private:
     std::mutex mutex_;
     CaptureReader reader_;
     bool hasSamples_;
+    std::size_t entriesKnown_; // Reading samples also catches up, and must not use up what `newEntries` is to give.
     SampleCursor cursor_;
     std::size_t entriesTaken_ = 0;
 };

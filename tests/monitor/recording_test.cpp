@@ -54,6 +54,7 @@ TEST_F(Recordings, CanBeReadAndFollowedWhileTheyGrow) {
     const OpenedSource source = open();
     EXPECT_THAT(source.unfinished, HasSubstr("still being written"));
     append(2 * mebibyte);
+    valueOf(source.recording->readSamples([](const Sample&) {}, progress));
     const std::vector<CaptureEntry> added = valueOf(source.recording->newEntries());
     ASSERT_EQ(added.size(), 1);
     EXPECT_EQ(summarize(*valueOf(source.recording->load(added[0], progress))).figures.used, 2 * mebibyte);

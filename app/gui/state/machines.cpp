@@ -76,10 +76,8 @@ void Machines::readFile() {
             }
         };
         // Whether it has ended is asked first, so that nothing is written after the last reading.
-        return file->newEntries().and_then([&](const auto&) {
-            const bool isFinished = file->isFinished();
-            return file->readSamples(take, progress).map([&] { return Update(std::move(histories), isFinished); });
-        });
+        const bool isFinished = file->isFinished();
+        return file->readSamples(take, progress).map([&] { return Update(std::move(histories), isFinished); });
     };
     fileJob_.start(work, [this, isFirst = known.empty()](const Result<Update>& update) {
         if (!update || update->second) {
