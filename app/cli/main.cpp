@@ -22,7 +22,7 @@ CLI::Option* declare(CLI::App& parser, const Parameter& parameter) {
     }
     CLI::Option* const option = parser.add_option(parameter.name, parameter.help)->type_name(parameter.placeholder);
     option->required(parameter.arity == Required || parameter.arity == OneOrMore);
-    if (parameter.arity == OneOrMore || parameter.arity == Any ) {
+    if (parameter.arity == OneOrMore || parameter.arity == Any) {
         option->expected(1, -1)->allow_extra_args();
     } else if (parameter.arity == Repeated) {
         option->take_all();
