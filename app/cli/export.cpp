@@ -46,7 +46,7 @@ Result<ExitStatus> run(const Arguments& arguments) {
     }
     if (!source->recording) {
         return fail(Cause::BadInput, fmt::format("{} is not a recording.", arguments.value("FILE")),
-                    "Make one with \"fragscope-cli record\". For a single map, use \"regions --csv\".");
+                    R"(Make one with "fragscope-cli record". For a single map, use "regions --csv".)");
     }
     printWarnings(warningsOf(*source));
     const auto* const figure = std::ranges::find(figureNames, arguments.value("--figure"));

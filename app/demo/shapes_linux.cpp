@@ -16,7 +16,7 @@ void useAndFreeMemory() {
     constexpr std::size_t pieceSize = 16 * kibibyte;
     constexpr std::size_t pieceCount = 12 * mebibyte / pieceSize;
     std::vector<std::vector<char>> pieces(pieceCount, std::vector<char>(pieceSize, 1));
-    static_cast<void>(std::make_unique<std::vector<char>>(std::move(pieces.back())).release());
+    [[maybe_unused]] const auto* const kept = std::make_unique<std::vector<char>>(std::move(pieces.back())).release();
 }
 
 std::vector<Step> mallocArenas(std::size_t count) {

@@ -19,4 +19,7 @@ fi
 # Wine's services start here, where they cannot hold on to the command's output.
 wineserver --persistent
 wine cmd /c exit >/dev/null 2>&1
+# So does its desktop, which rundll32 starts, and which lasts for as long as some program such as this shell does.
+wine cmd /c 'ping -n 86400 127.0.0.1' >/dev/null 2>&1 &
+wine rundll32 >/dev/null 2>&1
 "$@"

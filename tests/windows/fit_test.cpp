@@ -43,7 +43,8 @@ protected:
     std::vector<Range> blocks;
 };
 
-INSTANTIATE_TEST_SUITE_P(Bits, WindowsFit, testing::ValuesIn(targetWidths()), testing::PrintToStringParamName());
+// Wine keeps a byte for each reserved page, so taking all of a 64-bit space would cost it 32 GiB.
+INSTANTIATE_TEST_SUITE_P(Bits, WindowsFit, testing::Values(32), testing::PrintToStringParamName());
 
 TEST_P(WindowsFit, IsExactAndFreeingWhatIsInTheWayOpensThePredictedBlock) {
     const Bytes largest = fit(page).largest;

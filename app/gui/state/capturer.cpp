@@ -188,8 +188,8 @@ void Capturer::postWarnings(const std::vector<OpenedSource>& sources, Opening op
 }
 
 ProbePtr Capturer::machineOf(const Process& process) const {
-    const auto found = std::find_if(remote_.rbegin(), remote_.rend(),
-                                    [&](const auto& entry) { return entry.first.isSameAs(process); });
+    const auto found = std::ranges::find_if(remote_.rbegin(), remote_.rend(),
+                                            [&](const auto& entry) { return entry.first.isSameAs(process); });
     return found == remote_.rend() ? thisMachine() : found->second;
 }
 
