@@ -68,6 +68,14 @@ Fills fillsOf(const MapLayer& layer, const Region& region, const Palette& palett
             region.isUsed() ? blend(colour, colours.free, unchangedFade) : colour};
 }
 
+void separate(Texel& texel, const Region& previous, const Region& region, const Colours& colours) {
+    if (previous.isUsed() && previous.allocationBase == region.allocationBase) {
+        texel.colour = blend(texel.colour, colours.background, innerLineFade);
+    } else {
+        texel.style |= Texel::separated;
+    }
+}
+
 std::vector<Texel> fill(const MapLayer& layer, std::span<const MapCell> cells, const Palette& palette) {
     const Colours& colours = palette.colours;
     const auto& regions = layer.capture().regions();
@@ -89,12 +97,7 @@ std::vector<Texel> fill(const MapLayer& layer, std::span<const MapCell> cells, c
         }
         const bool hasRoomForLine = i + 1 < cells.size() && cells[i + 1].region == cell.region;
         if (begins && hasRoomForLine && i > 0) {
-            const Region& previous = regions[cells[i - 1].region];
-            if (previous.isUsed() && previous.allocationBase == region.allocationBase) {
-                texel.colour = blend(texel.colour, colours.background, innerLineFade);
-            } else {
-                texel.style |= Texel::separated;
-            }
+            separate(texel, regions[cells[i - 1].region], region, colours);
         }
     }
     return texels;

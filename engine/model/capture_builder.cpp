@@ -26,7 +26,7 @@ CaptureBuilder::CaptureBuilder(CaptureInfo info, State gaps) : fault_(faultIn(in
     intern({});
 }
 
-CaptureBuilder::CaptureBuilder(const Capture& original) : capture_(original) {
+CaptureBuilder::CaptureBuilder(Capture original) : capture_(std::move(original)) {
     for (const std::string& text : capture_.strings_) {
         ids_.try_emplace(text, static_cast<StringId>(ids_.size()));
     }

@@ -13,7 +13,7 @@ public:
     /// `gaps` is the state of the space in which no region is added: Free, or Unknown if the source lists only some.
     explicit CaptureBuilder(CaptureInfo info, State gaps = State::Free);
     /// Starts from a copy of a finished capture, to add names or pages.
-    explicit CaptureBuilder(const Capture& original);
+    explicit CaptureBuilder(Capture original);
 
     StringId intern(std::string_view text);
     void reserve(std::size_t regions, Detail detail);

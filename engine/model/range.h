@@ -41,7 +41,7 @@ constexpr Address alignUp(Address address, Bytes alignment) {
 
 /// Of items whose ranges are sorted and apart, those that overlap `window`.
 template <typename Item, typename Projection = std::identity>
-std::span<const Item> overlapping(std::span<const Item> items, Range window, Projection rangeOf = {}) {
+std::span<const Item> overlapping(std::span<const Item> items, Range window, const Projection& rangeOf = {}) {
     if (window.empty()) {
         return {};
     }

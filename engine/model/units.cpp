@@ -24,7 +24,7 @@ std::optional<std::size_t> powerOf(std::string_view unit) {
 
 Result<Address> parseRangeEnd(std::string_view text) {
     text = trimmed(text);
-    const auto size = parseSize(text);
+    auto size = parseSize(text);
     const bool isBareNumber = parseNumber<Bytes>(text).has_value();
     if (size && isBareNumber && *size % (4 * kibibyte) != 0) {
         return fail(Cause::BadInput, fmt::format(R"("{}" could be decimal or hexadecimal.)", text),

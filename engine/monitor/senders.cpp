@@ -39,7 +39,7 @@ Senders::Sender* Senders::senderOf(const wire::SamplePart& part, const std::stri
             return nullptr;
         }
         const auto others = std::ranges::count(senders_, origin, &Sender::origin);
-        place = senders_.insert(place, {{others == 0 ? origin : fmt::format("{} #{}", origin, others + 1)}});
+        place = senders_.insert(place, {{{others == 0 ? origin : fmt::format("{} #{}", origin, others + 1)}}});
     }
     const std::uint32_t first = part.sequence - part.index;
     *place = {.tally = place->tally,

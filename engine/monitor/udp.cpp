@@ -47,8 +47,7 @@ Result<Endpoint> resolve(asio::io_context& context, std::string_view text) {
     if (error) {
         return fail(Cause::NotFound, fmt::format(R"(Cannot find "{}": {}.)", host, error.message()));
     }
-    const auto four =
-        std::find_if(found.begin(), found.end(), [](const auto& entry) { return entry.endpoint().address().is_v4(); });
+    const auto four = std::ranges::find_if(found, [](const auto& entry) { return entry.endpoint().address().is_v4(); });
     return (four != found.end() ? four : found.begin())->endpoint();
 }
 
@@ -83,7 +82,7 @@ Result<std::vector<ip::network_v6>> parseNetworks(std::span<const std::string> l
 
 class Sender : public UdpSender {
 public:
-    Result<void> open(std::string_view destination) {
+    Result<void> aimAt(std::string_view destination) {
         return resolve(context_, destination).and_then([&](const Endpoint& endpoint) -> Result<void> {
             if (endpoint.port() == 0) {
                 return fail(Cause::BadInput, "Nothing can be sent to port 0.");
@@ -125,7 +124,7 @@ class Receiver : public UdpReceiver {
 public:
     explicit Receiver(std::vector<ip::network_v6> allowed) : allowed_(std::move(allowed)) {}
 
-    Result<void> open(std::string_view address) {
+    Result<void> listenOn(std::string_view address) {
         return resolve(context_, address).and_then([&](const Endpoint& endpoint) -> Result<void> {
             std::error_code error;
             if (socket_.open(endpoint.protocol(), error) || socket_.bind(endpoint, error) ||
@@ -189,13 +188,13 @@ private:
 
 Result<std::unique_ptr<UdpSender>> UdpSender::open(std::string_view destination) {
     auto sender = std::make_unique<Sender>();
-    return sender->open(destination).map([&] { return std::unique_ptr<UdpSender>(std::move(sender)); });
+    return sender->aimAt(destination).map([&] { return std::unique_ptr<UdpSender>(std::move(sender)); });
 }
 
 Result<std::unique_ptr<UdpReceiver>> UdpReceiver::open(std::string_view address, std::span<const std::string> allowed) {
     return parseNetworks(allowed).and_then([address](std::vector<ip::network_v6>&& networks) {
         auto receiver = std::make_unique<Receiver>(std::move(networks));
-        return receiver->open(address).map([&] { return std::unique_ptr<UdpReceiver>(std::move(receiver)); });
+        return receiver->listenOn(address).map([&] { return std::unique_ptr<UdpReceiver>(std::move(receiver)); });
     });
 }
 

@@ -47,8 +47,8 @@ Result<void> RecordingWriter::create() {
     return created.map([this] {
         path_ = fs::canonical(path_);
         removeLogOf(path_);
-        open_.reset(
-            new Open{{toUtf8(path_), sql::Database::Mode::Create}}); // NOLINT(modernize-make-unique): an aggregate
+        // NOLINTNEXTLINE(modernize-make-unique): an aggregate whose member cannot be moved.
+        open_.reset(new Open{{toUtf8(path_), sql::Database::Mode::Create}});
         open_->database.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
     });
 }

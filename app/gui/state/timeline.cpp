@@ -220,7 +220,7 @@ void Timeline::show(Seek where, const CaptureEntry& entry, const CapturePtr& cap
 }
 
 void Timeline::setPlaying(bool playing) {
-    if (playing && track() && currentPoint() == track_->points.size() - 1) {
+    if (playing && track() != nullptr && currentPoint() == track_->points.size() - 1) {
         seek(0);
     }
     playing ? playTimer_.start() : playTimer_.stop();
