@@ -23,7 +23,7 @@ constexpr std::size_t mappingCount = 2000;
 constexpr std::size_t longRecording = 100'000;
 
 /// A process with 2,000 mappings, of which 1% change at each step.
-class Changing {
+class Changing { // NOLINT(bugprone-random-generator-seed): runs must repeat.
 public:
     void step() {
         for (std::size_t i = 0; i < mappingCount / 100; ++i) {
@@ -118,7 +118,7 @@ void openFile(benchmark::State& state, std::size_t count) {
 void seek(benchmark::State& state, std::size_t count) {
     Progress progress;
     const OpenedSource source = valueOf(openSource(fileOf(count), {}, progress));
-    std::minstd_rand random;
+    std::minstd_rand random; // NOLINT(bugprone-random-generator-seed): runs must repeat.
     while (state.KeepRunning()) {
         valueOf(source.recording->load(source.entries[random() % count], progress));
     }

@@ -51,8 +51,9 @@ RC_GTEST_PROP(Datagrams, ThatAreDamagedAreDroppedOrStillWellFormed, ()) {
     std::string datagram = DatagramWriter(7).write(sampleOf(3), false).front();
     RC_ASSERT(!readDatagram(datagram.substr(0, anyBetween(0, datagram.size() - 1))));
     datagram[anyBetween(0, datagram.size() - 1)] = static_cast<char>(anyBetween(0, 255));
-    const auto part = readDatagram(datagram);
-    RC_ASSERT(!part || part->index < part->count);
+    if (const auto part = readDatagram(datagram)) {
+        RC_ASSERT(part->index < part->count);
+    }
 }
 
 TEST(Datagrams, LossIsCountedAndAnIncompleteSampleIsDropped) {

@@ -27,8 +27,10 @@ protected:
 
     template <typename... Arguments>
     std::vector<Address> ask(fmt::format_string<Arguments...> command, Arguments&&... arguments) {
+        // NOLINTNEXTLINE(bugprone-unchecked-optional-access): an empty one throws, which fails the test.
         return target.value().ask(command, std::forward<Arguments>(arguments)...);
     }
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): an empty one throws, which fails the test.
     CapturePtr scan() const { return withNames(target.value().scan()); }
     Fit fit(const Request& request) const { return valueOf(fitRequest(*scan(), request)); }
 

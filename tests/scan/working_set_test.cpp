@@ -19,6 +19,7 @@ protected:
     }
 
     static std::vector<PageRun> runsOf(const std::optional<WorkingSet>& workingSet) {
+        // NOLINTNEXTLINE(bugprone-unchecked-optional-access): an empty one throws, which fails the test.
         const auto runs = workingSet.value().pages().runs();
         return {runs.begin(), runs.end()};
     }

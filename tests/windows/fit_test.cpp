@@ -18,7 +18,7 @@ constexpr Bytes slotCount = 64;
 class WindowsFit : public testing::TestWithParam<int> {
 protected:
     WindowsFit() {
-        std::mt19937 random(7);
+        std::mt19937 random(7); // NOLINT(bugprone-random-generator-seed): runs must repeat.
         const Address start = target.ask("map {} ---", (slotCount + 2) * slotSize).at(0);
         target.ask("unmap {} 0", start);
         row = {start, start + (slotCount + 2) * slotSize};
