@@ -1,6 +1,7 @@
 #include "engine/analysis/blockers.h"
 
 #include "engine/analysis/free_space.h"
+#include "engine/model/naming.h"
 
 #include <map>
 
@@ -58,13 +59,21 @@ Blocker blockerAt(const Occupancy& occupancy, std::size_t unit) {
 void suggestBases(std::vector<Blocker>& blockers, const Occupancy& occupancy, Range keptClear) {
     BaseFinder finder(occupancy, keptClear);
     for (Blocker& blocker : blockers) {
-        if (blocker.unit.module) {
+        if (blocker.unit.module && !isPlacedAtStart(occupancy.capture(), *blocker.unit.module)) {
             blocker.suggestedBase = finder.take(blocker.unit.range.size(), blocker.opened);
         }
     }
 }
 
 } // namespace
+
+bool isPlacedAtStart(const Capture& capture, const Module& module) {
+    constexpr std::array prefixes{"ld-", "ld.", "ld64.", "libc.so", "libc-2."};
+    const std::string_view name = fileName(capture.text(module.path), capture.process().os);
+    return capture.process().os != Os::Windows &&
+           (name == "linker" || name == "linker64" ||
+            std::ranges::any_of(prefixes, [name](const char* prefix) { return name.starts_with(prefix); }));
+}
 
 std::vector<Blocker> rankBlockers(const Capture& capture) {
     const Occupancy occupancy(capture);

@@ -12,6 +12,9 @@ struct Blocker {
     std::optional<Address> suggestedBase;
 };
 
+/// The dynamic loader and the C library of a Linux process. They are in place before any of the program's code runs.
+bool isPlacedAtStart(const Capture& capture, const Module& module);
+
 /// The units that can move and that bound free space: the largest opened block first, then the smallest unit.
 std::vector<Blocker> rankBlockers(const Capture& capture);
 

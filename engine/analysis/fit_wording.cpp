@@ -71,12 +71,12 @@ std::string describe(const Capture& capture, const Fit& fit) {
     const std::string size = sizeBeside(fit.request.size, fit.largest);
     const std::string largest = sizeBeside(fit.largest, fit.request.size);
     if (!fit.limit) {
-        return fmt::format("{} fits, in {}. The largest request that would is {}.", size,
+        return fmt::format("{} fits, in {}. The largest request that fits is {}.", size,
                            formatCount(fit.places.size(), "free block"), largest);
     }
     return fmt::format("{} does not fit: {}. {}{}", size, causeOf(capture, fit.request, *fit.limit),
-                       fit.largest == 0 ? "No size would."
-                                        : fmt::format("The largest request that would is {}.", largest),
+                       fit.largest == 0 ? "No size fits."
+                                        : fmt::format("The largest request that fits is {}.", largest),
                        remedyFor(capture, fit));
 }
 

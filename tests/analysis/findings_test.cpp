@@ -1,3 +1,4 @@
+#include "engine/analysis/blockers.h"
 #include "engine/analysis/findings.h"
 #include "engine/analysis/names.h"
 #include "tests/support/generators.h"
@@ -52,6 +53,20 @@ TEST(Findings, ADllAtItsPreferredBaseSplitsTheSpaceButThoseOfWindowsAreNotBlamed
     EXPECT_TRUE(explained(with(R"(C:\Windows\SysWOW64\ole32.dll)")).findings.empty());
 }
 
+TEST(Findings, TheLoaderAndTheCLibraryAreNotBlamedNorGivenABase) {
+    const auto with = [](const std::string& name) {
+        return fromMaps("08048000-08089000 r-xp 0 03:01 1 /bin/app\n70000000-70015000 r-xp 0 03:01 2 /lib/" + name);
+    };
+    const auto baseFor = [](const CapturePtr& capture) { return rankBlockers(*capture).at(0).suggestedBase; };
+    for (const char* name : {"ld-2.3.2.so", "ld-linux.so.2", "ld-musl-i386.so.1", "ld.so.1", "libc.so.6"}) {
+        EXPECT_EQ(saidOf(with(name), FindingId::SplitByModule), "") << name;
+        EXPECT_EQ(baseFor(with(name)), std::nullopt) << name;
+    }
+    EXPECT_THAT(saidOf(with("libc-client.so.2"), FindingId::SplitByModule),
+                HasSubstr("libc-client.so.2 at 0x70000000"));
+    EXPECT_EQ(baseFor(with("libc-client.so.2")), 0x8030000);
+}
+
 TEST(Findings, TheFlagIsAdvisedOnlyWhereItIsMissingAndSpaceIsTight) {
     const auto with = [](bool flag, Bytes reserved) {
         return WindowsLayout(windows32(flag)).allocate(0x1000000, {{reserved}}).finish();
@@ -69,6 +84,15 @@ TEST(Findings, OneObjectMappedManyTimesIsNamedAsTheHolder) {
     }
     EXPECT_THAT(saidOf(fromMaps(maps), FindingId::SpaceExhausted),
                 AllOf(HasSubstr("frames.bin (3.97 GiB in 254 blocks)"), HasSubstr("not fragmentation")));
+}
+
+TEST(Findings, AGuessedHolderIsNamedInWords) {
+    std::string maps;
+    for (Address start = 0x100000; start < 0xf8000000; start += 8 * mebibyte + page) {
+        maps += anonymous(start, page, "---") + anonymous(start + page, 8 * mebibyte);
+    }
+    EXPECT_THAT(saidOf(fromMaps(maps), FindingId::SpaceExhausted),
+                HasSubstr("held by what looks like thread stacks ("));
 }
 
 TEST(Findings, DeadStacksAreALeakFrom64Up) {
@@ -109,14 +133,19 @@ TEST(Findings, AGenerousLimitIsNoFindingAndATightDataLimitIs) {
 }
 
 TEST(Findings, HugePagesInAListingAreJudgedByTheAdvice) {
-    const auto with = [](const char* flags) {
-        return saidOf(fromMaps(anonymous(high, 128 * mebibyte) +
+    CaptureInfo info = linux64();
+    const auto with = [&](const char* flags, const char* protection = "rw-") {
+        return saidOf(fromMaps(anonymous(high, 128 * mebibyte, protection) +
                                    "Rss: 131072 kB\nAnonHugePages: 131072 kB\nVmFlags: rd wr " + flags,
-                               linux64()),
+                               info),
                       FindingId::HugePageBloat);
     };
-    EXPECT_THAT(with("hg"), HasSubstr("cannot tell how much of it is in use"));
+    EXPECT_THAT(with("hg"), AllOf(HasSubstr("cannot tell how much of it is in use"),
+                                  HasSubstr("the program advised MADV_HUGEPAGE there. Drop")));
     EXPECT_EQ(with("ac"), "");
+    EXPECT_EQ(with("hg", "r-x"), "") << "code that was copied onto huge pages fills them";
+    info.limits.hugePages = HugePageMode::WhenAsked;
+    EXPECT_THAT(with("hg"), HasSubstr(R"(there, and /sys/kernel/mm/transparent_hugepage/enabled is "madvise". Drop)"));
 }
 
 TEST(Findings, AFailedRequestIsPutToFit) {

@@ -98,6 +98,26 @@ TEST(Names, CodeGpuBuffersAndWebAssembly) {
     EXPECT_FALSE(regionAt(*capture, 0x7f2000000000).isGuess());
 }
 
+TEST(Names, NotAllThatIsExecutableIsJitCode) {
+    const auto nameOfBlock = [](const std::string& below, Bytes size, const char* protection,
+                                const std::string& above = "") {
+        return nameAt(named(below + anonymous(0x20000000, size, protection) + above), 0x20000000);
+    };
+    const std::string engine = "1000000-1001000 r-xp 0 08:01 1 /usr/bin/node\n";
+    const std::string code = "1ffe0000-1fff0000 r-xp 0 08:01 2 /bin/app\n";
+    EXPECT_EQ(nameOfBlock("", 64 * kibibyte, "rwx"), "JIT code?");
+    EXPECT_EQ(nameOfBlock(engine, 3 * page, "rwx"), "Private") << "a trampoline";
+    EXPECT_EQ(nameOfBlock(engine, mebibyte, "r-x"), "JIT code?");
+    EXPECT_EQ(nameOfBlock("", mebibyte, "r-x"), "Private") << "a file that a BSD core does not name";
+    EXPECT_EQ(nameOfBlock(code + "1fff0000-20000000 rw-p 10000 08:01 2 /bin/app\n", mebibyte, "rwx"), "Private")
+        << ".bss under an old kernel";
+    EXPECT_EQ(nameOfBlock("", mebibyte, "rwx", "7ffc00000000-7ffc00021000 rwxp 0 00:00 0 [stack]"), "Private");
+    EXPECT_EQ(nameOfBlock("1fff0000-20000000 r-xp 0 08:01 1 /usr/bin/node\n", 2 * mebibyte, "r-x",
+                          "20200000-20210000 r-xp 210000 08:01 1 /usr/bin/node"),
+              "Private")
+        << "code that was moved onto huge pages";
+}
+
 TEST(Names, OnWindows) {
     CaptureInfo info = windows32(false);
     info.usage.threadCount = 0;

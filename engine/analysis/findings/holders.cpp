@@ -15,6 +15,17 @@ constexpr std::size_t mostHolders = 3;
 /// One that holds less than this part of what the largest holds is not worth the words.
 constexpr Bytes leastPartOfLargest = 10;
 
+/// A label names one block, and a sentence speaks of all that have it.
+std::string inSentence(const std::string& label) {
+    if (label == labels::deadStack) {
+        return "stacks with no live thread";
+    }
+    if (label == labels::arena || label == labels::someStack) {
+        return label + 's';
+    }
+    return label.ends_with(" heap") || label.ends_with(" bitmap") ? "the " + label : label;
+}
+
 std::string holderOf(const Capture& capture, const Region& region) {
     const std::string& label = capture.text(region.label);
     if (region.threadId != 0) {
@@ -28,8 +39,11 @@ std::string holderOf(const Capture& capture, const Region& region) {
         label.starts_with(labels::runPrefix) && times != std::string::npos) {
         return "repeats of" + label.substr(times + 2);
     }
+    if (region.isGuess()) {
+        return "what looks like " + inSentence(label);
+    }
     if (!label.empty() || region.owner != StringId::None) {
-        return (label.empty() ? capture.text(region.owner) : label) + (region.isGuess() ? "?" : "");
+        return label.empty() ? capture.text(region.owner) : label;
     }
     if (region.state == State::Reserved) {
         return "reservations with nothing in them";

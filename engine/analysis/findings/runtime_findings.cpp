@@ -43,14 +43,16 @@ Group guessedAs(const Capture& capture, std::initializer_list<std::string_view> 
     });
 }
 
-/// Where blank pages were not sampled: huge pages under a stack, or all over a range that asked for them.
+/// Where blank pages were not sampled: huge pages under a stack, or all over a range that asked for them. What cannot
+/// be written was filled on purpose, as when a program copies its code onto huge pages.
 bool looksBloated(const Capture& capture, std::size_t index) {
     const Region& region = capture.regions()[index];
     const Bytes huge = capture.counter(index, Counter::Huge).value_or(0);
     if (const auto blank = capture.counter(index, Counter::HugeBlank)) {
         return huge > 0 && *blank >= huge / 2;
     }
-    return huge > 0 && (region.role == Role::Stack || (region.wantsHugePages && huge >= region.range.size() / 10 * 9));
+    return huge > 0 && region.protection.value_or(Protection{.write = true}).write &&
+           (region.role == Role::Stack || (region.wantsHugePages && huge >= region.range.size() / 10 * 9));
 }
 
 } // namespace
@@ -130,12 +132,12 @@ std::optional<Finding> checkHugePages(const Subject& subject) {
     const Range hull = bloated.ranges.hull();
     const bool wasAsked = advised >= huge / 2;
     const auto mode = capture.limits().hugePages;
-    const std::string setting = mode ? fmt::format(R"(is "{}")", nameOf(*mode)) : "is not in the capture";
+    const std::string setting =
+        mode ? fmt::format(R"(, and /sys/kernel/mm/transparent_hugepage/enabled is "{}")", nameOf(*mode)) : "";
     return Finding{
         FindingId::HugePageBloat, "Huge pages inflate the working set",
         fmt::format("{} in {}-{} is resident as transparent huge pages, where one written byte brings in a whole huge "
-                    "page; {}. This is not fragmentation: the program {} MADV_HUGEPAGE there, and "
-                    "/sys/kernel/mm/transparent_hugepage/enabled {}.",
+                    "page; {}. This is not fragmentation: the program {} MADV_HUGEPAGE there{}.",
                     formatSize(huge), formatAddress(hull.start), formatAddress(hull.end),
                     blank ? fmt::format("by sampling, {} of it holds only zeros",
                                         formatShare(static_cast<double>(*blank) / static_cast<double>(huge)))

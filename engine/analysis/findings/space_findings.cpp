@@ -38,7 +38,7 @@ bool isExhausted(const Subject& subject) {
 
 /// The program itself splits every fresh 32-bit process, and nobody can rebase the DLLs of Windows.
 bool canBeRebased(const Capture& capture, const Unit& unit) {
-    if (!unit.module || !unit.movable) {
+    if (!unit.module || !unit.movable || isPlacedAtStart(capture, *unit.module)) {
         return false;
     }
     const std::string name = lowerCase(std::string(fileName(capture.text(unit.module->path), capture.process().os)));

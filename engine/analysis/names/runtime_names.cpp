@@ -7,6 +7,8 @@ namespace fragscope {
 namespace {
 
 constexpr Bytes webAssemblyPage = 64 * kibibyte;
+/// Smaller executable blocks are as often hooks, trampolines, or a vDSO that the source does not name.
+constexpr Bytes smallestCodeCache = 64 * kibibyte;
 
 /// The blank regions from `first` on, with no gap between them.
 RegionSpan blankStretchFrom(const NameSheet& sheet, std::size_t first) {
@@ -19,6 +21,21 @@ RegionSpan blankStretchFrom(const NameSheet& sheet, std::size_t first) {
 
 bool hasJavaMachine(const NameSheet& sheet) {
     return sheet.hasModule({"libjvm.so", "jvm.dll"});
+}
+
+bool hasWebAssemblyEngine(const NameSheet& sheet) {
+    return sheet.hasModule({"node", "libnode", "deno", "chrom", "electron", "msedge", "libxul", "xul.dll", "wasmtime",
+                            "libwasmtime", "wasmer", "libwasmer"});
+}
+
+bool isExecutable(const Region& region) {
+    return region.protection.value_or(Protection{}).execute;
+}
+
+/// Linux gives a program that asks for an executable stack more of them, and in old kernels executable data as well.
+bool hasExecutableStack(const NameSheet& sheet) {
+    return std::ranges::any_of(sheet.capture().regions(),
+                               [](const Region& region) { return region.role == Role::Stack && isExecutable(region); });
 }
 
 } // namespace
@@ -58,8 +75,7 @@ void nameJavaHeap(NameSheet& sheet) {
 // An engine reserves all that a 32-bit index and offset can reach, so that it need not check bounds. Linux merges
 // the reservations of neighbours, so only the part from the memory upwards is claimed.
 void nameWebAssemblyMemories(NameSheet& sheet) {
-    const bool hasEngine = sheet.hasModule({"node", "libnode", "deno", "chrom", "electron", "msedge", "libxul",
-                                            "xul.dll", "wasmtime", "libwasmtime", "wasmer", "libwasmer"});
+    const bool hasEngine = hasWebAssemblyEngine(sheet);
     for (std::size_t i = 0; i < sheet.size(); ++i) {
         if (!sheet.isBlankData(i) || !sheet.isBlankReservation(i + 1) || sheet[i].range.size() % webAssemblyPage != 0) {
             continue;
@@ -80,9 +96,25 @@ void nameWebAssemblyMemories(NameSheet& sheet) {
 }
 
 void nameJitCode(NameSheet& sheet) {
-    const Name code{.label = "JIT code", .evidence = "It is executable, and no file is behind it."};
-    for (std::size_t i = 0; i < sheet.size(); ++i) {
-        if (sheet.isBlank(i) && sheet[i].protection.value_or(Protection{}).execute) {
+    const bool hasCompiler = hasJavaMachine(sheet) || hasWebAssemblyEngine(sheet) ||
+                             sheet.hasModule({"luajit", "libluajit", "libllvm", "libpypy"});
+    const bool dataIsExecutable = hasExecutableStack(sheet);
+    const Name code{.label = "JIT code",
+                    .evidence = hasCompiler ? "It is executable, no file is behind it, and a JIT compiler is loaded."
+                                            : "It is executable and writable, and no file is behind it."};
+    for (std::size_t i = 1; i + 1 < sheet.size(); ++i) {
+        const Region& region = sheet[i];
+        if (!sheet.isBlank(i) || !isExecutable(region) || region.range.size() < smallestCodeCache) {
+            continue;
+        }
+        const Region& below = sheet[i - 1];
+        const bool followsImage = below.kind == Kind::Image;
+        // Some programs copy a part of their own code onto huge pages.
+        const bool isInsideImage = followsImage && sheet[i + 1].owner == below.owner;
+        const bool mayBeBss = followsImage && below.protection.value_or(Protection{}).write && !hasCompiler;
+        const bool isWritable = region.protection.value_or(Protection{}).write;
+        // What cannot be written may be a file that the source does not name.
+        if (!isInsideImage && (isWritable ? !dataIsExecutable && !mayBeBss : hasCompiler)) {
             sheet.name(i, code);
         }
     }
