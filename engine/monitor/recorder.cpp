@@ -54,13 +54,17 @@ Result<Round> Recorder::takeRound(Progress& progress) {
     if (!sample) {
         return fail(sample.error());
     }
-    Round round{.sample = std::move(*sample), .scanTime = Clock::now() - start};
+    Round round{.sample = std::move(*sample)};
     for (Target& target : targets_) {
         if (const auto visited = visit(target, round, progress); !visited) {
             return fail(visited.error());
         }
     }
     round.sample.sortProcesses();
+    round.scanTime = Clock::now() - start;
+    for (Target& target : targets_) {
+        checkTriggers(target, round, progress);
+    }
     started_ = true;
     return round;
 }
@@ -81,9 +85,8 @@ Result<CapturePtr> Recorder::scan(Target& target, Progress& progress) {
 }
 
 Result<void> Recorder::visit(Target& target, Round& round, Progress& progress) {
-    const auto start = Clock::now();
+    target.readings.reset();
     const auto capture = scan(target, progress);
-    round.scanTime += Clock::now() - start;
     if (!capture) {
         const Error& error = capture.error();
         if (!started_ || error.cause == Cause::Cancelled) {
@@ -108,17 +111,20 @@ Result<void> Recorder::visit(Target& target, Round& round, Progress& progress) {
     const bool isNamedTwice = std::ranges::any_of(
         round.captures, [&](const TitledCapture& other) { return other.capture->process().isSameAs(process); });
     if (!isNamedTwice) {
-        const Readings<Gauge> readings = readingsOf(summarize(**capture).figures);
+        target.readings = readingsOf(summarize(**capture).figures);
         round.captures.push_back({*capture});
-        put(round.sample, {keyOf(process), readings});
-        checkTriggers(target, readings, round, progress);
+        put(round.sample, {keyOf(process), *target.readings});
     }
     return {};
 }
 
 // On crossing, and not for as long as it stays across, since full captures are large.
-void Recorder::checkTriggers(Target& target, const Readings<Gauge>& readings, Round& round, Progress& progress) {
-    const Process process = round.captures.back().capture->process();
+void Recorder::checkTriggers(Target& target, Round& round, Progress& progress) {
+    if (!target.process || !target.readings) {
+        return;
+    }
+    const Process& process = *target.process;
+    const Readings<Gauge>& readings = *target.readings;
     const auto check = [&](bool& wasAcross, bool isAcross, const char* title, const std::string& why) {
         if (std::exchange(wasAcross, isAcross) || !isAcross) {
             return;

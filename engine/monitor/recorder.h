@@ -42,6 +42,8 @@ private:
         ProcessChoice choice;
         /// While it runs.
         std::optional<Process> process;
+        /// If this round captured it, and no other target is the same process.
+        std::optional<Readings<Gauge>> readings;
         bool isBelowFree = false;
         bool isAboveMappings = false;
         /// Why the last round could not scan it, so that this is said once.
@@ -50,7 +52,7 @@ private:
 
     Result<CapturePtr> scan(Target& target, Progress& progress);
     Result<void> visit(Target& target, Round& round, Progress& progress);
-    void checkTriggers(Target& target, const Readings<Gauge>& readings, Round& round, Progress& progress);
+    void checkTriggers(Target& target, Round& round, Progress& progress);
 
     ProbePtr probe_;
     RecordPlan plan_;
