@@ -60,7 +60,8 @@ QString subjectOf(const Scene& scene) {
 MainWindow::MainWindow(Preferences preferences, MapView::Renderer renderer)
     : preferences_(std::move(preferences)), startPage_(new StartPage(actions_, notices_)),
       workspace_(new Workspace(session_, timeline_, actions_, renderer)), systemPage_(new SystemPage(machines_)),
-      pages_(new QStackedWidget), subject_(new ElidedLabel), searchBox_(new SearchBox(session_)) {
+      pages_(new QStackedWidget), subject_(new ElidedLabel), searchBox_(new SearchBox(session_)),
+      statusBar_(new StatusBar(session_, capturer_)) {
     layOut();
     connectFiles();
     connectProcess();
@@ -103,7 +104,7 @@ void MainWindow::layOut() {
     column->addWidget(new Banners(notices_));
     column->addWidget(pages_, 1);
     setCentralWidget(central);
-    setStatusBar(new StatusBar(session_, capturer_));
+    setStatusBar(statusBar_);
     setAcceptDrops(true);
 
     QIcon icon;
@@ -281,6 +282,7 @@ void MainWindow::showState() {
     a.system->setChecked(pages_->currentWidget() == systemPage_);
     a.live->setChecked(capturer_.isLive());
     searchBox_->setEnabled(onMap);
+    statusBar_->setMapShown(onMap);
 
     QString subject = onMap && session_.scene() ? subjectOf(*session_.scene()) : QString();
     subject_->setText(subject);
@@ -299,6 +301,10 @@ void MainWindow::showCaptureWarnings() {
     // Under Live a warning comes and goes, and the map would jump with its banner.
     if (warnings != warningsShown_ && (!warnings.empty() || !capturer_.isLive())) {
         warningsShown_ = warnings;
+        // What was inferred may have a banner already, with a button to change it.
+        if (const auto own = notices_.all().find(Topic::AddressSpace); own != notices_.all().end()) {
+            std::erase(warnings, own->second.text.toStdString());
+        }
         notices_.postWarnings(Topic::CaptureWarnings, warnings);
     }
 }

@@ -16,6 +16,7 @@ namespace fragscope::gui {
 
 class SearchBox;
 class StartPage;
+class StatusBar;
 class SystemPage;
 class Workspace;
 
@@ -79,6 +80,7 @@ private:
     QStackedWidget* pages_;
     QLabel* subject_;
     SearchBox* searchBox_;
+    StatusBar* statusBar_;
     /// Where the process that is picked next will go.
     Placement pickedPlacement_ = Placement::Alone;
     std::vector<std::string> warningsShown_;

@@ -67,11 +67,13 @@ tl::unexpected<Error> failUnrecognised(std::string_view name, std::string_view h
     for (const NearMiss& miss : nearMissesByText) {
         advice = contains(text, miss.mark) ? std::string(miss.explanation) + ' ' : advice;
     }
-    return fail(Cause::BadInput, fmt::format("{} is not a fragscope capture file, nor a known dump or listing.", name),
-                advice + "These can be opened: Windows, Breakpad and Crashpad minidumps; ELF cores; /proc/PID/maps "
-                         "and smaps; the output of pmap, of gdb's \"info proc mappings\" and of WinDbg's !address; JVM "
-                         "hs_err logs; Android tombstones; and VMMap's .csv and .mmp files. Text must be UTF-8, or "
-                         "UTF-16 with a byte-order mark.");
+    return fail(
+        Cause::BadInput, fmt::format("{} is not a fragscope capture file, nor a known dump or listing.", name),
+        advice +
+            "These can be opened: Windows, Breakpad and Crashpad minidumps; ELF cores; /proc/PID/maps "
+            "and smaps; the output of pmap, of gdb's \"info proc mappings\" and of WinDbg's !address; JVM "
+            "hs_err logs; Android tombstones; VMMap's .csv and .mmp files; and vmUsage logs. Text must be UTF-8, or "
+            "UTF-16 with a byte-order mark.");
 }
 
 std::optional<FileFormat> dumpFormatOf(std::string_view head) {

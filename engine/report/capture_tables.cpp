@@ -6,6 +6,21 @@
 #include "engine/report/totals_columns.h"
 
 namespace fragscope {
+namespace {
+
+/// Unknown space may hold any type, so a type that was not seen is not known to be absent. Of the unknown space itself
+/// only the extent is known.
+void blankWhatIsUnknown(TableBuilder<TypeSummary>& rows) {
+    for (Column& column : std::span(rows.table.columns).subspan(1)) {
+        const bool isExtent = column.key == "size" || column.key == "block_count" || column.key == "largest_bytes";
+        column.cell = [types = rows.items(), isExtent, cell = column.cell](std::size_t row) {
+            const TypeSummary& type = (*types)[row];
+            return type.totals.size == 0 || (type.type == Type::Unknown && !isExtent) ? Cell() : cell(row);
+        };
+    }
+}
+
+} // namespace
 
 Table typeTable(const CapturePtr& capture, const Summary& summary) {
     using Item = const TypeSummary&;
@@ -14,6 +29,9 @@ Table typeTable(const CapturePtr& capture, const Summary& summary) {
     addTotalsColumns(rows, &TypeSummary::totals);
     rows.column("largest_bytes", "Largest", Format::Size, &TypeSummary::largest,
                 "The largest allocation, or usable free block");
+    if (!summary.figures.free) {
+        blankWhatIsUnknown(rows);
+    }
     rows.table.type = rows.byRow(&TypeSummary::type);
     rows.table.identity = rows.byRow([](Item t) { return indexOf(t.type); });
     rows.table.ranges = rows.byRow([capture](Item t) { return rangesOfType(*capture, t.type); });

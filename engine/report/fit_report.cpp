@@ -26,7 +26,7 @@ Table allowanceTable(const Fit& fit) {
 }
 
 Table placeTable(const Capture& capture, std::vector<Range> places) {
-    TableBuilder<Range> rows("places", "Places that hold it", std::move(places));
+    TableBuilder<Range> rows("places", "Free blocks with room for it", std::move(places));
     rows.column("start", "Start", Format::Hex, &Range::start);
     rows.column("end", "End", Format::Hex, &Range::end);
     rows.column("size", "Size", Format::Size, &Range::size);

@@ -1,7 +1,5 @@
 #include "render/view/map_frame.h"
 
-#include "engine/model/text.h"
-
 #include <QFontMetrics>
 
 namespace fragscope {
@@ -13,10 +11,6 @@ constexpr int paneGap = 16;
 constexpr int margin = 6;
 
 } // namespace
-
-QString toDisplay(std::string_view bytes) {
-    return QString::fromStdString(printable(bytes));
-}
 
 MapGeometry::MapGeometry(QSize size, std::size_t paneCount, int addressDigits, const MapFonts& fonts)
     : paneCount_(paneCount) {

@@ -2,6 +2,7 @@
 
 #include "render/labels.h"
 #include "render/shading.h"
+#include "render/view/display_text.h"
 
 #include <QColor>
 #include <QFont>
@@ -12,9 +13,6 @@ namespace fragscope {
 inline QColor toColor(Rgb rgb) {
     return QColor::fromRgb(rgb);
 }
-
-/// Untrusted bytes as text that is safe to show.
-QString toDisplay(std::string_view bytes);
 
 struct MapFonts {
     QFont title;

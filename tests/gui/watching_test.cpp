@@ -10,6 +10,7 @@
 #include <QClipboard>
 #include <QComboBox>
 #include <QDialog>
+#include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
 
@@ -81,10 +82,33 @@ TEST_F(Watching, TheTimelineScrubsComparesAndPlays) {
     EXPECT_EQ(mebibytesShown(0), 10);
     EXPECT_EQ(mebibytesShown(1), 21);
     EXPECT_EQ(session().scene()->diff->added, 11 * mebibyte);
+    EXPECT_EQ(session().captures().front().id, session().shown().front()) << "A's chip comes first";
 
     press(Qt::Key_F9);
     EXPECT_TRUE(eventually([&] { return !window.timeline().isPlaying() && mebibytesShown(1) == 30; }));
     EXPECT_FALSE(window.isWindowModified());
+}
+
+TEST_F(Watching, ScrubbingMovesBAfterASwapToo) {
+    record(30);
+    valueOf(writer.finish());
+    open({file});
+    click(onTimeline(9), Qt::ShiftModifier);
+    session().swapSides();
+    settle();
+    click(onTimeline(4));
+    EXPECT_EQ(mebibytesShown(0), 30);
+    EXPECT_EQ(mebibytesShown(1), 5);
+}
+
+TEST_F(Watching, TheHintAboutTheMapGoesWithTheMap) {
+    open(target);
+    const auto* const hint = window.findChild<QWidget*>("extent");
+    EXPECT_TRUE(hint->isVisible());
+    press(Qt::Key_Y, Qt::ControlModifier);
+    EXPECT_FALSE(hint->isVisible());
+    press(Qt::Key_Escape);
+    EXPECT_TRUE(hint->isVisible());
 }
 
 TEST_F(Watching, AFileThatIsStillBeingWrittenIsFollowed) {
@@ -143,6 +167,24 @@ TEST_F(Watching, TheSystemPageShowsEachSender) {
     EXPECT_EQ(label("listening"), "");
 }
 
+TEST_F(Watching, TheFormForListeningStaysOpenOnABadAddress) {
+    press(Qt::Key_Y, Qt::ControlModifier);
+    std::string said;
+    answerDialogs({[&](QDialog& dialog) {
+        dialog.findChild<QLineEdit*>()->setText("127.0.0.1:port");
+        const QList<QPushButton*> buttons = dialog.findChildren<QPushButton*>();
+        (*std::ranges::find_if(buttons, &QPushButton::isDefault))->click();
+        said = dialog.isVisible() ? dialog.findChildren<QLabel*>().back()->text().toStdString() : "";
+        QApplication::processEvents();
+        for (const QLabel* const text : dialog.findChildren<QLabel*>()) {
+            EXPECT_GE(text->height(), text->heightForWidth(text->width())) << text->text().toStdString();
+        }
+        dialog.reject();
+    }});
+    clickPushButton("Listen for other machines…");
+    EXPECT_THAT(said, HasSubstr("is not an address with a port"));
+}
+
 TEST_F(Watching, ThePickerListsAndCapturesThroughACommand) {
     const std::string name = "frag" + std::to_string(target.pid());
     target.ask("name {}", name);
@@ -162,11 +204,13 @@ TEST_F(Watching, APastedListingOpensAndItsCeilingCanBeChanged) {
     paste("$ cat /proc/1/maps\r\n08048000-08049000 r-xp 00000000 08:01 7 /bin/app\r\nbf000000-bf021000 rw-p 00000000 "
           "00:00 0 [stack]\r\n");
     ASSERT_TRUE(session().scene()) << banners();
-    EXPECT_THAT(banners(), HasSubstr("32-bit address space that ends at 0xc0000000"));
+    EXPECT_EQ(QString::fromStdString(banners()).count("32 bits and a ceiling of 0xc0000000"), 1) << banners();
+    EXPECT_THAT(banners(), testing::Not(HasSubstr("Shown as")));
     answerWith("0xffffe000");
     clickPushButton("Change…");
     EXPECT_EQ(session().captures().size(), 1);
     EXPECT_EQ(session().activeCapture()->limits().ceiling, 0xffffe000);
+    EXPECT_THAT(banners(), HasSubstr("Shown as a 32-bit address space that ends at 0xffffe000"));
 
     paste("a shopping\nlist");
     EXPECT_THAT(banners(), HasSubstr("minidump"));
@@ -176,6 +220,9 @@ TEST_F(Watching, APastedListingOpensAndItsCeilingCanBeChanged) {
 TEST_F(Watching, ADumpOfModulesAloneIsDrawnAsUnknown) {
     open({FRAGSCOPE_TEST_SOURCE_DIR "/import/samples/hs_err-windows.txt"});
     EXPECT_EQ(label("Largest free block"), "-");
+    for (const QLabel* const one : window.findChildren<QLabel*>()) {
+        EXPECT_THAT(one->text().toStdString(), testing::Not(testing::AnyOf("0 free blocks", "- usable")));
+    }
     EXPECT_EQ(map().frame().panes[0].shading.texels.back().colour, Colours::light().unknown);
     EXPECT_NE(banners(), "");
 }

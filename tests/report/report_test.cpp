@@ -1,4 +1,6 @@
+#include "engine/model/capture_builder.h"
 #include "engine/report/arrangement.h"
+#include "engine/report/capture_tables.h"
 #include "engine/report/region_tables.h"
 #include "engine/report/table_builder.h"
 #include "engine/report/writers.h"
@@ -59,6 +61,16 @@ TEST(Arrangement, SortsByValueWithTheUnknownLastEitherWay) {
 TEST(Arrangement, EveryWordOfTheFilterMustBeInSomeColumn) {
     const Table table = tableOf({{"libc", kibibyte}, {"libm", mebibyte}, {"heap", mebibyte}});
     EXPECT_EQ(arrange(table, {.filter = "mib LIB"}, {}), (Rows{1}));
+}
+
+TEST(TypeTable, BesideUnknownSpaceWhatWasNotSeenIsNotZero) {
+    const CapturePtr capture = valueOf(CaptureBuilder(someInfo(), State::Unknown).finish());
+    const Table table = typeTable(capture, summarize(*capture));
+    const std::array columns{table.columnIndex("type").value_or(0), table.columnIndex("size").value_or(0),
+                             table.columnIndex("committed_bytes").value_or(0)};
+    const Rows rows{indexOf(Type::Heap), indexOf(Type::Free), indexOf(Type::Unknown)};
+    EXPECT_EQ(written(writeTabSeparated, table.extract(columns, rows)),
+              "Type\tSize\tCommitted\nheap\t\t\nfree\t\t\nunknown\t4.00 GiB\t\n");
 }
 
 TEST(AllocationTable, GroupsTheRegionsOfAModule) {

@@ -1,6 +1,7 @@
 #include "app/gui/state/capturer.h"
 
 #include "app/system/system.h"
+#include "engine/import/import.h"
 #include "engine/model/naming.h"
 #include "engine/model/units.h"
 
@@ -21,6 +22,17 @@ auto rescan(const ProbePtr& machine, const Process& process) {
         }
         return capture;
     };
+}
+
+/// What was inferred, or else what the user set.
+QString addressSpaceText(const Capture& capture) {
+    const auto& warnings = capture.info().warnings;
+    const auto inference = std::ranges::find_if(warnings, tellsOfInference);
+    return inference != warnings.end()
+               ? toDisplay(*inference)
+               : Capturer::tr("Shown as a %1-bit address space that ends at %2.")
+                     .arg(capture.process().bits.value_or(capture.limits().ceiling > 4 * gibibyte ? 64 : 32))
+                     .arg(toDisplay(formatAddress(capture.limits().ceiling)));
 }
 
 } // namespace
@@ -177,14 +189,11 @@ void Capturer::postWarnings(const std::vector<OpenedSource>& sources, Opening op
     const auto reopen = [this, again = std::move(opening)](const SourceOptions& options) {
         start({again.work, again.name, again.placement, options, again.replaces});
     };
-    notices_.post(
-        Topic::AddressSpace,
-        Notice{.text = tr("Shown as a %1-bit address space that ends at %2.")
-                           .arg(capture->process().bits.value_or(capture->limits().ceiling > 4 * gibibyte ? 64 : 32))
-                           .arg(toDisplay(formatAddress(capture->limits().ceiling))),
-               .isTrouble = false,
-               .actionText = tr("Change…"),
-               .action = [this, capture, reopen] { Q_EMIT addressSpaceQuestioned(capture, reopen); }});
+    notices_.post(Topic::AddressSpace,
+                  Notice{.text = addressSpaceText(*capture),
+                         .isTrouble = false,
+                         .actionText = tr("Change…"),
+                         .action = [this, capture, reopen] { Q_EMIT addressSpaceQuestioned(capture, reopen); }});
 }
 
 ProbePtr Capturer::machineOf(const Process& process) const {

@@ -1,7 +1,7 @@
 #include "app/gui/state/machines.h"
 
 #include "engine/monitor/probe.h"
-#include "render/view/map_frame.h"
+#include "render/view/display_text.h"
 
 namespace fragscope::gui {
 namespace {

@@ -43,10 +43,11 @@ void Session::change(CaptureId id, const Change& apply) {
     }
 }
 
-CaptureId Session::add(OpenCapture capture) {
+CaptureId Session::add(OpenCapture capture, CaptureId before) {
     const CaptureId id = capture.id = ++lastId_;
     // The live one stays last, since it will be the newest.
-    captures_.insert(std::ranges::find(captures_, true, &OpenCapture::live), std::move(capture));
+    const auto comesAfter = [before](const OpenCapture& open) { return open.live || open.id == before; };
+    captures_.insert(std::ranges::find_if(captures_, comesAfter), std::move(capture));
     Q_EMIT capturesChanged();
     return id;
 }

@@ -32,8 +32,8 @@ public:
     const OpenCapture* find(CaptureId id) const;
     /// Its title, or else its process and time; with the pid if another open process has the same name.
     QString nameOf(const OpenCapture& open) const;
-    /// Gives it its id.
-    CaptureId add(OpenCapture capture);
+    /// Gives it its id. It goes at the end, or ahead of `before`.
+    CaptureId add(OpenCapture capture, CaptureId before = 0);
     /// A newer or fuller look at the same process.
     void refresh(CaptureId id, CapturePtr capture);
     /// Another moment of a recording in the same place. Returns `id`.

@@ -197,12 +197,17 @@ void Timeline::loadWanted() {
 void Timeline::show(Seek where, const CaptureEntry& entry, const CapturePtr& capture) {
     constexpr int settlingMilliseconds = 300;
     const std::vector<CaptureId> shown = session_.shown();
+    // Scrubbing moves B, also after the sides were swapped.
+    if (shown == std::vector{cursor_, anchor_}) {
+        std::swap(cursor_, anchor_);
+    }
     const bool isBackAtLive =
         !where.other && where.point + 1 >= track_->points.size() && session_.find(live_) != nullptr;
     CaptureId& moved = where.other ? anchor_ : cursor_;
     if (!isBackAtLive) {
         const OpenCapture open{.capture = capture, .title = entry.title, .number = entry.number};
-        moved = session_.find(moved) ? session_.replace(moved, open) : session_.add(open);
+        moved = session_.find(moved) ? session_.replace(moved, open)
+                                     : session_.add(open, where.other && !shown.empty() ? shown.back() : 0);
     }
     if (where.other) {
         session_.show({anchor_, shown.empty() || shown.back() == anchor_ ? cursor_ : shown.back()});

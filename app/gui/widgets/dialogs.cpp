@@ -1,6 +1,6 @@
 #include "app/gui/widgets/dialogs.h"
 
-#include "render/view/map_frame.h"
+#include "render/view/display_text.h"
 
 #include <QFileDialog>
 #include <QMessageBox>

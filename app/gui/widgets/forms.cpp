@@ -3,7 +3,7 @@
 #include "app/gui/widgets/dialogs.h"
 #include "app/gui/widgets/plain_text.h"
 #include "engine/model/units.h"
-#include "render/view/map_frame.h"
+#include "render/view/display_text.h"
 
 #include <QComboBox>
 #include <QDialog>
@@ -52,6 +52,8 @@ public:
         connect(buttons, &QDialogButtonBox::accepted, this, [this, trouble, &check] {
             const Result<void> checked = check ? check() : Result<void>();
             checked ? accept() : trouble->setText(toDisplay(checked.error().text()));
+            // A window does not grow by itself for text that wraps.
+            resize(width(), std::max(height(), rows_->totalHeightForWidth(width())));
         });
         return exec() == Accepted;
     }
@@ -113,7 +115,10 @@ std::optional<CollectorOptions> askWhereToListen(QWidget* parent) {
         path.setText(
             askWhereToSave(&form, Form::tr("Store what arrives"), "received", Form::tr("Captures"), "fragscope"));
     });
-    if (!form.ask(Form::tr("Listen"))) {
+    const auto tryOut = [&] {
+        return UdpReceiver::open(textOf(address), std::array{textOf(allowed)}).map([](const auto&) {});
+    };
+    if (!form.ask(Form::tr("Listen"), tryOut)) {
         return std::nullopt;
     }
     return CollectorOptions{textOf(address), {textOf(allowed)}, path.text().toStdString()};

@@ -17,6 +17,11 @@ QString text(const Cell& cell, Format format = Format::Size) {
     return QString::fromStdString(displayText(cell, format));
 }
 
+/// Beside unknown space, what is in use is only a part of what there is.
+bool isPartial(Side side) {
+    return !side.summary.figures.free;
+}
+
 struct Figure {
     QString title;
     QString help;
@@ -29,7 +34,10 @@ std::vector<Figure> figures() {
         {Headline::tr("Largest free block"),
          Headline::tr("The longest run of free addresses. Nothing larger can be allocated."),
          [](Side s) { return text(s.summary.figures.largestFree); },
-         [](Side s) { return Headline::tr("%1 usable").arg(text(s.summary.figures.largestUsable)); }},
+         [](Side s) {
+             return isPartial(s) ? Headline::tr("not in the source")
+                                 : Headline::tr("%1 usable").arg(text(s.summary.figures.largestUsable));
+         }},
         {Headline::tr("Total free"), Headline::tr("All free addresses, however scattered."),
          [](Side s) { return text(s.summary.figures.free); },
          [](Side s) { return Headline::tr("of %1").arg(text(s.capture->limits().ceiling)); }},
@@ -38,12 +46,16 @@ std::vector<Figure> figures() {
              "The share of usable free space that is outside the largest block. A fresh process scores about 35%."),
          [](Side s) { return text(s.summary.figures.fragmentation(), Format::Share); },
          [](Side s) {
-             return QString::fromStdString(
-                 formatCount(s.summary.types[indexOf(Type::Free)].totals.regions, "free block"));
+             return isPartial(s) ? QString()
+                                 : QString::fromStdString(
+                                       formatCount(s.summary.types[indexOf(Type::Free)].totals.regions, "free block"));
          }},
         {Headline::tr("Committed"), Headline::tr("Ready for use: private memory, images and mapped files."),
          [](Side s) { return text(s.summary.figures.committed); },
-         [](Side s) { return Headline::tr("%1 reserved").arg(text(s.summary.figures.reserved())); }},
+         [](Side s) {
+             return isPartial(s) ? Headline::tr("at least")
+                                 : Headline::tr("%1 reserved").arg(text(s.summary.figures.reserved()));
+         }},
         {Headline::tr("Resident"), Headline::tr("The working set: what is in physical memory."),
          [](Side s) { return text(s.summary.figures.resident); }, [](Side) { return Headline::tr("in RAM"); }},
         {Headline::tr("Mappings"), Headline::tr("Linux refuses new mappings past its limit, whatever is free."),
@@ -51,6 +63,9 @@ std::vector<Figure> figures() {
              return text(s.summary.figures.mappingCount.value_or(s.summary.figures.regionCount), Format::Count);
          },
          [](Side s) {
+             if (isPartial(s) && !s.summary.figures.mappingCount) {
+                 return Headline::tr("at least");
+             }
              const auto limit = s.capture->limits().mappingCount;
              return limit && limit != unlimited ? Headline::tr("of %1 allowed").arg(text(limit, Format::Count))
                                                 : QString();

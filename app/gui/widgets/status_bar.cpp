@@ -18,13 +18,18 @@ constexpr int progressMilliseconds = 200;
 
 } // namespace
 
-StatusBar::StatusBar(Session& session, Capturer& capturer, QWidget* parent) : QStatusBar(parent) {
+StatusBar::StatusBar(Session& session, Capturer& capturer, QWidget* parent)
+    : QStatusBar(parent), extent_(faintLabel()) {
     setSizeGripEnabled(false);
     setContentsMargins(10, 0, 10, 0);
     setFixedHeight(fontMetrics().height() + 12);
     addPointer(session);
     addProgress(capturer);
     addExtent(session);
+}
+
+void StatusBar::setMapShown(bool shown) {
+    extent_->setVisible(shown);
 }
 
 void StatusBar::addPointer(Session& session) {
@@ -81,9 +86,9 @@ void StatusBar::addProgress(Capturer& capturer) {
 }
 
 void StatusBar::addExtent(Session& session) {
-    QLabel* const extent = faintLabel();
-    addPermanentWidget(extent);
-    const auto showExtent = [&session, extent] {
+    extent_->setObjectName("extent");
+    addPermanentWidget(extent_);
+    const auto showExtent = [&session, extent = extent_] {
         if (!session.scene()) {
             extent->clear();
         } else if (session.viewport().showsAll()) {

@@ -2,6 +2,8 @@
 
 #include <QStatusBar>
 
+class QLabel;
+
 namespace fragscope::gui {
 
 class Capturer;
@@ -14,10 +16,15 @@ class StatusBar : public QStatusBar {
 public:
     StatusBar(Session& session, Capturer& capturer, QWidget* parent = nullptr);
 
+    /// What it says of the map goes when another page covers that.
+    void setMapShown(bool shown);
+
 private:
     void addPointer(Session& session);
     void addProgress(Capturer& capturer);
     void addExtent(Session& session);
+
+    QLabel* extent_;
 };
 
 } // namespace fragscope::gui

@@ -111,3 +111,7 @@ std::vector<Range> outside(const RangeSet& set) {
 }
 
 } // namespace fragscope::formats
+
+bool fragscope::tellsOfInference(std::string_view warning) {
+    return warning.ends_with(" inferred from its addresses.");
+}

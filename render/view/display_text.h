@@ -1,0 +1,14 @@
+#pragma once
+
+#include "engine/model/text.h"
+
+#include <QString>
+
+namespace fragscope {
+
+/// Untrusted bytes as text that is safe to show.
+inline QString toDisplay(std::string_view bytes) {
+    return QString::fromStdString(printable(bytes));
+}
+
+} // namespace fragscope
