@@ -75,6 +75,7 @@ endfunction()
 
 if(only_32_bit_programs)
     add_subdirectory(app/demo)
+    add_subdirectory(engine/trace/hook)
     if(FRAGSCOPE_TESTS)
         add_subdirectory(tests/targets)
     endif()

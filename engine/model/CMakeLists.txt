@@ -1,6 +1,6 @@
 fragscope_layer(model SOURCES
     capture.cpp capture_builder.cpp counters.cpp durations.cpp naming.cpp page_set.cpp protection.cpp range.cpp
-    region.cpp text.cpp units.cpp)
+    region.cpp text.cpp trace.cpp units.cpp)
 target_link_libraries(fragscope_model PUBLIC fmt::fmt$<$<BOOL:${FRAGSCOPE_STATIC}>:-header-only> tl::expected)
 target_include_directories(fragscope_model SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 target_compile_definitions(fragscope_model PUBLIC FRAGSCOPE_VERSION="${PROJECT_VERSION}")

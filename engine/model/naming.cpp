@@ -14,9 +14,10 @@ std::string blockName(const Capture& capture, const Region& region) {
         return std::string(fileName(owner, capture.process().os));
     }
     if (region.label != StringId::None) {
-        // The C library's name is never capitalised.
+        // These two names are never capitalised.
         const std::string& label = capture.text(region.label);
-        return (label.starts_with("glibc") ? label : capitalized(label)) + (region.isGuess() ? "?" : "");
+        return (label.starts_with("glibc") || label.starts_with("fragscope") ? label : capitalized(label)) +
+               (region.isGuess() ? "?" : "");
     }
     if (!owner.empty()) {
         return owner;

@@ -1,0 +1,45 @@
+#include "engine/model/trace.h"
+
+#include "engine/model/naming.h"
+#include "engine/model/units.h"
+
+#include <fmt/core.h>
+
+namespace fragscope {
+
+std::string describe(const Frame& frame) {
+    const std::string_view module = fileName(frame.module, Os::Windows);
+    const std::string place =
+        frame.file.empty() ? std::string(module) : fmt::format("{}:{}", fileName(frame.file, Os::Windows), frame.line);
+    if (frame.function.empty()) {
+        return frame.file.empty() ? fmt::format("{}{}{:#x}", module, module.empty() ? "" : "+", frame.offset) : place;
+    }
+    return place.empty() ? frame.function : fmt::format("{} ({})", frame.function, place);
+}
+
+std::span<const SiteId> Stacks::sitesOf(StackId stack) const {
+    if (stack == 0 || stack >= ends.size()) {
+        return {};
+    }
+    return std::span(chain).subspan(ends[stack - 1], ends[stack] - ends[stack - 1]);
+}
+
+std::vector<Frame> Stacks::framesOf(StackId stack) const {
+    std::vector<Frame> frames;
+    for (const SiteId site : sitesOf(stack)) {
+        std::ranges::copy(sites[site], std::back_inserter(frames));
+    }
+    return frames;
+}
+
+std::vector<std::string> warningsOf(const TraceInfo& info) {
+    std::vector<std::string> warnings = info.notes;
+    if (info.lost > 0) {
+        warnings.push_back(fmt::format("The trace lost {} while fragscope was not reading, so some blocks lack their "
+                                       "maker, and some that were freed look live.",
+                                       formatCount(info.lost, "event")));
+    }
+    return warnings;
+}
+
+} // namespace fragscope

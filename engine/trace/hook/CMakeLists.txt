@@ -1,0 +1,40 @@
+# The library inside the target, at one width. It uses no C++ runtime and shows the target only the names that it
+# replaces. It is optimised in every build, and makes no tail calls since it unwinds from its own frames.
+function(fragscope_hook bits)
+    set(hook fragscope-hook${bits})
+    add_library(${hook} SHARED channel.cpp events.cpp stacks.cpp ${fragscope_os}/system.cpp)
+    target_include_directories(${hook} PRIVATE ${PROJECT_SOURCE_DIR} PUBLIC include)
+    target_compile_options(${hook} PRIVATE ${ARGN} -O2 -U_GLIBCXX_ASSERTIONS -fno-exceptions -fno-threadsafe-statics
+                           -fno-optimize-sibling-calls)
+    if(WIN32)
+        target_sources(${hook} PRIVATE windows/calls.cpp windows/exports.def windows/heaps.cpp windows/imports.cpp)
+        # 32-bit Windows finds callers by frame pointers alone.
+        target_compile_options(${hook} PRIVATE -fno-omit-frame-pointer)
+        set_target_properties(${hook} PROPERTIES PREFIX "" ARCHIVE_OUTPUT_DIRECTORY ${FRAGSCOPE_OUTPUT_DIR}/lib)
+        fragscope_windows_file(${hook} "fragscope's hook" STANDALONE)
+        add_executable(fragscope-launcher${bits} windows/launcher.cpp)
+        fragscope_windows_file(fragscope-launcher${bits} "Loads fragscope's hook" STANDALONE)
+        add_dependencies(${hook} fragscope-launcher${bits})
+        install(TARGETS ${hook} fragscope-launcher${bits})
+    else()
+        target_sources(${hook} PRIVATE
+            linux/glibc_heap.cpp linux/heap_calls.cpp linux/launch.cpp linux/lifetime.cpp linux/mapping_calls.cpp
+            linux/originals.cpp linux/thread_calls.cpp linux/unwind.cpp)
+        target_compile_options(${hook} PRIVATE -ftls-model=initial-exec -fno-semantic-interposition -fno-builtin-malloc)
+        target_link_options(${hook} PRIVATE ${ARGN} -static-libstdc++ -static-libgcc
+            LINKER:--as-needed,-z,now,-z,defs,-z,nodelete,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/linux/exports.map)
+        # The same place from the programs, in the build as when installed.
+        set(folder ${CMAKE_INSTALL_LIBDIR}/fragscope/${bits})
+        set_target_properties(${hook} PROPERTIES OUTPUT_NAME fragscope-hook
+                              LIBRARY_OUTPUT_DIRECTORY ${FRAGSCOPE_OUTPUT_DIR}/${folder})
+        install(TARGETS ${hook} DESTINATION ${folder})
+    endif()
+    set_property(GLOBAL APPEND PROPERTY FRAGSCOPE_HOOKS ${hook})
+endfunction()
+
+math(EXPR own_bits "${CMAKE_SIZEOF_VOID_P} * 8")
+fragscope_hook(${own_bits})
+if(FRAGSCOPE_HAS_32_BIT AND own_bits EQUAL 64 AND NOT WIN32)
+    fragscope_hook(32 -m32)
+endif()
+install(DIRECTORY include/fragscope TYPE INCLUDE)

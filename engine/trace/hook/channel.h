@@ -1,0 +1,41 @@
+#pragma once
+
+#include "engine/trace/hook/protocol.h"
+
+#include <span>
+
+namespace fragscope::hook {
+
+/// A page of its own, which Linux clears in a forked child.
+struct alignas(4096) Connection {
+    std::atomic<Ring*> ring;
+    std::atomic<std::uint32_t> options;
+};
+
+inline constinit Connection connection{};
+
+/// False for every option when there is no tracer.
+inline bool wants(std::uint32_t option) {
+    return (connection.options.load(std::memory_order_relaxed) & option) != 0;
+}
+
+/// False if the ring is of another version.
+bool connect(Ring& ring);
+/// Tells the tracer that the hook is in place, and waits for its first capture.
+void sendStart();
+/// Waits for the tracer's last capture. Only the first call does anything.
+void sendExit();
+/// For when every other thread is dead, perhaps in the middle of a record.
+void abandonUnfinishedRecords();
+
+// Any thread may send, with no lock. When the ring is full it waits, but not for a tracer that has died or has
+// stopped reading: the record is then counted as lost.
+
+bool send(Heading heading, std::span<const Word> payload);
+void send(Heading heading, const Fields& fields);
+/// The numbers, then the text with a NUL.
+bool send(Heading heading, std::span<const Word> numbers, std::string_view text);
+/// Until the tracer has dealt with all that was sent so far.
+void awaitTracer();
+
+} // namespace fragscope::hook

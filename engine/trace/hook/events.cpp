@@ -1,0 +1,73 @@
+#include "engine/trace/hook/events.h"
+
+#include "engine/trace/hook/channel.h"
+#include "engine/trace/hook/stacks.h"
+
+namespace fragscope::hook {
+namespace {
+
+/// A block of this size always gets its own stack.
+constexpr std::size_t largeBlock = std::size_t{64} << 10;
+
+bool isFirstFailureOf(Word stack) {
+    static constinit std::array<std::atomic<Word>, mostFailuresCaptured> failed{};
+    for (std::atomic<Word>& slot : failed) {
+        Word holder = 0;
+        if (slot.compare_exchange_strong(holder, stack) || holder == stack) {
+            return holder == 0;
+        }
+    }
+    return false;
+}
+
+} // namespace
+
+void noteMapping(Action action, Call call, Word address, Word size, Caller from) {
+    if (wants(option::mappings)) {
+        const Word stack = call == Call::Free ? 0 : sendStack(from);
+        send({RecordType::Event, action, call}, Fields{address, 0, size, stack, threadId(), microsecondsSince1970()});
+    }
+}
+
+void noteAllocation(Call call, const void* heap, const void* block, std::size_t size, Caller from) {
+    if (wants(option::heap)) {
+        const SampledStack stack =
+            size >= largeBlock || wants(option::allStacks) ? SampledStack{sendStack(from)} : sampleStack(from);
+        send({RecordType::Event, Action::Allocate, call, stack.isInferred},
+             std::array<Word, 4>{toWord(block), toWord(heap), size, stack.hash});
+    }
+}
+
+void noteHeapAction(Action action, Call call, const void* heap, const void* block) {
+    if (!wants(option::heap)) {
+        return;
+    }
+    const Heading heading{RecordType::Event, action, call};
+    if (call == Call::Free) {
+        // The commonest by far. It cannot fail, so it needs no thread by which to take it back.
+        send(heading, std::array{toWord(block)});
+    } else {
+        send(heading, Fields{.address = toWord(block), .heap = toWord(heap), .thread = threadId()});
+    }
+}
+
+void noteHeapMode(const void* heap, HeapMode mode, bool isRounded) {
+    send({.type = RecordType::Heap, .flag = isRounded}, std::array<Word, 2>{toWord(heap), indexOf(mode)});
+}
+
+void noteFailure(const FailedRequest& request, Caller from) {
+    if (!wants(option::mappings)) {
+        return;
+    }
+    const Word stack = sendStack(from);
+    const bool isCaptured = stack != 0 && isFirstFailureOf(stack);
+    send({isCaptured ? RecordType::CapturedFailure : RecordType::Failure,
+          request.isChange ? Action::Change : Action::Map, request.call, request.reserveOnly},
+         Fields{request.windowStart, 0, request.size, stack, threadId(), microsecondsSince1970(), request.error,
+                request.windowEnd});
+    if (isCaptured) {
+        awaitTracer();
+    }
+}
+
+} // namespace fragscope::hook

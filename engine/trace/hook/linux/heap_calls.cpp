@@ -1,0 +1,159 @@
+#include "engine/trace/hook/channel.h"
+#include "engine/trace/hook/events.h"
+#include "engine/trace/hook/linux/glibc_heap.h"
+#include "engine/trace/hook/linux/originals.h"
+#include "engine/trace/hook/size_classes.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+namespace fragscope::hook {
+namespace {
+
+constinit thread_local bool isInHeapCall = false;
+
+/// One allocator function may call another through the hook, as a calloc made of malloc does. Only the outer counts.
+class HeapCall {
+public:
+    HeapCall() : isOutermost_(!isInHeapCall) { isInHeapCall = true; }
+    HeapCall(const HeapCall&) = delete;
+    HeapCall& operator=(const HeapCall&) = delete;
+    ~HeapCall() { isInHeapCall = !isOutermost_; }
+
+    bool isTraced() const { return isOutermost_ && wants(option::mappings); }
+
+private:
+    bool isOutermost_;
+};
+
+std::size_t granted(std::size_t size) {
+    return roundsRequests.load(std::memory_order_relaxed) ? roundedToClass(size) : size;
+}
+
+/// Too large for any allocator if it overflows.
+std::size_t product(std::size_t count, std::size_t size) {
+    std::size_t total = 0;
+    return __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total;
+}
+
+void noteResult(Call call, const void* block, std::size_t size, int error, Caller from) {
+    if (block) {
+        noteMappingBehind(call, block, from);
+        noteAllocation(call, nullptr, block, size, from);
+    } else if (size > 0) {
+        noteFailure({call, size, static_cast<Word>(error)}, from);
+    }
+}
+
+/// `callOriginal` takes the size to ask for.
+template <typename Original>
+void* allocate(Call call, std::size_t size, Caller from, const Original& callOriginal) {
+    if (!ready()) {
+        return allocateFromPool(size);
+    }
+    const HeapCall scope;
+    void* const block = callOriginal(granted(size));
+    if (scope.isTraced()) {
+        noteResult(call, block, size, block ? 0 : errno, from);
+    }
+    return block;
+}
+
+void* reallocate(void* old, std::size_t size, Caller from) {
+    if (!old || isFromPool(old)) {
+        void* const block =
+            allocate(Call::Realloc, size, from, [](std::size_t asked) { return original.realloc(nullptr, asked); });
+        return old && block ? std::memcpy(block, old, std::min(size, sizeInPool(old))) : block;
+    }
+    const HeapCall scope;
+    if (!scope.isTraced()) {
+        return original.realloc(old, granted(size));
+    }
+    noteHeapAction(Action::Free, Call::Realloc, nullptr, old);
+    const bool wasMapped = noteUnmappingBehind(Call::Realloc, old, from);
+    void* const block = original.realloc(old, granted(size));
+    if (!block && size > 0) {
+        noteHeapAction(Action::KeepAllocated, Call::Realloc, nullptr, old);
+        if (wasMapped) {
+            noteMapping(Action::KeepMapped, Call::Realloc, 0, 0, from);
+        }
+    }
+    noteResult(Call::Realloc, block, size, errno, from);
+    return block;
+}
+
+} // namespace
+} // namespace fragscope::hook
+
+using fragscope::Action;
+using fragscope::Call;
+using namespace fragscope::hook;
+
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name): glibc's functions
+extern "C" {
+
+void* malloc(std::size_t size) noexcept {
+    return allocate(Call::Malloc, size, caller(), [](std::size_t asked) { return original.malloc(asked); });
+}
+
+void* calloc(std::size_t count, std::size_t size) noexcept {
+    return allocate(Call::Calloc, product(count, size), caller(),
+                    [](std::size_t asked) { return original.calloc(1, asked); });
+}
+
+void* realloc(void* old, std::size_t size) noexcept {
+    return reallocate(old, size, caller());
+}
+
+void* reallocarray(void* old, std::size_t count, std::size_t size) noexcept {
+    return reallocate(old, product(count, size), caller());
+}
+
+void* memalign(std::size_t alignment, std::size_t size) noexcept {
+    return allocate(Call::Memalign, size, caller(),
+                    [=](std::size_t asked) { return original.memalign(alignment, asked); });
+}
+
+// Its size may have to be a multiple of the alignment, so it is not rounded.
+void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
+    return allocate(Call::Memalign, size, caller(),
+                    [=](std::size_t) { return original.alignedAlloc(alignment, size); });
+}
+
+void* valloc(std::size_t size) noexcept {
+    return allocate(Call::Memalign, size, caller(), [](std::size_t asked) { return original.valloc(asked); });
+}
+
+void* pvalloc(std::size_t size) noexcept {
+    return allocate(Call::Memalign, size, caller(), [](std::size_t asked) { return original.pvalloc(asked); });
+}
+
+int posix_memalign(void** block, std::size_t alignment, std::size_t size) noexcept {
+    if (!ready()) {
+        return ENOMEM;
+    }
+    const HeapCall scope;
+    const int error = original.posixMemalign(block, alignment, granted(size));
+    if (scope.isTraced()) {
+        noteResult(Call::Memalign, error == 0 ? *block : nullptr, size, error, caller());
+    }
+    return error;
+}
+
+void free(void* block) noexcept {
+    if (!block || isFromPool(block) || !ready()) {
+        return;
+    }
+    const HeapCall scope;
+    if (!scope.isTraced()) {
+        original.free(block);
+        return;
+    }
+    noteHeapAction(Action::Free, Call::Free, nullptr, block);
+    noteUnmappingBehind(Call::Free, block, caller());
+    original.free(block);
+    noteBreak(Call::Free, caller());
+}
+}
+// NOLINTEND(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)

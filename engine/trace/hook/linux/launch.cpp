@@ -1,0 +1,149 @@
+#include "engine/trace/hook/linux/launch.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace fragscope::hook {
+namespace {
+
+constexpr std::string_view ringPrefix = "FRAGSCOPE_TRACE=";
+constexpr std::string_view preloadPrefix = "LD_PRELOAD=";
+constexpr std::string_view searchPrefix = "LD_LIBRARY_PATH=";
+
+bool hasPrefix(const char* entry, std::string_view prefix) {
+    return entry != nullptr && std::string_view(entry).starts_with(prefix);
+}
+
+const char* lastValue(char* const* environment, std::string_view prefix) {
+    const char* value = "";
+    for (; environment && *environment; ++environment) {
+        value = hasPrefix(*environment, prefix) ? *environment + prefix.size() : value;
+    }
+    return value;
+}
+
+/// False if it does not fit.
+template <std::size_t size, typename... Arguments>
+bool print(std::array<char, size>& text, const char* format, Arguments... arguments) {
+    return static_cast<std::size_t>(std::snprintf(text.data(), size, format, arguments...)) < size;
+}
+
+template <typename Value>
+bool readAt(int file, std::uint64_t offset, Value& value) {
+    return ::pread64(file, &value, sizeof(value), static_cast<off64_t>(offset)) > 0;
+}
+
+/// The loader ignores a preloaded library where the program gains rights.
+bool gainsRights(int file) {
+    struct stat64 status{};
+    return (::fstat64(file, &status) == 0 && (((status.st_mode & S_ISUID) != 0 && status.st_uid != ::getuid()) ||
+                                              ((status.st_mode & S_ISGID) != 0 && status.st_gid != ::getgid()))) ||
+           (::getuid() != 0 && ::fgetxattr(file, "security.capability", nullptr, 0) > 0);
+}
+
+template <typename FileHeader, typename Segment>
+Obstacle loaderObstacle(int file) {
+    FileHeader header{};
+    Segment segment{};
+    readAt(file, 0, header);
+    for (std::size_t i = 0; i < header.e_phnum && readAt(file, header.e_phoff + i * sizeof(Segment), segment); ++i) {
+        if (std::array<char, 256> loader{}; segment.p_type == PT_INTERP && readAt(file, segment.p_offset, loader)) {
+            loader.back() = '\0';
+            return std::strstr(loader.data(), "/ld-linux") ? Obstacle::None : Obstacle::OtherLoader;
+        }
+    }
+    return Obstacle::Static;
+}
+
+ProgramFile inspectElf(int file, bool isWide, const char* hookFolder) {
+    const int bits = isWide ? 64 : 32;
+    if (gainsRights(file)) {
+        return {Obstacle::Privileged, bits};
+    }
+    const Obstacle obstacle =
+        isWide ? loaderObstacle<Elf64_Ehdr, Elf64_Phdr>(file) : loaderObstacle<Elf32_Ehdr, Elf32_Phdr>(file);
+    Path hook{};
+    const bool hasHook = print(hook, "%s/%d/%s", hookFolder, bits, hookName) && ::access(hook.data(), R_OK) == 0;
+    return {obstacle == Obstacle::None && !hasHook ? Obstacle::NoHook : obstacle, bits};
+}
+
+} // namespace
+
+bool findProgram(const char* name, Path& path) {
+    const auto canRun = [&path] {
+        struct stat64 status{};
+        return ::stat64(path.data(), &status) == 0 && S_ISREG(status.st_mode) && ::access(path.data(), X_OK) == 0;
+    };
+    if (std::strchr(name, '/')) {
+        return print(path, "%s", name) && canRun();
+    }
+    const char* const given = std::getenv("PATH");
+    for (const char* rest = given ? given : "/bin:/usr/bin";; ++rest) {
+        const auto length = static_cast<int>(std::strcspn(rest, ":"));
+        if (print(path, "%.*s%s%s", length, rest, length > 0 ? "/" : "", name) && canRun()) {
+            return true;
+        }
+        if (*(rest += length) == '\0') {
+            return false;
+        }
+    }
+}
+
+ProgramFile inspectProgram(const char* path, const char* hookFolder) {
+    constexpr int deepestInterpreter = 4;
+    std::array<char, 256> start{};
+    for (int depth = 0; depth <= deepestInterpreter; ++depth) {
+        const int file = ::open64(path, O_RDONLY | O_CLOEXEC);
+        if (file < 0) {
+            break;
+        }
+        start = {};
+        readAt(file, 0, start);
+        start.back() = '\0';
+        const bool isScript = hasPrefix(start.data(), "#!");
+        const ProgramFile found = hasPrefix(start.data(), ELFMAG)
+                                      ? inspectElf(file, start[EI_CLASS] == ELFCLASS64, hookFolder)
+                                      : ProgramFile();
+        ::close(file);
+        if (!isScript) {
+            return found;
+        }
+        char* const interpreter = &start[2] + std::strspn(&start[2], " \t");
+        interpreter[std::strcspn(interpreter, " \t\n")] = '\0';
+        path = interpreter;
+    }
+    return {};
+}
+
+bool HookEntries::fill(char* const* environment, const char* hookFolder, int ringId) {
+    const char* const preload = lastValue(environment, preloadPrefix);
+    const char* const searchPath = lastValue(environment, searchPrefix);
+    const auto separatorFor = [](const char* rest) { return *rest == '\0' ? "" : ":"; };
+    return print(ring_, "FRAGSCOPE_TRACE=%d", ringId) &&
+           print(preload_, "LD_PRELOAD=%s%s%s", hookName, separatorFor(preload), preload) &&
+           print(searchPath_, "LD_LIBRARY_PATH=%s/64:%s/32%s%s", hookFolder, hookFolder, separatorFor(searchPath),
+                 searchPath);
+}
+
+char** HookEntries::findIn(char** environment) {
+    for (; environment && *environment; ++environment) {
+        if (hasPrefix(environment[0], ringPrefix) && hasPrefix(environment[1], preloadPrefix) &&
+            hasPrefix(environment[2], searchPrefix)) {
+            return environment;
+        }
+    }
+    return nullptr;
+}
+
+int HookEntries::ringIdIn(char** entries) {
+    return static_cast<int>(std::strtol(*entries + ringPrefix.size(), nullptr, 10));
+}
+
+} // namespace fragscope::hook

@@ -1,0 +1,68 @@
+#include "engine/trace/hook/linux/originals.h"
+
+#include <array>
+#include <cstddef>
+
+namespace fragscope::hook {
+namespace {
+
+/// A block is some units, after one that holds its size.
+struct alignas(16) Unit {
+    std::size_t size;
+};
+
+constinit std::array<Unit, 512> pool{};
+constinit std::atomic<std::size_t> unitsUsed = 0;
+
+template <typename Function>
+void find(Function*& function, const char* name) {
+    function = reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, name));
+}
+
+} // namespace
+
+void findOriginals() {
+    find(original.mmap, "mmap");
+    find(original.mmap64, "mmap64");
+    find(original.munmap, "munmap");
+    find(original.mremap, "mremap");
+    find(original.brk, "brk");
+    find(original.sbrk, "sbrk");
+    find(original.malloc, "malloc");
+    find(original.calloc, "calloc");
+    find(original.realloc, "realloc");
+    find(original.free, "free");
+    find(original.memalign, "memalign");
+    find(original.alignedAlloc, "aligned_alloc");
+    find(original.posixMemalign, "posix_memalign");
+    find(original.valloc, "valloc");
+    find(original.pvalloc, "pvalloc");
+    find(original.pthreadCreate, "pthread_create");
+    find(original.dlclose, "dlclose");
+    find(original.execve, "execve");
+    find(original.execvpe, "execvpe");
+    find(original.exitAtOnce, "_exit");
+}
+
+void* allocateFromPool(std::size_t size) {
+    if (size > sizeof(pool)) {
+        return nullptr;
+    }
+    const std::size_t units = 2 + size / sizeof(Unit);
+    const std::size_t first = unitsUsed.fetch_add(units);
+    if (first + units > pool.size()) {
+        return nullptr;
+    }
+    pool[first].size = size;
+    return &pool[first + 1];
+}
+
+bool isFromPool(const void* block) {
+    return reinterpret_cast<std::uintptr_t>(block) - reinterpret_cast<std::uintptr_t>(pool.data()) < sizeof(pool);
+}
+
+std::size_t sizeInPool(const void* block) {
+    return (static_cast<const Unit*>(block) - 1)->size;
+}
+
+} // namespace fragscope::hook

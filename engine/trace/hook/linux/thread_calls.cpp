@@ -1,0 +1,86 @@
+#include "engine/trace/hook/channel.h"
+#include "engine/trace/hook/events.h"
+#include "engine/trace/hook/linux/originals.h"
+#include "engine/trace/hook/stacks.h"
+
+#include <algorithm>
+
+namespace fragscope::hook {
+namespace {
+
+struct StackShape {
+    Word size = 0;
+    /// The program brought its own.
+    bool isGiven = false;
+};
+
+/// With its guard.
+StackShape stackOf(const pthread_attr_t* attributes) {
+    pthread_attr_t defaults;
+    if (!attributes) {
+        ::pthread_attr_init(&defaults);
+        attributes = &defaults;
+    }
+    void* start = nullptr;
+    std::size_t size = 0;
+    std::size_t guard = 0;
+    // glibc keeps the top, and gives the start as that less the size.
+    ::pthread_attr_getstack(attributes, &start, &size);
+    const bool isGiven = reinterpret_cast<std::uintptr_t>(start) + size != 0;
+    ::pthread_attr_getstacksize(attributes, &size);
+    ::pthread_attr_getguardsize(attributes, &guard);
+    return {inPages(size) + inPages(guard), isGiven};
+}
+
+/// What a new thread needs in order to note its own stack. Its creator cannot: the thread may by then have freed the
+/// pthread_t. Nor can this be on the heap, as freeing it would give the thread an arena.
+struct Birth {
+    std::atomic<bool> isTaken;
+    void* (*run)(void*);
+    void* argument;
+    Fields mapping;
+};
+
+constinit std::array<Birth, 256> births{};
+
+void* startThread(void* place) {
+    Birth& birth = *static_cast<Birth*>(place);
+    const auto run = birth.run;
+    void* const argument = birth.argument;
+    Fields mapping = birth.mapping;
+    birth.isTaken = false;
+    // glibc keeps a thread's descriptor in the top page of its stack.
+    mapping.address = inPages(::pthread_self() + 1) - mapping.size;
+    send({RecordType::Event, Action::Map, Call::PthreadCreate}, mapping);
+    return run(argument);
+}
+
+} // namespace
+} // namespace fragscope::hook
+
+// NOLINTNEXTLINE(readability-identifier-naming,readability-inconsistent-declaration-parameter-name): glibc's function
+extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*run)(void*),
+                              void* argument) noexcept {
+    using namespace fragscope::hook;
+    ready();
+    const StackShape stack = stackOf(attributes);
+    auto* const birth = stack.isGiven || !wants(option::mappings)
+                            ? births.end()
+                            : std::ranges::find_if(births, [](Birth& each) { return !each.isTaken.exchange(true); });
+    int error = 0;
+    if (birth == births.end()) {
+        error = original.pthreadCreate(thread, attributes, run, argument);
+    } else {
+        birth->run = run;
+        birth->argument = argument;
+        birth->mapping = {0, 0, stack.size, sendStack(caller()), threadId(), microsecondsSince1970()};
+        error = original.pthreadCreate(thread, attributes, startThread, birth);
+        if (error != 0) {
+            birth->isTaken = false;
+        }
+    }
+    if (error != 0) {
+        noteFailure({fragscope::Call::PthreadCreate, stack.size, static_cast<Word>(error)}, caller());
+    }
+    return error;
+}

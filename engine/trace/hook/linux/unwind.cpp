@@ -1,0 +1,180 @@
+#include "engine/trace/hook/events.h"
+#include "engine/trace/hook/linux/originals.h"
+#include "engine/trace/hook/stacks.h"
+
+#include <unwind.h>
+
+// Stacks come from the unwind tables, through the hook's own copy of libgcc. Its unwinder takes microseconds, so on
+// x86 what it says of each address is kept, and a stack of known addresses takes a few loads a frame.
+
+namespace fragscope::hook {
+namespace {
+
+/// While a module is going, another may come to the same addresses.
+constinit std::atomic<int> unloadsUnderWay = 0;
+
+std::size_t unwindSlowly(Caller from, std::span<Word> frames) {
+    struct Walk {
+        std::span<Word> frames;
+        std::size_t count = 0;
+    } walk{frames};
+    frames[0] = toWord(from.returnAddress);
+    ::_Unwind_Backtrace(
+        [](_Unwind_Context* context, void* state) {
+            auto& [all, count] = *static_cast<Walk*>(state);
+            if (const Word address = ::_Unwind_GetIP(context); address != 0 && (count > 0 || address == all[0])) {
+                all[count++] = address;
+            }
+            return count < all.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
+        },
+        &walk);
+    return walk.count > 0 ? walk.count : 1;
+}
+
+#if defined(__x86_64__) || defined(__i386__)
+
+constexpr std::size_t framePointer = sizeof(void*) == 8 ? 6 : 5;
+constexpr std::size_t stackPointer = sizeof(void*) == 8 ? 7 : 4;
+
+/// libgcc's frame_state, whose layout has been fixed since GCC 3.
+struct FrameState {
+    enum class Saved : std::uint8_t { No, AtOffset };
+
+    void* cfa;
+    void* exceptionData;
+    long cfaOffset;
+    long argumentsSize;
+    std::array<long, 18> offsets;
+    unsigned short cfaRegister;
+    unsigned short returnColumn;
+    std::array<Saved, 18> saved;
+};
+
+// NOLINTBEGIN(readability-identifier-naming): libgcc's names
+extern "C" FrameState* __frame_state_for(const void* address, FrameState* state);
+extern "C" const void* _Unwind_Find_FDE(const void* address, void* bases);
+// NOLINTEND(readability-identifier-naming)
+
+/// How to get from a frame to its caller's, in 32 bits. Distances are in machine words.
+struct Rule {
+    /// What the caller's stack pointer is reckoned from. Complex is for signal frames and realigned stacks.
+    enum class Base : std::uint8_t { Unknown, StackPointer, FramePointer, Outermost, Complex };
+
+    Base base = Base::Unknown;
+    /// Below the caller's stack pointer, or 0 if the function leaves the frame pointer alone.
+    std::uint8_t savedFramePointer = 0;
+    std::uint16_t distance = 0;
+};
+
+Rule lookUpRule(const void* address) {
+    // Generated code has no table, so a stack ends there.
+    if (std::array<void*, 3> bases{}; !_Unwind_Find_FDE(address, static_cast<void*>(bases.data()))) {
+        return {Rule::Base::Outermost};
+    }
+    FrameState state{};
+    if (!__frame_state_for(address, &state)) {
+        return {Rule::Base::Complex};
+    }
+    constexpr long word = sizeof(void*);
+    if (state.saved[state.returnColumn] != FrameState::Saved::AtOffset) {
+        return {Rule::Base::Outermost};
+    }
+    const bool savesFramePointer = state.saved[framePointer] == FrameState::Saved::AtOffset;
+    const long saved = savesFramePointer ? -state.offsets[framePointer] / word : 0;
+    const long distance = state.cfaOffset / word;
+    if ((state.cfaRegister != stackPointer && state.cfaRegister != framePointer) ||
+        (!savesFramePointer && state.saved[framePointer] != FrameState::Saved::No) ||
+        state.offsets[state.returnColumn] != -word || saved < 0 || saved > UINT8_MAX || distance <= 0 ||
+        distance > UINT16_MAX) {
+        return {Rule::Base::Complex};
+    }
+    return {state.cfaRegister == stackPointer ? Rule::Base::StackPointer : Rule::Base::FramePointer,
+            static_cast<std::uint8_t>(saved), static_cast<std::uint16_t>(distance)};
+}
+
+/// The slot gives the low bits of an address, and `upperBits` the rest of 48.
+struct alignas(8) KnownRule {
+    std::uint32_t upperBits = 0;
+    Rule rule;
+};
+
+constinit std::array<std::atomic<KnownRule>, 1 << 16> knownRules{};
+
+Rule ruleAt(const char* returnAddress) {
+    const auto upperBits = static_cast<std::uint32_t>(toWord(returnAddress) >> 16);
+    std::atomic<KnownRule>& slot = knownRules[static_cast<std::uint16_t>(toWord(returnAddress) + upperBits * 40503)];
+    KnownRule known = slot.load(std::memory_order_relaxed);
+    if (known.upperBits != upperBits || known.rule.base == Rule::Base::Unknown) [[unlikely]] {
+        known = {upperBits, lookUpRule(returnAddress - 1)};
+        slot.store(known, std::memory_order_relaxed);
+    }
+    return known.rule;
+}
+
+/// 0 if a frame is beyond its rules.
+std::size_t unwindQuickly(Caller from, std::span<Word> frames) {
+    using Slot = const void* const*;
+    // A hooked function has a frame pointer, since it asked for its frame's address.
+    Slot stack = static_cast<Slot>(from.frame) + 2;
+    auto frame = static_cast<Slot>(stack[-2]);
+    const void* address = from.returnAddress;
+    std::size_t count = 0;
+    while (address) {
+        frames[count++] = toWord(address);
+        if (count == frames.size()) {
+            break;
+        }
+        const Rule rule = ruleAt(static_cast<const char*>(address));
+        if (rule.base == Rule::Base::Complex) {
+            return 0;
+        }
+        const Slot outer = (rule.base == Rule::Base::FramePointer ? frame : stack) + rule.distance;
+        if (rule.base == Rule::Base::Outermost || outer <= stack) {
+            break;
+        }
+        stack = outer;
+        frame = rule.savedFramePointer == 0 ? frame : static_cast<Slot>(*(stack - rule.savedFramePointer));
+        address = stack[-1];
+    }
+    return count;
+}
+
+void forgetRules() {
+    for (std::atomic<KnownRule>& slot : knownRules) {
+        // Reading first leaves untouched pages out of memory.
+        if (slot.load(std::memory_order_relaxed).rule.base != Rule::Base::Unknown) {
+            slot.store({}, std::memory_order_relaxed);
+        }
+    }
+}
+
+#else
+
+std::size_t unwindQuickly(Caller /*from*/, std::span<Word> /*frames*/) {
+    return 0;
+}
+
+void forgetRules() {}
+
+#endif
+
+} // namespace
+
+std::size_t unwind(Caller from, std::span<Word> frames) {
+    const std::size_t count = unloadsUnderWay == 0 ? unwindQuickly(from, frames) : 0;
+    return count > 0 ? count : unwindSlowly(from, frames);
+}
+
+} // namespace fragscope::hook
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" int dlclose(void* module) noexcept {
+    using namespace fragscope::hook;
+    ready();
+    ++unloadsUnderWay;
+    const int result = original.dlclose(module);
+    forgetRules();
+    forgetWhatWasSent();
+    --unloadsUnderWay;
+    return result;
+}
