@@ -8,6 +8,7 @@ namespace fragscope {
 enum class FindingId : std::uint8_t {
     FailedRequest,
     Growth,
+    HeapPinned,
     StackLeak,
     MallocArenas,
     MapCount,
@@ -23,9 +24,9 @@ enum class FindingId : std::uint8_t {
 
 template <>
 inline constexpr std::array enumNames<FindingId>{
-    "failed-request", "growth",          "stack-leak",        "malloc-arenas",           "map-count",
-    "address-limit",  "data-limit",      "granularity-waste", "not-large-address-aware", "split-by-module",
-    "scattered-free", "space-exhausted", "huge-page-bloat"};
+    "failed-request",  "growth",         "heap-pinned",     "stack-leak",        "malloc-arenas",
+    "map-count",       "address-limit",  "data-limit",      "granularity-waste", "not-large-address-aware",
+    "split-by-module", "scattered-free", "space-exhausted", "huge-page-bloat"};
 
 struct Finding {
     FindingId id = FindingId::FailedRequest;

@@ -157,4 +157,10 @@ Result<Fit> fitRequest(const Capture& capture, const Request& request) {
     return fit;
 }
 
+RangeSet rangesInTheWay(const Fit& fit) {
+    std::vector<Range> ranges;
+    std::ranges::transform(fit.inTheWay, std::back_inserter(ranges), [](const Blocker& b) { return b.unit.range; });
+    return RangeSet(std::move(ranges));
+}
+
 } // namespace fragscope

@@ -48,6 +48,13 @@ struct Fit {
 /// Fails if the capture does not say which addresses are free.
 Result<Fit> fitRequest(const Capture& capture, const Request& request);
 
+RangeSet rangesInTheWay(const Fit& fit);
+
+/// Why the limit stops the request, as a clause.
+std::string causeOf(const Capture& capture, const Request& request, FitLimit limit);
+/// What to do about a request that really failed. If it would have fitted, the cause lies outside the address space.
+std::string adviceAfter(const Fit& fit);
+
 /// The answer, in two or three sentences.
 std::string describe(const Capture& capture, const Fit& fit);
 

@@ -16,6 +16,25 @@ std::string sizeBeside(Bytes size, Bytes other) {
                                           : formatSize(size);
 }
 
+std::string remedyFor(const Capture& capture, const Fit& fit) {
+    if (fit.inTheWay.empty()) {
+        return fit.places.empty() ? " Nothing that can move would make room." : "";
+    }
+    Bytes size = 0;
+    for (const Blocker& blocker : fit.inTheWay) {
+        size += blocker.unit.range.size();
+    }
+    const Unit& first = fit.inTheWay.front().unit;
+    const std::string what = fit.inTheWay.size() == 1
+                                 ? fmt::format("{} at {}", blockName(capture, capture.regions()[first.region]),
+                                               formatAddress(first.range.start))
+                                 : formatCount(fit.inTheWay.size(), "blocker");
+    return fmt::format(" In the way: {}, {}. Without {}, there would be a block of {}.", what, formatSize(size),
+                       fit.inTheWay.size() == 1 ? "it" : "them", formatSize(fit.opened.size()));
+}
+
+} // namespace
+
 std::string causeOf(const Capture& capture, const Request& request, FitLimit limit) {
     const Limits& limits = capture.limits();
     const Range window = request.constraints.within.value_or(Range{});
@@ -48,24 +67,19 @@ std::string causeOf(const Capture& capture, const Request& request, FitLimit lim
                : "the addresses are free, but the machine cannot commit that much more memory";
 }
 
-std::string remedyFor(const Capture& capture, const Fit& fit) {
-    if (fit.inTheWay.empty()) {
-        return fit.places.empty() ? " Nothing that can move would make room." : "";
+std::string adviceAfter(const Fit& fit) {
+    if (!fit.limit) {
+        return "Look at the machine's free memory, its swap or page file, any container or job limit, and the "
+               "process's own limits.";
     }
-    Bytes size = 0;
-    for (const Blocker& blocker : fit.inTheWay) {
-        size += blocker.unit.range.size();
+    switch (*fit.limit) {
+    case FitLimit::AddressLimit:
+    case FitLimit::DataLimit:
+    case FitLimit::MapCount: return "Raise that limit, or ask for less.";
+    case FitLimit::Commit: return "Add memory or swap, or ask for less.";
+    default: return "Ask for less or in pieces, reserve the block earlier, or use a 64-bit build.";
     }
-    const Unit& first = fit.inTheWay.front().unit;
-    const std::string what = fit.inTheWay.size() == 1
-                                 ? fmt::format("{} at {}", blockName(capture, capture.regions()[first.region]),
-                                               formatAddress(first.range.start))
-                                 : formatCount(fit.inTheWay.size(), "blocker");
-    return fmt::format(" In the way: {}, {}. Without {}, there would be a block of {}.", what, formatSize(size),
-                       fit.inTheWay.size() == 1 ? "it" : "them", formatSize(fit.opened.size()));
 }
-
-} // namespace
 
 std::string describe(const Capture& capture, const Fit& fit) {
     const std::string size = sizeBeside(fit.request.size, fit.largest);

@@ -12,6 +12,7 @@ constexpr std::string_view deadStack = "stack with no live thread";
 constexpr std::string_view someStack = "thread stack";
 /// Followed by a count and a shape: "509 x 8 MiB + guard".
 constexpr std::string_view runPrefix = "one of ";
+constexpr std::string_view traceBuffer = "fragscope's trace buffer";
 } // namespace labels
 
 /// The capture with labels on the memory that the system leaves nameless, where its shape and place tell what it is.

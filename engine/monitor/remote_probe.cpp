@@ -17,30 +17,6 @@ namespace {
 constexpr std::size_t longestPreamble = 64 * kibibyte;
 constexpr Bytes longestAnswer = gibibyte;
 
-Result<std::vector<std::string>> wordsOf(std::string_view command) {
-    std::vector<std::string> words;
-    bool inWord = false;
-    char quote = '\0';
-    for (const char c : withPlainSpaces(command)) {
-        const bool separates = quote == '\0' && trimmed({&c, 1}).empty();
-        if (!separates && !inWord) {
-            words.emplace_back();
-        }
-        inWord = !separates;
-        if (quote == '\0' ? c == '"' || c == '\'' : c == quote) {
-            quote = quote == '\0' ? c : '\0';
-        } else if (inWord) {
-            words.back() += c;
-        }
-    }
-    if (quote != '\0' || words.empty()) {
-        return fail(Cause::BadInput,
-                    words.empty() ? "The command is empty." : "The command has a quote that is not closed.",
-                    R"(Write it as "ssh host", "adb shell" or "docker exec -i NAME".)");
-    }
-    return words;
-}
-
 class RemoteProbe : public Probe {
 public:
     RemoteProbe(std::unique_ptr<Subprocess> process, std::string_view via) : process_(std::move(process)), via_(via) {}
@@ -175,14 +151,15 @@ private:
 } // namespace
 
 Result<ProbePtr> connectVia(std::string_view via, Progress& progress) {
-    auto process = wordsOf(via).and_then([](std::vector<std::string>&& command) {
-        const std::string_view last = fileName(command.back(), Os::Windows);
-        if (last != "fragscope-cli" && !equalsIgnoringCase(last, "fragscope-cli.exe")) {
-            command.emplace_back("fragscope-cli");
-        }
-        command.emplace_back("serve");
-        return Subprocess::start(command, Subprocess::Streams::Piped);
-    });
+    auto process = wordsOf(via, R"(Write it as "ssh host", "adb shell" or "docker exec -i NAME".)")
+                       .and_then([](std::vector<std::string>&& command) {
+                           const std::string_view last = fileName(command.back(), Os::Windows);
+                           if (last != "fragscope-cli" && !equalsIgnoringCase(last, "fragscope-cli.exe")) {
+                               command.emplace_back("fragscope-cli");
+                           }
+                           command.emplace_back("serve");
+                           return Subprocess::start(command, {Subprocess::Streams::Piped});
+                       });
     if (!process) {
         return fail(process.error());
     }

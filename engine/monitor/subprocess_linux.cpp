@@ -40,6 +40,9 @@ public:
 
     ~LinuxSubprocess() override {
         data_ = FileDescriptor(-1);
+        if (status_ || isLetGo_) {
+            return;
+        }
         ::kill(pid_, SIGTERM);
         for (int waited = 0; ::waitpid(pid_, nullptr, WNOHANG) == 0; ++waited) {
             if (waited == graceMilliseconds) {
@@ -50,6 +53,17 @@ public:
     }
 
     Pid pid() const override { return static_cast<Pid>(pid_); }
+
+    std::optional<int> exitStatus() override {
+        constexpr int signalled = 128;
+        // It fails where SIGCHLD is ignored, as the child is then reaped unasked.
+        if (int status = 0; !status_ && ::waitpid(pid_, &status, WNOHANG) != 0) {
+            status_ = WIFSIGNALED(status) ? signalled + WTERMSIG(status) : WEXITSTATUS(status);
+        }
+        return status_;
+    }
+
+    void letGo() override { isLetGo_ = true; }
 
     bool write(std::string_view bytes) override {
         return TEMP_FAILURE_RETRY(::send(data_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL)) == std::ssize(bytes);
@@ -79,6 +93,8 @@ private:
     }
 
     pid_t pid_;
+    std::optional<int> status_;
+    bool isLetGo_ = false;
     FileDescriptor data_;
     FileDescriptor errors_;
     std::string errorText_;
@@ -86,7 +102,8 @@ private:
 
 } // namespace
 
-Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::string>& command, Streams streams) {
+Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::string>& command, const Options& options) {
+    const Streams streams = options.streams;
     const auto refuse = [&](int error) {
         return fail(error == ENOENT ? Cause::NotFound : Cause::System,
                     fmt::format(R"(Cannot start "{}": {}.)", command.front(), std::generic_category().message(error)));
@@ -102,6 +119,12 @@ Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::str
         ::posix_spawn_file_actions_adddup2(&actions, data.theirs.get(), STDIN_FILENO);
         ::posix_spawn_file_actions_adddup2(&actions, data.theirs.get(), STDOUT_FILENO);
         ::posix_spawn_file_actions_adddup2(&actions, errors.theirs.get(), STDERR_FILENO);
+    } else if (streams == Streams::Aside) {
+        ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+        ::posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    }
+    if (!options.folder.empty()) {
+        ::posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
     }
     // fragscope ignores this signal for its own sake, and a child would inherit that.
     sigset_t restored;
@@ -116,7 +139,8 @@ Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::str
     std::vector<char*> arguments(words.size() + 1);
     std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
     pid_t pid = 0;
-    const int error = ::posix_spawnp(&pid, arguments.front(), &actions, &attributes, arguments.data(), environ);
+    const int error = ::posix_spawnp(&pid, arguments.front(), &actions, &attributes, arguments.data(),
+                                     options.environment ? options.environment : environ);
     ::posix_spawnattr_destroy(&attributes);
     ::posix_spawn_file_actions_destroy(&actions);
     if (error != 0) {

@@ -63,9 +63,22 @@ public:
         : process_(std::move(process)), input_(std::move(input)), output_(std::move(output)),
           errors_(std::move(errors)) {}
 
-    ~WindowsSubprocess() override { ::TerminateProcess(process_.get(), 1); }
+    ~WindowsSubprocess() override {
+        if (!isLetGo_) {
+            ::TerminateProcess(process_.get(), 1);
+        }
+    }
 
     Pid pid() const override { return ::GetProcessId(process_.get()); }
+
+    std::optional<int> exitStatus() override {
+        DWORD code = 0;
+        const bool hasEnded = ::WaitForSingleObject(process_.get(), 0) == WAIT_OBJECT_0 &&
+                              ::GetExitCodeProcess(process_.get(), &code) != 0;
+        return hasEnded ? std::optional(static_cast<int>(code)) : std::nullopt;
+    }
+
+    void letGo() override { isLetGo_ = true; }
 
     bool write(std::string_view bytes) override {
         DWORD written = 0;
@@ -94,17 +107,18 @@ private:
     Handle output_;
     Handle errors_;
     std::string errorText_;
+    bool isLetGo_ = false;
 };
 
 } // namespace
 
-Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::string>& command, Streams streams) {
+Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::string>& command, const Options& options) {
     std::string words;
     for (const std::string& word : command) {
         words += (words.empty() ? "" : " ") + asArgument(word);
     }
     std::wstring line = pathFromUtf8(words).wstring();
-    const bool piped = streams == Streams::Piped;
+    const bool piped = options.streams == Streams::Piped;
     Pipe input;
     Pipe output;
     Pipe errors;
@@ -113,16 +127,27 @@ Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::str
                          .hStdInput = piped ? inheritable(input.reading) : ::GetStdHandle(STD_INPUT_HANDLE),
                          .hStdOutput = piped ? inheritable(output.writing) : ::GetStdHandle(STD_OUTPUT_HANDLE),
                          .hStdError = piped ? inheritable(errors.writing) : ::GetStdHandle(STD_ERROR_HANDLE)};
+    if (options.streams == Streams::Aside) {
+        input.writing.reset();
+        startup.hStdInput = inheritable(input.reading);
+        startup.hStdOutput = startup.hStdError;
+    }
     // From the window there is no console to share, and a new one would flash up.
-    const DWORD flags = piped && ::GetConsoleCP() == 0 ? CREATE_NO_WINDOW : 0;
+    const bool hasNoWindow = options.streams != Streams::Inherited && ::GetConsoleCP() == 0;
+    const DWORD flags = CREATE_SUSPENDED | (hasNoWindow ? CREATE_NO_WINDOW : 0);
     PROCESS_INFORMATION started{};
-    if (::CreateProcessW(nullptr, line.data(), nullptr, nullptr, TRUE, flags, nullptr, nullptr, &startup, &started) ==
-        0) {
+    const std::wstring folder = pathFromUtf8(options.folder).wstring();
+    if (::CreateProcessW(nullptr, line.data(), nullptr, nullptr, TRUE, flags, nullptr,
+                         folder.empty() ? nullptr : folder.c_str(), &startup, &started) == 0) {
         const DWORD error = ::GetLastError();
         return fail(error == ERROR_FILE_NOT_FOUND ? Cause::NotFound : Cause::System,
                     fmt::format(R"(Cannot start "{}": {})", command.front(),
                                 std::system_category().message(static_cast<int>(error))));
     }
+    if (options.beforeStart) {
+        options.beforeStart(started.dwProcessId, started.dwThreadId);
+    }
+    ::ResumeThread(started.hThread);
     ::CloseHandle(started.hThread);
     return std::make_unique<WindowsSubprocess>(Handle(started.hProcess), std::move(input.writing),
                                                std::move(output.reading), std::move(errors.reading));

@@ -24,9 +24,9 @@ Cell inBrief(const RangeSet& ranges) {
 
 } // namespace
 
-Report findingsReport(const Explanation& explanation, const Figures& figures) {
+Table findingTable(std::vector<Finding> findings) {
     using Item = const Finding&;
-    TableBuilder<Finding> rows("findings", "Findings", explanation.findings);
+    TableBuilder<Finding> rows("findings", "Findings", std::move(findings));
     rows.column("id", "Finding", Format::Text, [](Item f) { return nameOf(f.id); });
     rows.column("title", "Title", Format::Text, &Finding::title);
     rows.column("text", "What", Format::Text, &Finding::text);
@@ -36,7 +36,13 @@ Report findingsReport(const Explanation& explanation, const Figures& figures) {
         rows.byRow([](Item f) { return std::vector(f.ranges.ranges().begin(), f.ranges.ranges().end()); });
     rows.table.brief = {"id", "text", "ranges", "advice"};
     rows.table.isProse = true;
-    return {.heading = describe(explanation, figures), .tables = {rows.table}, .assumptions = explanation.caveats};
+    return rows.table;
+}
+
+Report findingsReport(const Explanation& explanation, const Figures& figures) {
+    return {.heading = describe(explanation, figures),
+            .tables = {findingTable(explanation.findings)},
+            .assumptions = explanation.caveats};
 }
 
 } // namespace fragscope

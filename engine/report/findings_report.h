@@ -5,6 +5,8 @@
 
 namespace fragscope {
 
+Table findingTable(std::vector<Finding> findings);
+
 Report findingsReport(const Explanation& explanation, const Figures& figures);
 
 } // namespace fragscope

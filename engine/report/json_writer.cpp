@@ -38,6 +38,25 @@ std::string encode(const std::vector<Range>& ranges) {
     return '[' + text + ']';
 }
 
+std::string encode(const std::vector<Frame>& frames) {
+    const auto known = [](const std::string& name) { return encode(Cell::ifAny(name), Format::Text); };
+    std::string text;
+    for (const Frame& frame : frames) {
+        text += fmt::format(R"({}{{"function": {}, "module": {}, "file": {}, "line": {}, "offset": "{:#x}"}})",
+                            text.empty() ? "" : ", ", known(frame.function), known(frame.module), known(frame.file),
+                            frame.line > 0 ? std::to_string(frame.line) : "null", frame.offset);
+    }
+    return '[' + text + ']';
+}
+
+std::string encode(const Table& table, const Column& column, std::size_t row) {
+    switch (column.format) {
+    case Format::Ranges: return encode(table.ranges(row));
+    case Format::Stack: return encode(table.frames(row));
+    default: return encode(column.cell(row), column.format);
+    }
+}
+
 std::string encode(const std::vector<std::string>& sentences) {
     auto array = nlohmann::json::array();
     std::ranges::transform(sentences, std::back_inserter(array), validUtf8);
@@ -55,10 +74,8 @@ void writeRows(std::ostream& out, const Table& table, const std::string& indent)
     for (std::size_t row = 0; row < table.rowCount; ++row) {
         std::string line = (row == 0 ? "\n" : ",\n") + indent + "  {";
         for (std::size_t i = 0; i < keys.size(); ++i) {
-            const Column& column = table.columns[i];
             line += keys[i];
-            line +=
-                column.format == Format::Ranges ? encode(table.ranges(row)) : encode(column.cell(row), column.format);
+            line += encode(table, table.columns[i], row);
         }
         out << line << '}';
     }

@@ -62,7 +62,7 @@ Cell exactValue(Cell cell, Format format) {
 
 bool isNumeric(Format format) {
     return format != Format::Text && format != Format::Path && format != Format::Hex && format != Format::Time &&
-           format != Format::Ranges;
+           format != Format::Ranges && format != Format::Stack;
 }
 
 std::optional<std::size_t> Table::columnIndex(std::string_view columnKey) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/model/frame.h"
 #include "engine/model/region.h"
 
 #include <functional>
@@ -9,8 +10,8 @@
 namespace fragscope {
 
 /// How a cell's number is meant. Text in a cell is shown as it is, whatever the format.
-/// Ranges is text that sums up Table::ranges, which JSON gives whole in its place.
-enum class Format : std::uint8_t { Text, Path, Number, Count, Size, SizeChange, Hex, Share, Time, Ranges };
+/// Ranges and Stack are text that sums up Table::ranges or Table::frames, which JSON gives whole in its place.
+enum class Format : std::uint8_t { Text, Path, Number, Count, Size, SizeChange, Hex, Share, Time, Ranges, Stack };
 
 /// A raw value, or nothing for one that is unknown or does not apply.
 class Cell {
@@ -78,6 +79,8 @@ struct Table {
     std::optional<std::size_t> mostRowsInText;
     /// Its cells are sentences, so text gives each row a paragraph.
     bool isProse = false;
+    /// A row's call stack, innermost first, where rows have one.
+    std::function<std::vector<Frame>(std::size_t row)> frames;
 
     // The rest serves interactive views, and each may be unset.
 

@@ -104,6 +104,14 @@ Result<OpenedSource> loadFrom(Result<CaptureReader> reader, const FileChoice& ch
     if (opened) {
         opened->recording = recording;
     }
+    if (opened && options.withTrace && !entries.empty()) {
+        const auto traced =
+            recording->traceAt(opened->entries[opened->chosenEntry], opened->chosen().capture, progress);
+        if (!traced) {
+            return fail(traced.error());
+        }
+        opened->traced = *traced;
+    }
     if (opened && !recording->isFinished()) {
         opened->unfinished = fmt::format(
             "{} is still being written, or was never closed by its writer, so its last captures may be missing.",

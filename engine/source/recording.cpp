@@ -2,7 +2,7 @@
 
 #include "engine/analysis/history.h"
 #include "engine/analysis/names.h"
-#include "engine/store/capture_reader.h"
+#include "engine/source/trace_player.h"
 
 #include <mutex>
 
@@ -57,6 +57,21 @@ public:
         entriesTaken_ = 0;
     }
 
+    Result<TracePtr> trace() override {
+        const std::scoped_lock lock(mutex_);
+        return reader_.hasTrace() ? reader_.loadTrace() : nullptr;
+    }
+
+    Result<TracedMomentPtr> traceAt(const CaptureEntry& entry, const CapturePtr& capture, Progress& progress) override {
+        const std::scoped_lock lock(mutex_);
+        return reader_.hasTrace() ? player_.momentAt(entry, capture, progress) : nullptr;
+    }
+
+    Result<std::vector<Event>> mappingCalls(std::optional<std::size_t> captureNumber, Progress& progress) override {
+        const std::scoped_lock lock(mutex_);
+        return reader_.hasTrace() ? player_.mappingCalls(captureNumber, progress) : std::vector<Event>();
+    }
+
 private:
     Result<void> catchUp() {
         const std::scoped_lock lock(mutex_);
@@ -74,6 +89,7 @@ private:
 
     std::mutex mutex_;
     CaptureReader reader_;
+    TracePlayer player_{reader_};
     bool hasSamples_;
     std::size_t entriesKnown_; // Reading samples also catches up, and must not use up what `newEntries` is to give.
     SampleCursor cursor_;

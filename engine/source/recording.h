@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/analysis/summary.h"
+#include "engine/analysis/traces/moment.h"
 #include "engine/model/progress.h"
 #include "engine/model/result.h"
 #include "engine/model/sample.h"
@@ -19,13 +19,29 @@ public:
     virtual Result<CapturePtr> load(const CaptureEntry& entry, Progress& progress) = 0;
     /// Those written since the file was opened or this was last called.
     virtual Result<std::vector<CaptureEntry>> newEntries() = 0;
+    /// As of the last call that read the file.
     virtual bool isFinished() = 0;
 
     /// Whether it was made by recording, and is not just captures that were saved together.
     virtual bool hasSamples() const = 0;
-    /// Hands over, in order, the samples that no earlier call has. A file of captures alone gives one for each.
+    /// Hands over, in order, the samples that no earlier call has, up to the file's present end. A file of captures
+    /// alone gives one for each.
     virtual Result<void> readSamples(const std::function<void(Sample)>& take, Progress& progress) = 0;
     virtual void rewindSamples() = 0;
+
+    // These give null and nothing unless the file is a trace.
+
+    virtual Result<TracePtr> trace() { return nullptr; }
+    /// `capture` is what load() gave for the entry.
+    virtual Result<TracedMomentPtr> traceAt(const CaptureEntry& /*entry*/, const CapturePtr& /*capture*/,
+                                            Progress& /*progress*/) {
+        return nullptr;
+    }
+    /// Every mapping call before a capture, in order; or with no number, all.
+    virtual Result<std::vector<Event>> mappingCalls(std::optional<std::size_t> /*captureNumber*/,
+                                                    Progress& /*progress*/) {
+        return {};
+    }
 };
 
 using RecordingPtr = std::shared_ptr<Recording>;

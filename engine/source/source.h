@@ -20,6 +20,8 @@ struct SourceOptions {
     std::optional<Address> ceiling;
     /// Without it, a recording of figures alone opens too, with no capture.
     bool needsMap = true;
+    /// Of a trace, also replay the calls up to the chosen capture.
+    bool withTrace = false;
     /// Where pids and names are looked for.
     ProbePtr machine = thisMachine();
 };
@@ -37,6 +39,8 @@ struct OpenedSource {
     bool inferred = false;
     /// For a capture file or a vmUsage log.
     RecordingPtr recording;
+    /// With `withTrace`, if it is one.
+    TracedMomentPtr traced;
     /// The place of chosen() in `entries`.
     std::size_t chosenEntry = 0;
     /// Set if the file's writer has not closed it: a warning to that effect.

@@ -58,6 +58,7 @@ CaptureReader::CaptureReader(sql::Database database, std::string name)
 
     readNewEntries();
     hasSamples_ = versionOf(database_) >= 2 && database_.prepare("SELECT 1 FROM samples LIMIT 1").step();
+    hasTrace_ = versionOf(database_) >= 3 && database_.prepare("SELECT 1 FROM trace").step();
     if (entries_.empty() && !hasSamples_) {
         throw Damage(finished_ ? "it holds no capture"
                                : "it holds no capture, and if it is a copy of a recording, its -wal file is missing");
@@ -135,6 +136,15 @@ Result<CaptureReader> CaptureReader::fromBytes(std::string_view bytes, const std
 
 Result<CapturePtr> CaptureReader::load(const CaptureEntry& entry, Progress& progress) const {
     return guarded(name_, [&] { return loadCapture(database_, entry, progress); });
+}
+
+Result<TracePtr> CaptureReader::loadTrace() {
+    return guarded(name_, [this] { return Result<TracePtr>(traceLoader_.load(database_)); });
+}
+
+Result<void> CaptureReader::readEvents(EventCursor& cursor, std::size_t captureNumber, const EventTaker& take,
+                                       Progress& progress) const {
+    return guarded(name_, [&] { return cursor.readUpTo(database_, captureNumber, take, progress); });
 }
 
 } // namespace fragscope

@@ -4,6 +4,7 @@
 #include "engine/model/progress.h"
 #include "engine/model/result.h"
 #include "engine/store/sample_tables.h"
+#include "engine/store/trace_loader.h"
 
 #include <filesystem>
 #include <iosfwd>
@@ -32,6 +33,13 @@ public:
     /// `entry` is one of entries().
     Result<CapturePtr> load(const CaptureEntry& entry, Progress& progress) const;
 
+    bool hasTrace() const { return hasTrace_; }
+    /// As it stands in the file now. There must be one.
+    Result<TracePtr> loadTrace();
+    /// Hands over the events that follow the cursor, up to that capture.
+    Result<void> readEvents(EventCursor& cursor, std::size_t captureNumber, const EventTaker& take,
+                            Progress& progress) const;
+
 private:
     CaptureReader(sql::Database database, std::string name);
 
@@ -42,6 +50,8 @@ private:
     std::vector<CaptureEntry> entries_;
     bool finished_ = false;
     bool hasSamples_ = false;
+    bool hasTrace_ = false;
+    TraceLoader traceLoader_;
 };
 
 } // namespace fragscope

@@ -4,6 +4,7 @@
 #include "engine/store/files.h"
 #include "engine/store/sample_tables.h"
 #include "engine/store/schema.h"
+#include "engine/store/trace_writer.h"
 
 #include <fmt/core.h>
 
@@ -53,17 +54,32 @@ Result<void> RecordingWriter::create() {
     });
 }
 
-Result<void> RecordingWriter::append(const Sample& sample, std::span<const TitledCapture> captures) {
+Result<void> RecordingWriter::append(const Sample& sample, std::span<const TitledCapture> captures,
+                                     TraceWriter* trace) {
+    return commit([&] {
+        if (trace) {
+            trace->flush(open_->database, captureCount_ + 1);
+        }
+        for (const TitledCapture& capture : captures) {
+            open_->captures.append(capture);
+        }
+        captureCount_ += captures.size();
+        open_->captures.forgetUnless([&](const Process& process) { return sample.find(keyOf(process)) != nullptr; });
+        open_->samples.append(sample);
+    });
+}
+
+Result<void> RecordingWriter::append(TraceWriter& trace) {
+    return commit([&] { trace.flush(open_->database, captureCount_ + 1); });
+}
+
+Result<void> RecordingWriter::commit(const std::function<void()>& write) {
     try {
         if (const auto created = open_ ? Result<void>() : create(); !created) {
             return created;
         }
         open_->database.execute("BEGIN");
-        for (const TitledCapture& capture : captures) {
-            open_->captures.append(capture);
-        }
-        open_->captures.forgetUnless([&](const Process& process) { return sample.find(keyOf(process)) != nullptr; });
-        open_->samples.append(sample);
+        write();
         open_->database.execute("COMMIT");
         if (Clock::now() - open_->lastCheckpoint >= checkpointInterval) {
             open_->lastCheckpoint = Clock::now();

@@ -4,8 +4,11 @@
 #include "engine/model/sample.h"
 
 #include <filesystem>
+#include <functional>
 
 namespace fragscope {
+
+class TraceWriter;
 
 /// A capture file that grows. Others can read it meanwhile, and whatever append() has accepted survives a kill or a
 /// full disk.
@@ -18,7 +21,11 @@ public:
     ~RecordingWriter();
 
     /// All or nothing. After a failure, only finish() may be called.
-    Result<void> append(const Sample& sample, std::span<const TitledCapture> captures = {});
+    Result<void> append(const Sample& sample, std::span<const TitledCapture> captures = {},
+                        TraceWriter* trace = nullptr);
+    /// What the trace has gathered since it was last written.
+    Result<void> append(TraceWriter& trace);
+    std::size_t captureCount() const { return captureCount_; }
     /// Marks it as whole, and makes it a single file again unless a reader prevents that.
     Result<void> finish();
 
@@ -29,10 +36,12 @@ private:
     struct Open;
 
     Result<void> create();
+    Result<void> commit(const std::function<void()>& write);
     Error inContext(std::string_view cause) const;
 
     std::filesystem::path path_;
     std::unique_ptr<Open> open_;
+    std::size_t captureCount_ = 0;
 };
 
 } // namespace fragscope

@@ -57,6 +57,21 @@ CREATE TABLE readings (
     sample_id INTEGER, process_id INTEGER, running INTEGER NOT NULL, virtual_bytes INTEGER, resident_bytes INTEGER,
     committed_bytes INTEGER, free_bytes INTEGER, largest_usable_bytes INTEGER, mapping_count INTEGER,
     PRIMARY KEY (sample_id, process_id)) WITHOUT ROWID;
+
+-- One row in a trace, and none otherwise. Its revision rises with every change to the tables below.
+CREATE TABLE trace (
+    revision INTEGER, heap INTEGER, all_stacks INTEGER, low_frag INTEGER, program TEXT, event_count INTEGER,
+    lost INTEGER, failure_count INTEGER, exit_status INTEGER, has_exit_capture INTEGER);
+CREATE TABLE trace_notes (text TEXT);
+CREATE TABLE trace_heaps (handle INTEGER, mode TEXT, rounded INTEGER);
+CREATE TABLE trace_failures (
+    call TEXT, size INTEGER, reserve_only INTEGER, is_change INTEGER, window_start INTEGER, window_end INTEGER,
+    error TEXT, stack INTEGER, thread_id INTEGER, time INTEGER, count INTEGER, capture_number INTEGER);
+CREATE TABLE trace_frames (
+    site INTEGER, depth INTEGER, function TEXT, module TEXT, file TEXT, line INTEGER, offset INTEGER,
+    PRIMARY KEY (site, depth)) WITHOUT ROWID;
+-- Events and stacks, as trace_coding.h lays them out. The first capture that comes after them is next_capture.
+CREATE TABLE trace_chunks (id INTEGER PRIMARY KEY, stream TEXT, next_capture INTEGER, bytes BLOB);
 )sql";
 
 // For other SQLite programs. They match what "fragscope-cli query" offers, with memmap on the last capture.

@@ -47,6 +47,11 @@ void Statement::bind(std::string_view text) {
     check(sqlite3_bind_text64(handle(), ++parameter_, bytes, text.size(), SQLITE_TRANSIENT, SQLITE_UTF8));
 }
 
+void Statement::bind(Blob blob) {
+    check(sqlite3_bind_blob64(handle(), ++parameter_, std::to_address(blob.bytes.begin()), blob.bytes.size(),
+                              SQLITE_STATIC));
+}
+
 void Statement::bindInteger(std::int64_t value) {
     check(sqlite3_bind_int64(handle(), ++parameter_, value));
 }

@@ -23,6 +23,11 @@ private:
     int code_;
 };
 
+/// Bytes that are not text. They must stay as they are until the statement has run.
+struct Blob {
+    std::string_view bytes;
+};
+
 class Statement {
 public:
     /// Takes ownership.
@@ -40,6 +45,7 @@ public:
     void bind(std::nullopt_t null);
     void bind(double value);
     void bind(std::string_view text);
+    void bind(Blob blob);
     template <std::integral Integer>
     void bind(Integer value) {
         bindInteger(static_cast<std::int64_t>(value));

@@ -14,9 +14,6 @@ constexpr Bytes ordinaryReservation = 10 * gibibyte;
 /// Mappings that start this close together count as one crowd.
 constexpr Bytes widestStepInCrowd = 16 * mebibyte;
 
-constexpr const char* lookAtTheMachine = "Look at the machine's free memory, its swap or page file, any container or "
-                                         "job limit, and the process's own limits.";
-
 bool isNear(std::uint64_t used, std::uint64_t limit) {
     return used >= limit - limit / 10;
 }
@@ -44,19 +41,6 @@ Crowd largestCrowdIn(const Capture& capture) {
     return largest;
 }
 
-std::string adviceAfter(const Fit& fit) {
-    if (!fit.limit) {
-        return lookAtTheMachine;
-    }
-    switch (*fit.limit) {
-    case FitLimit::AddressLimit:
-    case FitLimit::DataLimit:
-    case FitLimit::MapCount: return "Raise that limit, or ask for less.";
-    case FitLimit::Commit: return "Add memory or swap, or ask for less.";
-    default: return "Ask for less or in pieces, reserve the block earlier, or use a 64-bit build.";
-    }
-}
-
 } // namespace
 
 std::optional<Finding> checkFailedRequest(const Subject& subject) {
@@ -68,7 +52,7 @@ std::optional<Finding> checkFailedRequest(const Subject& subject) {
                     fmt::format("The log says that a request for {} failed. ", formatSize(*size))};
     if (subject.capture.info().failedToCommit) {
         finding.text += "It was to commit addresses that were already reserved, so this is not fragmentation.";
-        finding.advice = lookAtTheMachine;
+        finding.advice = adviceAfter({});
         return finding;
     }
     const auto fit = fitRequest(subject.capture, {*size});
@@ -82,9 +66,7 @@ std::optional<Finding> checkFailedRequest(const Subject& subject) {
                         : fmt::format("The address space had a usable block of {}, so this is not fragmentation.",
                                       formatSize(subject.figures.largestUsable.value_or(0)));
     finding.advice = adviceAfter(*fit);
-    std::vector<Range> ranges;
-    std::ranges::transform(fit->inTheWay, std::back_inserter(ranges), [](const Blocker& b) { return b.unit.range; });
-    finding.ranges = RangeSet(std::move(ranges));
+    finding.ranges = rangesInTheWay(*fit);
     return finding;
 }
 

@@ -1,0 +1,100 @@
+#include "engine/analysis/traces/call_sites.h"
+
+#include "engine/model/naming.h"
+#include "engine/model/text.h"
+
+#include <map>
+#include <set>
+
+namespace fragscope {
+namespace {
+
+std::string moduleName(std::string_view path) {
+    return lowerCase(std::string(fileName(path, Os::Windows)));
+}
+
+bool startsWithAny(std::string_view text, std::initializer_list<std::string_view> prefixes) {
+    return std::ranges::any_of(prefixes, [text](std::string_view prefix) { return text.starts_with(prefix); });
+}
+
+/// Containers and allocators would otherwise top every ranking, and they are compiled into the application too.
+bool isRuntime(const Frame& frame, std::string_view module) {
+    return frame.function == "_start" || frame.file.starts_with("/usr/include/") ||
+           frame.file.find("/include/c++/") != std::string::npos ||
+           startsWithAny(frame.function, {"std::", "__gnu_cxx::", "operator new", "__cxa_"}) ||
+           startsWithAny(module, {"libc.so", "libc-2", "ld-linux", "libstdc++", "libc++", "libgcc_s", "libjemalloc",
+                                  "libmimalloc", "libtcmalloc", "libfragscope-hook", "libwinpthread", "fragscope-hook",
+                                  "ntdll.", "kernel32.", "kernelbase.", "msvcr", "msvcp", "ucrtbase", "vcruntime"});
+}
+
+} // namespace
+
+Blame::Blame(TracePtr trace, const Capture& capture) : trace_(std::move(trace)) {
+    std::set<std::string> systemModules;
+    for (const Module& module : capture.modules()) {
+        if (module.isSystem) {
+            systemModules.insert(moduleName(capture.text(module.path)));
+        }
+    }
+    systemModules.erase(moduleName(trace_->info.program));
+    for (const std::vector<Frame>& frames : trace_->stacks.sites) {
+        Best& best = bySite_.emplace_back();
+        for (const Frame& frame : frames) {
+            const std::string module = moduleName(frame.module);
+            const Standing ofModule =
+                module.empty() || systemModules.contains(module) ? Standing::Library : Standing::Application;
+            const Standing standing = isRuntime(frame, module) ? Standing::Runtime : ofModule;
+            best = !best.frame || standing < best.standing ? Best{standing, &frame} : best;
+        }
+    }
+}
+
+const Frame* Blame::frameOf(StackId stack) const {
+    Best best;
+    for (const SiteId site : trace_->stacks.sitesOf(stack)) {
+        best = !best.frame || bySite_[site].standing < best.standing ? bySite_[site] : best;
+    }
+    return best.frame;
+}
+
+std::string Blame::nameOf(StackId stack) const {
+    const Frame* const frame = frameOf(stack);
+    return frame ? describe(*frame) : "an unknown caller";
+}
+
+std::vector<CallSite> CallSiteTally::ranked(const Blame& blame) const {
+    // A line that was inlined or unrolled has many addresses.
+    using Line = std::tuple<std::string_view, std::string_view, std::string_view, Address>;
+    struct Sum {
+        CallSite site;
+        Bytes heaviest = 0;
+    };
+    std::map<Line, Sum> sums;
+    for (const auto& [stack, ranges] : byStack_) {
+        const Frame* const frame = blame.frameOf(stack);
+        auto& [site, heaviest] = sums[frame ? Line(frame->module, frame->function, frame->file,
+                                                   frame->line > 0 ? frame->line : frame->offset)
+                                            : Line()];
+        Bytes size = 0;
+        for (const Range range : ranges) {
+            size += range.size();
+            site.ranges.push_back(range);
+        }
+        site.size += size;
+        if (std::pair(size, stack) >= std::pair(heaviest, site.stack)) {
+            heaviest = size;
+            site.stack = stack;
+            site.frame = frame;
+        }
+    }
+    std::vector<CallSite> sites;
+    sites.reserve(sums.size());
+    for (auto& [line, sum] : sums) {
+        sites.push_back(std::move(sum.site));
+    }
+    std::ranges::stable_sort(sites, std::greater(),
+                             [](const CallSite& site) { return std::pair(site.frame != nullptr, site.size); });
+    return sites;
+}
+
+} // namespace fragscope

@@ -1,0 +1,91 @@
+#include "engine/analysis/traces/failures.h"
+
+#include "engine/analysis/findings/holders.h"
+#include "engine/analysis/fit.h"
+#include "engine/model/naming.h"
+#include "engine/model/units.h"
+
+#include <fmt/core.h>
+
+namespace fragscope {
+namespace {
+
+constexpr std::size_t mostCulpritsNamed = 3;
+
+std::string whatFailed(const Failure& failure, const Blame& blame) {
+    const std::string size = failure.size >= highestCeiling ? "An impossible size" : formatSize(failure.size);
+    return fmt::format("{} failed in {}", failure.size == 0 ? std::string(nameOf(failure.call)) : size,
+                       blame.nameOf(failure.stack));
+}
+
+Finding findingFor(const Failure& failure, const Blame& blame, const std::string& cause, std::string advice) {
+    const std::string repeats =
+        failure.count > 1 ? fmt::format(" It failed {} in all.", formatCount(failure.count, "time")) : "";
+    return {FindingId::FailedRequest, fmt::format("A call to {} failed", nameOf(failure.call)),
+            fmt::format("{}: {}.{}", whatFailed(failure, blame), cause, repeats), std::move(advice)};
+}
+
+/// "8 KiB mapped by init_audio (audio.cpp:31)", with those of one maker added up.
+std::string culpritsAmong(std::span<const Blocker> blockers, const Capture& capture,
+                          std::span<const TracedMapping> mappings, const Blame& blame) {
+    std::map<std::string, Bytes> sizes;
+    for (const Blocker& blocker : blockers) {
+        Bytes rest = blocker.unit.range.size();
+        for (const TracedMapping& mapping : overlapping(mappings, blocker.unit.range, &TracedMapping::range)) {
+            const Bytes size = mapping.range.intersection(blocker.unit.range).size();
+            sizes["mapped by " + blame.nameOf(mapping.stack)] += size;
+            rest -= size;
+        }
+        if (const Region& region = capture.regions()[blocker.unit.region]; rest > 0) {
+            sizes[region.ownerIsFile || region.label != StringId::None ? "of " + blockName(capture, region)
+                                                                       : "that is unattributed"] += rest;
+        }
+    }
+    std::vector<std::pair<std::string, Bytes>> ranked(sizes.begin(), sizes.end());
+    std::ranges::stable_sort(ranked, std::greater(), &std::pair<std::string, Bytes>::second);
+    std::vector<std::string> named;
+    for (const auto& [who, size] : std::span(ranked).first(std::min(ranked.size(), mostCulpritsNamed))) {
+        named.push_back(formatSize(size) + ' ' + who);
+    }
+    if (ranked.size() > named.size()) {
+        named.push_back(fmt::format("{} more", ranked.size() - named.size()));
+    }
+    return listInWords(named);
+}
+
+} // namespace
+
+Finding explainFailure(const Failure& failure, const Blame& blame) {
+    return findingFor(failure, blame, fmt::format(R"(the system said "{}")", failure.error),
+                      "Look at the call's arguments, and at the process's limits.");
+}
+
+Finding explainFailure(const Failure& failure, const Capture& capture, std::span<const TracedMapping> mappings,
+                       const Blame& blame) {
+    const Request request{std::min(failure.size, highestCeiling),
+                          {.within = failure.window.empty() ? std::nullopt : std::optional(failure.window)},
+                          failure.reserveOnly};
+    const auto fit = fitRequest(capture, request);
+    if (failure.isChange || failure.size == 0 || !fit) {
+        return explainFailure(failure, blame);
+    }
+    if (!fit->limit) {
+        return findingFor(
+            failure, blame,
+            fmt::format(R"(there was room for {}, and the system said "{}")", formatSize(fit->largest), failure.error),
+            adviceAfter(*fit));
+    }
+    const Figures figures = summarize(capture).figures;
+    std::string cause = fit->limit == FitLimit::FreeBlock
+                            ? fmt::format("{} was free, the largest block {}", formatSize(figures.usable().value_or(0)),
+                                          formatSize(figures.largestUsable.value_or(0)))
+                            : causeOf(capture, request, *fit->limit);
+    if (!fit->inTheWay.empty()) {
+        cause += "; in the way is " + culpritsAmong(fit->inTheWay, capture, mappings, blame);
+    }
+    Finding finding = findingFor(failure, blame, cause, adviceAfter(*fit));
+    finding.ranges = rangesInTheWay(*fit);
+    return finding;
+}
+
+} // namespace fragscope

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "engine/analysis/findings.h"
+#include "engine/analysis/traces/call_sites.h"
+#include "engine/analysis/traces/replay.h"
+
+namespace fragscope {
+
+/// Why the call failed, and who made what was in the way, from the capture that was taken while it waited.
+Finding explainFailure(const Failure& failure, const Capture& capture, std::span<const TracedMapping> mappings,
+                       const Blame& blame);
+
+/// For one that has no capture.
+Finding explainFailure(const Failure& failure, const Blame& blame);
+
+} // namespace fragscope

@@ -1,0 +1,67 @@
+#include "engine/analysis/traces/trial_verdict.h"
+
+#include "engine/analysis/findings/holders.h"
+#include "engine/model/units.h"
+
+#include <fmt/core.h>
+
+namespace fragscope {
+namespace {
+
+constexpr double leastChange = 0.1;
+/// A small program's figures swing by more than a tenth from run to run.
+constexpr Bytes leastDifference = 4 * mebibyte;
+
+/// As a share of `before`, and 0 if it is too small to count.
+double changeOf(std::optional<Bytes> before, std::optional<Bytes> after) {
+    if (!before || !after || std::max(*before, *after) - std::min(*before, *after) < leastDifference) {
+        return 0;
+    }
+    const double change = static_cast<double>(*after) / static_cast<double>(std::max<Bytes>(*before, 1)) - 1;
+    return std::abs(change) < leastChange ? 0 : change;
+}
+
+} // namespace
+
+std::string gainOf(const TrialRun& run, const TrialRun& baseline) {
+    if (run.exitStatus != baseline.exitStatus) {
+        return run.exitStatus == 0 ? "the command no longer fails" : "";
+    }
+    const double space = changeOf(baseline.peakAddressSpace, run.peakAddressSpace);
+    const double resident = changeOf(baseline.peakResident, run.peakResident);
+    const double block = changeOf(baseline.smallestLargestFree, run.smallestLargestFree);
+    // Allocators reserve freely where there is room, so more address space is no loss unless it costs free space.
+    if (resident > 0 || (block < 0 && baseline.smallestLargestFree < 4 * gibibyte)) {
+        return {};
+    }
+    std::vector<std::string> gains;
+    if (space < 0) {
+        gains.push_back(formatShare(-space) + " less address space");
+    }
+    if (resident < 0) {
+        gains.push_back(formatShare(-resident) + " less resident");
+    }
+    // In a 64-bit space the largest block depends on where the modules happened to land.
+    if (block > 0 && baseline.smallestLargestFree < 4 * gibibyte) {
+        gains.push_back(fmt::format("a free block of {} against {}", formatSize(run.smallestLargestFree.value_or(0)),
+                                    formatSize(baseline.smallestLargestFree.value_or(0))));
+    }
+    return listInWords(gains);
+}
+
+std::string verdictOf(const Trial& trial) {
+    std::string verdict;
+    for (const TrialRun& run : trial.runs) {
+        if (const std::string gain = gainOf(run, trial.runs.front()); !gain.empty()) {
+            verdict += fmt::format("{}{} helps: {}.", verdict.empty() ? "" : " ", run.allocator, gain);
+        }
+    }
+    if (verdict.empty()) {
+        verdict = "Nothing helps: no allocator did a tenth better than the default without doing worse elsewhere.";
+    }
+    return trial.missing.empty()
+               ? verdict
+               : fmt::format("{} Not installed for this program: {}.", verdict, listInWords(trial.missing));
+}
+
+} // namespace fragscope

@@ -1,0 +1,135 @@
+#include "engine/report/trace_report.h"
+
+#include "engine/report/heap_report.h"
+#include "engine/report/stack_columns.h"
+
+#include <cmath>
+
+namespace fragscope {
+namespace {
+
+constexpr std::size_t mostRowsInText = 20;
+
+template <typename Item>
+void addCallColumns(TableBuilder<Item>& rows) {
+    rows.column("call", "Call", Format::Text, [](const Item& item) { return nameOf(item.call); });
+    rows.column("thread", "Thread", Format::Number,
+                [](const Item& item) { return item.thread == 0 ? Cell() : Cell(item.thread); });
+    rows.column("time", "Time", Format::Time, [](const Item& item) { return item.time / 1000; });
+}
+
+} // namespace
+
+Table failureTable(const TracedMomentPtr& moment) {
+    using Item = const Failure&;
+    const std::vector<Failure>& all = moment->trace->info.failures;
+    TableBuilder<Failure> rows("failures", "Failed calls",
+                               std::vector(all.begin(), all.begin() + std::ssize(moment->failures)));
+    const auto fromFinding = [&](const char* key, const char* title, std::string Finding::* part) {
+        rows.table.columns.push_back(
+            {key, title, Format::Text, [moment, part](std::size_t row) { return moment->failures[row].*part; }});
+    };
+    fromFinding("title", "Title", &Finding::title);
+    addCallColumns(rows);
+    rows.column("size", "Size", Format::Size, &Failure::size);
+    rows.column("error", "Error", Format::Text, &Failure::error);
+    rows.column("count", "Times", Format::Count, &Failure::count, "With the later failures from the same stack");
+    rows.column(
+        "capture", "Capture", Format::Number,
+        [](Item f) { return f.captureNumber == 0 ? Cell() : Cell(f.captureNumber); },
+        "The one that was taken while the call waited");
+    fromFinding("text", "What", &Finding::text);
+    fromFinding("advice", "Next", &Finding::advice);
+    addStackColumns(rows, moment, &Failure::stack);
+    rows.table.brief = {"title", "text", "stack", "capture", "advice"};
+    rows.table.isProse = true;
+    return rows.table;
+}
+
+Table callSiteTable(const TracedMomentPtr& moment, const std::vector<CallSite>& sites) {
+    using Item = const CallSite&;
+    const bool isOfHeap = &sites != &moment->sites;
+    TableBuilder<CallSite> rows("call_sites",
+                                isOfHeap ? "Call sites, by live bytes" : "Call sites, by address space held",
+                                partOf(moment, sites));
+    rows.column("size", "Size", Format::Size, &CallSite::size);
+    rows.column("count", isOfHeap ? "Blocks" : "Ranges", Format::Count, [](Item site) { return site.ranges.size(); });
+    addStackColumns(rows, moment, &CallSite::stack, "unattributed");
+    rows.table.identity =
+        rows.byRow([moment](Item site) { return std::hash<std::string>()(moment->blame.nameOf(site.stack)); });
+    rows.table.ranges = rows.byRow(&CallSite::ranges);
+    rows.table.brief = {"size", "count", "site"};
+    rows.table.mostRowsInText = mostRowsInText;
+    return rows.table;
+}
+
+Table mappingTable(const TracedMomentPtr& moment) {
+    using Item = const TracedMapping&;
+    TableBuilder<TracedMapping> rows("mappings", "Live mappings", partOf(moment, moment->mappings));
+    rows.column("start", "Start", Format::Hex, [](Item m) { return m.range.start; });
+    rows.column("end", "End", Format::Hex, [](Item m) { return m.range.end; });
+    rows.column("size", "Size", Format::Size, [](Item m) { return m.range.size(); });
+    addCallColumns(rows);
+    addStackColumns(rows, moment, &TracedMapping::stack);
+    rows.locateBy(&TracedMapping::range);
+    rows.findBy(&TracedMapping::range);
+    rows.table.brief = {"start", "size", "call", "thread", "site"};
+    rows.table.mostRowsInText = mostRowsInText;
+    return rows.table;
+}
+
+Table callTable(const TracedMomentPtr& moment, std::vector<Event> calls) {
+    using Item = const Event&;
+    TableBuilder<Event> rows("calls", "Calls", std::move(calls));
+    addCallColumns(rows);
+    rows.column("action", "Action", Format::Text, [](Item e) { return nameOf(e.action); });
+    rows.column("start", "Start", Format::Hex, &Event::address);
+    rows.column("size", "Size", Format::Size,
+                [](Item e) { return e.size == 0 || e.call == Call::Exec ? Cell() : Cell(e.size); });
+    addStackColumns(rows, moment, &Event::stack);
+    rows.table.brief = {"time", "thread", "call", "action", "start", "size", "site"};
+    return rows.table;
+}
+
+Table frameTable(std::vector<Frame> frames) {
+    using Item = const Frame&;
+    TableBuilder<Frame> rows("frames", "Stack", std::move(frames));
+    rows.column("frame", "Stack, innermost first", Format::Text, [](Item f) { return describe(f); });
+    rows.column("file", "File", Format::Path, [](Item f) { return Cell::ifAny(f.file); });
+    rows.column("line", "Line", Format::Number, [](Item f) { return f.line == 0 ? Cell() : Cell(f.line); });
+    rows.column("module", "Module", Format::Path, [](Item f) { return Cell::ifAny(f.module); });
+    rows.column("offset", "Offset", Format::Hex, &Frame::offset);
+    rows.table.brief = {"frame"};
+    return rows.table;
+}
+
+Report eventsReport(const TracedMomentPtr& moment) {
+    const TraceInfo& info = moment->trace->info;
+    return {.fields = {{"event_count", "Events", Format::Count, info.eventCount},
+                       {"lost", "Lost", Format::Count, info.lost},
+                       {"failure_count", "Failed calls", Format::Count, info.failureCount},
+                       {"exit_status", "Exit status", Format::Number, info.exitStatus}},
+            .tables = {failureTable(moment), callSiteTable(moment, moment->sites), mappingTable(moment),
+                       heapTable(moment)}};
+}
+
+Report trialReport(const Trial& trial) {
+    using Item = const TrialRun&;
+    const auto gain = [baseline = trial.runs.front()](Item run) { return gainOf(run, baseline); };
+    TableBuilder<TrialRun> rows("runs", "Runs", trial.runs);
+    rows.column("allocator", "Allocator", Format::Text, &TrialRun::allocator);
+    rows.column("peak_address_space_bytes", "Peak address space", Format::Size, &TrialRun::peakAddressSpace);
+    rows.column("peak_resident_bytes", "Peak resident", Format::Size, &TrialRun::peakResident);
+    rows.column("smallest_largest_free_bytes", "Smallest largest free", Format::Size, &TrialRun::smallestLargestFree);
+    rows.column("seconds", "Seconds", Format::Number,
+                [](Item run) { return std::round(run.time.count() * 1000) / 1000; });
+    rows.column("exit_status", "Exit", Format::Number, &TrialRun::exitStatus);
+    rows.column("helps", "Helps", Format::Text, [gain](Item run) { return !gain(run).empty(); });
+    return {.heading = verdictOf(trial),
+            .fields = {{"helps", "", Format::Text,
+                        std::ranges::any_of(trial.runs, [&](Item run) { return !gain(run).empty(); })},
+                       {"verdict", "", Format::Text, verdictOf(trial)}},
+            .tables = {rows.table}};
+}
+
+} // namespace fragscope

@@ -1,0 +1,100 @@
+#include "engine/source/trace_player.h"
+
+#include "engine/analysis/names.h"
+#include "engine/analysis/traces/failures.h"
+
+#include <utility>
+
+namespace fragscope {
+namespace {
+
+constexpr std::size_t pastAllCaptures = std::numeric_limits<std::size_t>::max();
+
+} // namespace
+
+template <typename State>
+Result<void> TracePlayer::playTo(State& state, std::size_t captureNumber, Progress& progress) {
+    if (state.cursor.isPast(captureNumber)) {
+        state = {};
+    }
+    auto played = reader_.readEvents(
+        state.cursor, captureNumber, [&state](const Event& event) { state.replay.apply(event); }, progress);
+    // Or the next try would pass over the damage.
+    if (!played && played.error().cause != Cause::Cancelled) {
+        state = {};
+    }
+    return played;
+}
+
+Result<Finding> TracePlayer::explain(const TracePtr& trace, const Failure& failure, const Capture& shown,
+                                     Progress& progress) {
+    const auto entry = std::ranges::find(reader_.entries(), failure.captureNumber, &CaptureEntry::number);
+    if (entry == reader_.entries().end()) {
+        return explainFailure(failure, {trace, shown});
+    }
+    return playTo(mappings_, entry->number, progress)
+        .and_then([&] { return reader_.load(*entry, progress); })
+        .map(withNames)
+        .map([&](const CapturePtr& capture) {
+            return explainFailure(failure, *capture, mappings_.replay.liveIn(*capture, false), {trace, *capture});
+        });
+}
+
+Result<std::vector<Finding>> TracePlayer::failuresUpTo(const TracePtr& trace, std::size_t captureNumber,
+                                                       const Capture& shown, Progress& progress) {
+    if (std::exchange(explained_, trace) != trace) {
+        explanations_.clear();
+    }
+    std::vector<Finding> findings;
+    for (const Failure& failure : trace->info.failures) {
+        if (failure.captureNumber > captureNumber) {
+            break;
+        }
+        if (findings.size() == explanations_.size()) {
+            auto finding = explain(trace, failure, shown, progress);
+            if (!finding) {
+                return fail(finding.error());
+            }
+            explanations_.push_back(std::move(*finding));
+        }
+        findings.push_back(explanations_[findings.size()]);
+        if (failure.captureNumber != captureNumber) {
+            findings.back().ranges = {};
+        }
+    }
+    return findings;
+}
+
+Result<TracedMomentPtr> TracePlayer::momentAt(const CaptureEntry& entry, const CapturePtr& capture,
+                                              Progress& progress) {
+    const auto trace = reader_.loadTrace();
+    if (!trace) {
+        return fail(trace.error());
+    }
+    auto failures = failuresUpTo(*trace, entry.number, *capture, progress);
+    if (!failures) {
+        return fail(failures.error());
+    }
+    const TraceInfo& info = (*trace)->info;
+    const bool runsToTheEnd = info.exitStatus && !info.hasExitCapture && info.eventCount > 0 && reader_.finished() &&
+                              entry.number == reader_.entries().back().number;
+    const std::size_t upTo = runsToTheEnd ? pastAllCaptures : entry.number;
+    return playTo(mappings_, upTo, progress).and_then([&] { return playTo(heap_, upTo, progress); }).map([&] {
+        TracedMoment moment = momentOf(*trace, capture, mappings_.replay, heap_.replay, runsToTheEnd);
+        moment.failures = std::move(*failures);
+        return std::make_shared<const TracedMoment>(std::move(moment));
+    });
+}
+
+Result<std::vector<Event>> TracePlayer::mappingCalls(std::optional<std::size_t> captureNumber,
+                                                     Progress& progress) const {
+    std::vector<Event> calls;
+    EventCursor cursor(Stream::Mappings);
+    return reader_
+        .readEvents(
+            cursor, captureNumber.value_or(pastAllCaptures), [&](const Event& call) { calls.push_back(call); },
+            progress)
+        .map([&] { return std::move(calls); });
+}
+
+} // namespace fragscope

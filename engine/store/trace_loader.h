@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/model/progress.h"
+#include "engine/model/result.h"
+#include "engine/store/sqlite.h"
+#include "engine/store/trace_coding.h"
+
+namespace fragscope {
+
+// Both can follow a file that is being written, and throw Damage and sql::Failure.
+
+class TraceLoader {
+public:
+    /// The same as last time if the file's has not changed.
+    TracePtr load(const sql::Database& database);
+
+private:
+    TracePtr trace_;
+    std::uint64_t revision_ = 0;
+};
+
+/// A place in one stream of events.
+class EventCursor {
+public:
+    explicit EventCursor(Stream stream) : stream_(stream) {}
+
+    /// If it is cancelled, it stops between two chunks and can go on from there.
+    Result<void> readUpTo(const sql::Database& database, std::size_t captureNumber, const EventTaker& take,
+                          Progress& progress);
+    /// Whether it has handed over events that come after that capture.
+    bool isPast(std::size_t captureNumber) const { return nextCapture_ > captureNumber; }
+
+private:
+    Stream stream_;
+    std::int64_t lastChunk_ = 0;
+    std::size_t nextCapture_ = 0;
+};
+
+} // namespace fragscope

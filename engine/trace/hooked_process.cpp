@@ -1,0 +1,56 @@
+#include "engine/trace/hooked_process.h"
+
+#include <fmt/core.h>
+
+namespace fragscope {
+
+// It takes room in the target, so it is no larger than keeps the target from waiting.
+std::size_t HookedProcess::sharedSizeFor(const Launch& launch) {
+    return sizeof(hook::Ring) + ((launch.options & hook::option::heap) != 0 ? 4 * mebibyte : 256 * kibibyte);
+}
+
+void HookedProcess::prepareRing(void* shared, const Launch& launch, Pid ownPid) {
+    ring_ = new (shared)
+        hook::Ring{.version = hook::protocolVersion,
+                   .wordCount = (sharedSizeFor(launch) - sizeof(hook::Ring)) / sizeof(hook::Word),
+                   .patienceMicroseconds = static_cast<hook::Word>(std::chrono::microseconds(launch.patience).count()),
+                   .options = launch.options,
+                   .tracerPid = ownPid};
+    reader_ = std::make_unique<RingReader>(*ring_);
+}
+
+Result<void> HookedProcess::run(const Launch& launch, const Subprocess::Options& options) {
+    return Subprocess::start(launch.command, options).map([this](std::unique_ptr<Subprocess>&& started) {
+        process_ = std::move(started);
+    });
+}
+
+void HookedProcess::beginBatch() {
+    if (!isBusy_) {
+        ring_->readerIsIdle = 1;
+        sleep(Duration(isExiting_ ? 1 : 10));
+        ring_->readerIsIdle = 0;
+    }
+    exitStatus_ = process_->exitStatus();
+    isBusy_ = reader_->beginBatch(exitStatus_.has_value());
+}
+
+void HookedProcess::letGo() {
+    ring_->tracerPid = 0;
+    process_->letGo();
+}
+
+std::string describe(hook::Obstacle obstacle, std::string_view program) {
+    using enum hook::Obstacle;
+    const char* why = "needs a hook of a width that is not installed";
+    switch (obstacle) {
+    case Static: why = "is linked statically"; break;
+    case Privileged: why = "is setuid, setgid or has capabilities"; break;
+    case OtherLoader: why = "does not use glibc"; break;
+    case None:
+    case NoHook: break;
+    }
+    return fmt::format("{} {}, so it cannot be hooked.", program, why);
+}
+
+} // namespace fragscope

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "engine/model/durations.h"
+#include "engine/monitor/subprocess.h"
+#include "engine/trace/ring_reader.h"
+
+#include <filesystem>
+
+namespace fragscope {
+
+/// Beside this program, where it is built or installed.
+std::filesystem::path installedHookFolder();
+
+struct Launch {
+    std::vector<std::string> command;
+    /// Where it starts, if not here.
+    std::string folder;
+    /// Bits of hook::option.
+    std::uint32_t options = 0;
+    Subprocess::Streams streams = Subprocess::Streams::Inherited;
+    /// On Linux, the path of a library to take the place of malloc.
+    std::string allocator;
+    /// How long the target waits for a fragscope that has stopped reading, before it goes on and loses events.
+    Duration patience = std::chrono::seconds(5);
+    std::filesystem::path hookFolder = installedHookFolder();
+};
+
+/// The most that the system has seen a process hold.
+struct Peaks {
+    std::optional<Bytes> addressSpace;
+    std::optional<Bytes> resident;
+};
+
+/// A program that was started with the hook in it, where that was possible, and the ring between them.
+class HookedProcess {
+public:
+    static Result<std::unique_ptr<HookedProcess>> start(const Launch& launch);
+
+    virtual ~HookedProcess() = default;
+
+    Pid pid() const { return process_->pid(); }
+    /// Why it runs with no hook, as a sentence, or else empty.
+    const std::string& obstacle() const { return obstacle_; }
+    /// Set once read() has handed over the last of its records.
+    std::optional<int> exitStatus() const { return exitStatus_; }
+    std::uint64_t lost() const { return reader_->lost(); }
+
+    /// Hands over the records that are waiting. Unless the last call found many, it first sleeps a few milliseconds,
+    /// or until the hook wakes it.
+    template <typename Taker>
+    void read(const Taker& take) {
+        beginBatch();
+        while (const Record* const record = reader_->next()) {
+            isExiting_ = isExiting_ || record->heading.type == hook::RecordType::Exit;
+            take(*record);
+        }
+    }
+
+    /// The hook falls silent, and the program goes on by itself.
+    void letGo();
+
+    virtual Peaks peaks() const = 0;
+
+protected:
+    static std::size_t sharedSizeFor(const Launch& launch);
+    /// Lays the ring out in zeroed memory of that size.
+    void prepareRing(void* shared, const Launch& launch, Pid ownPid);
+    hook::Ring& ring() { return *ring_; }
+    void setObstacle(std::string sentence) { obstacle_ = std::move(sentence); }
+    Result<void> run(const Launch& launch, const Subprocess::Options& options);
+    /// Until the hook wakes it, at the latest.
+    virtual void sleep(Duration longest) = 0;
+
+private:
+    void beginBatch();
+
+    std::unique_ptr<Subprocess> process_;
+    hook::Ring* ring_ = nullptr;
+    std::unique_ptr<RingReader> reader_;
+    std::string obstacle_;
+    std::optional<int> exitStatus_;
+    bool isBusy_ = false;
+    bool isExiting_ = false;
+};
+
+/// "/sbin/ldconfig is linked statically, so it cannot be hooked."
+std::string describe(hook::Obstacle obstacle, std::string_view program);
+
+/// The allocators that could replace the program's own: the name of each, and its path if it is installed.
+std::vector<std::pair<std::string, std::string>> allocatorsFor(const Launch& launch);
+
+} // namespace fragscope

@@ -1,0 +1,85 @@
+#include "engine/trace/stack_collector.h"
+
+#include "engine/trace/hook/protocol.h"
+
+namespace fragscope {
+namespace {
+
+std::uint64_t mixed(std::uint64_t key, std::uint64_t value) {
+    return (std::rotl(key, 26) ^ value) * 0x9e3779b97f4a7c15;
+}
+
+} // namespace
+
+void StackCollector::addModule(Range range, Address loadAddress, std::string path) {
+    if (std::ranges::any_of(modules_, [&](const LoadedModule& m) { return m.range == range && m.path == path; })) {
+        return;
+    }
+    if (std::erase_if(modules_, [range](const LoadedModule& module) { return module.range.overlaps(range); }) > 0) {
+        sitesByAddress_ = {};
+    }
+    modules_.push_back({range, loadAddress, std::move(path)});
+}
+
+void StackCollector::forgetModules() {
+    modules_.clear();
+    sitesByAddress_ = {};
+}
+
+SiteId StackCollector::siteAt(Address address) {
+    if (const std::uint32_t known = sitesByAddress_[address]) {
+        return known - 1;
+    }
+    const auto module =
+        std::ranges::find_if(modules_, [address](const LoadedModule& m) { return m.range.contains(address - 1); });
+    Frame place = module == modules_.end() ? Frame{.offset = address}
+                                           : Frame{.module = module->path, .offset = address - module->loadAddress};
+    const std::uint64_t key = mixed(std::hash<std::string>()(place.module), place.offset);
+    if (sitesByPlace_[key] == 0) {
+        writer_.setFrames(siteCount_, {place});
+        unnamed_.push_back(std::move(place));
+        sitesByPlace_.set(key, ++siteCount_);
+    }
+    sitesByAddress_.set(address, sitesByPlace_[key]);
+    return sitesByPlace_[key] - 1;
+}
+
+// The hook forgets, and hashes anew after a module has gone, so a stack may come again under any hash.
+void StackCollector::addStack(std::uint64_t hash, std::span<const Address> addresses) {
+    std::array<SiteId, hook::deepestStack> room{};
+    const auto sites = std::span(room).first(std::min(room.size(), addresses.size()));
+    std::uint64_t key = 1;
+    for (std::size_t i = 0; i < sites.size(); ++i) {
+        key = mixed(key, sites[i] = siteAt(addresses[i]));
+    }
+    StackId id = idsBySites_[key];
+    if (id == 0) {
+        idsBySites_.set(key, id = writer_.add(sites));
+    }
+    idsByHash_.set(hash, id);
+}
+
+void StackCollector::advanceNaming() {
+    if (naming_.valid() && naming_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
+        for (std::vector<Frame>& frames : naming_.get()) {
+            writer_.setFrames(namedCount_++, std::move(frames));
+        }
+    }
+    if (!naming_.valid() && !unnamed_.empty()) {
+        naming_ = std::async(std::launch::async, [&symbols = *symbols_, places = std::exchange(unnamed_, {})] {
+            Names names;
+            for (const Frame& place : places) {
+                names.push_back(place.module.empty() ? std::vector{place} : symbols.framesAt(place));
+            }
+            return names;
+        });
+    }
+}
+
+void StackCollector::finishNaming() {
+    for (advanceNaming(); naming_.valid(); advanceNaming()) {
+        naming_.wait();
+    }
+}
+
+} // namespace fragscope

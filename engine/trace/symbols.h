@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/model/frame.h"
+
+#include <memory>
+
+namespace fragscope {
+
+/// Names addresses from the files on this machine, and asks no server. The build picks the one for its system.
+class Symbols {
+public:
+    static std::unique_ptr<Symbols> create();
+
+    virtual ~Symbols() = default;
+
+    /// `place` has a module and the offset of a return address. The answer is the frames inlined at that call,
+    /// innermost first, then the function that holds it; at the least, `place` itself.
+    virtual std::vector<Frame> framesAt(const Frame& place) = 0;
+};
+
+/// "game::Level::load" for "_ZN4game5Level4loadEi.cold". A name that is not mangled loses only its suffix.
+std::string functionName(const char* symbol);
+
+} // namespace fragscope

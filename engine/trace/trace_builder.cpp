@@ -1,0 +1,121 @@
+#include "engine/trace/trace_builder.h"
+
+#include "engine/store/files.h"
+#include "engine/trace/hooked_process.h"
+
+namespace fragscope {
+namespace {
+
+using hook::RecordType;
+
+/// Against a target that makes heaps, or tries to replace itself, without end.
+constexpr std::size_t mostHeaps = 1024;
+constexpr std::size_t mostNotes = 20;
+
+/// A call that is about to fail may be given any number.
+std::uint64_t bounded(hook::Word number) {
+    return std::min(number, highestCeiling);
+}
+
+} // namespace
+
+Failure* TraceBuilder::take(const Record& record) {
+    switch (record.heading.type) {
+    case RecordType::Event: takeEvent(record); break;
+    case RecordType::Failure:
+    case RecordType::CapturedFailure: return takeFailure(record);
+    case RecordType::Stack:
+        stacks_.addStack(record.word(0), record.payload.subspan(record.payload.empty() ? 0 : 1));
+        break;
+    case RecordType::Module: takeModule(record); break;
+    case RecordType::Heap: takeHeap(record); break;
+    case RecordType::Attach: takeAttach(record); break;
+    case RecordType::Leave: takeLeave(record); break;
+    case RecordType::Start:
+    case RecordType::Exit: break;
+    }
+    return nullptr;
+}
+
+void TraceBuilder::takeEvent(const Record& record) {
+    const hook::Fields fields = record.fields();
+    writer_.add(Event{.action = record.heading.action,
+                      .call = record.heading.call,
+                      .isInferred = record.heading.flag,
+                      .stack = fields.stack == 0 ? 0 : stacks_.idOf(fields.stack),
+                      .thread = static_cast<std::uint32_t>(fields.thread),
+                      .address = bounded(fields.address),
+                      .size = bounded(fields.size),
+                      .heap = bounded(fields.heap),
+                      .time = static_cast<std::int64_t>(bounded(fields.time))});
+}
+
+Failure* TraceBuilder::takeFailure(const Record& record) {
+    const hook::Fields fields = record.fields();
+    const StackId stack = stacks_.idOf(fields.stack);
+    std::vector<Failure>& failures = info().failures;
+    ++info().failureCount;
+    auto failure = std::ranges::find(failures, stack, &Failure::stack);
+    if (failure != failures.end()) {
+        ++failure->count;
+    } else if (failures.size() < hook::mostFailuresCaptured) {
+        failure = failures.insert(failure, {.call = record.heading.call,
+                                            .size = bounded(fields.size),
+                                            .reserveOnly = record.heading.flag,
+                                            .isChange = record.heading.action == Action::Change,
+                                            .window = {bounded(fields.address), bounded(fields.windowEnd)},
+                                            .error = std::system_category().message(static_cast<int>(fields.error)),
+                                            .stack = stack,
+                                            .thread = static_cast<std::uint32_t>(fields.thread),
+                                            .time = static_cast<std::int64_t>(bounded(fields.time))});
+    }
+    const bool isWaiting = record.heading.type == RecordType::CapturedFailure;
+    return isWaiting && failure != failures.end() && failure->captureNumber == 0 ? &*failure : nullptr;
+}
+
+// The loader names a library by the link that it found, and the map by the file itself.
+void TraceBuilder::takeModule(const Record& record) {
+    std::string path = record.textAfter(3);
+    std::error_code missing;
+    if (const auto resolved = std::filesystem::canonical(pathFromUtf8(path), missing); !missing) {
+        path = toUtf8(resolved);
+    }
+    if (record.heading.flag) {
+        info().program = path;
+    }
+    stacks_.addModule({record.word(0), record.word(1)}, record.word(2), std::move(path));
+}
+
+void TraceBuilder::takeHeap(const Record& record) {
+    std::vector<HeapSetting>& heaps = info().heaps;
+    const Address handle = bounded(record.word(0));
+    std::erase_if(heaps, [handle](const HeapSetting& heap) { return heap.handle == handle; });
+    if (record.word(1) < enumCount<HeapMode> && heaps.size() < mostHeaps) {
+        heaps.push_back({handle, static_cast<HeapMode>(record.word(1)), record.heading.flag});
+    }
+}
+
+void TraceBuilder::takeAttach(const Record& record) {
+    if (std::exchange(wasAttached_, true)) {
+        endProgram();
+    }
+    ring_ = {record.word(0), record.word(1)};
+}
+
+void TraceBuilder::takeLeave(const Record& record) {
+    endProgram();
+    if (info().notes.size() < mostNotes) {
+        info().notes.push_back(describe(static_cast<hook::Obstacle>(record.word(0)), record.textAfter(1)) +
+                               " Once the program became that one, only captures were recorded.");
+    }
+}
+
+void TraceBuilder::endProgram() {
+    const std::int64_t now = timeNow() * 1000;
+    writer_.add(Event{.action = Action::Unmap, .call = Call::Exec, .size = highestCeiling, .time = now});
+    writer_.add(Event{.action = Action::DestroyHeap, .call = Call::Exec});
+    stacks_.forgetModules();
+    ring_ = {};
+}
+
+} // namespace fragscope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/model/trace.h"
+#include "engine/trace/hooked_process.h"
+
+namespace fragscope {
+
+struct TracePlan {
+    /// Its options follow from those below.
+    Launch launch;
+    TraceOptions options;
+    std::filesystem::path output;
+    /// Between captures. It backs off as a recording's does.
+    Duration every = std::chrono::seconds(1);
+    /// These two are called on the tracing thread, and may be unset. The first gets each note as it is made.
+    std::function<void(const std::string&)> onNote;
+    /// Once the file can be opened.
+    std::function<void()> onFirstWrite;
+};
+
+/// Runs the command and writes its trace, until it ends. If `stop` is cancelled first, the file is closed and the
+/// program goes on untraced, so there is no exit status. If the file cannot be written to any more, the program goes
+/// on too, and a note says so.
+Result<TraceInfo> trace(const TracePlan& plan, const Progress& stop);
+
+} // namespace fragscope
