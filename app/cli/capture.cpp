@@ -12,7 +12,7 @@ Result<ExitStatus> run(const Arguments& arguments) {
     std::vector<TitledCapture> captures;
     Report report{.fields = {{"file", "", Format::Path, arguments.value(outputOption)}}};
     for (const std::string& name : arguments.values("SOURCE")) {
-        const auto source = open(name, arguments, true);
+        const auto source = open(name, arguments, {.wholeFile = true});
         if (!source) {
             return fail(source.error());
         }

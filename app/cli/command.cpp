@@ -42,12 +42,11 @@ std::vector<Parameter> withSourceOptions(std::vector<Parameter> parameters) {
     return parameters;
 }
 
-Result<OpenedSource> open(const std::string& source, const Arguments& arguments, bool wholeFile) {
+Result<OpenedSource> open(const std::string& source, const Arguments& arguments, SourceOptions options) {
     Progress progress;
-    SourceOptions options{.detail = enumNamed<Detail>(arguments.value("--detail")).value_or(Detail::Counters),
-                          .process = arguments.value("--process"),
-                          .wholeFile = wholeFile,
-                          .bits = parseNumber<int>(arguments.value("--bits"))};
+    options.detail = enumNamed<Detail>(arguments.value("--detail")).value_or(Detail::Counters);
+    options.process = arguments.value("--process");
+    options.bits = parseNumber<int>(arguments.value("--bits"));
     auto opened = readOption(arguments, "--ceiling", parseSize, options.ceiling)
                       .and_then([&] { return probeFor(arguments); })
                       .and_then([&](const ProbePtr& machine) {
@@ -91,6 +90,9 @@ std::vector<std::string> warningsOf(const OpenedSource& source) {
     if (!source.unfinished.empty()) {
         warnings.push_back(source.unfinished);
     }
+    if (source.traced) {
+        std::ranges::copy(fragscope::warningsOf(*source.traced), std::back_inserter(warnings));
+    }
     if (source.inferred) {
         warnings.emplace_back("If what was inferred is wrong, set it with --bits or --ceiling.");
     }
@@ -104,16 +106,34 @@ void printWarnings(std::span<const std::string> warnings) {
 }
 
 Result<ExitStatus> reportOnSource(const Arguments& arguments,
-                                  const std::function<Result<Report>(const OpenedSource&)>& makeReport) {
-    return open(arguments.value("SOURCE"), arguments).and_then([&](const OpenedSource& source) -> Result<ExitStatus> {
-        if (source.isLive() && arguments.has("--process")) {
-            return fail(Cause::BadInput, "--process picks from a file, and this source is a live process.");
-        }
-        return makeReport(source).and_then([&](Report&& report) {
-            report.warnings = warningsOf(source);
-            return print(report, arguments);
+                                  const std::function<Result<Report>(const OpenedSource&)>& makeReport,
+                                  const SourceOptions& options) {
+    return open(arguments.value("SOURCE"), arguments, options)
+        .and_then([&](const OpenedSource& source) -> Result<ExitStatus> {
+            if (source.isLive() && arguments.has("--process")) {
+                return fail(Cause::BadInput, "--process picks from a file, and this source is a live process.");
+            }
+            return makeReport(source).and_then([&](Report&& report) {
+                report.warnings = warningsOf(source);
+                return print(report, arguments);
+            });
         });
-    });
+}
+
+Parameter traceParameter() {
+    return {"FILE", Parameter::Arity::Required, "A trace, or FILE@N for its capture N (default: the last)"};
+}
+
+Result<ExitStatus> reportOnTrace(const Arguments& arguments,
+                                 const std::function<Result<Report>(const OpenedSource&)>& makeReport) {
+    Arguments asSource = arguments;
+    asSource.set("SOURCE", arguments.values("FILE"));
+    const auto ifTraced = [&](const OpenedSource& source) {
+        return source.traced ? makeReport(source)
+                             : fail(Cause::BadInput, arguments.value("FILE") + " is not a trace.",
+                                    R"(Make one with "fragscope-cli trace -o FILE -- COMMAND".)");
+    };
+    return reportOnSource(asSource, ifTraced, {.withTrace = true});
 }
 
 } // namespace fragscope::cli

@@ -7,7 +7,8 @@
 
 namespace fragscope::cli {
 
-enum class ExitStatus : std::uint8_t { Done = 0, NegativeAnswer = 1, Error = 2 };
+/// "trace" exits with whatever its command did.
+enum class ExitStatus : int { Done = 0, NegativeAnswer = 1, Error = 2 }; // NOLINT(performance-enum-size)
 
 /// Commands describe their arguments as data, so that only main.cpp has to compile the parser.
 struct Parameter {
@@ -50,9 +51,11 @@ struct Command {
 Command blockersCommand();
 Command captureCommand();
 Command diffCommand();
+Command eventsCommand();
 Command explainCommand();
 Command exportCommand();
 Command fitCommand();
+Command heapCommand();
 Command listCommand();
 Command modulesCommand();
 Command queryCommand();
@@ -61,6 +64,8 @@ Command recordCommand();
 Command regionsCommand();
 Command serveCommand();
 Command summaryCommand();
+Command traceCommand();
+Command trialCommand();
 
 template <typename Enum>
 std::vector<std::string> choicesOf() {
@@ -90,7 +95,7 @@ Result<ProbePtr> probeFor(const Arguments& arguments);
 Parameter sourceParameter(std::string name = "SOURCE");
 /// Each adds the options that the function below it reads.
 std::vector<Parameter> withSourceOptions(std::vector<Parameter> parameters);
-Result<OpenedSource> open(const std::string& source, const Arguments& arguments, bool wholeFile = false);
+Result<OpenedSource> open(const std::string& source, const Arguments& arguments, SourceOptions options = {});
 
 std::vector<Parameter> withOutputOptions(std::vector<Parameter> parameters);
 Result<ExitStatus> print(const Report& report, const Arguments& arguments);
@@ -101,6 +106,12 @@ void printWarnings(std::span<const std::string> warnings);
 
 /// The whole of a command that reports on one SOURCE.
 Result<ExitStatus> reportOnSource(const Arguments& arguments,
-                                  const std::function<Result<Report>(const OpenedSource&)>& makeReport);
+                                  const std::function<Result<Report>(const OpenedSource&)>& makeReport,
+                                  const SourceOptions& options = {});
+
+/// The same for one that reports on a trace, which is its FILE.
+Parameter traceParameter();
+Result<ExitStatus> reportOnTrace(const Arguments& arguments,
+                                 const std::function<Result<Report>(const OpenedSource&)>& makeReport);
 
 } // namespace fragscope::cli

@@ -20,12 +20,13 @@ Result<ExitStatus> run(const Arguments& arguments) {
         return growthIn(source).map([&](const std::optional<Finding>& growth) {
             const Capture& capture = *source.chosen().capture;
             const Summary summary = summarize(capture);
-            const Explanation explanation = including(explain(capture, summary), growth);
+            const Explanation explanation =
+                including(including(explain(capture, summary), growth), source.traced.get());
             found = !explanation.findings.empty();
             return findingsReport(explanation, summary.figures);
         });
     };
-    return reportOnSource(arguments, makeReport).map([&](ExitStatus printed) {
+    return reportOnSource(arguments, makeReport, {.withTrace = true}).map([&](ExitStatus printed) {
         return found && arguments.has("--check") ? ExitStatus::NegativeAnswer : printed;
     });
 }

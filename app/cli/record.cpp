@@ -157,7 +157,7 @@ Result<ExitStatus> record(const Arguments& arguments, const ProbePtr& probe, Rec
     catchInterruptions();
     std::unique_ptr<Subprocess> launched;
     if (arguments.has("COMMAND")) {
-        auto started = Subprocess::start(arguments.values("COMMAND"), Subprocess::Streams::Inherited);
+        auto started = Subprocess::start(arguments.values("COMMAND"), {Subprocess::Streams::Inherited});
         if (!started) {
             return fail(started.error());
         }

@@ -9,7 +9,10 @@ function(fragscope_demo suffix)
     set_target_properties(${plugin} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
     fragscope_windows_file(${plugin} "The fragscope demo's library" STANDALONE)
 
-    add_executable(${program} main.cpp shapes.cpp shapes_${fragscope_os}.cpp steps.cpp system_${fragscope_os}.cpp)
+    add_executable(${program} main.cpp shapes.cpp shapes_${fragscope_os}.cpp shapes_traced.cpp steps.cpp
+                   system_${fragscope_os}.cpp)
+    # Lines and frames for a trace to show. Wine reads no later DWARF.
+    target_compile_options(${program} PRIVATE -gdwarf-4 -g1 -fno-omit-frame-pointer)
     target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})
     target_compile_definitions(${program} PRIVATE FRAGSCOPE_DEMO_PLUGIN="$<TARGET_FILE_NAME:${plugin}>")
     target_link_libraries(${program} PRIVATE CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})

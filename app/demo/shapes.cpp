@@ -153,6 +153,7 @@ std::vector<Shape> allShapes() {
         {"window", "Reserve a page inside a range that is needed whole", 0, window},
     };
     std::ranges::copy(shapesOfThisSystem(), std::back_inserter(all));
+    std::ranges::copy(shapesForTracing(), std::back_inserter(all));
     return all;
 }
 

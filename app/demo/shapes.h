@@ -19,6 +19,9 @@ struct Shape {
 
 const std::vector<Shape>& shapes();
 
+/// Those among them that are made for "trace" and "trial".
+std::vector<Shape> shapesForTracing();
+
 /// Those among them that only Linux, or only Windows, can take on.
 std::vector<Shape> shapesOfThisSystem();
 

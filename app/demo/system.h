@@ -13,6 +13,14 @@ enum class Access : std::uint8_t { None, Read, ReadWrite };
 
 std::size_t pageSize();
 
+struct Gap {
+    std::uintptr_t start = 0;
+    std::size_t size = 0;
+};
+
+/// The longest run of free addresses.
+Gap largestGap();
+
 /// Wherever the system chooses. Empty if it refuses.
 Block tryAllocate(std::size_t size, Access access);
 /// False if it is taken.

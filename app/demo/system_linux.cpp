@@ -9,6 +9,7 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <fstream>
 #include <stdexcept>
 #include <system_error>
 #include <vector>
@@ -30,6 +31,18 @@ void check(int result, const char* call) {
 
 std::size_t pageSize() {
     return static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+}
+
+Gap largestGap() {
+    Gap largest;
+    std::ifstream maps("/proc/self/maps");
+    std::uintptr_t previousEnd = 0;
+    for (std::string line; std::getline(maps, line) && !line.ends_with("[vsyscall]");) {
+        const auto start = static_cast<std::uintptr_t>(std::stoull(line, nullptr, 16));
+        largest = start - previousEnd > largest.size ? Gap{previousEnd, start - previousEnd} : largest;
+        previousEnd = static_cast<std::uintptr_t>(std::stoull(line.substr(line.find('-') + 1), nullptr, 16));
+    }
+    return largest;
 }
 
 Block tryAllocate(std::size_t size, Access access) {

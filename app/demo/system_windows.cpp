@@ -30,6 +30,18 @@ std::size_t pageSize() {
     return system.dwPageSize;
 }
 
+Gap largestGap() {
+    Gap largest;
+    MEMORY_BASIC_INFORMATION block{};
+    for (const char* next = nullptr; ::VirtualQuery(next, &block, sizeof(block)) != 0;
+         next = static_cast<const char*>(block.BaseAddress) + block.RegionSize) {
+        if (block.State == MEM_FREE && block.RegionSize > largest.size) {
+            largest = {reinterpret_cast<std::uintptr_t>(block.BaseAddress), block.RegionSize};
+        }
+    }
+    return largest;
+}
+
 Block tryAllocate(std::size_t size, Access access) {
     void* const start =
         ::VirtualAlloc(nullptr, size, MEM_RESERVE | (access == Access::None ? 0 : MEM_COMMIT), protectionFor(access));

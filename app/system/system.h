@@ -2,6 +2,7 @@
 
 #include "engine/model/progress.h"
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,11 @@ std::vector<std::string> startProgram(int argc, char** argv);
 /// For the window, once it has nothing more to print. On Windows, closing the console would otherwise kill it.
 void leaveConsole();
 
+/// Whether Ctrl+C is meant for this program, or for one that it runs in the same terminal.
+enum class Keyboard : std::uint8_t { IsOurs, IsTheChilds };
+
 /// From now on, Ctrl+C and a request to end only cancel interruption(). A second one ends the program as usual.
-void catchInterruptions();
+void catchInterruptions(Keyboard keyboard = Keyboard::IsOurs);
 inline Progress& interruption() {
     static constinit Progress progress;
     return progress;

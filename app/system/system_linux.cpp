@@ -10,6 +10,16 @@
 
 namespace fragscope {
 
+namespace {
+
+void catchUnlessIgnored(int signal, const struct sigaction& action) {
+    if (struct sigaction old{}; ::sigaction(signal, nullptr, &old) == 0 && old.sa_handler != SIG_IGN) {
+        ::sigaction(signal, &action, nullptr);
+    }
+}
+
+} // namespace
+
 std::vector<std::string> startProgram(int argc, char** argv) {
     // Past a file-size limit, fail and clean up as on a full disk.
     std::signal(SIGXFSZ, SIG_IGN);
@@ -20,16 +30,26 @@ std::vector<std::string> startProgram(int argc, char** argv) {
     return {argv + (argc > 0 ? 1 : 0), argv + argc};
 }
 
-void catchInterruptions() {
+void catchInterruptions(Keyboard keyboard) {
     struct sigaction action{};
     action.sa_handler = [](int) { interruption().cancel(); };
     action.sa_flags = SA_RESETHAND | SA_RESTART;
-    ::sigaction(SIGINT, &action, nullptr);
     ::sigaction(SIGTERM, &action, nullptr);
     // Under nohup, a hang-up is to be ignored.
-    if (struct sigaction old{}; ::sigaction(SIGHUP, nullptr, &old) == 0 && old.sa_handler != SIG_IGN) {
-        ::sigaction(SIGHUP, &action, nullptr);
+    catchUnlessIgnored(SIGHUP, action);
+    if (keyboard == Keyboard::IsOurs) {
+        ::sigaction(SIGINT, &action, nullptr);
+        return;
     }
+    // A handler, since the child would inherit an ignored signal. What the terminal sends comes from the kernel.
+    action.sa_sigaction = [](int, siginfo_t* origin, void*) {
+        if (origin->si_code == SI_USER) {
+            interruption().cancel();
+        }
+    };
+    action.sa_flags = SA_SIGINFO | SA_RESTART;
+    catchUnlessIgnored(SIGINT, action);
+    catchUnlessIgnored(SIGQUIT, action);
 }
 
 bool errorsGoToTerminal() {

@@ -31,6 +31,10 @@ BOOL WINAPI onConsoleEvent(DWORD event) {
     return isFirst ? TRUE : FALSE;
 }
 
+BOOL WINAPI ignoreKeys(DWORD event) {
+    return event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT ? TRUE : FALSE;
+}
+
 } // namespace
 
 std::vector<std::string> startProgram(int /*argc*/, char** /*argv*/) {
@@ -57,8 +61,12 @@ std::vector<std::string> startProgram(int /*argc*/, char** /*argv*/) {
     return arguments;
 }
 
-void catchInterruptions() {
+void catchInterruptions(Keyboard keyboard) {
     ::SetConsoleCtrlHandler(onConsoleEvent, TRUE);
+    // The last to be added is asked first.
+    if (keyboard == Keyboard::IsTheChilds) {
+        ::SetConsoleCtrlHandler(ignoreKeys, TRUE);
+    }
 }
 
 bool errorsGoToTerminal() {

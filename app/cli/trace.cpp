@@ -1,0 +1,86 @@
+#include "app/cli/command.h"
+#include "app/system/system.h"
+#include "engine/model/text.h"
+#include "engine/model/units.h"
+#include "engine/store/files.h"
+#include "engine/trace/tracer.h"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+namespace fragscope::cli {
+namespace {
+
+// Standard output is the command's.
+void say(std::string_view sentence) {
+    std::cerr << "fragscope-cli: " << printable(sentence) << '\n';
+}
+
+void sayFailures(const std::string& path, const TraceInfo& info) {
+    Progress progress;
+    const auto source = openSource(path, {.withTrace = true}, progress);
+    std::uint64_t told = 0;
+    for (std::size_t i = 0; source && source->traced && i < source->traced->failures.size(); ++i) {
+        say(source->traced->failures[i].text);
+        told += info.failures[i].count;
+    }
+    if (told < info.failureCount) {
+        say(fmt::format("{} failed elsewhere.",
+                        formatCount(info.failureCount - told, told > 0 ? "more call" : "call")));
+    }
+}
+
+void sayHeapModes(const TraceInfo& info) {
+    for (const HeapSetting& heap : info.heaps) {
+        say(fmt::format(R"({} ran in the mode "{}"{}.)",
+                        heap.handle == 0 ? "malloc" : "The heap " + formatAddress(heap.handle), nameOf(heap.mode),
+                        heap.isRounded ? ", with requests rounded to size classes" : ""));
+    }
+}
+
+ExitStatus sumUp(const std::string& path, const TraceInfo& info) {
+    if (info.options.lowFrag) {
+        sayHeapModes(info);
+    }
+    if (info.failureCount > 0) {
+        sayFailures(path, info);
+    }
+    say(fmt::format("Traced {} into {}, and lost {}.{}", formatCount(info.eventCount, "event"), path,
+                    info.lost == 0 ? "none" : formatCount(static_cast<std::int64_t>(info.lost)),
+                    info.exitStatus ? "" : " The program is still running."));
+    return static_cast<ExitStatus>(info.exitStatus.value_or(0));
+}
+
+Result<ExitStatus> run(const Arguments& arguments) {
+    if (!arguments.has("COMMAND")) {
+        return fail(Cause::BadInput, "There is nothing to trace.", "Give a command after --.");
+    }
+    const std::string path = arguments.value(outputOption);
+    const bool allStacks = arguments.has("--all-stacks");
+    TracePlan plan{.launch = {arguments.values("COMMAND")},
+                   .options = {arguments.has("--heap") || allStacks, allStacks, arguments.has("--low-frag")},
+                   .output = pathFromUtf8(path),
+                   .onNote = [](const std::string& note) { printWarnings({&note, 1}); }};
+    catchInterruptions(Keyboard::IsTheChilds);
+    return readOption(arguments, "--every", parseDuration, plan.every)
+        .and_then([&] { return trace(plan, interruption()); })
+        .map([&](const TraceInfo& info) { return sumUp(path, info); });
+}
+
+} // namespace
+
+Command traceCommand() {
+    using enum Parameter::Arity;
+    return {"trace",
+            "Run a command, and record its calls for memory with their stacks",
+            {{"COMMAND", AfterDashes, "The command to run. fragscope-cli exits as it does"},
+             {outputOption, Required, "The file to write", "FILE"},
+             {"--heap", Flag, "Also record every block of the heap, with a sample of the stacks"},
+             {"--all-stacks", Flag, "The same, with the stack of every block"},
+             {"--low-frag", Flag, "Round requests up to size classes, and set the heaps up to fragment less"},
+             {"--every", Optional, "The interval between captures (default: 1s)", "TIME"}},
+            run};
+}
+
+} // namespace fragscope::cli
