@@ -1,6 +1,6 @@
 # What is drawn where, with no Qt in it.
 fragscope_layer(render USES model SOURCES
-    cells.cpp labels.cpp map_layer.cpp palette.cpp projection.cpp residency.cpp scale.cpp shading.cpp)
+    cells.cpp heap_index.cpp labels.cpp map_layer.cpp palette.cpp projection.cpp residency.cpp scale.cpp shading.cpp)
 
 if(FRAGSCOPE_GUI)
     fragscope_layer(map_view USES model render SOURCES

@@ -17,6 +17,8 @@ std::vector<MapCell> resolveCells(const MapLayer& layer, const Projection& proje
             layer.resolvePages(cell, range, hint);
             // Here the change that matters is that of the pages.
             cell.changed = false;
+        } else {
+            layer.resolveHeap(cell, range);
         }
         if (!cell.isOutside()) {
             cell.folded =

@@ -10,8 +10,10 @@ constexpr std::size_t mostMarksTried = 4;
 
 } // namespace
 
-MapLayer::MapLayer(CapturePtr capture, Range largestFree, RangeSet changed, RangeSet paged)
-    : capture_(std::move(capture)), largestFree_(largestFree), changed_(std::move(changed)), paged_(std::move(paged)) {
+MapLayer::MapLayer(CapturePtr capture, Range largestFree, RangeSet changed, RangeSet paged,
+                   std::optional<HeapIndex> heap)
+    : capture_(std::move(capture)), largestFree_(largestFree), changed_(std::move(changed)), paged_(std::move(paged)),
+      heap_(std::move(heap)) {
     if (capture_->pages()) {
         residency_.emplace(*capture_->pages());
     }
@@ -73,6 +75,12 @@ void MapLayer::resolvePages(MapCell& cell, Range range, std::size_t hint) const 
     cell.pages = residency_ ? residency_->mixIn(range, usedBytesIn(range, {hint, regionAt(range.end - 1, hint) + 1}))
                             : mixOfRegion(*capture_, cell.region);
     cell.paged = !paged_.within(range).empty();
+}
+
+void MapLayer::resolveHeap(MapCell& cell, Range range) const {
+    if (heap_ && !cell.isOutside() && capture_->regions()[cell.region].isUsed()) {
+        cell.heap = heap_->mixIn(range.intersection(capture_->regions()[cell.region].range));
+    }
 }
 
 // Doubling steps, because the next cell's region is nearly always close by.

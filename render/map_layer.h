@@ -1,5 +1,6 @@
 #pragma once
 
+#include "render/heap_index.h"
 #include "render/residency.h"
 
 namespace fragscope {
@@ -22,6 +23,9 @@ struct MapCell {
     ResidentMix pages;
     bool paged = false;
 
+    /// Set only by MapLayer::resolveHeap().
+    std::optional<HeapMix> heap;
+
     bool isOutside() const { return region == outside; }
 };
 
@@ -30,7 +34,8 @@ struct MapCell {
 class MapLayer {
 public:
     /// `paged` are the pages that are in memory here and not on the other side.
-    MapLayer(CapturePtr capture, Range largestFree, RangeSet changed = {}, RangeSet paged = {});
+    MapLayer(CapturePtr capture, Range largestFree, RangeSet changed = {}, RangeSet paged = {},
+             std::optional<HeapIndex> heap = {});
 
     const Capture& capture() const { return *capture_; }
     Range largestFree() const { return largestFree_; }
@@ -44,6 +49,8 @@ public:
     MapCell resolve(Range range, const RangeSet& selection, std::size_t& hint) const;
     /// Adds what the pages are to a cell that resolve() gave for this range, with the hint that it left.
     void resolvePages(MapCell& cell, Range range, std::size_t hint) const;
+    /// Adds what it holds of a traced heap, if anything.
+    void resolveHeap(MapCell& cell, Range range) const;
 
 private:
     /// What lies before, and at or after, a region.
@@ -65,6 +72,7 @@ private:
     RangeSet changed_;
     RangeSet paged_;
     std::optional<ResidencyIndex> residency_;
+    std::optional<HeapIndex> heap_;
     /// One for each region, and one for the end.
     std::vector<Prefix> prefixes_;
 };

@@ -153,6 +153,12 @@ Rgb Palette::colourOf(const Region& region, ResidentMix pages) const {
                  std::lerp(faintestPresence, 1.0, pages.share / 255.0));
 }
 
+Rgb Palette::colourOf(Rgb live, HeapMix heap) const {
+    constexpr double holeFade = 0.8;
+    constexpr double sparsestFade = 0.35;
+    return blend(live, colours.free, heap.liveShare == 0 ? holeFade : sparsestFade * (255 - heap.liveShare) / 255);
+}
+
 std::vector<LegendEntry> Palette::legend(Os os) const {
     std::vector<LegendEntry> entries{{"Free", colours.free}, {"Reserved", colours.reserved}};
     if (colouring == Colouring::ByKind) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "render/heap_index.h"
 #include "render/residency.h"
 
 namespace fragscope {
@@ -56,6 +57,8 @@ struct Palette {
     Rgb colourOf(const Capture& capture, const Region& region) const;
     /// For a used region, by residency. However little of it is in memory, that shows.
     Rgb colourOf(const Region& region, ResidentMix pages) const;
+    /// `live` paled by the share of holes. However small a block is, it shows.
+    Rgb colourOf(Rgb live, HeapMix heap) const;
     std::vector<LegendEntry> legend(Os os) const;
 };
 

@@ -92,6 +92,10 @@ std::vector<Texel> fill(const MapLayer& layer, std::span<const MapCell> cells, c
         if (palette.colouring == Colouring::ByResidency && region.isUsed()) {
             texel.colour = cell.paged ? colours.change : palette.colourOf(region, cell.pages);
         }
+        if (cell.heap && palette.colouring == Colouring::ByKind) {
+            texel.colour = palette.colourOf(texel.colour, *cell.heap);
+            texel.style |= cell.heap->startsBlock ? Texel::separated : 0;
+        }
         if (cell.usedShare < 255) {
             texel.colour = blend(texel.colour, colours.free, sparseFade * (255 - cell.usedShare) / 255);
         }

@@ -68,6 +68,8 @@ void Actions::fillProcess(QMenu& menu) {
     pickProcess = add(menu, tr("&Pick process…"), Qt::CTRL | Qt::Key_P, tr("Pick process…"),
                       tr("Show or hide the list of processes"));
     pickProcess->setCheckable(true);
+    trace =
+        add(menu, tr("Launch and t&race…"), Qt::CTRL | Qt::Key_T, {}, tr("Run a program, and see who allocates what"));
     system = add(menu, tr("&System"), Qt::CTRL | Qt::Key_Y, {},
                  tr("Show or hide all processes over time, here or on other machines"));
     system->setCheckable(true);

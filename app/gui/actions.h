@@ -27,6 +27,7 @@ struct Actions {
     QAction* search = nullptr;
 
     QAction* pickProcess = nullptr;
+    QAction* trace = nullptr;
     QAction* system = nullptr;
     QAction* capture = nullptr;
     QAction* live = nullptr;

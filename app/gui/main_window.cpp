@@ -178,6 +178,12 @@ void MainWindow::connectProcess() {
     connect(actions_.remove, &QAction::triggered, this, [this] { removeCapture(session_.activeId()); });
     connect(&workspace_->strip(), &CaptureStrip::removeRequested, this, &MainWindow::removeCapture);
     connect(actions_.demo, &QAction::triggered, &demo_, &DemoRunner::start);
+    connect(actions_.trace, &QAction::triggered, this, [this] {
+        if (const auto plan = askWhatToTrace(this, preferences_.traceCommand)) {
+            tracing_.start(*plan);
+        }
+    });
+    connect(&tracing_, &TraceRunner::runningChanged, actions_.trace, &QAction::setDisabled);
 }
 
 void MainWindow::connectSystem() {
@@ -296,7 +302,13 @@ void MainWindow::showState() {
 void MainWindow::showCaptureWarnings() {
     std::vector<std::string> warnings;
     for (const CaptureId id : session_.shown()) {
-        std::ranges::copy(session_.find(id)->capture->info().warnings, std::back_inserter(warnings));
+        const OpenCapture& open = *session_.find(id);
+        std::ranges::copy(open.capture->info().warnings, std::back_inserter(warnings));
+        for (const std::string& warning : open.traced ? warningsOf(*open.traced) : std::vector<std::string>()) {
+            if (std::ranges::count(warnings, warning) == 0) {
+                warnings.push_back(warning);
+            }
+        }
     }
     // Under Live a warning comes and goes, and the map would jump with its banner.
     if (warnings != warningsShown_ && (!warnings.empty() || !capturer_.isLive())) {

@@ -5,6 +5,7 @@
 #include "app/gui/file_commands.h"
 #include "app/gui/state/machines.h"
 #include "app/gui/state/preferences.h"
+#include "app/gui/state/trace_runner.h"
 
 #include <QMainWindow>
 
@@ -72,6 +73,7 @@ private:
     Capturer capturer_{session_, timeline_, notices_};
     FileCommands files_{session_, capturer_, notices_, *this};
     DemoRunner demo_{capturer_, notices_};
+    TraceRunner tracing_{capturer_, notices_};
     Actions actions_{*this};
 
     StartPage* startPage_;

@@ -4,6 +4,7 @@
 #include "app/gui/theme.h"
 #include "app/gui/widgets/hover_card.h"
 #include "app/gui/widgets/legend.h"
+#include "app/gui/widgets/trace_lines.h"
 #include "engine/report/region_tables.h"
 #include "engine/report/writers.h"
 
@@ -36,7 +37,7 @@ MapArea::MapArea(Session& session, MapView::Renderer renderer, QWidget* parent)
     connect(map_, &MapView::viewportRequested, &session, &Session::setViewport);
     connect(map_, &MapView::hovered, &session, &Session::setHover);
     connect(map_, &MapView::picked, this, &MapArea::pick);
-    connect(map_, &MapView::activated, this, [this](const MapHit& hit) { session_.zoomTo(regionAt(hit)); });
+    connect(map_, &MapView::activated, this, [this](const MapHit& hit) { session_.zoomTo(blockAt(hit)); });
     connect(map_, &MapView::selectionCleared, this, [this] { session_.select({}); });
 }
 
@@ -71,6 +72,10 @@ void MapArea::showColours() {
         if (std::ranges::any_of(scene->sides, [](const Scene::Side& side) { return !side.summary.figures.free; })) {
             entries.insert(entries.begin(), {tr("Unknown").toStdString(), colours.colours.unknown});
         }
+        if (colouring_ == Colouring::ByKind && std::ranges::any_of(scene->sides, &Scene::Side::heap)) {
+            entries.push_back(
+                {tr("Hole in a heap").toStdString(), colours.colourOf(colours.colours.of(Type::Heap), HeapMix())});
+        }
         const bool byResidency = colouring_ == Colouring::ByResidency;
         if (byResidency && scene->pages.value_or(nullptr)) {
             entries.push_back({tr("Paged out (A) or in (B)").toStdString(), colours.colours.change});
@@ -89,13 +94,14 @@ void MapArea::showHover() {
     map_->setAccessibleDescription(hover ? card_->text() : QString());
 }
 
-Range MapArea::regionAt(const MapHit& hit) const {
-    const Capture& capture = *session_.scene()->sides[hit.pane].capture;
-    return capture.regions()[capture.regionAt(hit.address)].range;
+Range MapArea::blockAt(const MapHit& hit) const {
+    const Scene::Side& side = session_.scene()->sides[hit.pane];
+    const HeapBlock* const block = blockUnder(side, hit);
+    return block ? block->range() : side.capture->regions()[side.capture->regionAt(hit.address)].range;
 }
 
 void MapArea::pick(const MapHit& hit, bool extend) {
-    const Range picked = regionAt(hit);
+    const Range picked = blockAt(hit);
     const RangeSet& selection = *session_.selection();
     session_.select(extend ? selection.toggled(picked) : RangeSet({picked}));
 }

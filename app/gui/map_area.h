@@ -29,7 +29,7 @@ private:
     void showColours();
     void showHover();
     void pick(const MapHit& hit, bool extend);
-    Range regionAt(const MapHit& hit) const;
+    Range blockAt(const MapHit& hit) const;
 
     Session& session_;
     MapView* map_;

@@ -95,8 +95,11 @@ QLayout* StartPage::makePicker() {
 }
 
 QLayout* StartPage::makeSideColumn(const Actions& actions) {
-    QLabel* const pitch = faintLabel(tr("Watch a small program break up its address space, one step at a time."));
-    pitch->setWordWrap(true);
+    const auto wrapped = [](const QString& text) {
+        QLabel* const label = faintLabel(text);
+        label->setWordWrap(true);
+        return label;
+    };
     recent_->setAccessibleName(tr("Recent files"));
     recent_->setTextElideMode(Qt::ElideMiddle);
     recent_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -105,7 +108,12 @@ QLayout* StartPage::makeSideColumn(const Actions& actions) {
 
     auto* const column = new QVBoxLayout;
     column->setSpacing(16);
-    column->addWidget(makeCard(tr("New to fragscope?"), pitch, tr("Try the demo"), actions.demo));
+    column->addWidget(makeCard(tr("New to fragscope?"),
+                               wrapped(tr("Watch a small program break up its address space, one step at a time.")),
+                               tr("Try the demo"), actions.demo));
+    column->addWidget(makeCard(tr("Who allocated it?"),
+                               wrapped(tr("Run a program, and record its calls for memory with their stacks.")),
+                               tr("Launch and trace…"), actions.trace));
     column->addWidget(makeCard(tr("Recent files"), recent_, tr("Open a file…"), actions.open), 1);
     return column;
 }

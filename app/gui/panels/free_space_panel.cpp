@@ -31,7 +31,7 @@ RangeSet rangesToLight(const Fit& fit) {
 } // namespace
 
 FreeSpacePanel::FreeSpacePanel(Session& session, QWidget* parent)
-    : Panel(session, parent), fitBox_(new FitBox), histogram_(new Histogram) {
+    : Panel(session, parent), fitBox_(new FitBox), histogram_(new Histogram(tr("Free blocks by size"))) {
     auto* const pages = new TablePages;
     freeBlocks_ = pages->add(makeTable({.name = tr("Free blocks"),
                                         .columns = {"start", "size", "usable_bytes", "above"},

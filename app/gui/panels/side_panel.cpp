@@ -5,6 +5,7 @@
 #include "app/gui/panels/free_space_panel.h"
 #include "app/gui/panels/sql_panel.h"
 #include "app/gui/panels/table_panels.h"
+#include "app/gui/panels/trace_panel.h"
 #include "app/gui/theme.h"
 #include "app/gui/widgets/plain_text.h"
 #include "engine/model/units.h"
@@ -40,11 +41,14 @@ SidePanel::SidePanel(Session& session, const Actions& actions, QWidget* parent)
     tabs_->addTab(makeRegionsPanel(session), tr("Regions"));
     tabs_->addTab(diff, tr("Diff"));
     tabs_->addTab(new SqlPanel(session), tr("SQL"));
+    const int trace = tabs_->addTab(new TracePanel(session), tr("Trace"));
+    tabs_->setTabVisible(trace, false);
 
     for (int i = 0; i < tabs_->count(); ++i) {
         const QKeySequence keys(Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + i));
         tabs_->setTabToolTip(i, keys.toString(QKeySequence::NativeText));
-        new QShortcut(keys, this, this, [this, i] { tabs_->setCurrentIndex(i); });
+        new QShortcut(keys, this, this,
+                      [this, i] { tabs_->setCurrentIndex(tabs_->isTabVisible(i) ? i : tabs_->currentIndex()); });
     }
     QLabel* const side = plainLabel();
     side->setObjectName("side");
@@ -62,10 +66,15 @@ SidePanel::SidePanel(Session& session, const Actions& actions, QWidget* parent)
     footer->addWidget(side);
     column->addLayout(footer);
 
-    const auto refresh = [this, &session, diff, side, sum, findings] {
+    const auto refresh = [this, &session, diff, side, sum, findings, trace] {
         const std::size_t count =
             session.scene() ? session.scene()->sides[session.activeSide()].explanation->findings.size() : 0;
         tabs_->setTabText(findings, count == 0 ? tr("Findings") : tr("Findings (%1)").arg(count));
+        if (const bool isTraced = session.scene() && session.scene()->sides[session.activeSide()].traced;
+            isTraced != tabs_->isTabVisible(trace)) {
+            tabs_->setTabVisible(trace, isTraced);
+            tabs_->setCurrentIndex(isTraced && !session.scene()->diff ? trace : tabs_->currentIndex());
+        }
         const bool comparing = session.scene() && session.scene()->diff;
         if (!std::exchange(comparing_, comparing) && comparing) {
             tabs_->setCurrentWidget(diff);

@@ -100,6 +100,7 @@ void Capturer::start(const Opening& opening) {
     const auto work = [opening](Progress& progress) {
         SourceOptions options = opening.options;
         options.wholeFile = true;
+        options.withTrace = true;
         options.mostLoaded = mostCapturesListed;
         return opening.work(options, progress);
     };
@@ -129,7 +130,8 @@ CaptureId Capturer::addToSession(const OpenedSource& source, const Opening& open
         last = session_.add({.capture = capture,
                              .title = isNameless ? std::string(origin) : title,
                              .unsaved = source.path.empty(),
-                             .number = isPartOfFile ? source.entries[source.chosenEntry].number : 0});
+                             .number = isPartOfFile ? source.entries[source.chosenEntry].number : 0,
+                             .traced = capture == source.chosen().capture ? source.traced : nullptr});
     }
     if (source.isLive() && opening.options.machine != thisMachine()) {
         remote_.emplace_back(source.chosen().capture->process(), opening.options.machine);

@@ -10,7 +10,17 @@
 namespace fragscope::gui {
 
 /// A new notice replaces the last on its topic.
-enum class Topic : std::uint8_t { Opening, Unfinished, Target, Saving, CaptureWarnings, AddressSpace, Listening, Demo };
+enum class Topic : std::uint8_t {
+    Opening,
+    Unfinished,
+    Target,
+    Saving,
+    CaptureWarnings,
+    AddressSpace,
+    Listening,
+    Demo,
+    Tracing
+};
 
 struct Notice {
     /// Plain text.

@@ -36,6 +36,7 @@ Preferences Preferences::load() {
             .liveMilliseconds = std::max(shortestLiveMilliseconds,
                                          settings.value("liveMilliseconds", defaults.liveMilliseconds).toInt()),
             .remoteCommand = settings.value("remoteCommand").toString(),
+            .traceCommand = settings.value("traceCommand").toString(),
             .recentFiles = settings.value("recentFiles").toStringList()};
 }
 
@@ -48,6 +49,7 @@ void Preferences::save() const {
     settings.setValue("colouring", toText(colouring));
     settings.setValue("liveMilliseconds", liveMilliseconds);
     settings.setValue("remoteCommand", remoteCommand);
+    settings.setValue("traceCommand", traceCommand);
     settings.setValue("recentFiles", recentFiles);
 }
 

@@ -26,6 +26,7 @@ struct Preferences {
     Colouring colouring = Colouring::ByKind;
     int liveMilliseconds = 1000;
     QString remoteCommand;
+    QString traceCommand;
     /// Newest first.
     QStringList recentFiles;
 

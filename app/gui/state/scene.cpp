@@ -8,15 +8,30 @@ namespace {
 
 void analyse(Scene::Side& side, const Scene* previous) {
     for (const Scene::Side& known : previous ? std::span(previous->sides) : std::span<const Scene::Side>()) {
-        if (known.capture == side.capture && known.trend == side.trend) {
+        if (known.capture == side.capture && known.trend == side.trend && known.traced == side.traced) {
             side.summary = known.summary;
             side.explanation = known.explanation;
             return;
         }
     }
     side.summary = summarize(*side.capture);
+    const auto trend = side.trend ? std::optional(*side.trend) : std::nullopt;
     side.explanation = std::make_shared<const Explanation>(
-        including(explain(*side.capture, side.summary), side.trend ? std::optional(*side.trend) : std::nullopt));
+        including(including(explain(*side.capture, side.summary), trend), side.traced.get()));
+}
+
+std::optional<HeapIndex> indexOf(const HeapUse* heap) {
+    if (!heap) {
+        return std::nullopt;
+    }
+    std::vector<Range> blocks;
+    blocks.reserve(heap->blocks.size());
+    for (const HeapBlock& block : heap->blocks) {
+        if (block.size > 0) {
+            blocks.push_back(block.range());
+        }
+    }
+    return HeapIndex(heap->held, std::move(blocks));
 }
 
 } // namespace
@@ -38,7 +53,7 @@ ScenePtr buildScene(std::vector<Scene::Side> sides, ScaleMode mode, const Scene*
         scene.map.layers.push_back(
             std::make_shared<const MapLayer>(side.capture, side.summary.largestFreeBlock,
                                              scene.diff ? changedRanges(*scene.diff, *side.capture) : RangeSet(),
-                                             pages ? rangesOf(*pages, direction) : RangeSet()));
+                                             pages ? rangesOf(*pages, direction) : RangeSet(), indexOf(side.heap())));
     }
     scene.map.scale = std::make_shared<const Scale>(mode, captures);
     if (holdScale && previous != nullptr && previous->map.scale->canStandInFor(*scene.map.scale)) {

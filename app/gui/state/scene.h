@@ -2,6 +2,7 @@
 
 #include "engine/analysis/findings.h"
 #include "engine/analysis/page_diff.h"
+#include "engine/analysis/traces/moment.h"
 #include "render/map_scene.h"
 
 namespace fragscope::gui {
@@ -14,8 +15,13 @@ struct Scene {
         CaptureId id = 0;
         CapturePtr capture;
         std::shared_ptr<const Finding> trend;
+        /// Null unless it is from a trace.
+        TracedMomentPtr traced;
         Summary summary;
         std::shared_ptr<const Explanation> explanation;
+
+        /// Null unless its heap was traced.
+        const HeapUse* heap() const { return traced && traced->heap ? &*traced->heap : nullptr; }
     };
 
     /// One, or A and B.

@@ -159,8 +159,9 @@ void Session::rebuildScene(bool holdScale) {
         return;
     }
     std::vector<Scene::Side> sides;
-    std::ranges::transform(shown_, std::back_inserter(sides),
-                           [this](CaptureId id) { return Scene::Side{id, find(id)->capture, find(id)->trend}; });
+    std::ranges::transform(shown_, std::back_inserter(sides), [this](CaptureId id) {
+        return Scene::Side{id, find(id)->capture, find(id)->trend, find(id)->traced};
+    });
     sceneJob_.start([sides, mode = scaleMode(), previous = scene_,
                      holdScale](Progress&) { return buildScene(sides, mode, previous.get(), holdScale); },
                     [this](ScenePtr scene) { setScene(std::move(scene)); });

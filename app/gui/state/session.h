@@ -18,6 +18,7 @@ struct OpenCapture {
     std::size_t number = 0;
     /// What has kept growing up to it.
     std::shared_ptr<const Finding> trend;
+    TracedMomentPtr traced;
 };
 
 /// Owns the open captures, which are shown, the viewport, the selection and the hover. The map and the panels
@@ -93,6 +94,8 @@ Q_SIGNALS:
     void selectionChanged(const QObject* origin);
     void previewChanged();
     void hoverChanged();
+    /// A panel wants the capture with this number, of the file on the timeline.
+    void captureRequested(std::size_t number);
 
 private:
     template <typename Change>

@@ -65,6 +65,17 @@ Result<CapturePtr> load(const Track& track, const RecordingPtr& recording, const
                      : track.held[static_cast<std::size_t>(&entry - track.points.data())];
 }
 
+/// With what the trace says of it, if the file is one.
+Result<OpenCapture> loadWhole(const Track& track, const RecordingPtr& recording, const CaptureEntry& entry,
+                              Progress& progress) {
+    return load(track, recording, entry, progress).and_then([&](const CapturePtr& capture) {
+        return (recording ? recording->traceAt(entry, capture, progress) : nullptr)
+            .map([&](const TracedMomentPtr& traced) {
+                return OpenCapture{.capture = capture, .title = entry.title, .number = entry.number, .traced = traced};
+            });
+    });
+}
+
 } // namespace
 
 Timeline::Timeline(Session& session, Notices& notices, QObject* parent)
@@ -74,6 +85,11 @@ Timeline::Timeline(Session& session, Notices& notices, QObject* parent)
     connect(&playTimer_, &QTimer::timeout, this, &Timeline::playOn);
     connect(&followTimer_, &QTimer::timeout, this, &Timeline::catchUp);
     connect(&trendTimer_, &QTimer::timeout, this, &Timeline::findTrend);
+    connect(&session_, &Session::captureRequested, this, [this](std::size_t number) {
+        if (const Track* const shown = track()) {
+            seek(std::ranges::lower_bound(shown->points, number, {}, &CaptureEntry::number) - shown->points.begin());
+        }
+    });
     connect(&session_, &Session::capturesChanged, this, [this] {
         if (track_ && !session_.find(live_) && !session_.find(cursor_) && !session_.find(anchor_)) {
             reset();
@@ -181,20 +197,22 @@ void Timeline::loadWanted() {
     }
     const Seek where{std::min(wanted_->point, track_->points.size() - 1), wanted_->other};
     wanted_.reset();
-    loadJob_.start([track = track_, recording = recording_, where](
-                       Progress& progress) { return load(*track, recording, track->points[where.point], progress); },
-                   [this, where, entry = track_->points[where.point]](const Result<CapturePtr>& capture) {
-                       if (capture) {
-                           show(where, entry, *capture);
-                       } else {
-                           setPlaying(false);
-                           notices_.post(Topic::Opening, capture.error());
-                       }
-                       loadWanted();
-                   });
+    loadJob_.start(
+        [track = track_, recording = recording_, where](Progress& progress) {
+            return loadWhole(*track, recording, track->points[where.point], progress);
+        },
+        [this, where](const Result<OpenCapture>& capture) {
+            if (capture) {
+                show(where, *capture);
+            } else {
+                setPlaying(false);
+                notices_.post(Topic::Opening, capture.error());
+            }
+            loadWanted();
+        });
 }
 
-void Timeline::show(Seek where, const CaptureEntry& entry, const CapturePtr& capture) {
+void Timeline::show(Seek where, const OpenCapture& open) {
     constexpr int settlingMilliseconds = 300;
     const std::vector<CaptureId> shown = session_.shown();
     // Scrubbing moves B, also after the sides were swapped.
@@ -205,7 +223,6 @@ void Timeline::show(Seek where, const CaptureEntry& entry, const CapturePtr& cap
         !where.other && where.point + 1 >= track_->points.size() && session_.find(live_) != nullptr;
     CaptureId& moved = where.other ? anchor_ : cursor_;
     if (!isBackAtLive) {
-        const OpenCapture open{.capture = capture, .title = entry.title, .number = entry.number};
         moved = session_.find(moved) ? session_.replace(moved, open)
                                      : session_.add(open, where.other && !shown.empty() ? shown.back() : 0);
     }
@@ -276,7 +293,16 @@ void Timeline::catchUp() {
                 seek(track_->points.size() - 1);
             }
         }
+        // The last names come as a trace is closed.
+        if (const auto point = currentPoint(); point && update->second && showsOpenTrace() && !loadJob_.isRunning()) {
+            seek(*point);
+        }
     });
+}
+
+bool Timeline::showsOpenTrace() const {
+    const TracedMomentPtr& traced = session_.find(session_.shown().back())->traced;
+    return traced && !traced->trace->info.exitStatus;
 }
 
 void Timeline::findTrend() {

@@ -58,9 +58,10 @@ private:
     void setTrack(TrackPtr track);
     std::optional<std::size_t> currentPoint() const;
     void loadWanted();
-    void show(Seek where, const CaptureEntry& entry, const CapturePtr& capture);
+    void show(Seek where, const OpenCapture& open);
     void playOn();
     void catchUp();
+    bool showsOpenTrace() const;
     void findTrend();
 
     Session& session_;

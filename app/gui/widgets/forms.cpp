@@ -3,11 +3,15 @@
 #include "app/gui/widgets/dialogs.h"
 #include "app/gui/widgets/plain_text.h"
 #include "engine/model/units.h"
+#include "engine/store/files.h"
 #include "render/view/display_text.h"
 
+#include <QCheckBox>
 #include <QComboBox>
+#include <QDateTime>
 #include <QDialog>
 #include <QDialogButtonBox>
+#include <QFileDialog>
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPushButton>
@@ -37,6 +41,39 @@ public:
     QLineEdit& addLine(const QString& label, const QString& text, const QString& placeholder = {}) {
         QLineEdit& line = add(label, new QLineEdit(text));
         line.setPlaceholderText(placeholder);
+        return line;
+    }
+
+    /// With a button beside it. `choose` gives the new text, or nothing to keep the old.
+    QLineEdit& addChoosable(const QString& label, const QString& text, const QString& placeholder,
+                            const std::function<QString()>& choose) {
+        auto* const both = new QWidget;
+        auto* const line = new QLineEdit(text);
+        auto* const button = new QPushButton(tr("Choose…"));
+        line->setPlaceholderText(placeholder);
+        line->setAccessibleName(QString(label).remove('&'));
+        button->setAccessibleName(tr("Choose: %1").arg(line->accessibleName()));
+        button->setAutoDefault(false);
+        connect(button, &QPushButton::clicked, this, [line, choose] {
+            if (const QString chosen = choose(); !chosen.isEmpty()) {
+                line->setText(chosen);
+            }
+        });
+        auto* const row = new QHBoxLayout(both);
+        row->setContentsMargins({});
+        row->addWidget(line, 1);
+        row->addWidget(button);
+        both->setFocusProxy(line);
+        rows_->addRow(label, both);
+        return *line;
+    }
+
+    /// Only the file dialog sets it, since that asks before a file is replaced.
+    QLineEdit& addDestination(const QString& path, const QString& name) {
+        QLineEdit& line = addChoosable(tr("&Store in"), path, tr("No file"), [this, name] {
+            return askWhereToSave(this, tr("Store in"), name, tr("Captures"), "fragscope");
+        });
+        line.setReadOnly(true);
         return line;
     }
 
@@ -106,15 +143,7 @@ std::optional<CollectorOptions> askWhereToListen(QWidget* parent) {
     const QLineEdit& address = form.addLine(Form::tr("&Address"), defaultListenAddress);
     const QLineEdit& allowed =
         form.addLine(Form::tr("A&llowed senders"), {}, Form::tr("Such as 192.0.2.7, 10.0.0.0/8"));
-    QLineEdit& path = form.addLine(Form::tr("&Store in"), {}, Form::tr("No file"));
-    path.setReadOnly(true);
-    QPushButton& choose = form.add({}, new QPushButton(Form::tr("Choose a file…")));
-    choose.setAccessibleName(choose.text());
-    choose.setAutoDefault(false);
-    QObject::connect(&choose, &QPushButton::clicked, &form, [&] {
-        path.setText(
-            askWhereToSave(&form, Form::tr("Store what arrives"), "received", Form::tr("Captures"), "fragscope"));
-    });
+    const QLineEdit& path = form.addDestination({}, "received");
     const auto tryOut = [&] {
         return UdpReceiver::open(textOf(address), std::array{textOf(allowed)}).map([](const auto&) {});
     };
@@ -122,6 +151,48 @@ std::optional<CollectorOptions> askWhereToListen(QWidget* parent) {
         return std::nullopt;
     }
     return CollectorOptions{textOf(address), {textOf(allowed)}, path.text().toStdString()};
+}
+
+std::optional<TracePlan> askWhatToTrace(QWidget* parent, QString& command) {
+    Form form(parent, Form::tr("Launch and trace"),
+              Form::tr("Runs a program as it is, and records its calls for memory with their stacks. With debug "
+                       "information you also get files and lines."));
+    const QLineEdit& line =
+        form.addChoosable(Form::tr("&Command"), command, Form::tr("A program and its arguments"), [&form] {
+            const QString path =
+                QDir::toNativeSeparators(QFileDialog::getOpenFileName(&form, Form::tr("Program to trace")));
+            const QChar quote = path.contains('"') ? '\'' : '"';
+            return path.isEmpty() ? path : quote + path + quote;
+        });
+    const QLineEdit& folder =
+        form.addChoosable(Form::tr("Start &in"), {}, QDir::toNativeSeparators(QDir::currentPath()),
+                          [&form] { return QFileDialog::getExistingDirectory(&form, Form::tr("Start in")); });
+    QComboBox& depth = form.add(Form::tr("&Record"), new QComboBox);
+    depth.addItems({Form::tr("Mappings and failed calls"), Form::tr("Also the heap, with a sample of its stacks"),
+                    Form::tr("Also the heap, with every stack")});
+    QCheckBox& lowFrag = form.add({}, new QCheckBox(Form::tr("Run with &low-fragmentation settings")));
+    const QString name = QDateTime::currentDateTime().toString("'trace'-yyyyMMdd-HHmmss");
+    const QLineEdit& path =
+        form.addDestination(QDir::toNativeSeparators(QDir::home().filePath(name + ".fragscope")), name);
+
+    TracePlan plan;
+    const auto read = [&] {
+        plan.options = {depth.currentIndex() > 0, depth.currentIndex() > 1, lowFrag.isChecked()};
+        plan.output = pathFromUtf8(path.text().toStdString());
+        plan.launch.folder = textOf(folder);
+        return wordsOf(textOf(line), "Put a path that has spaces in quotes.")
+            .and_then([&](std::vector<std::string>&& words) {
+                plan.launch.command = std::move(words);
+                return textOf(folder).empty() || QFileInfo(folder.text().trimmed()).isDir()
+                           ? checkReplaceable(plan.output)
+                           : fail(Cause::NotFound, "There is no folder " + textOf(folder) + '.');
+            });
+    };
+    if (!form.ask(Form::tr("Launch"), read)) {
+        return std::nullopt;
+    }
+    command = line.text().trimmed();
+    return plan;
 }
 
 } // namespace fragscope::gui

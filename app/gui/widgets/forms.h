@@ -2,6 +2,7 @@
 
 #include "engine/monitor/collector.h"
 #include "engine/source/source.h"
+#include "engine/trace/tracer.h"
 
 #include <QString>
 
@@ -18,5 +19,8 @@ std::optional<SourceOptions> askForAddressSpace(QWidget* parent, SourceOptions o
 std::optional<QString> askForRemoteCommand(QWidget* parent, const QString& last);
 
 std::optional<CollectorOptions> askWhereToListen(QWidget* parent);
+
+/// `command` is the one to offer, and becomes the one that was given.
+std::optional<TracePlan> askWhatToTrace(QWidget* parent, QString& command);
 
 } // namespace fragscope::gui

@@ -9,10 +9,10 @@
 
 namespace fragscope::gui {
 
-Histogram::Histogram(QWidget* parent) : QWidget(parent) {
+Histogram::Histogram(const QString& name, QWidget* parent) : QWidget(parent) {
     setFont(Theme::font(0.86));
     setFixedHeight(7 * fontMetrics().height());
-    setAccessibleName(tr("Free blocks by size"));
+    setAccessibleName(name);
     setCursor(Qt::PointingHandCursor);
 }
 

@@ -6,12 +6,12 @@
 
 namespace fragscope::gui {
 
-/// How many free blocks there are of each size.
+/// How many blocks there are of each size.
 class Histogram : public QWidget {
     Q_OBJECT
 
 public:
-    explicit Histogram(QWidget* parent = nullptr);
+    explicit Histogram(const QString& name, QWidget* parent = nullptr);
 
     void setClasses(std::vector<SizeClass> classes);
 

@@ -1,6 +1,7 @@
 #include "app/gui/widgets/hover_card.h"
 
 #include "app/gui/theme.h"
+#include "app/gui/widgets/trace_lines.h"
 #include "engine/analysis/free_space.h"
 #include "engine/model/naming.h"
 #include "engine/model/units.h"
@@ -147,6 +148,8 @@ void HoverCard::describe(const Scene& scene, const MapHit& hit) {
          Style::Addresses},
         {sizesOf(capture, index)},
         {pagesOf(*scene.map.layers[hit.pane], hit, region)},
+        {makerLine(scene.sides[hit.pane], hit), Style::Sentence},
+        {heapLine(scene.sides[hit.pane], hit), Style::Sentence},
         {wholeOf(capture, index), Style::Faint},
         {region.isGuess() ? tr("A guess. %1").arg(toDisplay(capture.text(region.evidence))) : QString(), Style::Note},
         {placementOf(module), Style::Faint},
@@ -172,8 +175,8 @@ QFont HoverCard::fontOf(Style style) {
 
 int HoverCard::heightOf(const Line& line) {
     const QFontMetrics metrics(fontOf(line.style));
-    return line.style == Style::Note ? metrics.boundingRect(0, 0, widest, 0, Qt::TextWordWrap, line.text).height()
-                                     : metrics.height();
+    return line.wraps() ? metrics.boundingRect(0, 0, widest, 0, Qt::TextWordWrap, line.text).height()
+                        : metrics.height();
 }
 
 void HoverCard::showFor(const Scene& scene, const MapHit& hit) {
@@ -217,7 +220,7 @@ void HoverCard::paintEvent(QPaintEvent* /*event*/) {
         painter.setFont(fontOf(line.style));
         const bool isFaint = line.style == Style::Faint || line.style == Style::Path || line.style == Style::Note;
         painter.setPen(isFaint ? faint : toColor(dark.ink));
-        if (line.style == Style::Note) {
+        if (line.wraps()) {
             painter.drawText(rest, Qt::AlignTop | Qt::TextWordWrap, line.text);
         } else {
             painter.drawText(rest, Qt::AlignTop,

@@ -20,14 +20,16 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    enum class Style : std::uint8_t { Title, Plain, Faint, Note, Path, Addresses };
+    enum class Style : std::uint8_t { Title, Plain, Sentence, Faint, Note, Path, Addresses };
     struct Line {
         QString text;
         Style style = Style::Plain;
+
+        /// The rest are shortened to one line.
+        bool wraps() const { return style == Style::Sentence || style == Style::Note; }
     };
 
     static QFont fontOf(Style style);
-    /// A note wraps, and the rest are shortened to one line.
     static int heightOf(const Line& line);
     void describe(const Scene& scene, const MapHit& hit);
 

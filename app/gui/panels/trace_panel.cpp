@@ -1,0 +1,142 @@
+#include "app/gui/panels/trace_panel.h"
+
+#include "app/gui/widgets/histogram.h"
+#include "app/gui/widgets/plain_text.h"
+#include "engine/model/units.h"
+#include "engine/report/heap_report.h"
+#include "engine/report/trace_report.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QLineEdit>
+
+namespace fragscope::gui {
+
+TracePanel::TracePanel(Session& session, QWidget* parent)
+    : Panel(session, parent), heading_(plainLabel()), histogram_(new Histogram(tr("Live blocks by size"))),
+      pages_(new TablePages),
+      sites_(
+          addPage({.name = tr("Call sites"), .columns = {"site", "size", "count"}, .stretch = "site", .bar = "size"})),
+      failures_(addPage({.name = tr("Failures"),
+                         .columns = {"site", "call", "size", "count"},
+                         .stretch = "site",
+                         .emptyText = tr("No call has failed up to this capture.")})),
+      heapSites_(
+          addPage({.name = tr("Live blocks"), .columns = {"site", "size", "count"}, .stretch = "site", .bar = "size"})),
+      pins_(addPage({.name = tr("Pins"),
+                     .columns = {"site", "pinned_bytes", "size"},
+                     .stretch = "site",
+                     .bar = "pinned_bytes",
+                     .emptyText = tr("No small block lies above a large hole.")})),
+      heaps_(addPage({.name = tr("Heaps"), .stretch = "mode"})),
+      stack_(new TableWidget(
+          {.name = tr("Stack"), .stretch = "frame", .emptyText = tr("Select a row, or a block of the map.")})) {
+    heading_->setObjectName("traceHeading");
+    heading_->setWordWrap(true);
+    stack_->filterBox().hide();
+    column().addWidget(heading_);
+    column().addWidget(pages_, 3);
+    column().addWidget(histogram_);
+    column().addWidget(stack_, 2);
+    connect(pages_, &TablePages::pageChanged, this, &TracePanel::showHeading);
+    connect(histogram_, &Histogram::sizesPicked, this, &TracePanel::selectSizes);
+    connect(&session, &Session::selectionChanged, this, &TracePanel::showStackOfSelection);
+    connect(&failures_.table->view(), &TableView::activated, this, [this, &session](const QModelIndex& index) {
+        const Failure& failure = moment_->trace->info.failures[failures_.table->view().rows().rowOf(index.row())];
+        if (failure.captureNumber != 0) {
+            Q_EMIT session.captureRequested(failure.captureNumber);
+        }
+    });
+}
+
+TablePages::Page TracePanel::addPage(TableStyle style) {
+    const QString name = style.name;
+    TableWidget* const table = makeTable(std::move(style));
+    connect(&table->view(), &TableView::selectionEdited, this, [this, &view = table->view()] {
+        const std::vector<int> selected = view.selectedPositions();
+        if (const Table& rows = view.rows().table(); rows.frames && !selected.empty()) {
+            showStack(rows.frames(view.rows().rowOf(selected.front())));
+        }
+    });
+    return pages_->add(table, name);
+}
+
+void TracePanel::present(const ScenePtr& /*scene*/, const Scene::Side& side) {
+    const TracedMomentPtr moment = side.traced;
+    if (!moment) {
+        return;
+    }
+    moment_ = moment;
+    const HeapUse* const heap = side.heap();
+    sites_.table->load([moment] { return callSiteTable(moment, moment->sites); });
+    failures_.table->load([moment] { return failureTable(moment); });
+    failures_.choice->setText(moment->failures.empty() ? tr("Failures")
+                                                       : tr("Failures (%1)").arg(moment->failures.size()));
+    heaps_.table->load([moment] { return heapTable(moment); });
+    if (heap) {
+        heapSites_.table->load([moment, heap] { return callSiteTable(moment, heap->sites); });
+        pins_.table->load([moment, heap] { return pinTable(moment, *heap); });
+        histogram_->setClasses(heap->histogram);
+    } else if (heapSites_.choice->isChecked() || pins_.choice->isChecked()) {
+        sites_.choice->setChecked(true);
+    }
+    heapSites_.choice->setVisible(heap != nullptr);
+    pins_.choice->setVisible(heap != nullptr);
+    showHeading();
+    showStackOfSelection(nullptr);
+}
+
+bool TracePanel::isOnHeap() const {
+    return !sites_.choice->isChecked() && !failures_.choice->isChecked();
+}
+
+void TracePanel::showHeading() {
+    if (!moment_) {
+        return;
+    }
+    const TraceInfo& info = moment_->trace->info;
+    if (failures_.choice->isChecked()) {
+        heading_->setText(tr("%1 failed in the whole trace. Double-click one to see the map at that instant.")
+                              .arg(toDisplay(formatCount(info.failureCount, "call"))));
+    } else if (!isOnHeap()) {
+        heading_->setText(tr("Who holds the address space, from %1 with %L2 lost.")
+                              .arg(toDisplay(formatCount(info.eventCount, "event")))
+                              .arg(info.lost));
+    } else {
+        heading_->setText(moment_->heap ? toDisplay(describe(*moment_->heap))
+                                        : tr("The heap's blocks were not traced."));
+    }
+    histogram_->setVisible(heapSites_.choice->isChecked());
+}
+
+void TracePanel::showStack(std::vector<Frame> frames) {
+    stack_->load([frames = std::move(frames)] { return frameTable(frames); });
+}
+
+// A row of these tables shows its own stack, which for a call site need not be that of its lowest address.
+void TracePanel::showStackOfSelection(const QObject* origin) {
+    const auto* const widget = qobject_cast<const QWidget*>(origin);
+    if (!moment_ || (widget != nullptr && isAncestorOf(widget))) {
+        return;
+    }
+    const Range selected = session().selection()->hull();
+    const HeapBlock* const block = moment_->heap ? moment_->heap->blockAt(selected.start) : nullptr;
+    const TracedMapping* const mapping = selected.empty() ? nullptr : moment_->mappingAt(selected.start);
+    const StackId ofMapping = mapping ? mapping->stack : 0;
+    showStack(moment_->trace->stacks.framesOf(block ? block->stack : ofMapping));
+}
+
+void TracePanel::selectSizes(Bytes least, Bytes limit) {
+    const auto work = [moment = moment_, least, limit](Progress&) {
+        std::vector<Range> ranges;
+        for (const HeapBlock& block : moment->heap ? std::span(moment->heap->blocks) : std::span<const HeapBlock>()) {
+            if (block.size >= least && block.size < limit) {
+                ranges.push_back(block.range());
+            }
+        }
+        return RangeSet(std::move(ranges));
+    };
+    selectJob_.start(work, [this](RangeSet ranges) { session().selectAndReveal(std::move(ranges)); });
+}
+
+} // namespace fragscope::gui

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <QObject>
+
+#include <memory>
+#include <thread>
+
+namespace fragscope {
+class Progress;
+struct TracePlan;
+} // namespace fragscope
+
+namespace fragscope::gui {
+
+class Capturer;
+class Notices;
+
+/// Traces one program at a time, and opens the file while it grows. It has a thread of its own, as that may be hours.
+class TraceRunner : public QObject {
+    Q_OBJECT
+
+public:
+    TraceRunner(Capturer& capturer, Notices& notices, QObject* parent = nullptr);
+    /// Closes the file, and lets the program go on.
+    ~TraceRunner() override;
+
+    void start(TracePlan plan);
+
+Q_SIGNALS:
+    void runningChanged(bool running);
+
+private:
+    Capturer& capturer_;
+    Notices& notices_;
+    std::shared_ptr<Progress> stop_;
+    std::jthread thread_;
+};
+
+} // namespace fragscope::gui
