@@ -8,6 +8,10 @@ set(product_dir ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 
 add_subdirectory(targets)
+if(NOT WIN32)
+    # A program finds the hooks from where it is, and the window's tests are a program.
+    file(CREATE_LINK ../lib ${CMAKE_CURRENT_BINARY_DIR}/lib SYMBOLIC)
+endif()
 
 # The tests check and do not measure, and optimising them would double the time of a build.
 if(NOT FRAGSCOPE_SANITIZERS)
@@ -57,6 +61,7 @@ endif()
 add_subdirectory(import)
 add_subdirectory(fuzz)
 add_subdirectory(monitor)
+add_subdirectory(trace)
 
 # Each layer's sources may include only its own headers and those of the layers that it uses.
 get_property(layers GLOBAL PROPERTY FRAGSCOPE_LAYERS)

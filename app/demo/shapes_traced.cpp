@@ -1,5 +1,7 @@
 #include "app/demo/steps.h"
 
+#include <cstdlib>
+
 // The shapes that need a trace. Their functions have names that a report will show.
 namespace fragscope::demo {
 namespace {
@@ -69,7 +71,9 @@ std::vector<Step> nearSizes(std::size_t count) {
 }
 
 [[gnu::noinline]] std::string loadLevel(std::size_t size) {
-    return sentence("Asked for ", size / mebibyte, " MiB", tryAllocate(size, Access::None).empty() ? " in vain." : ".");
+    static void* volatile level = nullptr;
+    level = std::malloc(size);
+    return sentence("Asked for ", size / mebibyte, " MiB", level ? "." : " in vain.");
 }
 
 std::vector<Step> failedRequest(std::size_t /*count*/) {

@@ -1,13 +1,17 @@
 #pragma once
 
 #include "engine/analysis/traces/moment.h"
+#include "engine/analysis/traces/runtime_frames.h"
 #include "engine/model/units.h"
 #include "engine/report/table_builder.h"
 
 namespace fragscope {
 
-/// "load_level (game.cpp:88) < main (game.cpp:120)"
-inline Cell inOneLine(std::span<const Frame> frames) {
+/// "load_level (game.cpp:88) < main (game.cpp:120)". The runtime's frames are left out, unless there is no other.
+inline Cell inOneLine(std::vector<Frame> frames) {
+    if (!std::ranges::all_of(frames, isRuntime)) {
+        std::erase_if(frames, isRuntime);
+    }
     std::string text;
     for (const Frame& frame : frames) {
         text += (text.empty() ? "" : " < ") + describe(frame);

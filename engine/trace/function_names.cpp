@@ -38,6 +38,15 @@ std::string_view withoutReturnType(std::string_view name) {
     return name.substr(start);
 }
 
+std::string withoutUnnamedScopes(std::string_view name) {
+    constexpr std::string_view unnamed = "(anonymous namespace)::";
+    std::string shorter(name);
+    for (std::size_t at = 0; (at = shorter.find(unnamed, at)) != std::string::npos;) {
+        shorter.erase(at, unnamed.size());
+    }
+    return shorter;
+}
+
 } // namespace
 
 std::string functionName(const char* symbol) {
@@ -52,7 +61,7 @@ std::string functionName(const char* symbol) {
     }
     const std::unique_ptr<char, decltype([](char* text) { std::free(text); })> demangled(
         abi::__cxa_demangle(bare.c_str(), nullptr, nullptr, nullptr));
-    return demangled ? std::string(withoutReturnType(withoutParameters(demangled.get()))) : bare;
+    return demangled ? withoutUnnamedScopes(withoutReturnType(withoutParameters(demangled.get()))) : bare;
 }
 
 } // namespace fragscope

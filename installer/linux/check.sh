@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Shows that the .deb, the static tarball and "cmake --install" from a fresh clone each map a process, away from the
-# checkout. It installs the .deb for real and removes it again, so it needs root or sudo.
+# Shows that the .deb, the static tarball and "cmake --install" from a fresh clone each map and trace a process,
+# away from the checkout. It installs the .deb for real and removes it again, so it needs root or sudo.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -32,6 +32,7 @@ maps_a_process() {
     fi
     kill "$pid"
     wait "$pid" || true
+    "$2" trace -o trace.fragscope -- "$1" failed-request --every 1ms --exit 2>&1 | grep 'in the way is 4 KiB mapped by'
 }
 
 # What Tab offers for the last of these words.

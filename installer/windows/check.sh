@@ -39,6 +39,12 @@ exec {input}>&-
 wait "$demo_job"
 timeout 30 tail --pid=$! -f /dev/null
 
+echo "== Tracing at both widths"
+for program in fragscope-demo32 fragscope-demo; do
+    wine "$installed/fragscope-cli.exe" trace -o trace.fragscope -- "C:\Program Files\fragscope\\$program.exe" \
+        failed-request --every 1ms --exit 2>&1 | grep 'in the way is 4 KiB mapped by'
+done
+
 echo "== The portable zip"
 cmake -E tar xf "$packages"/fragscope-*-windows-x64.zip
 wine fragscope-*-windows-x64/fragscope.exe --screenshot picker.png | grep OpenGL

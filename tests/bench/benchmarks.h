@@ -5,5 +5,6 @@ namespace fragscope::test {
 void registerRecordBenchmarks();
 void registerScanBenchmarks();
 void registerFrameBenchmarks();
+void registerTraceBenchmarks();
 
 } // namespace fragscope::test

@@ -15,7 +15,7 @@ struct Ratio {
     double goal;
 };
 
-constexpr std::array<Ratio, 10> ratios{{
+constexpr auto ratios = std::to_array<Ratio>({
     {"scan/summary --detail layout", "scan/cat maps", 2.5},
     {"scan/summary", "scan/cat smaps", 1.25},
     {"scan/summary --detail pages", "scan/cat smaps", 1.75},
@@ -26,7 +26,12 @@ constexpr std::array<Ratio, 10> ratios{{
     {"frame/zoom/1000000", "frame/zoom/1000", 2},
     {"frame/pan/1000000", "frame/pan/1000", 2},
     {"frame/hover/1000000", "frame/hover/1000", 2},
-}};
+    {"trace/pairs/--all-stacks", "trace/pairs/heaptrack", 1 / 2.0},
+    {"trace/pairs/--heap", "trace/pairs/heaptrack", 1 / 4.0},
+    {"trace/g++/--all-stacks", "trace/g++/heaptrack", 1 / 1.3},
+    {"trace/g++/--heap", "trace/g++/native", 1.25},
+    {"trace/g++/mappings", "trace/g++/native", 1.1},
+});
 
 /// Ends the usual table with the ratios, which mean more than the times from one machine to the next.
 class RatioReporter : public benchmark::ConsoleReporter {
@@ -42,7 +47,7 @@ public:
         fmt::print("\n{:<30}{:<26}{:>6}{:>6}\n", "Work", "Against", "Ratio", "Goal");
         for (const auto& [work, peer, goal] : ratios) {
             if (times_.contains(work) && times_.contains(peer)) {
-                fmt::print("{:<30}{:<26}{:>6.2f}{:>6}\n", work, peer, times_[work] / times_[peer], goal);
+                fmt::print("{:<30}{:<26}{:>6.2f}{:>6.2f}\n", work, peer, times_[work] / times_[peer], goal);
             }
         }
     }
@@ -59,6 +64,7 @@ int main(int argc, char** argv) {
     fragscope::test::registerScanBenchmarks();
     fragscope::test::registerFrameBenchmarks();
     fragscope::test::registerRecordBenchmarks();
+    fragscope::test::registerTraceBenchmarks();
     RatioReporter reporter;
     benchmark::RunSpecifiedBenchmarks(&reporter);
 }

@@ -1,33 +1,11 @@
 #include "engine/analysis/traces/call_sites.h"
 
-#include "engine/model/naming.h"
-#include "engine/model/text.h"
+#include "engine/analysis/traces/runtime_frames.h"
 
 #include <map>
 #include <set>
 
 namespace fragscope {
-namespace {
-
-std::string moduleName(std::string_view path) {
-    return lowerCase(std::string(fileName(path, Os::Windows)));
-}
-
-bool startsWithAny(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-    return std::ranges::any_of(prefixes, [text](std::string_view prefix) { return text.starts_with(prefix); });
-}
-
-/// Containers and allocators would otherwise top every ranking, and they are compiled into the application too.
-bool isRuntime(const Frame& frame, std::string_view module) {
-    return frame.function == "_start" || frame.file.starts_with("/usr/include/") ||
-           frame.file.find("/include/c++/") != std::string::npos ||
-           startsWithAny(frame.function, {"std::", "__gnu_cxx::", "operator new", "__cxa_"}) ||
-           startsWithAny(module, {"libc.so", "libc-2", "ld-linux", "libstdc++", "libc++", "libgcc_s", "libjemalloc",
-                                  "libmimalloc", "libtcmalloc", "libfragscope-hook", "libwinpthread", "fragscope-hook",
-                                  "ntdll.", "kernel32.", "kernelbase.", "msvcr", "msvcp", "ucrtbase", "vcruntime"});
-}
-
-} // namespace
 
 Blame::Blame(TracePtr trace, const Capture& capture) : trace_(std::move(trace)) {
     std::set<std::string> systemModules;
@@ -43,7 +21,7 @@ Blame::Blame(TracePtr trace, const Capture& capture) : trace_(std::move(trace)) 
             const std::string module = moduleName(frame.module);
             const Standing ofModule =
                 module.empty() || systemModules.contains(module) ? Standing::Library : Standing::Application;
-            const Standing standing = isRuntime(frame, module) ? Standing::Runtime : ofModule;
+            const Standing standing = isRuntime(frame) ? Standing::Runtime : ofModule;
             best = !best.frame || standing < best.standing ? Best{standing, &frame} : best;
         }
     }

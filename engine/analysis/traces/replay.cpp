@@ -13,6 +13,7 @@ bool isInferredFrom(Call call) {
 
 } // namespace
 
+// Returns the mappings that it cut into, as they were.
 std::vector<TracedMapping> MappingReplay::cut(Range range) {
     std::vector<TracedMapping> removed;
     auto next = live_.upper_bound(range.start);
@@ -22,6 +23,7 @@ std::vector<TracedMapping> MappingReplay::cut(Range range) {
     while (next != live_.end() && next->first < range.end) {
         TracedMapping part = next->second;
         const Range whole = part.range;
+        removed.push_back(part);
         next = live_.erase(next);
         for (const Range rest : {Range{whole.start, range.start}, Range{range.end, whole.end}}) {
             if (!rest.empty()) {
@@ -29,8 +31,6 @@ std::vector<TracedMapping> MappingReplay::cut(Range range) {
                 live_.emplace(rest.start, part);
             }
         }
-        part.range = whole.intersection(range);
-        removed.push_back(part);
     }
     return removed;
 }

@@ -32,7 +32,7 @@ Word microsecondsOf(clockid_t clock) {
     const char* path = module.l_name;
     if (isProgram) {
         path = ::readlink("/proc/self/exe", resolved.data(), resolved.size() - 1) > 0 ? resolved.data() : "";
-    } else if (*path != '/' && ::getcwd(resolved.data(), resolved.size() - 1)) {
+    } else if (*path != '/' && ::access(path, F_OK) == 0 && ::getcwd(resolved.data(), resolved.size() - 1)) {
         std::strcat(resolved.data(), "/");
         path = std::strncat(resolved.data(), path, resolved.size() - 1 - std::strlen(resolved.data()));
     }

@@ -67,9 +67,12 @@ struct Rule {
 };
 
 Rule lookUpRule(const void* address) {
-    // Generated code has no table, so a stack ends there.
+    // Generated code has no table, so a stack ends there. In a module, it may be a return from a signal handler,
+    // which libgcc knows by its instructions.
     if (std::array<void*, 3> bases{}; !_Unwind_Find_FDE(address, static_cast<void*>(bases.data()))) {
-        return {Rule::Base::Outermost};
+        dl_find_object module{};
+        return {::_dl_find_object(const_cast<void*>(address), &module) == 0 ? Rule::Base::Complex
+                                                                            : Rule::Base::Outermost};
     }
     FrameState state{};
     if (!__frame_state_for(address, &state)) {

@@ -1,0 +1,110 @@
+#include "engine/store/files.h"
+#include "engine/trace/tracer.h"
+#include "tests/gui/window_fixture.h"
+
+#include <QComboBox>
+#include <QDialog>
+#include <QLineEdit>
+#include <QPushButton>
+#include <QTabBar>
+#include <QToolButton>
+
+namespace fragscope::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Tracing : public WindowFixture {
+protected:
+    void openTraceOf(const std::string& shape) {
+        const TracePlan plan{.launch = {.command = {productPath("fragscope-demo"), shape, "--every", "1ms", "--exit"},
+                                        .streams = Subprocess::Streams::Aside},
+                             .options = {.heap = true},
+                             .output = pathFromUtf8(file)};
+        valueOf(trace(plan, Progress()));
+        open({file});
+    }
+    void launch(const std::string& command) {
+        answerDialogs({[this, command](QDialog& dialog) {
+            const QList<QLineEdit*> lines = dialog.findChildren<QLineEdit*>();
+            lines.front()->setText(QString::fromStdString(command));
+            lines.back()->setText(QString::fromStdString(file));
+            pressButton("Launch")(dialog);
+        }});
+        press(Qt::Key_T, Qt::ControlModifier);
+    }
+    void showPage(const QString& name) {
+        click(visible<QToolButton>([&](const QToolButton& button) { return button.text().startsWith(name); }));
+    }
+    const gui::Scene::Side& side() { return session().scene()->sides.at(0); }
+    bool showsCapture(std::string_view title) {
+        return !session().captures().empty() && session().find(session().activeId())->title == title;
+    }
+
+    std::string file = scratch.path("trace.fragscope");
+};
+
+TEST_F(Tracing, LaunchesAProgramAndNamesWhoMadeABlock) {
+    launch('"' + productPath("fragscope-demo") + "\" failed-request --every 100ms --exit");
+    ASSERT_TRUE(eventually(
+        [&] { return banners().find("exited with status 0") != std::string::npos && showsCapture("exit"); }));
+    settle();
+    const auto* const tabs = window.findChild<QTabBar*>();
+    EXPECT_EQ(tabs->tabText(tabs->currentIndex()), "Trace");
+    EXPECT_LE(tabs->tabRect(tabs->count() - 1).right(), tabs->width()) << "every tab is in view at 1280 by 720";
+
+    const auto mapping = std::ranges::find(side().traced->mappings, Call::Mmap, &TracedMapping::call);
+    moveTo(pointOf(mapping->range.start));
+    EXPECT_THAT(tooltip(),
+                testing::ContainsRegex("Mapped by .*tryReservePageAt \\(system_linux.cpp:[0-9]+\\), with mmap"));
+    click(pointOf(mapping->range.start));
+    EXPECT_THAT(cellText(table("Stack"), 1, "frame"), HasSubstr("initAudio"));
+}
+
+TEST_F(Tracing, StopsAndLeavesTheProgramRunning) {
+    launch("sleep 3");
+    ASSERT_TRUE(eventually([&] { return session().scene() != nullptr; }));
+    click(visible<QPushButton>([](const QPushButton& button) { return button.text() == "Stop tracing"; }));
+    EXPECT_TRUE(eventually([&] { return banners().find("sleep goes on untraced") != std::string::npos; }));
+    EXPECT_NO_THROW(scanned(side().capture->process().pid.value_or(0)));
+}
+
+TEST_F(Tracing, SaysWhyAProgramDoesNotStart) {
+    launch("no-such-program");
+    EXPECT_TRUE(eventually([&] {
+        return banners().find("no-such-program") != std::string::npos && banners().find("Tracing") == std::string::npos;
+    }));
+}
+
+TEST_F(Tracing, AFailureLeadsToTheMapAtThatInstant) {
+    openTraceOf("failed-request");
+    showPage("Failures (1)");
+    EXPECT_THAT(cellText(table("Failures"), 0, "site"), HasSubstr("loadLevel"));
+    doubleClick(pointOf(table("Failures"), 0));
+    EXPECT_TRUE(eventually([&] { return showsCapture("failed malloc"); }));
+    EXPECT_EQ(side().explanation->findings.at(0).id, FindingId::FailedRequest);
+}
+
+TEST_F(Tracing, ZoomingIntoAHeapShowsItsBlocksAndHoles) {
+    openTraceOf("heap-pinned");
+    showPage("Pins");
+    EXPECT_THAT(label("traceHeading"), HasSubstr("is live in"));
+    EXPECT_THAT(cellText(table("Pins"), 0, "site"), HasSubstr("rememberSession"));
+    doubleClick(pointOf(table("Pins"), 0));
+    const Range block = side().heap()->pins.at(0).block.range();
+    session().select({});
+    moveTo(pointOf(block.start + 512));
+    EXPECT_THAT(tooltip(), testing::AllOf(HasSubstr("A live block of 1 KiB"), HasSubstr("rememberSession")));
+    moveTo(pointOf(block.start - 128));
+    EXPECT_THAT(tooltip(), HasSubstr("A hole of 99"));
+    moveTo({5, 5});
+    EXPECT_NE(colourOnScreen(pointOf(block.start + 512)), colourOnScreen(pointOf(block.start - 128)));
+}
+
+TEST_F(Tracing, ThePanelIsThereOnlyForATrace) {
+    open(target);
+    EXPECT_FALSE(window.findChild<QTabBar*>()->isTabVisible(7));
+}
+
+} // namespace
+} // namespace fragscope::test

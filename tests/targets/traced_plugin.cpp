@@ -1,0 +1,17 @@
+#include "tests/targets/traced.h"
+
+#include <cstdlib>
+
+#ifdef _WIN32
+#include <windows.h>
+
+// Its own import table is the one that must have been patched.
+extern "C" __declspec(dllexport) void pluginWork() {
+    say("plugin", ::HeapAlloc(::GetProcessHeap(), 0, 6006), 6006);
+    std::fflush(stdout);
+}
+#else
+extern "C" void pluginWork() {
+    say("plugin", std::malloc(6006), 6006); // NOLINT(clang-analyzer-unix.Malloc): what is left is what is tested
+}
+#endif

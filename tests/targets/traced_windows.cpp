@@ -1,0 +1,83 @@
+#include "tests/targets/traced.h"
+
+#include <windows.h>
+
+#include <cstdlib>
+
+namespace scenario {
+
+constexpr std::size_t granule = 65536;
+
+HANDLE sectionOf(DWORD size) {
+    return ::CreateFileMappingW(INVALID_HANDLE_VALUE, nullptr, PAGE_READWRITE, 0, size, nullptr);
+}
+
+void mappings() {
+    sayNumber("thread", ::GetCurrentThreadId());
+    void* const kept = say("kept", ::VirtualAlloc(nullptr, 5 * granule - 1, MEM_RESERVE, PAGE_READWRITE), 5 * granule);
+    void* const gone = say("gone", ::VirtualAlloc(nullptr, 11 * granule, MEM_COMMIT, PAGE_READWRITE), 11 * granule);
+    say("view", ::MapViewOfFile(sectionOf(3 * granule), FILE_MAP_READ, 0, 0, 0), 3 * granule);
+    void* const closed = say("closed", ::MapViewOfFile(sectionOf(7 * granule), FILE_MAP_READ, 0, 0, 0), 7 * granule);
+    ::UnmapViewOfFile(closed);
+    ::VirtualFree(gone, 0, MEM_RELEASE);
+    // None of these takes anything away: the last fails.
+    ::VirtualAlloc(kept, 2 * granule, MEM_COMMIT, PAGE_READWRITE);
+    ::VirtualFree(kept, granule, MEM_DECOMMIT);
+    ::VirtualFree(kept, 99 * granule, MEM_RELEASE);
+}
+
+void heap() {
+    HANDLE own = say("own-heap", ::HeapCreate(0, 0, 0), 0);
+    HANDLE destroyed = ::HeapCreate(0, 0, 0);
+    say("HeapAlloc", ::HeapAlloc(own, 0, 1001), 1001);
+    say("HeapReAlloc", ::HeapReAlloc(own, 0, ::HeapAlloc(own, 0, 1), 1003), 1003);
+    say("malloc", std::malloc(1004), 1004); // NOLINT(clang-analyzer-unix.Malloc): what is left is what is tested
+    ::HeapReAlloc(own, 0, say("unmoved", ::HeapAlloc(own, 0, 1012), 1012), tooMuch);
+    ::HeapAlloc(destroyed, 0, 1013);
+    ::HeapDestroy(destroyed);
+    ::HeapFree(own, 0, ::HeapAlloc(own, 0, 1014));
+}
+
+void failures() {
+    say("VirtualAlloc", ::VirtualAlloc(nullptr, tooMuch, MEM_RESERVE, PAGE_NOACCESS), tooMuch);
+    say("HeapAlloc", ::HeapAlloc(::GetProcessHeap(), 0, tooMuch), tooMuch);
+    say("MapViewOfFile", ::MapViewOfFile(sectionOf(granule), FILE_MAP_READ, 0, 0, 2 * granule), 2 * granule);
+    say("after", ::VirtualAlloc(nullptr, 77 * granule, MEM_RESERVE, PAGE_NOACCESS), 77 * granule);
+}
+
+void errors() {
+    ::SetLastError(1234);
+    for (int i = 0; i < 200'000; ++i) {
+        ::HeapFree(::GetProcessHeap(), 0, ::HeapAlloc(::GetProcessHeap(), 0, 40));
+    }
+    ::VirtualFree(::VirtualAlloc(nullptr, granule, MEM_RESERVE, PAGE_NOACCESS), 0, MEM_RELEASE);
+    sayNumber("untouched", ::GetLastError());
+    sayNumber("no-room", ::VirtualAlloc(nullptr, tooMuch, MEM_RESERVE, PAGE_NOACCESS) ? 0 : ::GetLastError());
+    sayNumber("bad-file", ::MapViewOfFile(nullptr, FILE_MAP_READ, 0, 0, 0) ? 0 : ::GetLastError());
+}
+
+void plugin() {
+    const HMODULE library = ::LoadLibraryA(scenarioArguments[0]);
+    reinterpret_cast<void (*)()>(::GetProcAddress(library, "pluginWork"))();
+    ::FreeLibrary(library);
+}
+
+void rounding() {
+    HANDLE heap = ::GetProcessHeap();
+    sayNumber("usable", ::HeapSize(heap, 0, say("block", ::HeapAlloc(heap, 0, 33'000), 33'000)));
+    ULONG mode = 0;
+    ::HeapQueryInformation(heap, HeapCompatibilityInformation, &mode, sizeof(mode), nullptr);
+    say("mode", heap, mode);
+}
+
+} // namespace scenario
+
+Scenarios systemScenarios() {
+    using namespace scenario;
+    // A crash ends the program, and brings up no debugger.
+    ::SetUnhandledExceptionFilter([](EXCEPTION_POINTERS* fault) WINAPI -> LONG {
+        return ::TerminateProcess(::GetCurrentProcess(), fault->ExceptionRecord->ExceptionCode);
+    });
+    return {{"mappings", mappings}, {"heap", heap},     {"failures", failures},
+            {"errors", errors},     {"plugin", plugin}, {"rounding", rounding}};
+}

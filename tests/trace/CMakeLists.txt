@@ -1,0 +1,11 @@
+add_executable(fragscope-trace-tests
+    calls_test.cpp coding_test.cpp failures_test.cpp heap_test.cpp lifetime_test.cpp names_test.cpp replay_test.cpp
+    ring_test.cpp traced_run.cpp trial_test.cpp ../support/main.cpp ../support/property.cpp)
+target_link_libraries(fragscope-trace-tests PRIVATE fragscope_test_support fragscope_trace nlohmann_json::nlohmann_json)
+fragscope_windows_file(fragscope-trace-tests "The tests of tracing" STANDALONE)
+if(NOT WIN32)
+    target_sources(fragscope-trace-tests PRIVATE linux_test.cpp)
+    target_compile_definitions(fragscope-trace-tests PRIVATE FRAGSCOPE_HOOK="$<TARGET_FILE:fragscope-hook64>")
+    target_link_libraries(fragscope-trace-tests PRIVATE rapidcheck)
+endif()
+gtest_discover_tests(fragscope-trace-tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)

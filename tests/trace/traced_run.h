@@ -1,0 +1,56 @@
+#pragma once
+
+#include "tests/support/cli.h"
+#include "tests/support/scratch.h"
+#include "tests/support/target.h"
+
+#include <gmock/gmock.h>
+
+namespace fragscope::test {
+
+/// A line of what a traced target printed.
+struct Said {
+    Address address = 0;
+    Bytes size = 0;
+    int line = 0;
+};
+
+/// Of a program in tests/targets.
+std::string targetPath(const std::string& name, const char* suffix = FRAGSCOPE_PROGRAM_SUFFIX);
+Address addressIn(const Json& text);
+/// The row that holds the address, or an empty object.
+Json rowAt(const Json& rows, Address address);
+/// `row` is exactly what was said, and its stack starts on that line of that function.
+void expectMadeBy(const Json& row, const Said& said, const std::string& function);
+
+/// A command that has run under "fragscope-cli trace".
+class TracedRun {
+public:
+    TracedRun(const Words& options, const Words& command, std::string_view input = {});
+
+    const Outcome& outcome() const { return outcome_; }
+    const std::string& file() const { return file_; }
+    /// Throws unless the target said it.
+    Said said(std::string_view name) const { return allSaid(name).at(0); }
+    std::vector<Said> allSaid(std::string_view name) const;
+
+    Json events() const { return json({"events", file_}); }
+    Json blocks() const { return json({"heap", file_, "--blocks"}).at("blocks"); }
+
+private:
+    Scratch scratch_;
+    std::string file_ = scratch_.path("trace.fragscope");
+    Outcome outcome_;
+};
+
+/// For tests that run at both widths.
+class AtEachWidth : public testing::TestWithParam<int> {
+protected:
+    static std::string target() { return targetPath("traced" + std::to_string(GetParam())); }
+};
+
+#define FRAGSCOPE_AT_EACH_WIDTH(Suite)                                                                                 \
+    using Suite = AtEachWidth;                                                                                         \
+    INSTANTIATE_TEST_SUITE_P(Bits, Suite, testing::ValuesIn(targetWidths()), testing::PrintToStringParamName())
+
+} // namespace fragscope::test
