@@ -29,15 +29,15 @@ struct RecordingWriter::Open {
     Clock::time_point lastCheckpoint;
 };
 
-RecordingWriter::RecordingWriter(fs::path path) : path_(std::move(path)) {}
+RecordingWriter::RecordingWriter(fs::path path, Bytes pageSize) : path_(std::move(path)), pageSize_(pageSize) {}
 
 RecordingWriter::~RecordingWriter() = default;
 
 Result<void> RecordingWriter::create() {
-    const auto created = replaceFile(path_, [](const fs::path& temporary) -> Result<void> {
+    const auto created = replaceFile(path_, [this](const fs::path& temporary) -> Result<void> {
         try {
             const sql::Database database(toUtf8(temporary), sql::Database::Mode::Create);
-            database.execute("PRAGMA journal_mode = OFF; BEGIN");
+            database.execute(fmt::format("PRAGMA page_size = {}; PRAGMA journal_mode = OFF; BEGIN", pageSize_));
             createSchema(database);
             database.execute("COMMIT");
             return {};

@@ -15,7 +15,8 @@ class TraceWriter;
 class RecordingWriter {
 public:
     /// An old file there is replaced at the first append(), once there is something to put in its place.
-    explicit RecordingWriter(std::filesystem::path path);
+    /// Larger pages take fewer calls to write megabytes, and more room for each commit.
+    explicit RecordingWriter(std::filesystem::path path, Bytes pageSize = 4 * kibibyte);
     RecordingWriter(const RecordingWriter&) = delete;
     RecordingWriter& operator=(const RecordingWriter&) = delete;
     ~RecordingWriter();
@@ -40,6 +41,7 @@ private:
     Error inContext(std::string_view cause) const;
 
     std::filesystem::path path_;
+    Bytes pageSize_;
     std::unique_ptr<Open> open_;
     std::size_t captureCount_ = 0;
 };

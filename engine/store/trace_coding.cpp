@@ -2,6 +2,8 @@
 
 #include "engine/store/capture_loader.h"
 
+#include <bit>
+#include <cstring>
 #include <utility>
 
 namespace fragscope {
@@ -21,13 +23,27 @@ constexpr std::uint64_t time = 512;
 } // namespace differs
 
 constexpr std::size_t longestVarint = 10;
+constexpr std::size_t longestEvent = 8 * longestVarint;
 
-char* put(char* out, std::uint64_t value) {
+inline char* putSlowly(char* out, std::uint64_t value) {
     for (; value >= 128; value >>= 7) {
         *out++ = static_cast<char>(value | 128);
     }
     *out++ = static_cast<char>(value);
     return out;
+}
+
+/// It may write up to longestVarint bytes, however few it keeps. A loop would guess the length wrong at most events.
+[[gnu::always_inline]] inline char* put(char* out, std::uint64_t value) {
+    if (value >> 28 != 0 || std::endian::native != std::endian::little) [[unlikely]] {
+        return putSlowly(out, value);
+    }
+    const auto small = static_cast<std::uint32_t>(value);
+    const std::uint32_t halves = (small & 0x3fff) | (small & 0xfffc000) << 2;
+    const unsigned extraBytes = (std::bit_width(small | 1) - 1) * 37 >> 8;
+    const std::uint32_t bytes = (halves & 0x7f007f) | (halves & 0x3f803f80) << 1 | 0x808080U >> (24 - 8 * extraBytes);
+    std::memcpy(out, &bytes, sizeof(bytes));
+    return out + 1 + extraBytes;
 }
 
 void append(std::string& bytes, std::uint64_t value) {
@@ -50,7 +66,8 @@ std::uint64_t take(std::string_view& bytes) {
 
 /// Small whichever way it goes, with the sign in the lowest bit. Both values are below 2^63.
 std::uint64_t changeFrom(std::uint64_t before, std::uint64_t now) {
-    return now < before ? (before - now) << 1 | 1 : (now - before) << 1;
+    const std::uint64_t isDown = (now - before) >> 63;
+    return (((now - before) ^ -isDown) + isDown) << 1 | isDown;
 }
 
 std::uint64_t changedBy(std::uint64_t before, std::uint64_t change) {
@@ -66,27 +83,51 @@ Address unfolded(std::uint64_t value) {
     return (value & (highestCeiling - 1)) << 3 | (value >> 60 & 7);
 }
 
+std::uint64_t rareDifferences(const Event& a, const Event& b) {
+    if (a.call == b.call && a.heap == b.heap && a.thread == b.thread && a.isInferred == b.isInferred &&
+        a.time == b.time) {
+        return 0;
+    }
+    return (a.call != b.call ? differs::call : 0) | (a.isInferred != b.isInferred ? differs::isInferred : 0) |
+           (a.heap != b.heap ? differs::heap : 0) | (a.thread != b.thread ? differs::thread : 0) |
+           (a.time != b.time ? differs::time : 0);
+}
+
 } // namespace
 
 void EventEncoder::add(const Event& event) {
+    if (room_.size() - size_ < longestEvent) [[unlikely]] {
+        room_.resize(2 * room_.size() + longestEvent);
+    }
     Event& last = last_[indexOf(event.action)];
-    const std::uint64_t head =
-        indexOf(event.action) | (event.size != last.size ? differs::size : 0) |
-        (event.stack != last.stack ? differs::stack : 0) | (event.call != last.call ? differs::call : 0) |
-        (event.isInferred != last.isInferred ? differs::isInferred : 0) |
-        (event.heap != last.heap ? differs::heap : 0) | (event.thread != last.thread ? differs::thread : 0) |
-        (event.time != last.time ? differs::time : 0);
-    std::array<char, 8 * longestVarint> buffer;
-    char* out = put(put(buffer.data(), head), changeFrom(folded(last.address), folded(event.address)));
-    const auto putIf = [&](std::uint64_t bit, std::uint64_t value) { out = (head & bit) != 0 ? put(out, value) : out; };
-    putIf(differs::size, event.size);
-    putIf(differs::stack, changeFrom(last.stack, event.stack));
-    putIf(differs::call, indexOf(event.call));
-    putIf(differs::heap, event.heap);
-    putIf(differs::thread, event.thread);
-    putIf(differs::time, changeFrom(last.time, event.time));
-    bytes_.append(buffer.data(), static_cast<std::size_t>(out - buffer.data()));
-    last = event;
+    const std::uint64_t rare = rareDifferences(last, event);
+    const std::uint64_t head = indexOf(event.action) | differs::size * (event.size != last.size ? 1 : 0) |
+                               differs::stack * (event.stack != last.stack ? 1 : 0) | rare;
+    char* out = put(putSlowly(&room_[size_], head), changeFrom(folded(last.address), folded(event.address)));
+    if ((head & (differs::size | differs::stack)) != 0) {
+        // Each differs as often as not, so it is written either way.
+        out += (put(out, event.size) - out) * static_cast<int>(event.size != last.size);
+        out += (put(out, changeFrom(last.stack, event.stack)) - out) * static_cast<int>(event.stack != last.stack);
+    }
+    if (rare != 0) [[unlikely]] {
+        const auto putIf = [&](std::uint64_t bit, std::uint64_t value) {
+            out = (rare & bit) != 0 ? putSlowly(out, value) : out;
+        };
+        putIf(differs::call, indexOf(event.call));
+        putIf(differs::heap, event.heap);
+        putIf(differs::thread, event.thread);
+        putIf(differs::time, changeFrom(last.time, event.time));
+        last = event;
+    }
+    size_ = static_cast<std::size_t>(out - room_.data());
+    last.address = event.address;
+    last.size = event.size;
+    last.stack = event.stack;
+}
+
+void EventEncoder::startChunk() {
+    size_ = 0;
+    last_ = {};
 }
 
 void decodeEvents(std::string_view bytes, const EventTaker& takeEvent) {

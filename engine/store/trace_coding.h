@@ -20,10 +20,12 @@ inline constexpr std::array enumNames<Stream>{"mappings", "heap", "stacks"};
 class EventEncoder {
 public:
     void add(const Event& event);
-    const std::string& bytes() const { return bytes_; }
+    std::string_view bytes() const { return {room_.data(), size_}; }
+    void startChunk();
 
 private:
-    std::string bytes_;
+    std::vector<char> room_;
+    std::size_t size_ = 0;
     std::array<Event, enumCount<Action>> last_{};
 };
 

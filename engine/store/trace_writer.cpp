@@ -36,7 +36,7 @@ void TraceWriter::flush(const sql::Database& database, std::size_t nextCapture) 
         }
     }
     auto insertChunk = database.prepareInsert("trace_chunks", 4);
-    const auto write = [&](Stream stream, const std::string& bytes) {
+    const auto write = [&](Stream stream, std::string_view bytes) {
         if (!bytes.empty()) {
             insertChunk.with(std::nullopt, nameOf(stream), nextCapture, sql::Blob{bytes}).step();
         }
@@ -46,7 +46,8 @@ void TraceWriter::flush(const sql::Database& database, std::size_t nextCapture) 
     write(Stream::Heap, heap_.bytes());
     frames_.clear();
     stacks_.clear();
-    mappings_ = heap_ = {};
+    mappings_.startChunk();
+    heap_.startChunk();
 }
 
 } // namespace fragscope

@@ -10,6 +10,7 @@ using hook::RecordType;
 using hook::Word;
 
 constexpr Word releaseInterval = 4096;
+constexpr Word prefetchDistance = 128;
 
 bool isValid(Heading heading) {
     return heading.type <= RecordType::Leave && indexOf(heading.call) < enumCount<Call>;
@@ -24,7 +25,7 @@ std::string Record::textAfter(std::size_t numberCount) const {
 }
 
 // Acquires the writer's release of a heading, so that its payload is seen.
-Word RingReader::wordAt(Word position) const {
+inline Word RingReader::wordAt(Word position) const {
     return std::atomic_ref(ring_.words()[position & (wordCount_ - 1)]).load(std::memory_order_acquire);
 }
 
@@ -63,6 +64,7 @@ const Record* RingReader::next() {
         for (std::size_t i = 0; i < size; ++i) {
             payload_[i] = wordAt(position_ + 1 + i);
         }
+        __builtin_prefetch(&ring_.words()[std::min(position_ + prefetchDistance, batchEnd_) & (wordCount_ - 1)]);
         position_ += 1 + size;
         record_ = {Heading::unpacked(first), {payload_.data(), size}};
         if (isValid(record_.heading)) {

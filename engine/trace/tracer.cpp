@@ -31,7 +31,8 @@ CapturePtr withRingLabelled(const CapturePtr& capture, Range ring) {
 
 class Tracer {
 public:
-    Tracer(const TracePlan& plan, HookedProcess& process) : plan_(plan), process_(process), file_(plan.output) {
+    Tracer(const TracePlan& plan, HookedProcess& process)
+        : plan_(plan), process_(process), file_(plan.output, (plan.options.heap ? 32 : 4) * kibibyte) {
         info().options = plan.options;
         if (!process.obstacle().empty()) {
             info().notes.push_back(process.obstacle() + " This is an ordinary recording, with no calls in it.");

@@ -84,7 +84,7 @@ void registerTraceBenchmarks() {
             benchmark::RegisterBenchmark((std::string(workloadName) + name).c_str(), timeUnder, words, workload)
                 ->Unit(benchmark::kMillisecond)
                 ->UseRealTime()
-                ->Iterations(3);
+                ->MinTime(workload == &pairs ? 4 : 15);
         }
     }
 }

@@ -7,7 +7,7 @@ namespace fragscope::test {
 namespace {
 
 std::uint64_t anyNumberUpTo(std::uint64_t most) {
-    return anyBetween(0, 2) == 0 ? anyBetween(0, most) : anyBetween(0, 2);
+    return anyBetween(0, 2) == 0 ? anyBetween(0, most) >> anyBetween(0, 60) : anyBetween(0, 2);
 }
 
 Event anyEvent() {
@@ -54,7 +54,7 @@ RC_GTEST_PROP(TraceCoding, StacksComeBackAcrossChunks, ()) {
 TEST(TraceCoding, RefusesAChunkThatIsCutOrNamesNoSite) {
     EventEncoder encoder;
     encoder.add({.address = 1 << 30, .size = 1 << 20});
-    const std::string& bytes = encoder.bytes();
+    const std::string_view bytes = encoder.bytes();
     EXPECT_THROW(decoded(bytes.substr(0, bytes.size() - 1)), Damage);
 
     std::string chunk;

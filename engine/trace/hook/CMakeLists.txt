@@ -4,7 +4,7 @@ function(fragscope_hook bits)
     set(hook fragscope-hook${bits})
     add_library(${hook} SHARED channel.cpp events.cpp stacks.cpp ${fragscope_os}/system.cpp)
     target_include_directories(${hook} PRIVATE ${PROJECT_SOURCE_DIR} PUBLIC include)
-    target_compile_options(${hook} PRIVATE ${ARGN} -O2 -U_GLIBCXX_ASSERTIONS -fno-exceptions -fno-threadsafe-statics
+    target_compile_options(${hook} PRIVATE ${ARGN} -O3 -U_GLIBCXX_ASSERTIONS -fno-exceptions -fno-threadsafe-statics
                            -fno-optimize-sibling-calls)
     if(WIN32)
         target_sources(${hook} PRIVATE windows/calls.cpp windows/exports.def windows/heaps.cpp windows/imports.cpp)
@@ -20,8 +20,9 @@ function(fragscope_hook bits)
         target_sources(${hook} PRIVATE
             linux/glibc_heap.cpp linux/heap_calls.cpp linux/launch.cpp linux/lifetime.cpp linux/mapping_calls.cpp
             linux/originals.cpp linux/thread_calls.cpp linux/unwind.cpp)
-        target_compile_options(${hook} PRIVATE -ftls-model=initial-exec -fno-semantic-interposition -fno-builtin-malloc)
-        target_link_options(${hook} PRIVATE ${ARGN} -static-libstdc++ -static-libgcc
+        target_compile_options(${hook} PRIVATE -ftls-model=initial-exec -fno-semantic-interposition -fno-builtin-malloc
+                               -flto)
+        target_link_options(${hook} PRIVATE ${ARGN} -flto=auto -static-libstdc++ -static-libgcc
             LINKER:--as-needed,-z,now,-z,defs,-z,nodelete,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/linux/exports.map)
         # The same place from the programs, in the build as when installed.
         set(folder ${CMAKE_INSTALL_LIBDIR}/fragscope/${bits})

@@ -6,8 +6,14 @@
 #include <bit>
 #include <cstring>
 
+#ifdef __GLIBC__
+#include <sys/single_threaded.h>
+#endif
+
 namespace fragscope::hook {
 namespace {
+
+constexpr Word prefetchDistance = 64;
 
 /// The tail at which patience last ran out. Nobody waits again until it has moved.
 constinit std::atomic<Word> stalledAt = ~Word{0};
@@ -42,9 +48,21 @@ Ring* currentRing() {
     }
 }
 
+/// A compare and exchange. While there is one thread it need only be safe from signals, which is far cheaper.
+bool advance(std::atomic<Word>& head, Word& expected, Word wanted) {
+#if defined(__x86_64__) && defined(__GLIBC__)
+    if (__libc_single_threaded != 0) {
+        bool isDone = false; // NOLINT(misc-const-correctness): the instruction sets it
+        asm volatile("cmpxchg %3, %1" : "=@ccz"(isDone), "+m"(head), "+a"(expected) : "r"(wanted));
+        return isDone;
+    }
+#endif
+    return head.compare_exchange_weak(expected, wanted, std::memory_order_relaxed);
+}
+
 /// `wordAt(i)` gives the payload.
 template <typename Source>
-bool write(Heading heading, std::size_t payloadSize, const Source& wordAt) {
+[[gnu::always_inline]] inline bool write(Heading heading, std::size_t payloadSize, const Source& wordAt) {
     Ring* const ring = currentRing();
     if (!ring) {
         return false;
@@ -61,9 +79,11 @@ bool write(Heading heading, std::size_t payloadSize, const Source& wordAt) {
             ++ring->lost;
             return false;
         }
-    } while (!ring->head.compare_exchange_weak(position, end, std::memory_order_relaxed));
+    } while (!advance(ring->head, position, end));
 
     Word* const words = ring->words();
+    // The reader had these lines last. The hint of no reuse keeps them from pushing the program's own out of the cache.
+    __builtin_prefetch(&words[(end + prefetchDistance) & (wordCount - 1)], 0, 0);
     for (std::size_t i = 0; i < payloadSize; ++i) {
         words[(position + 1 + i) & (wordCount - 1)] = wordAt(i);
     }

@@ -29,7 +29,7 @@ void noteMapping(Action action, Call call, Word address, Word size, Caller from)
     }
 }
 
-void noteAllocation(Call call, const void* heap, const void* block, std::size_t size, Caller from) {
+[[gnu::flatten]] void noteAllocation(Call call, const void* heap, const void* block, std::size_t size, Caller from) {
     if (wants(option::heap)) {
         const SampledStack stack =
             size >= largeBlock || wants(option::allStacks) ? SampledStack{sendStack(from)} : sampleStack(from);
@@ -38,7 +38,7 @@ void noteAllocation(Call call, const void* heap, const void* block, std::size_t 
     }
 }
 
-void noteHeapAction(Action action, Call call, const void* heap, const void* block) {
+[[gnu::flatten]] void noteHeapAction(Action action, Call call, const void* heap, const void* block) {
     if (!wants(option::heap)) {
         return;
     }

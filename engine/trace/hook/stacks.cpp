@@ -55,7 +55,7 @@ void forgetWhatWasSent() {
     ++generation;
 }
 
-Word sendStack(Caller from) {
+[[gnu::noinline]] Word sendStack(Caller from) {
     std::array<Word, 1 + deepestStack> record;
     const auto room = std::span(record).subspan(1);
     const auto frames = room.first(unwind(from, room));

@@ -1,5 +1,6 @@
 #include "engine/trace/symbols.h"
 
+#include "engine/analysis/traces/runtime_frames.h"
 #include "engine/trace/linux/elf_file.h"
 #include "engine/trace/linux/source_lines.h"
 
@@ -8,8 +9,10 @@ namespace {
 
 class ModuleSymbols {
 public:
+    // The runtime is never blamed, and unpacking the lines of glibc alone takes 50 ms.
     explicit ModuleSymbols(const std::string& path)
-        : file_(path), debugFile_(file_.debugFile()), lines_(fullest().get()), functions_(fullest().functions()) {
+        : file_(path), debugFile_(file_.debugFile()), lines_(isRuntime({.module = path}) ? nullptr : fullest().get()),
+          functions_(fullest().functions()) {
         if (functions_.empty()) {
             functions_ = file_.functions();
         }

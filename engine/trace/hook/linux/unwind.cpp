@@ -13,7 +13,7 @@ namespace {
 /// While a module is going, another may come to the same addresses.
 constinit std::atomic<int> unloadsUnderWay = 0;
 
-std::size_t unwindSlowly(Caller from, std::span<Word> frames) {
+[[gnu::noinline]] std::size_t unwindSlowly(Caller from, std::span<Word> frames) {
     struct Walk {
         std::span<Word> frames;
         std::size_t count = 0;
@@ -66,7 +66,7 @@ struct Rule {
     std::uint16_t distance = 0;
 };
 
-Rule lookUpRule(const void* address) {
+[[gnu::noinline]] Rule lookUpRule(const void* address) {
     // Generated code has no table, so a stack ends there. In a module, it may be a return from a signal handler,
     // which libgcc knows by its instructions.
     if (std::array<void*, 3> bases{}; !_Unwind_Find_FDE(address, static_cast<void*>(bases.data()))) {
