@@ -28,7 +28,8 @@ Result<void> writeAndRename(const fs::path& path, const Writer& write) {
         return fail(Cause::NotFound, "its folder does not exist");
     }
     const fs::path temporary = target.parent_path() / fmt::format(".fragscope-{:08x}.tmp", std::random_device()());
-    Result<void> result = write(temporary);
+    // It is made here, as SQLite says of a file that it may not make only that it does not exist.
+    Result<void> result = writeFile(temporary, [](std::ostream&) {}).and_then([&] { return write(temporary); });
     if (result) {
         if (fs::exists(old)) {
             fs::permissions(temporary, old.permissions(), error);
@@ -66,9 +67,7 @@ Result<void> replaceFile(const fs::path& path, const Writer& write) {
 }
 
 Result<void> checkReplaceable(const fs::path& path) {
-    const auto tried = replaceFile(path, [](const fs::path& temporary) {
-        return writeFile(temporary, [](std::ostream&) {}).and_then([]() -> Result<void> { return failCancelled(); });
-    });
+    const auto tried = replaceFile(path, [](const fs::path&) -> Result<void> { return failCancelled(); });
     return tried.error().cause == Cause::Cancelled ? Result<void>() : tried;
 }
 

@@ -6,6 +6,7 @@
 #include "tests/support/scratch.h"
 
 #include <fmt/core.h>
+#include <gmock/gmock.h>
 #include <sqlite3.h>
 
 namespace fragscope::test {
@@ -96,6 +97,23 @@ std::vector<TitledCapture> expectFormatOpens(int version) {
     }
     EXPECT_EQ(text, readFile(path + ".txt"));
     return captures;
+}
+
+TEST(CaptureFile, OpensFormatVersion3) {
+    expectFormatOpens(3);
+    const auto report = [](const char* command, const char* option) {
+        return runProgram({productPath("fragscope-cli"), command,
+                           FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/3.fragscope", option, "--csv"});
+    };
+    const Outcome blocks = report("heap", "--blocks");
+    EXPECT_EQ(blocks.out,
+              "start,size,site,stack,inferred\r\n"
+              "0x300000,300,grow (pool.h:12),grow (pool.h:12) < load_level (game.cpp:88) < main (main.cpp:7),yes\r\n");
+    EXPECT_THAT(blocks.err, testing::AllOf(testing::HasSubstr("A note."), testing::HasSubstr("lost 2 events")));
+    EXPECT_THAT(report("events", "--calls").out,
+                testing::HasSubstr("mmap,42,1970-01-01T00:00:01.500Z,map,0x200000,2097152,grow"));
+    EXPECT_THAT(report("explain", "--check").out,
+                testing::AllOf(testing::HasSubstr("1 PiB failed in main (main.cpp:7)"), testing::HasSubstr("3 times")));
 }
 
 TEST(CaptureFile, OpensFormatVersion2) {

@@ -73,7 +73,10 @@ private:
     }
 
     Frame frameAt(Frame frame, Address address, DWORD context) {
-        SYMBOL_INFO_PACKAGEW symbol{.si = {.SizeOfStruct = sizeof(SYMBOL_INFOW), .MaxNameLen = MAX_SYM_NAME}};
+        struct {
+            SYMBOL_INFOW si{.SizeOfStruct = sizeof(SYMBOL_INFOW), .MaxNameLen = MAX_SYM_NAME};
+            std::array<wchar_t, MAX_SYM_NAME> restOfName{};
+        } symbol;
         DWORD64 distance = 0;
         if (::SymFromInlineContextW(this, address, context, &distance, &symbol.si) != 0) {
             frame.function = functionName(narrow(symbol.si.Name).c_str());

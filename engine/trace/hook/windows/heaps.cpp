@@ -17,7 +17,8 @@ constinit std::array<std::atomic<HANDLE>, 64> exceptions{};
 constinit std::atomic<bool> hasExceptions = false;
 
 bool isRounded(HANDLE heap) {
-    return roundsByDefault != (hasExceptions && std::ranges::count(exceptions, heap) > 0);
+    return roundsByDefault !=
+           (hasExceptions && std::ranges::any_of(exceptions, [heap](HANDLE each) { return each == heap; }));
 }
 
 /// False if there is no such entry.
