@@ -119,7 +119,7 @@ void applyVmFlags(std::string_view flags, const Backing& backing, Mapping& mappi
 }
 
 Result<void> ProcMapsParser::feed(std::string_view text) {
-    for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n')) {
+    for (std::size_t end = 0; (end = skipZeros(text).find('\n')) != std::string_view::npos;) {
         const std::string_view line = text.substr(0, end);
         if (auto read = readLine(unfinishedLine_.empty() ? line : unfinishedLine_.append(line)); !read) {
             return read;
@@ -129,6 +129,18 @@ Result<void> ProcMapsParser::feed(std::string_view text) {
     }
     unfinishedLine_ += text;
     return {};
+}
+
+// Most lines of smaps are these. Every mapping has the same keys, so after the first they say nothing.
+std::string_view& ProcMapsParser::skipZeros(std::string_view& text) {
+    constexpr std::size_t width = 28;
+    constexpr std::string_view ending = "    0 kB\n";
+    if (zeros_ && unfinishedLine_.empty() && maps_.counters.size() == maps_.mappings.size()) {
+        for (; text.size() >= width && text.substr(width - ending.size(), ending.size()) == ending; ++lineNumber_) {
+            text.remove_prefix(width);
+        }
+    }
+    return text;
 }
 
 Result<ProcMaps> ProcMapsParser::finish() && {
@@ -183,11 +195,16 @@ bool ProcMapsParser::readCounter(std::string_view line) {
     if (maps_.mappings.empty()) {
         return false;
     }
-    maps_.counters.resize(maps_.mappings.size());
+    if (maps_.counters.size() < maps_.mappings.size()) {
+        maps_.counters.resize(maps_.mappings.size(), zeros_.value_or(Counters()));
+    }
     const std::string_view key = line.substr(0, line.find(':'));
     if (key == "VmFlags") {
         Mapping& mapping = maps_.mappings.back();
         applyVmFlags(line, maps_.backingOf(mapping), mapping, maps_.counters.back());
+        if (!zeros_) {
+            zeros_.emplace(maps_.counters.back()).clampTo(0);
+        }
         return true;
     }
     const CounterKey* const known = counterKeyNamed(key);

@@ -68,6 +68,7 @@ public:
     Bytes mappedBytes() const { return mappedBytes_; }
 
 private:
+    std::string_view& skipZeros(std::string_view& text);
     Result<void> readLine(std::string_view line);
     bool readMapping(std::string_view line);
     bool readCounter(std::string_view line);
@@ -76,6 +77,8 @@ private:
 
     ProcMaps maps_;
     std::unordered_map<std::string, std::uint32_t> backingIndexes_;
+    /// The counters that the first mapping had, once it is whole.
+    std::optional<Counters> zeros_;
     std::string unfinishedLine_;
     std::size_t lineNumber_ = 0;
     Bytes mappedBytes_ = 0;

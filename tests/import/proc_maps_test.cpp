@@ -52,7 +52,7 @@ TEST(ProcMaps, SumsTheCounters) {
     EXPECT_EQ(maps.counters[1][Counter::Resident], 2 * mebibyte) << "hugetlbfs pages are resident";
     EXPECT_EQ(maps.counters[1][Counter::Charged], 2 * mebibyte) << "shared anonymous memory is charged";
     EXPECT_EQ(maps.counters[2][Counter::Charged], 0);
-    EXPECT_EQ(maps.counters[2][Counter::Swapped], std::nullopt);
+    EXPECT_EQ(maps.counters[2][Counter::Swapped], 0) << "every mapping has the keys of the first";
 }
 
 RC_GTEST_PROP(ProcMaps, GivesTheSameHoweverTheTextIsCutUp, ()) {
