@@ -9,7 +9,7 @@ add_library(fragscope_gui STATIC
     tables/table_widget.cpp
     widgets/banners.cpp widgets/capture_strip.cpp widgets/dialogs.cpp widgets/finding_card.cpp
     widgets/fit_box.cpp widgets/forms.cpp widgets/headline.cpp widgets/line_chart.cpp widgets/timeline_bar.cpp
-    widgets/histogram.cpp widgets/hover_card.cpp widgets/legend.cpp widgets/plain_text.cpp
+    widgets/histogram.cpp widgets/hover_card.cpp widgets/legend.cpp widgets/overview_strip.cpp widgets/plain_text.cpp
     widgets/search_box.cpp widgets/status_bar.cpp widgets/trace_lines.cpp)
 set_target_properties(fragscope_gui PROPERTIES AUTOMOC ON)
 target_link_libraries(fragscope_gui PUBLIC fragscope_map_view fragscope_query fragscope_report fragscope_source

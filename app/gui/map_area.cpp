@@ -4,6 +4,7 @@
 #include "app/gui/theme.h"
 #include "app/gui/widgets/hover_card.h"
 #include "app/gui/widgets/legend.h"
+#include "app/gui/widgets/overview_strip.h"
 #include "app/gui/widgets/trace_lines.h"
 #include "engine/report/region_tables.h"
 #include "engine/report/writers.h"
@@ -17,12 +18,14 @@
 namespace fragscope::gui {
 
 MapArea::MapArea(Session& session, MapView::Renderer renderer, QWidget* parent)
-    : QWidget(parent), session_(session), map_(new MapView(renderer)), card_(new HoverCard(map_)), legend_(new Legend) {
+    : QWidget(parent), session_(session), map_(new MapView(renderer)), card_(new HoverCard(map_)),
+      overview_(new OverviewStrip(session, *map_)), legend_(new Legend) {
     map_->setFonts(Theme::mapFonts());
     auto* const column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(0);
     column->addWidget(map_, 1);
+    column->addWidget(overview_);
     column->addWidget(legend_);
 
     connect(&session, &Session::sceneChanged, this, &MapArea::showScene);
@@ -67,6 +70,7 @@ void MapArea::showColours() {
     const Palette colours{Theme::current().colours(), colouring_,
                           scene ? scene->leadingOwners : std::vector<std::string>()};
     map_->setColours(colours);
+    overview_->setColours(colours);
     if (scene) {
         std::vector<LegendEntry> entries = colours.legend(scene->sides.back().capture->process().os);
         if (std::ranges::any_of(scene->sides, [](const Scene::Side& side) { return !side.summary.figures.free; })) {

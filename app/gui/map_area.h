@@ -6,9 +6,10 @@ namespace fragscope::gui {
 
 class HoverCard;
 class Legend;
+class OverviewStrip;
 class Session;
 
-/// The map with its legend and tooltip, tied to the session.
+/// The map with its overview, legend and tooltip, tied to the session.
 class MapArea : public QWidget {
     Q_OBJECT
 
@@ -34,6 +35,7 @@ private:
     Session& session_;
     MapView* map_;
     HoverCard* card_;
+    OverviewStrip* overview_;
     Legend* legend_;
     Colouring colouring_ = Colouring::ByKind;
 };

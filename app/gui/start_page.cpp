@@ -15,16 +15,18 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
+#include <QWindow>
 
 namespace fragscope::gui {
 namespace {
 
 constexpr int refreshMilliseconds = 2000;
+/// Then the list rests until the user is back, so that an idle window uses no CPU.
+constexpr int refreshesAfterInput = 5;
 constexpr int pathRole = Qt::UserRole;
 
 TableStyle pickerStyle() {
     return {.name = StartPage::tr("Processes"),
-
             .stretch = "command_line",
             .bar = "resident_bytes",
             .sortBy = "resident_bytes",
@@ -60,9 +62,8 @@ StartPage::StartPage(const Actions& actions, Notices& notices, QWidget* parent)
     row->setSpacing(24);
     row->addLayout(makePicker(), 1);
     row->addLayout(makeSideColumn(actions));
-    setFocusProxy(&processes_->filterBox());
     setComparing(false);
-    connect(&timer_, &QTimer::timeout, this, &StartPage::refresh);
+    connect(&timer_, &QTimer::timeout, this, [this] { refreshesLeft_-- > 0 ? refresh() : timer_.stop(); });
 }
 
 QLayout* StartPage::makePicker() {
@@ -210,13 +211,32 @@ void StartPage::choose() {
 void StartPage::showEvent(QShowEvent* event) {
     QWidget::showEvent(event);
     processes_->filterBox().selectAll();
-    refresh();
-    timer_.start(refreshMilliseconds);
+    window()->windowHandle()->installEventFilter(this);
+    wake();
+}
+
+void StartPage::wake() {
+    refreshesLeft_ = refreshesAfterInput;
+    if (!timer_.isActive()) {
+        refresh();
+        timer_.start(refreshMilliseconds);
+    }
+}
+
+bool StartPage::eventFilter(QObject* watched, QEvent* event) {
+    if (isVisible() && (event->isInputEvent() || event->type() == QEvent::FocusIn)) {
+        wake();
+    }
+    return QWidget::eventFilter(watched, event);
 }
 
 void StartPage::hideEvent(QHideEvent* event) {
     QWidget::hideEvent(event);
     timer_.stop();
+}
+
+void StartPage::focusInEvent(QFocusEvent* /*event*/) {
+    processes_->filterBox().setFocus();
 }
 
 } // namespace fragscope::gui

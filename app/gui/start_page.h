@@ -37,8 +37,10 @@ Q_SIGNALS:
     void fileChosen(const QString& path);
 
 protected:
+    void focusInEvent(QFocusEvent* event) override;
     void showEvent(QShowEvent* event) override;
     void hideEvent(QHideEvent* event) override;
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     QLayout* makePicker();
@@ -46,6 +48,7 @@ private:
     void toggleRemote();
     void setMachine(ProbePtr machine);
     void showHeading();
+    void wake();
     void refresh();
     void keepFirstMatchSelected();
     void choose();
@@ -60,6 +63,7 @@ private:
     QString remoteCommand_;
     bool comparing_ = false;
     QTimer timer_;
+    int refreshesLeft_ = 0;
     Job job_;
 };
 

@@ -93,7 +93,6 @@ SystemPage::SystemPage(Machines& machines, QWidget* parent)
     column->addLayout(makeTopRow());
     column->addWidget(listening_);
     column->addLayout(body, 1);
-    setFocusProxy(&processes_->filterBox());
 
     connect(&machines, &Machines::changed, this, &SystemPage::refresh);
     connect(&machines, &Machines::arrived, this, [this](const Machines::Key& key) {
@@ -251,6 +250,10 @@ void SystemPage::showEvent(QShowEvent* event) {
 void SystemPage::hideEvent(QHideEvent* event) {
     QWidget::hideEvent(event);
     machines_.setWatching(false);
+}
+
+void SystemPage::focusInEvent(QFocusEvent* /*event*/) {
+    processes_->filterBox().setFocus();
 }
 
 } // namespace fragscope::gui

@@ -25,6 +25,7 @@ Q_SIGNALS:
     void processChosen(fragscope::Pid pid);
 
 protected:
+    void focusInEvent(QFocusEvent* event) override;
     void showEvent(QShowEvent* event) override;
     void hideEvent(QHideEvent* event) override;
 

@@ -47,7 +47,6 @@ Workspace::Workspace(Session& session, Timeline& timeline, const Actions& action
     setCollapsible(0, false);
     setStretchFactor(0, 1);
     setSizes({1, panelWidth * fontMetrics().horizontalAdvance('0')});
-    setFocusProxy(&mapArea_->map());
     connectView();
     connectComparison();
 }
@@ -123,6 +122,11 @@ void Workspace::store(Preferences& preferences) const {
     preferences.splitter = saveState();
     preferences.panel = sidePanel_->tabs().currentIndex();
     preferences.colouring = static_cast<Colouring>(actions_.colourings->checkedAction()->data().toInt());
+}
+
+// With a focus proxy in its place, Tab would never get past the map.
+void Workspace::focusInEvent(QFocusEvent* /*event*/) {
+    mapArea_->map().setFocus();
 }
 
 } // namespace fragscope::gui

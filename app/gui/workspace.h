@@ -28,6 +28,9 @@ public:
     void restore(const Preferences& preferences);
     void store(Preferences& preferences) const;
 
+protected:
+    void focusInEvent(QFocusEvent* event) override;
+
 private:
     QLayout* makeBottomRow();
     void connectView();

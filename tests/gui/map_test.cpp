@@ -1,4 +1,5 @@
 #include "app/gui/theme.h"
+#include "app/gui/widgets/overview_strip.h"
 #include "engine/model/units.h"
 #include "tests/gui/window_fixture.h"
 
@@ -113,6 +114,30 @@ TEST_F(Map, AClickSelectsAndADoubleClickZoomsToTheBlock) {
     doubleClick(pointOf(block.start + block.size() / 2));
     EXPECT_NEAR(static_cast<double>(map().projection().cellsOf(block).size()),
                 static_cast<double>(map().projection().grid().cellCount()) / 2, 2);
+}
+
+TEST_F(Map, TheOverviewShowsWhereTheViewIsAndMovesIt) {
+    open(target);
+    auto& strip = *window.findChild<gui::OverviewStrip*>();
+    const QRect mapPlace = map().geometry();
+    EXPECT_FALSE(strip.isVisible());
+    wheel(map().mapTo(&window, map().rect().center()), 10);
+    ASSERT_TRUE(strip.isVisible());
+    EXPECT_EQ(map().geometry(), mapPlace);
+    EXPECT_NEAR(strip.marker().center().x(), strip.width() / 2, strip.width() / 8);
+
+    const Position span = session().viewport().span;
+    const QPoint right(strip.width() * 3 / 4, strip.height() / 2);
+    click(strip.mapTo(&window, right));
+    EXPECT_NEAR(strip.marker().center().x(), right.x(), 2);
+    EXPECT_EQ(session().viewport().span, span);
+    EXPECT_EQ(colourOnScreen(strip.mapTo(&window, QPoint(right.x(), 1))), Colours::light().ink);
+    strip.setFocus();
+    press(Qt::Key_Left);
+    EXPECT_LT(strip.marker().center().x(), right.x() - 2);
+    session().setViewport({});
+    EXPECT_FALSE(strip.isVisible());
+    EXPECT_TRUE(map().hasFocus());
 }
 
 TEST_F(Map, TheKeyboardDoesAllOfIt) {

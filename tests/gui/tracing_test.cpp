@@ -51,7 +51,7 @@ TEST_F(Tracing, LaunchesAProgramAndNamesWhoMadeABlock) {
     settle();
     const auto* const tabs = window.findChild<QTabBar*>();
     EXPECT_EQ(tabs->tabText(tabs->currentIndex()), "Trace");
-    EXPECT_LE(tabs->tabRect(tabs->count() - 1).right(), tabs->width()) << "every tab is in view at 1280 by 720";
+    EXPECT_LE(tabs->sizeHint().width(), tabs->width()) << "every tab is in view at 1280 by 720";
 
     const auto mapping = std::ranges::find(side().traced->mappings, Call::Mmap, &TracedMapping::call);
     moveTo(pointOf(mapping->range.start));

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "render/view/map_view.h"
+
+namespace fragscope::gui {
+
+class Session;
+
+/// The whole map in one row, with a frame around what is in view. It shows while the map is zoomed in, and keeps its
+/// room otherwise, so that the map does not move under the pointer.
+class OverviewStrip : public QWidget {
+    Q_OBJECT
+
+public:
+    OverviewStrip(Session& session, MapView& map, QWidget* parent = nullptr);
+
+    void setColours(Palette palette);
+    /// Around the view.
+    QRect marker() const;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void mousePressEvent(QMouseEvent* event) override;
+    void mouseMoveEvent(QMouseEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    void followView();
+    void forgetPicture();
+    QRect track() const;
+    QImage drawPicture(std::size_t cellCount) const;
+    void centreOn(Position position);
+
+    Session& session_;
+    MapView& map_;
+    Palette palette_;
+    /// A pixel for each cell.
+    QImage picture_;
+};
+
+} // namespace fragscope::gui

@@ -1,0 +1,115 @@
+#include "tests/gui/window_fixture.h"
+
+#include <QApplication>
+#include <QLabel>
+#include <QPlainTextEdit>
+#include <QThreadPool>
+#include <QWindow>
+
+#include <malloc.h>
+
+namespace fragscope::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Faults : public WindowFixture {
+protected:
+    std::string largeFile() {
+        save(scratch.path("large"), {{manyRegions(60'000)}, {manyRegions(70'000)}});
+        return scratch.path("large");
+    }
+    static void letEventsFlowFor(int milliseconds) {
+        QEventLoop loop;
+        QTimer::singleShot(milliseconds, &loop, &QEventLoop::quit);
+        loop.exec();
+    }
+};
+
+TEST_F(Faults, ClosingAtAnyPointOfALoadLeavesNothingRunning) {
+    const std::string file = largeFile();
+    for (const int milliseconds : {0, 10, 40, 160, 320}) {
+        gui::MainWindow other({}, MapView::Renderer::Painter);
+        other.show();
+        other.capturer().open({file + "@1", file + "@2"});
+        letEventsFlowFor(milliseconds);
+    }
+    settle();
+    EXPECT_TRUE(QThreadPool::globalInstance()->waitForDone(20'000));
+}
+
+TEST_F(Faults, OpeningAnotherInMidLoadShowsTheLast) {
+    const std::string file = largeFile();
+    for (const int milliseconds : {0, 20, 100}) {
+        window.capturer().open({file});
+        letEventsFlowFor(milliseconds);
+        milliseconds == 20 ? window.capturer().cancel() : void();
+        open(target);
+        EXPECT_EQ(session().activeCapture()->process().pid, target.pid());
+        EXPECT_EQ(banners(), "");
+    }
+}
+
+TEST_F(Faults, ARunawayQueryGivesWayToTheNext) {
+    open(target);
+    press(Qt::Key_7, Qt::ControlModifier);
+    auto& editor = visible<QPlainTextEdit>([](const QWidget&) { return true; });
+    editor.setFocus();
+    editor.setPlainText("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n");
+    QKeyEvent run(QEvent::KeyPress, Qt::Key_Return, Qt::ControlModifier);
+    QApplication::sendEvent(window.windowHandle(), &run);
+    letEventsFlowFor(100);
+    EXPECT_TRUE(gui::Job::anyRunning());
+    editor.setPlainText("SELECT 42 AS answer");
+    press(Qt::Key_Return, Qt::ControlModifier);
+    EXPECT_EQ(cellText(visible<gui::TableView>([](const QWidget&) { return true; }), 0, "answer"), "42");
+    EXPECT_TRUE(QThreadPool::globalInstance()->waitForDone(10'000));
+}
+
+TEST_F(Faults, HostileNamesAreTextEverywhere) {
+    const std::string name = "<h1>&x\x1b[2J\xff";
+    target.ask(R"(name "{}")", name);
+    std::filesystem::copy(target.libraryPath(), scratch.path(name));
+    const Target::Library library = target.loadLibrary(scratch.path(name));
+    open(target);
+    moveTo(pointOf(library.code));
+    EXPECT_THAT(tooltip(), HasSubstr("<h1>&x\\x1b[2J\uFFFD"));
+    EXPECT_THAT(window.windowTitle().toStdString(), HasSubstr("<h1>&x\\x1b[2J\uFFFD"));
+    for (int panel = 0; panel < 7; ++panel) {
+        press(static_cast<Qt::Key>(Qt::Key_1 + panel), Qt::ControlModifier);
+    }
+    for (const QWidget* const widget : window.findChildren<QWidget*>()) {
+        const auto* const text = qobject_cast<const QLabel*>(widget);
+        EXPECT_FALSE(text != nullptr && text->text().contains("<h1>") && text->textFormat() != Qt::PlainText);
+        EXPECT_FALSE(widget->toolTip().contains("<h1>")) << widget->metaObject()->className();
+    }
+}
+
+// It is drawn once in a while only, since software OpenGL would take minutes over every frame.
+TEST_F(Faults, AnHourOfLiveStaysInTheSameMemory) {
+    constexpr int ticks = 3600;
+    open(target);
+    std::array<std::size_t, 2> peaks{};
+    int tick = 0;
+    QObject::connect(&window.timeline(), &gui::Timeline::changed, &window, [&, last = CapturePtr()]() mutable {
+        const gui::Timeline::Track* const track = window.timeline().track();
+        if (track != nullptr && tick < ticks && std::exchange(last, track->held.back()) != track->held.back()) {
+            std::size_t& peak = peaks[2 * tick / ticks];
+            peak = std::max(peak, ::mallinfo2().uordblks);
+            window.setUpdatesEnabled(++tick % 100 == 0);
+        }
+    });
+    window.capturer().setLiveInterval(0);
+    window.capturer().startLive(gui::Placement::Forward);
+    while (tick < ticks && window.capturer().isLive()) {
+        letEventsFlowFor(100);
+    }
+    window.capturer().stopLive();
+    window.timeline().disconnect(&window);
+    EXPECT_EQ(tick, ticks);
+    EXPECT_LE(peaks[1], peaks[0] + 2 * mebibyte);
+    EXPECT_LE(window.timeline().track()->held.size(), 514);
+}
+
+} // namespace
+} // namespace fragscope::test
