@@ -59,9 +59,12 @@ if(TARGET fragscope_capi)
 endif()
 
 add_subdirectory(import)
-add_subdirectory(fuzz)
 add_subdirectory(monitor)
 add_subdirectory(trace)
+if(NOT WIN32)
+    add_subdirectory(faults)
+    add_subdirectory(fuzz)
+endif()
 
 # Each layer's sources may include only its own headers and those of the layers that it uses.
 get_property(layers GLOBAL PROPERTY FRAGSCOPE_LAYERS)

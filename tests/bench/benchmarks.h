@@ -1,10 +1,17 @@
 #pragma once
 
+#include "tests/support/target.h"
+
 namespace fragscope::test {
 
+/// 60,000 mappings, 2 GiB resident and a sparse terabyte.
+Pid largeTarget();
+
+void registerFrameBenchmarks();
 void registerRecordBenchmarks();
 void registerScanBenchmarks();
-void registerFrameBenchmarks();
+void registerSizeBenchmarks();
 void registerTraceBenchmarks();
+void registerWindowBenchmarks();
 
 } // namespace fragscope::test

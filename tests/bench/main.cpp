@@ -26,6 +26,8 @@ constexpr auto ratios = std::to_array<Ratio>({
     {"frame/zoom/1000000", "frame/zoom/1000", 2},
     {"frame/pan/1000000", "frame/pan/1000", 2},
     {"frame/hover/1000000", "frame/hover/1000", 2},
+    {"window/launch to first map", "scan/pmap -x", 1},
+    {"size/explain/1000000", "size/explain/100000", 12},
     {"trace/pairs/--all-stacks", "trace/pairs/heaptrack", 1 / 2.0},
     {"trace/pairs/--heap", "trace/pairs/heaptrack", 1 / 4.0},
     {"trace/g++/--all-stacks", "trace/g++/heaptrack", 1 / 1.3},
@@ -63,6 +65,8 @@ int main(int argc, char** argv) {
     const QApplication application(argc, argv);
     fragscope::test::registerScanBenchmarks();
     fragscope::test::registerFrameBenchmarks();
+    fragscope::test::registerWindowBenchmarks();
+    fragscope::test::registerSizeBenchmarks();
     fragscope::test::registerRecordBenchmarks();
     fragscope::test::registerTraceBenchmarks();
     RatioReporter reporter;

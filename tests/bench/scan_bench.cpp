@@ -4,9 +4,7 @@
 #include <benchmark/benchmark.h>
 
 namespace fragscope::test {
-namespace {
 
-/// 60,000 mappings, 2 GiB resident and a sparse terabyte.
 Pid largeTarget() {
     static const auto target = [] {
         auto made = std::make_unique<Target>();
@@ -22,6 +20,8 @@ Pid largeTarget() {
     }();
     return target->pid();
 }
+
+namespace {
 
 /// The whole program, from start to exit, with its output thrown away. `command` is for the shell, with the pid as $1.
 void timeCommand(benchmark::State& state, const std::string& command) {
@@ -44,6 +44,7 @@ void registerScanBenchmarks() {
         {"scan/summary", R"("$0" summary $1)"},
         {"scan/summary --detail pages", R"("$0" summary $1 --detail pages)"},
         {"scan/explain", R"("$0" explain $1)"},
+        {"scan/pmap -x", "pmap -x $1"},
         {"scan/pmap -X", "pmap -X $1"}};
     for (const auto& [name, command] : commands) {
         benchmark::RegisterBenchmark(name, timeCommand, command)

@@ -1,5 +1,6 @@
-// Writes small dumps into a folder, for the fuzzers to start from.
+// Writes small dumps and datagrams into a folder, for the fuzzers to start from.
 
+#include "engine/monitor/datagram.h"
 #include "tests/import/made_dumps.h"
 
 #include <filesystem>
@@ -10,10 +11,18 @@ int main(int argc, char** argv) {
     if (argc != 2) {
         return 2;
     }
+    fragscope::Sample sample{1000, "host", {{900, 800}}};
+    for (fragscope::Pid pid = 1; pid < 60; ++pid) {
+        sample.processes.push_back({{pid, 5, "viewer of pictures"}, {{4096, 1024}}});
+    }
+    std::string datagrams;
+    for (const std::string& datagram : fragscope::DatagramWriter(7).write(sample, false)) {
+        datagrams += datagram;
+    }
     int number = 0;
     for (const std::string& dump :
-         {windowsDump().bytes(), windowsDumpWithRegions().bytes(), crashpadDump().bytes(), breakpadDump().bytes(),
-          someCore(32, std::endian::big).bytes(), someCore(64, std::endian::little).bytes()}) {
+         {datagrams, windowsDump().bytes(), windowsDumpWithRegions().bytes(), crashpadDump().bytes(),
+          breakpadDump().bytes(), someCore(32, std::endian::big).bytes(), someCore(64, std::endian::little).bytes()}) {
         std::ofstream(std::filesystem::path(argv[1]) / std::to_string(++number), std::ios::binary) << dump;
     }
     return 0;

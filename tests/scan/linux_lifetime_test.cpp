@@ -1,12 +1,9 @@
-#include "engine/analysis/totals.h"
 #include "engine/scan/scan.h"
 #include "tests/support/captures.h"
 #include "tests/support/target.h"
 
 #include <gmock/gmock.h>
 #include <unistd.h>
-
-#include <thread>
 
 namespace fragscope::test {
 namespace {
@@ -16,12 +13,6 @@ using testing::HasSubstr;
 Result<CapturePtr> tryScan(const ScanRequest& request) {
     Progress progress;
     return scanProcess(request, progress);
-}
-
-/// The initial stack is the last thing in the text, so a map that was cut short lacks it.
-bool isWhole(const Capture& capture) {
-    return tilesItsSpace(capture) && !capture.modules().empty() &&
-           std::ranges::any_of(capture.regions(), [&](const Region& r) { return capture.text(r.owner) == "[stack]"; });
 }
 
 std::optional<ListedProcess> listed(Pid pid) {
@@ -36,48 +27,6 @@ protected:
 };
 
 INSTANTIATE_TEST_SUITE_P(Bits, LinuxLifetime, testing::ValuesIn(targetWidths()), testing::PrintToStringParamName());
-
-TEST_P(LinuxLifetime, ATargetThatRemapsConstantlyGivesWholeCapturesWithNoFalseHoles) {
-    constexpr std::size_t pages = 2000;
-    const Address start = target.ask("churn {}", pages).at(0);
-    const RangeSet alwaysMapped({{start, start + pages * page}});
-    for (int i = 0; i < 150; ++i) {
-        const CapturePtr capture = target.scan(i % 5 == 0 ? Detail::Counters : Detail::Layout);
-        ASSERT_TRUE(isWhole(*capture));
-        ASSERT_EQ(totalsOf(*capture, alwaysMapped).committed, alwaysMapped.size());
-    }
-}
-
-TEST_P(LinuxLifetime, ATargetThatKeepsExecingGivesAWholeCaptureOrSaysWhy) {
-    target.write("exec again-and-again\n");
-    int whole = 0;
-    for (int i = 0; i < 60; ++i) {
-        if (const auto capture = tryScan({target.pid(), i % 2 == 0 ? Detail::Counters : Detail::Layout})) {
-            ASSERT_TRUE(isWhole(**capture));
-            ++whole;
-        } else {
-            ASSERT_THAT(capture.error().message, HasSubstr("kept replacing its program"));
-        }
-    }
-    EXPECT_GT(whole, 0);
-}
-
-TEST_P(LinuxLifetime, ATargetThatDiesInMidScanIsAnErrorAndNotAShortMap) {
-    target.ask("stripe 50000");
-    Progress progress;
-    const std::jthread killer([&] {
-        while (!progress.fraction()) {
-            std::this_thread::yield();
-        }
-        target.kill();
-    });
-    const auto capture = scanProcess({target.pid(), Detail::Counters}, progress);
-    if (capture) {
-        EXPECT_TRUE(isWhole(**capture)) << "the scan won the race";
-    } else {
-        EXPECT_EQ(capture.error().text(), fmt::format("Process {} has exited.", target.pid()));
-    }
-}
 
 TEST_P(LinuxLifetime, SeesAProcessWhoseFirstThreadHasEnded) {
     const Range block = target.map(mebibyte);
