@@ -105,6 +105,16 @@ xdotool mousemove 300 780 click 3 sleep 1 key ctrl+2
 point 1300 800
 save_and_close timeline
 
+# A traced heap, zoomed in on the block that pins it.
+"$bin/fragscope-cli" trace --heap -o "$work/heap.fragscope" --every 100ms -- \
+    "$work/fragscope-demo32" heap-pinned --every 500ms --exit >/dev/null 2>&1
+open_window --theme light "$work/heap.fragscope"
+xdotool mousemove 1272 146 click 1 sleep 1 mousemove 1150 230 click --repeat 2 --delay 50 1 sleep 1
+heap_colour='#D2601A'
+read -r x y < <(longest_run "$heap_colour" 100)
+point "$x" "$y"
+save_and_close trace
+
 # The same demo and a JVM, as a recording on the System page.
 start "$work/fragscope-demo32" eat 1000 --every 30ms
 "$bin/fragscope-cli" record "${started[-1]}" "$jvm" "$demo_pid" -o "$work/all.fragscope" --every 200ms --for 8s >/dev/null

@@ -22,8 +22,8 @@ void sayFailures(const std::string& path, const TraceInfo& info) {
     const auto source = openSource(path, {.withTrace = true}, progress);
     std::uint64_t told = 0;
     for (std::size_t i = 0; source && source->traced && i < source->traced->failures.size(); ++i) {
-        say(source->traced->failures[i].text);
-        told += info.failures[i].count;
+        say(source->traced->failures[i].finding.text);
+        told += source->traced->failures[i].failure.count;
     }
     if (told < info.failureCount) {
         say(fmt::format("{} failed elsewhere.",

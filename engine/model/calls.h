@@ -65,8 +65,9 @@ constexpr bool concernsHeap(Action action) {
 /// The first three are as Windows reports them.
 enum class HeapMode : std::uint8_t { Standard, LookAside, LowFragmentation, Glibc, GlibcFixed, OtherAllocator };
 
+// With its type deduced, GCC 12 makes it writable in some files and not in others, which MinGW cannot link.
 template <>
-inline constexpr std::array enumNames<HeapMode>{
+inline constexpr std::array<const char*, 6> enumNames<HeapMode>{
     "standard", "look-aside", "low-fragmentation", "glibc", "glibc, fixed settings", "another allocator"};
 
 } // namespace fragscope

@@ -22,18 +22,18 @@ void addCallColumns(TableBuilder<Item>& rows) {
 
 Table failureTable(const TracedMomentPtr& moment) {
     using Item = const Failure&;
-    const std::vector<Failure>& all = moment->trace->info.failures;
-    TableBuilder<Failure> rows("failures", "Failed calls",
-                               std::vector(all.begin(), all.begin() + std::ssize(moment->failures)));
+    std::vector<Failure> failures;
+    std::ranges::transform(moment->failures, std::back_inserter(failures), &ExplainedFailure::failure);
+    TableBuilder<Failure> rows("failures", "Failed calls", std::move(failures));
     const auto fromFinding = [&](const char* key, const char* title, std::string Finding::* part) {
-        rows.table.columns.push_back(
-            {key, title, Format::Text, [moment, part](std::size_t row) { return moment->failures[row].*part; }});
+        rows.table.columns.push_back({key, title, Format::Text,
+                                      [moment, part](std::size_t row) { return moment->failures[row].finding.*part; }});
     };
     fromFinding("title", "Title", &Finding::title);
     addCallColumns(rows);
     rows.column("size", "Size", Format::Size, &Failure::size);
     rows.column("error", "Error", Format::Text, &Failure::error);
-    rows.column("count", "Times", Format::Count, &Failure::count, "With the later failures from the same stack");
+    rows.column("count", "Times", Format::Count, &Failure::count, "With the later failures at the same call site");
     rows.column(
         "capture", "Capture", Format::Number,
         [](Item f) { return f.captureNumber == 0 ? Cell() : Cell(f.captureNumber); },
@@ -99,6 +99,9 @@ Table frameTable(std::vector<Frame> frames) {
     rows.column("line", "Line", Format::Number, [](Item f) { return f.line == 0 ? Cell() : Cell(f.line); });
     rows.column("module", "Module", Format::Path, [](Item f) { return Cell::ifAny(f.module); });
     rows.column("offset", "Offset", Format::Hex, &Frame::offset);
+    rows.column(
+        "own", "Own", Format::Text, [](Item f) { return !isRuntime(f); },
+        "Not of the language's runtime or the C library");
     rows.table.brief = {"frame"};
     return rows.table;
 }

@@ -40,13 +40,13 @@ Result<Finding> TracePlayer::explain(const TracePtr& trace, const Failure& failu
         });
 }
 
-Result<std::vector<Finding>> TracePlayer::failuresUpTo(const TracePtr& trace, std::size_t captureNumber,
-                                                       const Capture& shown, Progress& progress) {
+Result<std::vector<ExplainedFailure>> TracePlayer::failuresUpTo(const TracePtr& trace, std::size_t captureNumber,
+                                                                const Capture& shown, Progress& progress) {
     if (std::exchange(explained_, trace) != trace) {
         explanations_.clear();
     }
-    std::vector<Finding> findings;
-    for (const Failure& failure : trace->info.failures) {
+    std::vector<ExplainedFailure> findings;
+    for (const Failure& failure : failuresBySite(trace->info.failures, {trace, shown})) {
         if (failure.captureNumber > captureNumber) {
             break;
         }
@@ -57,9 +57,9 @@ Result<std::vector<Finding>> TracePlayer::failuresUpTo(const TracePtr& trace, st
             }
             explanations_.push_back(std::move(*finding));
         }
-        findings.push_back(explanations_[findings.size()]);
+        findings.push_back({failure, explanations_[findings.size()]});
         if (failure.captureNumber != captureNumber) {
-            findings.back().ranges = {};
+            findings.back().finding.ranges = {};
         }
     }
     return findings;

@@ -23,8 +23,8 @@ private:
     template <typename State>
     Result<void> playTo(State& state, std::size_t captureNumber, Progress& progress);
     Result<Finding> explain(const TracePtr& trace, const Failure& failure, const Capture& shown, Progress& progress);
-    Result<std::vector<Finding>> failuresUpTo(const TracePtr& trace, std::size_t captureNumber, const Capture& shown,
-                                              Progress& progress);
+    Result<std::vector<ExplainedFailure>> failuresUpTo(const TracePtr& trace, std::size_t captureNumber,
+                                                       const Capture& shown, Progress& progress);
 
     CaptureReader& reader_;
     Playing<MappingReplay, Stream::Mappings> mappings_;

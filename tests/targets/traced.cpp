@@ -44,9 +44,10 @@ template <int site>
 
 void failsOften() {
 #pragma GCC unroll 1
-    for (int i = 0; i < 5; ++i) {
+    for (int i = 0; i < 4; ++i) {
         failOnce<0>();
     }
+    failOnce<0>();
     []<int... sites>(std::integer_sequence<int, sites...>) {
         (failOnce<sites + 1>(), ...);
     }(std::make_integer_sequence<int, 24>());

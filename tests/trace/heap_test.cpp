@@ -33,6 +33,7 @@ TEST_P(TracedHeap, HasTheBlocksOfTheWholeFamily) {
         SCOPED_TRACE(name);
         expectMadeBy(rowAt(blocks, run.said(name).address), run.said(name), "scenario::heap");
     }
+    EXPECT_THAT(blocks.dump(), testing::Not(HasSubstr("fragscope-hook"))) << "the hook allocates nothing";
     EXPECT_THAT(ofSize(blocks, 1013), testing::IsEmpty());
     EXPECT_THAT(ofSize(blocks, 1014), testing::IsEmpty());
 }

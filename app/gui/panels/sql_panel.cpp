@@ -55,7 +55,8 @@ SqlPanel::SqlPanel(Session& session, QWidget* parent)
     : Panel(session, parent), editor_(new QPlainTextEdit(examples[0].statement)),
       runButton_(new QPushButton(tr("Run"))),
       outcome_(faintLabel(tr("The tables are memmap and captures. Ctrl+Enter runs."))),
-      table_(makeTable({.name = tr("Query result"), .bar = "size"})) {
+      table_(
+          makeTable({.name = tr("Query result"), .bar = "size", .emptyText = tr("The rows of a query show here.")})) {
     editor_->setAccessibleName(tr("SQL query"));
     editor_->setFont(Theme::monospace());
     editor_->setTabChangesFocus(true);

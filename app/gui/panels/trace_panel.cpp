@@ -2,6 +2,7 @@
 
 #include "app/gui/widgets/histogram.h"
 #include "app/gui/widgets/plain_text.h"
+#include "engine/analysis/traces/runtime_frames.h"
 #include "engine/model/units.h"
 #include "engine/report/heap_report.h"
 #include "engine/report/trace_report.h"
@@ -29,8 +30,10 @@ TracePanel::TracePanel(Session& session, QWidget* parent)
                      .bar = "pinned_bytes",
                      .emptyText = tr("No small block lies above a large hole.")})),
       heaps_(addPage({.name = tr("Heaps"), .stretch = "mode"})),
-      stack_(new TableWidget(
-          {.name = tr("Stack"), .stretch = "frame", .emptyText = tr("Select a row, or a block of the map.")})) {
+      stack_(new TableWidget({.name = tr("Stack"),
+                              .stretch = "frame",
+                              .enabledBy = "own",
+                              .emptyText = tr("Select a row, or a block of the map.")})) {
     heading_->setObjectName("traceHeading");
     heading_->setWordWrap(true);
     stack_->filterBox().hide();
@@ -42,7 +45,7 @@ TracePanel::TracePanel(Session& session, QWidget* parent)
     connect(histogram_, &Histogram::sizesPicked, this, &TracePanel::selectSizes);
     connect(&session, &Session::selectionChanged, this, &TracePanel::showStackOfSelection);
     connect(&failures_.table->view(), &TableView::activated, this, [this, &session](const QModelIndex& index) {
-        const Failure& failure = moment_->trace->info.failures[failures_.table->view().rows().rowOf(index.row())];
+        const Failure& failure = moment_->failures[failures_.table->view().rows().rowOf(index.row())].failure;
         if (failure.captureNumber != 0) {
             Q_EMIT session.captureRequested(failure.captureNumber);
         }
@@ -110,7 +113,11 @@ void TracePanel::showHeading() {
 }
 
 void TracePanel::showStack(std::vector<Frame> frames) {
+    const auto firstOwn = static_cast<int>(std::ranges::find_if_not(frames, isRuntime) - frames.begin());
     stack_->load([frames = std::move(frames)] { return frameTable(frames); });
+    stack_->whenArranged([&view = stack_->view(), firstOwn] {
+        view.scrollToPosition(firstOwn < view.rows().rowCount() ? firstOwn : 0);
+    });
 }
 
 // A row of these tables shows its own stack, which for a call site need not be that of its lowest address.

@@ -55,6 +55,20 @@ std::string culpritsAmong(std::span<const Blocker> blockers, const Capture& capt
 
 } // namespace
 
+std::vector<Failure> failuresBySite(std::span<const Failure> failures, const Blame& blame) {
+    std::vector<Failure> firsts;
+    std::map<std::pair<Call, std::string>, std::size_t> places;
+    for (const Failure& failure : failures) {
+        const auto [place, isNew] = places.try_emplace({failure.call, blame.nameOf(failure.stack)}, firsts.size());
+        if (isNew) {
+            firsts.push_back(failure);
+        } else {
+            firsts[place->second].count += failure.count;
+        }
+    }
+    return firsts;
+}
+
 Finding explainFailure(const Failure& failure, const Blame& blame) {
     return findingFor(failure, blame, fmt::format(R"(the system said "{}")", failure.error),
                       "Look at the call's arguments, and at the process's limits.");

@@ -48,8 +48,8 @@ Explanation including(Explanation explanation, const TracedMoment* moment) {
     if (!moment) {
         return explanation;
     }
-    for (const Finding& failure : moment->failures) {
-        explanation = including(std::move(explanation), failure);
+    for (const ExplainedFailure& failure : moment->failures) {
+        explanation = including(std::move(explanation), failure.finding);
     }
     if (!moment->heap) {
         explanation.caveats.emplace_back("The heap was not traced, so what pins it was not judged.");

@@ -4,6 +4,11 @@
 
 namespace fragscope {
 
+struct ExplainedFailure {
+    Failure failure;
+    Finding finding;
+};
+
 /// What a trace says of one of its captures. Immutable.
 struct TracedMoment {
     TracePtr trace;
@@ -15,8 +20,8 @@ struct TracedMoment {
     std::vector<CallSite> sites;
     /// Only if the heap was traced.
     std::optional<HeapUse> heap;
-    /// One for each of the trace's failures up to the capture. Only those of the capture itself have ranges.
-    std::vector<Finding> failures;
+    /// By call site, up to the capture. Only those of the capture itself have ranges.
+    std::vector<ExplainedFailure> failures;
     /// The program ended with no last capture, so the calls that it made after this one count too.
     bool runsToTheEnd = false;
 

@@ -22,8 +22,9 @@ function(fragscope_hook bits)
             linux/originals.cpp linux/thread_calls.cpp linux/unwind.cpp)
         target_compile_options(${hook} PRIVATE -ftls-model=initial-exec -fno-semantic-interposition -fno-builtin-malloc
                                -flto)
-        target_link_options(${hook} PRIVATE ${ARGN} -flto=auto -static-libstdc++ -static-libgcc
+        target_link_options(${hook} PRIVATE ${ARGN} -flto=auto -nodefaultlibs
             LINKER:--as-needed,-z,now,-z,defs,-z,nodelete,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/linux/exports.map)
+        target_link_libraries(${hook} PRIVATE gcc_eh gcc c)
         # The same place from the programs, in the build as when installed.
         set(folder ${CMAKE_INSTALL_LIBDIR}/fragscope/${bits})
         set_target_properties(${hook} PROPERTIES OUTPUT_NAME fragscope-hook

@@ -18,7 +18,7 @@ constexpr std::string_view preloadPrefix = "LD_PRELOAD=";
 constexpr std::string_view searchPrefix = "LD_LIBRARY_PATH=";
 
 bool hasPrefix(const char* entry, std::string_view prefix) {
-    return entry != nullptr && std::string_view(entry).starts_with(prefix);
+    return entry != nullptr && std::strncmp(entry, std::to_address(prefix.begin()), prefix.size()) == 0;
 }
 
 const char* lastValue(char* const* environment, std::string_view prefix) {
