@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
-#include "engine/store/capture_writer.h"
 #include "engine/store/files.h"
+#include "engine/store/save.h"
 
 namespace fragscope::cli {
 namespace {

@@ -46,6 +46,11 @@ ExitStatus sumUp(const std::string& path, const TraceInfo& info) {
     if (info.failureCount > 0) {
         sayFailures(path, info);
     }
+    if (info.exitStatus && !info.hasExitCapture && info.notes.empty()) {
+        say(fmt::format("The program ended with status {} and no last capture, as after a crash, a kill or a move to "
+                        "the background.",
+                        *info.exitStatus));
+    }
     say(fmt::format("Traced {} into {}, and lost {}.{}", formatCount(info.eventCount, "event"), path,
                     info.lost == 0 ? "none" : formatCount(static_cast<std::int64_t>(info.lost)),
                     info.exitStatus ? "" : " The program is still running."));

@@ -2,7 +2,7 @@
 
 #include "app/cli/command.h"
 #include "app/system/system.h"
-#include "engine/report/trace_report.h"
+#include "engine/report/trial_report.h"
 
 #include <iostream>
 

@@ -21,8 +21,10 @@ void catchUnlessIgnored(int signal, const struct sigaction& action) {
 } // namespace
 
 std::vector<std::string> startProgram(int argc, char** argv) {
-    // Past a file-size limit, fail and clean up as on a full disk.
-    std::signal(SIGXFSZ, SIG_IGN);
+    // Past a file-size limit, fail and clean up as on a full disk. A child would inherit SIG_IGN.
+    std::signal(SIGXFSZ, [](int) {});
+    // While it is ignored, a child leaves no exit status.
+    std::signal(SIGCHLD, SIG_DFL);
 #ifdef FRAGSCOPE_STATIC
     // Any other source of user names would load a library built for another glibc.
     __nss_configure_lookup("passwd", "files");
@@ -34,7 +36,7 @@ void catchInterruptions(Keyboard keyboard) {
     struct sigaction action{};
     action.sa_handler = [](int) { interruption().cancel(); };
     action.sa_flags = SA_RESETHAND | SA_RESTART;
-    ::sigaction(SIGTERM, &action, nullptr);
+    catchUnlessIgnored(SIGTERM, action);
     // Under nohup, a hang-up is to be ignored.
     catchUnlessIgnored(SIGHUP, action);
     if (keyboard == Keyboard::IsOurs) {

@@ -32,6 +32,12 @@ std::set<std::string> processesIn(std::span<const CaptureEntry> entries) {
     return names;
 }
 
+/// An exec gives it another name.
+bool isOfOneProcess(std::span<const CaptureEntry> entries) {
+    return std::ranges::all_of(
+        entries, [&](const CaptureEntry& entry) { return entry.process.isSameAs(entries.front().process); });
+}
+
 tl::unexpected<Error> failForWantOfMap(const FileChoice& choice) {
     return fail(Cause::BadInput, fmt::format("{} holds the sizes of processes over time, and no map.", choice.name),
                 R"(Open it in the window, or use "fragscope-cli export".)");
@@ -72,8 +78,8 @@ Result<OpenedSource> choose(const std::vector<CaptureEntry>& entries, const Capt
         }
         opened.captures.push_back({std::move(*capture), entry.title});
     }
-    if (const auto processes = processesIn(opened.entries);
-        processes.size() > 1 && !options.wholeFile && !choice.number && options.needsMap) {
+    if (const auto processes = processesIn(opened.entries); processes.size() > 1 && !isOfOneProcess(opened.entries) &&
+                                                            !options.wholeFile && !choice.number && options.needsMap) {
         opened.warnings.push_back(fmt::format("{} holds {} processes, and this is its last capture. Pick another with "
                                               "--process or @N.",
                                               choice.name, processes.size()));

@@ -57,11 +57,6 @@ public:
         entriesTaken_ = 0;
     }
 
-    Result<TracePtr> trace() override {
-        const std::scoped_lock lock(mutex_);
-        return reader_.hasTrace() ? reader_.loadTrace() : nullptr;
-    }
-
     Result<TracedMomentPtr> traceAt(const CaptureEntry& entry, const CapturePtr& capture, Progress& progress) override {
         const std::scoped_lock lock(mutex_);
         return reader_.hasTrace() ? player_.momentAt(entry, capture, progress) : nullptr;

@@ -31,7 +31,6 @@ public:
 
     // These give null and nothing unless the file is a trace.
 
-    virtual Result<TracePtr> trace() { return nullptr; }
     /// `capture` is what load() gave for the entry.
     virtual Result<TracedMomentPtr> traceAt(const CaptureEntry& /*entry*/, const CapturePtr& /*capture*/,
                                             Progress& /*progress*/) {

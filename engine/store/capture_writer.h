@@ -1,19 +1,27 @@
 #pragma once
 
 #include "engine/model/capture.h"
-#include "engine/model/progress.h"
-#include "engine/model/result.h"
+#include "engine/store/sqlite.h"
 
-#include <filesystem>
+#include <functional>
 
 namespace fragscope {
 
-/// Writes the captures, of one process or of several, as a .fragscope file. An existing file is replaced only once
-/// the new one is whole.
-Result<void> saveCaptures(const std::filesystem::path& path, std::span<const TitledCapture> captures,
-                          Progress& progress);
+/// Appends captures to a database that has the schema and no capture yet. It throws sql::Failure.
+class CaptureWriter {
+public:
+    explicit CaptureWriter(const sql::Database& database);
+    CaptureWriter(const CaptureWriter&) = delete;
+    CaptureWriter& operator=(const CaptureWriter&) = delete;
+    ~CaptureWriter();
 
-/// The bytes of such a file.
-Result<std::string> captureFileOf(const CapturePtr& capture);
+    void append(const TitledCapture& titled);
+    /// It remembers each process's last capture, in order to store only what changes. This lets go of the others.
+    void forgetUnless(const std::function<bool(const Process&)>& isStillThere);
+
+private:
+    class Tables;
+    std::unique_ptr<Tables> tables_;
+};
 
 } // namespace fragscope

@@ -10,7 +10,8 @@ if(WIN32)
 else()
     find_package(PkgConfig REQUIRED)
     pkg_check_modules(LIBDW REQUIRED libdw)
-    target_sources(fragscope_trace PRIVATE hook/linux/launch.cpp linux/elf_file.cpp linux/source_lines.cpp)
+    target_sources(fragscope_trace PRIVATE
+        hook/linux/launch.cpp linux/allocators.cpp linux/elf_file.cpp linux/source_lines.cpp)
     target_link_libraries(fragscope_trace PRIVATE
         "$<IF:$<BOOL:${FRAGSCOPE_STATIC}>,${LIBDW_STATIC_LIBRARIES},${LIBDW_LIBRARIES}>")
     file(RELATIVE_PATH from_programs /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR}/fragscope)

@@ -1,3 +1,4 @@
+#include "engine/model/text.h"
 #include "engine/trace/symbols.h"
 
 #include <cxxabi.h>
@@ -38,15 +39,6 @@ std::string_view withoutReturnType(std::string_view name) {
     return name.substr(start);
 }
 
-std::string withoutUnnamedScopes(std::string_view name) {
-    constexpr std::string_view unnamed = "(anonymous namespace)::";
-    std::string shorter(name);
-    for (std::size_t at = 0; (at = shorter.find(unnamed, at)) != std::string::npos;) {
-        shorter.erase(at, unnamed.size());
-    }
-    return shorter;
-}
-
 } // namespace
 
 std::string functionName(const char* symbol) {
@@ -61,7 +53,8 @@ std::string functionName(const char* symbol) {
     }
     const std::unique_ptr<char, decltype([](char* text) { std::free(text); })> demangled(
         abi::__cxa_demangle(bare.c_str(), nullptr, nullptr, nullptr));
-    return demangled ? withoutUnnamedScopes(withoutReturnType(withoutParameters(demangled.get()))) : bare;
+    return demangled ? replaced(withoutReturnType(withoutParameters(demangled.get())), "(anonymous namespace)::", "")
+                     : bare;
 }
 
 } // namespace fragscope

@@ -3,6 +3,12 @@
 #include <fmt/core.h>
 
 namespace fragscope {
+namespace {
+
+/// How long the target waits for a fragscope that has stopped reading, before it goes on and loses events.
+constexpr std::chrono::microseconds patience = std::chrono::seconds(5);
+
+} // namespace
 
 // It takes room in the target, so it is no larger than keeps the target from waiting.
 std::size_t HookedProcess::sharedSizeFor(const Launch& launch) {
@@ -10,12 +16,11 @@ std::size_t HookedProcess::sharedSizeFor(const Launch& launch) {
 }
 
 void HookedProcess::prepareRing(void* shared, const Launch& launch, Pid ownPid) {
-    ring_ = new (shared)
-        hook::Ring{.version = hook::protocolVersion,
-                   .wordCount = (sharedSizeFor(launch) - sizeof(hook::Ring)) / sizeof(hook::Word),
-                   .patienceMicroseconds = static_cast<hook::Word>(std::chrono::microseconds(launch.patience).count()),
-                   .options = launch.options,
-                   .tracerPid = ownPid};
+    ring_ = new (shared) hook::Ring{.version = hook::protocolVersion,
+                                    .wordCount = (sharedSizeFor(launch) - sizeof(hook::Ring)) / sizeof(hook::Word),
+                                    .patienceMicroseconds = static_cast<hook::Word>(patience.count()),
+                                    .options = launch.options,
+                                    .tracerPid = ownPid};
     reader_ = std::make_unique<RingReader>(*ring_);
 }
 
@@ -47,10 +52,10 @@ std::string describe(hook::Obstacle obstacle, std::string_view program) {
     case Static: why = "is linked statically"; break;
     case Privileged: why = "is setuid, setgid or has capabilities"; break;
     case OtherLoader: why = "does not use glibc"; break;
-    case None:
+    case None: why = "started without the hook, as after a change of user"; break;
     case NoHook: break;
     }
-    return fmt::format("{} {}, so it cannot be hooked.", program, why);
+    return fmt::format("{} {}{}.", program, why, obstacle == None ? "" : ", so it cannot be hooked");
 }
 
 } // namespace fragscope

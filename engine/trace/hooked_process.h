@@ -20,8 +20,6 @@ struct Launch {
     Subprocess::Streams streams = Subprocess::Streams::Inherited;
     /// On Linux, the path of a library to take the place of malloc.
     std::string allocator;
-    /// How long the target waits for a fragscope that has stopped reading, before it goes on and loses events.
-    Duration patience = std::chrono::seconds(5);
     std::filesystem::path hookFolder = installedHookFolder();
 };
 

@@ -13,7 +13,7 @@ constexpr Word releaseInterval = 4096;
 constexpr Word prefetchDistance = 128;
 
 bool isValid(Heading heading) {
-    return heading.type <= RecordType::Leave && indexOf(heading.call) < enumCount<Call>;
+    return heading.type <= RecordType::Stay && indexOf(heading.call) < enumCount<Call>;
 }
 
 } // namespace

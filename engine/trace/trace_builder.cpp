@@ -1,5 +1,6 @@
 #include "engine/trace/trace_builder.h"
 
+#include "engine/model/text.h"
 #include "engine/store/files.h"
 #include "engine/trace/hooked_process.h"
 
@@ -30,7 +31,10 @@ Failure* TraceBuilder::take(const Record& record) {
     case RecordType::Module: takeModule(record); break;
     case RecordType::Heap: takeHeap(record); break;
     case RecordType::Attach: takeAttach(record); break;
-    case RecordType::Leave: takeLeave(record); break;
+    case RecordType::Leave:
+        leaving_ = {static_cast<hook::Obstacle>(record.word(0)), record.textAfter(1), timeNow()};
+        break;
+    case RecordType::Stay: leaving_.reset(); break;
     case RecordType::Start:
     case RecordType::Exit: break;
     }
@@ -52,32 +56,33 @@ void TraceBuilder::takeEvent(const Record& record) {
 
 Failure* TraceBuilder::takeFailure(const Record& record) {
     const hook::Fields fields = record.fields();
-    const StackId stack = stacks_.idOf(fields.stack);
     std::vector<Failure>& failures = info().failures;
     ++info().failureCount;
-    auto failure = std::ranges::find(failures, stack, &Failure::stack);
-    if (failure != failures.end()) {
-        ++failure->count;
-    } else if (failures.size() < hook::mostFailuresCaptured) {
-        failure = failures.insert(failure, {.call = record.heading.call,
-                                            .size = bounded(fields.size),
-                                            .reserveOnly = record.heading.flag,
-                                            .isChange = record.heading.action == Action::Change,
-                                            .window = {bounded(fields.address), bounded(fields.windowEnd)},
-                                            .error = std::system_category().message(static_cast<int>(fields.error)),
-                                            .stack = stack,
-                                            .thread = static_cast<std::uint32_t>(fields.thread),
-                                            .time = static_cast<std::int64_t>(bounded(fields.time))});
+    if (const auto known = failuresBySite_.find(fields.heap); known != failuresBySite_.end()) {
+        ++failures[known->second].count;
+        return nullptr;
     }
-    const bool isWaiting = record.heading.type == RecordType::CapturedFailure;
-    return isWaiting && failure != failures.end() && failure->captureNumber == 0 ? &*failure : nullptr;
+    if (record.heading.type != RecordType::CapturedFailure || failures.size() == hook::mostFailuresCaptured) {
+        return nullptr;
+    }
+    failuresBySite_[fields.heap] = failures.size();
+    failures.push_back({.call = record.heading.call,
+                        .size = bounded(fields.size),
+                        .reserveOnly = record.heading.flag,
+                        .isChange = record.heading.action == Action::Change,
+                        .window = {bounded(fields.address), bounded(fields.windowEnd)},
+                        .error = std::system_category().message(static_cast<int>(fields.error)),
+                        .stack = stacks_.idOf(fields.stack),
+                        .thread = static_cast<std::uint32_t>(fields.thread),
+                        .time = static_cast<std::int64_t>(bounded(fields.time))});
+    return &failures.back();
 }
 
 // The loader names a library by the link that it found, and the map by the file itself.
 void TraceBuilder::takeModule(const Record& record) {
     std::string path = record.textAfter(3);
     std::error_code missing;
-    if (const auto resolved = std::filesystem::canonical(pathFromUtf8(path), missing); !missing) {
+    if (const auto resolved = std::filesystem::canonical(pathFromUtf8(validUtf8(path)), missing); !missing) {
         path = toUtf8(resolved);
     }
     if (record.heading.flag) {
@@ -102,15 +107,21 @@ void TraceBuilder::takeAttach(const Record& record) {
     ring_ = {record.word(0), record.word(1)};
 }
 
-void TraceBuilder::takeLeave(const Record& record) {
-    endProgram();
+void TraceBuilder::settleExec(bool hasEnded) {
+    constexpr Timestamp longestExec = 1000;
+    if (!leaving_ ||
+        (!hasEnded && leaving_->obstacle == hook::Obstacle::None && timeNow() - leaving_->time < longestExec)) {
+        return;
+    }
     if (info().notes.size() < mostNotes) {
-        info().notes.push_back(describe(static_cast<hook::Obstacle>(record.word(0)), record.textAfter(1)) +
+        info().notes.push_back(describe(leaving_->obstacle, leaving_->path) +
                                " Once the program became that one, only captures were recorded.");
     }
+    endProgram();
 }
 
 void TraceBuilder::endProgram() {
+    leaving_.reset();
     const std::int64_t now = timeNow() * 1000;
     writer_.add(Event{.action = Action::Unmap, .call = Call::Exec, .size = highestCeiling, .time = now});
     writer_.add(Event{.action = Action::DestroyHeap, .call = Call::Exec});

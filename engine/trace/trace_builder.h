@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/model/capture.h"
 #include "engine/trace/ring_reader.h"
 #include "engine/trace/stack_collector.h"
 
@@ -11,6 +12,9 @@ public:
     /// The failure that now wants a capture, if it is that. It is valid until the next call.
     Failure* take(const Record& record);
 
+    /// Ends the program in the trace if it has replaced itself, and no hook has been heard from since.
+    void settleExec(bool hasEnded);
+
     TraceWriter& writer() { return writer_; }
     TraceInfo& info() { return writer_.info; }
     StackCollector& stacks() { return stacks_; }
@@ -19,18 +23,25 @@ public:
     Range ring() const { return ring_; }
 
 private:
+    struct Exec {
+        hook::Obstacle obstacle;
+        std::string path;
+        Timestamp time;
+    };
+
     void takeEvent(const Record& record);
     Failure* takeFailure(const Record& record);
     void takeModule(const Record& record);
     void takeHeap(const Record& record);
     void takeAttach(const Record& record);
-    void takeLeave(const Record& record);
     void endProgram();
 
     TraceWriter writer_;
     StackCollector stacks_{writer_};
     bool wasAttached_ = false;
     Range ring_;
+    std::optional<Exec> leaving_;
+    std::map<hook::Word, std::size_t> failuresBySite_;
 };
 
 } // namespace fragscope

@@ -44,6 +44,7 @@ public:
         for (auto end = Clock::time_point::max(); !process_.exitStatus() && Clock::now() < end;) {
             passOnNotes();
             if (Clock::now() >= due_) {
+                builder_.settleExec(false);
                 capture({}, Detail::Layout);
             } else if (builder_.writer().pendingBytes() >= mebibyte) {
                 write([this] { return file_.append(builder_.writer()); });
@@ -81,7 +82,7 @@ private:
         const auto scanned = scanProcess({.pid = process_.pid(), .detail = detail, .withTotals = true}, progress);
         due_ = start + backedOff(plan_.every, Clock::now() - start);
         if (!scanned) {
-            if (scanned.error().cause != Cause::TargetGone &&
+            if (scanned.error().cause != Cause::TargetGone && scanned.error().cause != Cause::NotFound &&
                 std::ranges::count(info().notes, scanned.error().text()) == 0) {
                 info().notes.push_back(scanned.error().text());
             }
@@ -111,6 +112,7 @@ private:
 
     void finish() {
         info().exitStatus = process_.exitStatus();
+        builder_.settleExec(true);
         if (!info().exitStatus) {
             capture("stopped", Detail::Counters);
             process_.letGo();

@@ -40,7 +40,7 @@ Result<TrialRun> measure(std::string name, HookedProcess& process, Progress& pro
             } else if (record.heading.type == Exit) {
                 look(process, run, progress);
                 due = Clock::time_point::max();
-            } else if (record.heading.type == Leave) {
+            } else if (record.heading.type == Leave && record.word(0) != indexOf(hook::Obstacle::None)) {
                 obstacle = describe(static_cast<hook::Obstacle>(record.word(0)), record.textAfter(1));
             }
         });
@@ -51,6 +51,9 @@ Result<TrialRun> measure(std::string name, HookedProcess& process, Progress& pro
             look(process, run, progress);
             due = now + backedOff(lookInterval, Clock::now() - now);
         }
+    }
+    if (!run.peakAddressSpace) {
+        return failUnhooked("The hook was never heard from.");
     }
     run.time = Clock::now() - start;
     run.exitStatus = process.exitStatus().value_or(0);

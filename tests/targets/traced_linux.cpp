@@ -1,15 +1,18 @@
 #include "tests/targets/traced.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <string>
 
 // NOLINTBEGIN(clang-analyzer-unix.Malloc,clang-analyzer-optin.portability.UnixAPI): what is left is what is tested
 namespace scenario {
@@ -111,8 +114,53 @@ void forks() {
 void execs() {
     say("before", std::malloc(8008), 8008);
     std::fflush(stdout);
-    ::execv(scenarioArguments[0], scenarioArguments);
+    // This one fails, after the hook has looked at the program.
+    std::string tooLong(1 << 20, 'x');
+    ::execv(scenarioArguments[0], std::array<char*, 2>{tooLong.data()}.data());
+    ::fexecve(::open(scenarioArguments[0], O_RDONLY), scenarioArguments, environ);
 }
+
+void onOtherStack() {
+    say("switched", std::malloc(300'000), 300'000);
+}
+
+/// Its unwind table goes on describing the old stack, and so leads off the top of the new one.
+void switchesStacks() {
+    auto* const stack = static_cast<char*>(::mmap(nullptr, 32 * page, PROT_NONE, anonymous, -1, 0));
+    ::mprotect(stack, 16 * page, PROT_READ | PROT_WRITE);
+#ifdef __x86_64__
+    asm volatile("mov %%rsp, %%rbx; mov %0, %%rsp; call *%1; mov %%rbx, %%rsp"
+                 :
+                 : "D"(stack + 16 * page), "S"(onOtherStack)
+                 : "rbx", "memory");
+#else
+    onOtherStack();
+#endif
+}
+
+[[gnu::noinline]] void mistakeAt(int depth) { // NOLINT(misc-no-recursion)
+    depth > 0 ? mistakeAt(depth - 1)
+              : sayNumber("mistake", ::mmap(nullptr, page, PROT_READ, MAP_PRIVATE, -1, 0) != nullptr ? 1 : 0);
+    ::dlclose(::dlopen(nullptr, RTLD_NOW));
+}
+
+void mistakes() {
+    for (int depth = 0; depth < 25; ++depth) {
+        mistakeAt(depth);
+    }
+    say("real", std::malloc(tooMuch), tooMuch);
+}
+
+void exitsFromAHandler() {
+    std::signal(SIGALRM, [](int) { ::_exit(6); });
+    ::ualarm(20'000, 0);
+    for (;;) {
+        std::free(std::malloc(40));
+    }
+}
+
+// It runs before the C library has an environment.
+[[gnu::section(".preinit_array"), gnu::used]] void (*const allocateEarly)() = [] { std::free(std::malloc(1)); };
 
 void rounding() {
     sayNumber("usable", ::malloc_usable_size(say("block", std::malloc(33'000), 33'000)));
@@ -123,6 +171,15 @@ void rounding() {
 
 Scenarios systemScenarios() {
     using namespace scenario;
-    return {{"mappings", mappings}, {"heap", heap},   {"failures", failures}, {"errors", errors},
-            {"plugin", plugin},     {"forks", forks}, {"execs", execs},       {"rounding", rounding}};
+    return {{"mappings", mappings},
+            {"heap", heap},
+            {"failures", failures},
+            {"errors", errors},
+            {"plugin", plugin},
+            {"forks", forks},
+            {"execs", execs},
+            {"rounding", rounding},
+            {"switches-stacks", switchesStacks},
+            {"mistakes", mistakes},
+            {"exits-from-a-handler", exitsFromAHandler}};
 }

@@ -22,7 +22,7 @@ TEST_P(TracedMappings, NameTheCallThatMadeEach) {
     EXPECT_EQ(kept.at("thread"), run.said("thread").size);
     EXPECT_GE(kept.at("time").get<std::string>(), before);
     const Json& frame = kept.at("stack").at(0);
-    EXPECT_EQ(frame.at("function"), "scenario::mappings");
+    EXPECT_EQ(frame.at("function"), asNamed("scenario::mappings"));
     EXPECT_THAT(frame.at("module"), HasSubstr("traced" + std::to_string(GetParam())));
     EXPECT_THAT(frame.at("file"), HasSubstr("traced_"));
     EXPECT_EQ(frame.at("line"), run.said("kept").line);

@@ -18,7 +18,7 @@ TEST_P(FailedCalls, EachTakeACaptureBeforeTheProgramGoesOn) {
     ASSERT_EQ(failures.size(), calls.size()) << failures;
     for (std::size_t i = 0; i < calls.size(); ++i) {
         EXPECT_EQ(failures[i].at("call"), calls[i]);
-        EXPECT_EQ(failures[i].at("stack").at(0).at("function"), "scenario::failures");
+        EXPECT_EQ(failures[i].at("stack").at(0).at("function"), asNamed("scenario::failures"));
         EXPECT_EQ(failures[i].at("stack").at(0).at("line"), run.said(calls[i]).line);
     }
     EXPECT_EQ(failures[0].at("size"), run.said(calls[0]).size);

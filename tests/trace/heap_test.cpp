@@ -24,7 +24,7 @@ TEST_P(TracedHeap, HasTheBlocksOfTheWholeFamily) {
     const Words names{"HeapAlloc", "HeapReAlloc", "unmoved"};
     const Json own = rowWhere(json({"heap", run.file()}).at("heaps"), "live_bytes", 1001 + 1003 + 1012);
     EXPECT_EQ(addressIn(own.at("handle")), run.said("own-heap").address);
-    EXPECT_THAT(rowAt(blocks, run.said("malloc").address).at("site"), StartsWith("scenario::heap"));
+    EXPECT_THAT(rowAt(blocks, run.said("malloc").address).at("site"), StartsWith(asNamed("scenario::heap")));
 #else
     const Words names{"malloc",        "calloc", "realloc", "reallocarray",   "memalign",
                       "aligned_alloc", "valloc", "pvalloc", "posix_memalign", "unmoved"};
@@ -45,7 +45,7 @@ TEST_P(TracedHeap, BlamesTheApplicationAndNotItsContainers) {
     expectMadeBy(rowAt(blocks, run.said("container").address), run.said("container"), "scenario::names");
     const Json inlined = rowAt(blocks, run.said("inlined").address);
     EXPECT_THAT(inlined.at("stack").at(0).at("function"), HasSubstr("inlinedHelper"));
-    EXPECT_EQ(inlined.at("stack").at(1).at("function"), "scenario::names");
+    EXPECT_EQ(inlined.at("stack").at(1).at("function"), asNamed("scenario::names"));
 }
 
 TEST_P(TracedHeap, SamplesStacksButNeverAddresses) {
@@ -126,7 +126,7 @@ TEST(HeapReport, FindsNoPinningInAHeapThatIsFull) {
     const TracedRun run({"--heap"}, {targetPath("traced64"), "sampled"});
     EXPECT_TRUE(rowWhere(json({"explain", run.file()}).at("findings"), "id", "heap-pinned").empty());
     const Json site = json({"heap", run.file()}).at("call_sites").at(0);
-    EXPECT_THAT(site.at("site"), StartsWith("scenario::sampled"));
+    EXPECT_THAT(site.at("site"), StartsWith(asNamed("scenario::sampled")));
     EXPECT_EQ(site.at("size"), 777'000);
     EXPECT_EQ(site.at("count"), 1000);
 }
@@ -134,8 +134,8 @@ TEST(HeapReport, FindsNoPinningInAHeapThatIsFull) {
 TEST(LinkedHook, SwitchesAHeapWithOneCall) {
 #ifdef _WIN32
     const Scratch scratch;
-    std::filesystem::copy(FRAGSCOPE_PRODUCT_DIR "/fragscope-hook64.dll", scratch.path());
-    std::filesystem::copy(targetPath("hook-user"), scratch.path());
+    std::filesystem::copy(FRAGSCOPE_PRODUCT_DIR "/fragscope-hook64.dll", scratch.path("fragscope-hook64.dll"));
+    std::filesystem::copy(targetPath("hook-user"), scratch.path("hook-user.exe"));
     const Outcome outcome = runProgram({scratch.path("hook-user.exe")});
     EXPECT_EQ(outcome.out, "as asked\r\nlow-fragmentation\r\nrounded\r\nas asked\r\n");
 #else

@@ -25,7 +25,7 @@ TEST_P(TracedProgram, ThrowsAndCatches) {
     const TracedRun run({"--all-stacks"}, {target(), "exceptions"});
     EXPECT_EQ(run.outcome().out, runProgram({target(), "exceptions"}).out);
     EXPECT_EQ(run.said("refused").size, 1);
-    EXPECT_THAT(run.events().at("failures").at(0).at("site"), StartsWith("scenario::exceptions"));
+    EXPECT_THAT(run.events().at("failures").at(0).at("site"), StartsWith(asNamed("scenario::exceptions")));
 }
 
 TEST_P(TracedProgram, LeavesAWholeTraceWhenItCrashes) {
@@ -35,8 +35,9 @@ TEST_P(TracedProgram, LeavesAWholeTraceWhenItCrashes) {
 #else
     EXPECT_EQ(run.outcome().status, 128 + SIGILL);
 #endif
-    EXPECT_THAT(rowAt(run.blocks(), run.said("last").address).at("site"), StartsWith("scenario::crash"));
-    EXPECT_THAT(cli({"events", run.file()}).err, HasSubstr("crashed or was killed"));
+    EXPECT_THAT(rowAt(run.blocks(), run.said("last").address).at("site"), StartsWith(asNamed("scenario::crash")));
+    EXPECT_THAT(cli({"events", run.file()}).err, HasSubstr("no last capture"));
+    EXPECT_THAT(run.outcome().err, HasSubstr("no last capture"));
 }
 
 TEST_P(TracedProgram, OutlivesFragscope) {

@@ -67,8 +67,57 @@ TEST_P(TracedOnLinux, FollowsAnExecToTheOtherWidth) {
     const TracedRun run({"--heap"}, {target(), "execs", targetPath(fmt::format("traced{}", other)), "names"});
     const Json blocks = run.blocks();
     EXPECT_EQ(json({"summary", run.file()}).at("bits"), other);
+    EXPECT_EQ(run.events().at("warnings"), Json::array());
     EXPECT_TRUE(rowWhere(blocks, "size", 8008).empty());
     expectMadeBy(rowAt(blocks, run.said("member").address), run.said("member"), "scenario::Level::load");
+}
+
+TEST_P(TracedOnLinux, DoesNotUnwindOffAStackOfTheProgramsOwn) {
+    const TracedRun run({"--heap"}, {target(), "switches-stacks"});
+    ASSERT_EQ(run.outcome().status, 0);
+    expectMadeBy(rowAt(run.blocks(), run.said("switched").address), run.said("switched"), "scenario::onOtherStack");
+}
+
+TEST_P(TracedOnLinux, CapturesTheFailureThatMattersAfterManyHarmlessOnes) {
+    const Json failures = TracedRun({}, {target(), "mistakes"}).events().at("failures");
+    ASSERT_EQ(failures.size(), 2) << failures;
+    EXPECT_EQ(failures[0].at("count"), 25);
+    EXPECT_THAT(failures[1].at("site"), StartsWith("scenario::mistakes"));
+    EXPECT_TRUE(failures[1].at("capture").is_number());
+}
+
+TEST_P(TracedOnLinux, TakesItsLastCaptureWhenAHandlerExits) {
+    for (int i = 0; i < 5; ++i) {
+        const TracedRun run({"--heap"}, {target(), "exits-from-a-handler"});
+        EXPECT_EQ(run.outcome().status, 6);
+        EXPECT_THAT(run.outcome().err, Not(HasSubstr("no last capture")));
+    }
+}
+
+TEST(TracedOnLinuxAlone, RunsAProgramThatHasASanitizerOrSetsItsOwnSearchPath) {
+    const Scratch scratch;
+    const std::string library = scratch.write("early.cpp", R"(#include <cstdlib>
+        int set = setenv("LD_LIBRARY_PATH", "/opt/mine", 1);)");
+    const std::string program = scratch.write("main.cpp", R"(#include <cstdio>
+        #include <cstdlib>
+        extern int set;
+        int main() { std::puts(std::getenv("LD_LIBRARY_PATH")); return set; })");
+    ASSERT_EQ(runProgram({"g++", "-shared", "-fPIC", library, "-o", scratch.path("early.so")}).err, "");
+    ASSERT_EQ(
+        runProgram({"g++", "-fsanitize=address", program, scratch.path("early.so"), "-o", scratch.path("main")}).err,
+        "");
+    const TracedRun run({"--heap"}, {scratch.path("main")});
+    EXPECT_EQ(run.outcome().out, "/opt/mine\n") << run.outcome().err;
+    EXPECT_EQ(run.outcome().status, 0);
+}
+
+TEST(TracedOnLinuxAlone, InheritsIgnoredSignalsAndStillGivesItsStatus) {
+    const Scratch scratch;
+    const std::string script = "grep SigIgn /proc/$$/status; exit 7";
+    const Outcome traced = runProgram({"env", "--ignore-signal=CHLD,TERM", productPath("fragscope-cli"), "trace", "-o",
+                                       scratch.path("t"), "--", "sh", "-c", script});
+    EXPECT_EQ(traced.status, 7);
+    EXPECT_EQ(traced.out, runProgram({"env", "--ignore-signal=TERM", "sh", "-c", script}).out);
 }
 
 TEST(TracedOnLinuxAlone, SeesTheEnvironmentAndDescriptorsOfAnUntracedRun) {

@@ -8,6 +8,14 @@ std::string targetPath(const std::string& name, const char* suffix) {
     return FRAGSCOPE_TARGET_DIR "/" + name + suffix;
 }
 
+std::string asNamed(const std::string& function) {
+#ifdef _WIN32
+    return function.substr(function.rfind(':') + 1);
+#else
+    return function;
+#endif
+}
+
 Address addressIn(const Json& text) {
     return std::stoull(text.get<std::string>(), nullptr, 16);
 }
@@ -26,7 +34,7 @@ void expectMadeBy(const Json& row, const Said& said, const std::string& function
     EXPECT_EQ(addressIn(row.at("start")), said.address);
     EXPECT_EQ(row.at("size"), said.size);
     const std::string site = row.at("site");
-    EXPECT_THAT(site, testing::StartsWith(function + " (traced")) << row;
+    EXPECT_THAT(site, testing::StartsWith(asNamed(function) + " (traced")) << row;
     EXPECT_THAT(site, testing::EndsWith(fmt::format(".cpp:{})", said.line))) << row;
 }
 

@@ -17,6 +17,8 @@ struct Said {
 
 /// Of a program in tests/targets.
 std::string targetPath(const std::string& name, const char* suffix = FRAGSCOPE_PROGRAM_SUFFIX);
+/// Under Wine a function's name lacks its scopes.
+std::string asNamed(const std::string& function);
 Address addressIn(const Json& text);
 /// The row that holds the address, or an empty object.
 Json rowAt(const Json& rows, Address address);

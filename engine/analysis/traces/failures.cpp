@@ -87,7 +87,7 @@ Finding explainFailure(const Failure& failure, const Capture& capture, std::span
         return findingFor(
             failure, blame,
             fmt::format(R"(there was room for {}, and the system said "{}")", formatSize(fit->largest), failure.error),
-            adviceAfter(*fit));
+            "Look at the call's arguments, and at the limits of the process and the machine.");
     }
     const Figures figures = summarize(capture).figures;
     std::string cause = fit->limit == FitLimit::FreeBlock

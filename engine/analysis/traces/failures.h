@@ -6,7 +6,7 @@
 
 namespace fragscope {
 
-/// The first of each call at each blamed line, with the count of them all. The hook can tell only stacks apart.
+/// The first of each call at each blamed line, with the count of them all. The hook does not know the lines.
 std::vector<Failure> failuresBySite(std::span<const Failure> failures, const Blame& blame);
 
 /// Why the call failed, and who made what was in the way, from the capture that was taken while it waited.

@@ -61,8 +61,9 @@ Explanation including(Explanation explanation, const TracedMoment* moment) {
 std::vector<std::string> warningsOf(const TracedMoment& moment) {
     std::vector<std::string> warnings = warningsOf(moment.trace->info);
     if (moment.runsToTheEnd) {
-        warnings.emplace_back("The program crashed or was killed, so there is no capture of its end. The calls that it "
-                              "made after the last one are counted too.");
+        warnings.emplace_back(
+            "The program ended with no last capture, as after a crash, a kill or a move to the background. "
+            "The calls that it made after the one before are counted too.");
     }
     return warnings;
 }

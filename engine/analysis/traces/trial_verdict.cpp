@@ -57,7 +57,12 @@ std::string verdictOf(const Trial& trial) {
         }
     }
     if (verdict.empty()) {
-        verdict = "Nothing helps: no allocator did a tenth better than the default without doing worse elsewhere.";
+        verdict =
+            "Nothing helps: no allocator did a tenth better than the default without doing worse elsewhere. Child "
+            "processes are not measured.";
+    }
+    if (std::ranges::none_of(trial.runs, [](const TrialRun& run) { return run.exitStatus == 0; })) {
+        verdict += " The command failed every time.";
     }
     return trial.missing.empty()
                ? verdict

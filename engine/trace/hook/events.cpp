@@ -9,11 +9,17 @@ namespace {
 /// A block of this size always gets its own stack.
 constexpr std::size_t largeBlock = std::size_t{64} << 10;
 
-bool isFirstFailureOf(Word stack) {
+/// Harmless failures, as of a program that tries addresses in turn, must leave room for the one that matters.
+bool isToBeCaptured(Word site, bool lackedRoom) {
+    constexpr std::size_t mostMistakes = 5;
     static constinit std::array<std::atomic<Word>, mostFailuresCaptured> failed{};
+    static constinit std::atomic<std::size_t> mistakes = 0;
     for (std::atomic<Word>& slot : failed) {
-        Word holder = 0;
-        if (slot.compare_exchange_strong(holder, stack) || holder == stack) {
+        Word holder = slot;
+        if (holder == 0 && !lackedRoom && mistakes++ >= mostMistakes) {
+            break;
+        }
+        if ((holder == 0 && slot.compare_exchange_strong(holder, site)) || holder == site) {
             return holder == 0;
         }
     }
@@ -60,10 +66,11 @@ void noteFailure(const FailedRequest& request, Caller from) {
         return;
     }
     const Word stack = sendStack(from);
-    const bool isCaptured = stack != 0 && isFirstFailureOf(stack);
+    const Word site = callSiteKey(from);
+    const bool isCaptured = stack != 0 && isToBeCaptured(site, meansNoRoom(request.error));
     send({isCaptured ? RecordType::CapturedFailure : RecordType::Failure,
           request.isChange ? Action::Change : Action::Map, request.call, request.reserveOnly},
-         Fields{request.windowStart, 0, request.size, stack, threadId(), microsecondsSince1970(), request.error,
+         Fields{request.windowStart, site, request.size, stack, threadId(), microsecondsSince1970(), request.error,
                 request.windowEnd});
     if (isCaptured) {
         awaitTracer();

@@ -30,7 +30,7 @@ struct FailedRequest {
     Word windowEnd = 0;
 };
 
-/// For the first from each of the first few stacks, it returns only when the tracer has taken a capture.
+/// For the first from each of the first few call sites, it returns only when the tracer has taken a capture.
 void noteFailure(const FailedRequest& request, Caller from);
 
 } // namespace fragscope::hook

@@ -52,7 +52,7 @@ static_assert(sizeof(Ring) == 4096 && std::atomic<Word>::is_always_lock_free);
 enum class RecordType : std::uint8_t {
     /// Fields. The flag says that the stack is inferred.
     Event,
-    /// Fields. The flag says that only addresses were asked for.
+    /// Fields, with a key for its call site in the place of the heap. The flag says that only addresses were asked for.
     Failure,
     /// The same, and the thread waits for a capture.
     CapturedFailure,
@@ -67,8 +67,10 @@ enum class RecordType : std::uint8_t {
     /// After these two, the thread waits for a capture.
     Start,
     Exit,
-    /// An Obstacle, then the path of a program that is about to replace this one, and that cannot be hooked.
+    /// An Obstacle, then the path of a program that is about to replace this one.
     Leave,
+    /// That failed.
+    Stay,
 };
 
 /// Trailing zeros are not sent, so what the heap's calls lack comes last.

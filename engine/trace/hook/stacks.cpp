@@ -2,6 +2,7 @@
 
 #include "engine/trace/hook/channel.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace fragscope::hook {
@@ -31,15 +32,28 @@ auto& slotOf(Table& table, Word key) {
     return table[static_cast<std::size_t>(key >> 32) % table.size()];
 }
 
-} // namespace
-
-Word keyOf(std::span<const Word> words) {
+Word hashOf(Word seed, std::span<const Word> words) {
     constexpr Word goldenRatio = 0x9e3779b97f4a7c15;
-    Word key = generation.load(relaxed) * goldenRatio;
+    Word key = seed * goldenRatio;
     for (const Word word : words) {
         key = (std::rotl(key, 26) ^ word) * goldenRatio;
     }
     return key | 1;
+}
+
+} // namespace
+
+Word keyOf(std::span<const Word> words) {
+    return hashOf(generation.load(relaxed), words);
+}
+
+Word callSiteKey(Caller from) {
+    // Enough to pass an unoptimised container.
+    constexpr std::size_t depth = 12;
+    std::array<Word, depth> frames;
+    const auto taken = std::span(frames).first(unwind(from, frames));
+    const auto isRepeat = [taken](const Word& frame) { return &*std::ranges::find(taken, frame) != &frame; };
+    return hashOf(1, {taken.begin(), std::ranges::find_if(taken, isRepeat)});
 }
 
 // These two pair up, so that a record which relies on another is placed after it in the ring.

@@ -7,6 +7,9 @@ namespace fragscope::hook {
 /// Unwinds, sends the stack unless it was sent before, and returns its hash. That is 0 if it was lost.
 Word sendStack(Caller from);
 
+/// The same for calls from one place, however deep a recursion above it goes. It is never 0.
+Word callSiteKey(Caller from);
+
 struct SampledStack {
     Word hash = 0;
     /// It is not this call's own, but that of an earlier one with the same innermost frames, at the same depth.

@@ -25,6 +25,9 @@ std::size_t unwind(Caller from, std::span<Word> frames);
 /// Has the tracer know the modules that these addresses lie in.
 void announceModulesOf(std::span<const Word> frames);
 
+/// Whether errno or the last error tells of a lack of room, and not of a mistake.
+bool meansNoRoom(Word error);
+
 Word threadId();
 Word microsecondsSince1970();
 Word steadyMicroseconds();

@@ -3,7 +3,7 @@
 #include "engine/model/text.h"
 #include "engine/scan/linux/proc_dir.h"
 #include "engine/trace/hook/linux/launch.h"
-#include "engine/trace/linux/elf_file.h"
+#include "engine/trace/linux/program_file.h"
 
 #include <fmt/core.h>
 #include <linux/futex.h>
@@ -13,20 +13,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <ranges>
-
 namespace fragscope {
 namespace {
 
 namespace fs = std::filesystem;
-
-hook::ProgramFile inspect(const Launch& launch) {
-    hook::Path path{};
-    const fs::path program = launch.command.front();
-    return hook::findProgram((program.has_parent_path() ? launch.folder / program : program).c_str(), path)
-               ? hook::inspectProgram(path.data(), launch.hookFolder.c_str())
-               : hook::ProgramFile();
-}
 
 std::string valueOf(const char* variable) {
     const char* const value = std::getenv(variable);
@@ -90,24 +80,6 @@ private:
     void* shared_ = nullptr;
 };
 
-std::vector<fs::path> libraryFolders() {
-    std::vector<fs::path> folders;
-    const std::string searched = valueOf("LD_LIBRARY_PATH");
-    for (const auto folder : std::views::split(searched, ':')) {
-        folders.emplace_back(folder.begin(), folder.end());
-    }
-    for (const char* const name : {"/usr/local/lib", "/usr/local/lib64", "/usr/lib", "/usr/lib64", "/usr/lib32"}) {
-        folders.emplace_back(name);
-    }
-    std::error_code unreadable;
-    for (const fs::path& folder : fs::directory_iterator("/usr/lib", unreadable)) {
-        if (folder.filename().native().find("-linux-gnu") != std::string::npos) {
-            folders.push_back(folder);
-        }
-    }
-    return folders;
-}
-
 } // namespace
 
 fs::path installedHookFolder() {
@@ -118,24 +90,6 @@ fs::path installedHookFolder() {
 Result<std::unique_ptr<HookedProcess>> HookedProcess::start(const Launch& launch) {
     auto process = std::make_unique<LinuxHookedProcess>();
     return process->launch(launch).map([&]() -> std::unique_ptr<HookedProcess> { return std::move(process); });
-}
-
-std::vector<std::pair<std::string, std::string>> allocatorsFor(const Launch& launch) {
-    const int bits = inspect(launch).bits;
-    const std::vector<fs::path> folders = libraryFolders();
-    const auto firstOf = [&](std::initializer_list<const char*> names) {
-        for (const fs::path& folder : folders) {
-            for (const char* const name : names) {
-                if (const int found = ElfFile(folder / name).bits(); found != 0 && (found == bits || bits == 0)) {
-                    return (folder / name).native();
-                }
-            }
-        }
-        return std::string();
-    };
-    return {{"jemalloc", firstOf({"libjemalloc.so.2"})},
-            {"mimalloc", firstOf({"libmimalloc.so.3", "libmimalloc.so.2", "libmimalloc.so.1"})},
-            {"tcmalloc", firstOf({"libtcmalloc_minimal.so.4", "libtcmalloc.so.4"})}};
 }
 
 } // namespace fragscope

@@ -1,5 +1,6 @@
 #include "engine/trace/symbols.h"
 
+#include "engine/model/text.h"
 #include "engine/scan/windows/system.h"
 #include "engine/store/files.h"
 
@@ -55,7 +56,7 @@ public:
             inlined > 0 && ::SymQueryInlineTrace(this, address, 0, address, address, &context, &index) != 0;
         std::vector<Frame> frames;
         for (DWORD i = 0; i <= (hasInlined ? inlined : 0); ++i) {
-            frames.push_back(frameAt(place, address, context + i));
+            frames.push_back(frameAt(place, address, hasInlined ? std::optional(context + i) : std::nullopt));
         }
         return frames;
     }
@@ -64,7 +65,7 @@ private:
     Address baseOf(const std::string& module) {
         const auto [entry, isNew] = bases_.try_emplace(module);
         if (isNew) {
-            const std::filesystem::path path = pathFromUtf8(module);
+            const std::filesystem::path path = pathFromUtf8(validUtf8(module));
             ::SymSetSearchPathW(this, path.parent_path().c_str());
             entry->second =
                 ::SymLoadModuleExW(this, nullptr, path.c_str(), nullptr, bases_.size() * 4 * gibibyte, 0, nullptr, 0);
@@ -72,17 +73,20 @@ private:
         return entry->second;
     }
 
-    Frame frameAt(Frame frame, Address address, DWORD context) {
+    Frame frameAt(Frame frame, Address address, std::optional<DWORD> context) {
         struct {
             SYMBOL_INFOW si{.SizeOfStruct = sizeof(SYMBOL_INFOW), .MaxNameLen = MAX_SYM_NAME};
             std::array<wchar_t, MAX_SYM_NAME> restOfName{};
         } symbol;
         DWORD64 distance = 0;
-        if (::SymFromInlineContextW(this, address, context, &distance, &symbol.si) != 0) {
+        if ((context ? ::SymFromInlineContextW(this, address, *context, &distance, &symbol.si)
+                     : ::SymFromAddrW(this, address, &distance, &symbol.si)) != 0) {
             frame.function = functionName(narrow(symbol.si.Name).c_str());
         }
         IMAGEHLP_LINEW64 line{.SizeOfStruct = sizeof(line)};
-        if (DWORD column = 0; ::SymGetLineFromInlineContextW(this, address, context, 0, &column, &line) != 0) {
+        DWORD column = 0;
+        if ((context ? ::SymGetLineFromInlineContextW(this, address, *context, 0, &column, &line)
+                     : ::SymGetLineFromAddrW64(this, address, &column, &line)) != 0) {
             frame.file = narrow(line.FileName);
             frame.line = line.LineNumber;
         }

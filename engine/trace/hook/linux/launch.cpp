@@ -6,6 +6,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -132,18 +133,30 @@ bool HookEntries::fill(char* const* environment, const char* hookFolder, int rin
                  searchPath);
 }
 
-char** HookEntries::findIn(char** environment) {
-    for (; environment && *environment; ++environment) {
-        if (hasPrefix(environment[0], ringPrefix) && hasPrefix(environment[1], preloadPrefix) &&
-            hasPrefix(environment[2], searchPrefix)) {
-            return environment;
-        }
-    }
-    return nullptr;
+int HookEntries::ringIdIn(char** environment) {
+    const char* const value = lastValue(environment, ringPrefix);
+    return *value == '\0' ? -1 : static_cast<int>(std::strtol(value, nullptr, 10));
 }
 
-int HookEntries::ringIdIn(char** entries) {
-    return static_cast<int>(std::strtol(*entries + ringPrefix.size(), nullptr, 10));
+// The kernel lays the strings of an environment end to end.
+void HookEntries::removeFrom(char** environment) {
+    while (environment && *environment && !hasPrefix(*environment, ringPrefix)) {
+        ++environment;
+    }
+    if (!environment) {
+        return;
+    }
+    const char* const first = *environment;
+    const char* end = first;
+    for (const std::string_view prefix : {ringPrefix, preloadPrefix, searchPrefix}) {
+        end += hasPrefix(end, prefix) ? std::strlen(end) + 1 : 0;
+    }
+    char** kept = environment;
+    for (; *environment; ++environment) {
+        *kept = *environment;
+        kept += *environment < first || *environment >= end ? 1 : 0;
+    }
+    std::fill(kept, environment, nullptr);
 }
 
 } // namespace fragscope::hook

@@ -34,9 +34,10 @@ public:
     bool fill(char* const* environment, const char* hookFolder, int ringId);
     std::array<char*, count> all() { return {ring_.data(), preload_.data(), searchPath_.data()}; }
 
-    /// Where they are in an environment, or null.
-    static char** findIn(char** environment);
-    static int ringIdIn(char** entries);
+    /// Negative if they are not there.
+    static int ringIdIn(char** environment);
+    /// Those that the program started with, and not what a library has set since.
+    static void removeFrom(char** environment);
 
 private:
     std::array<char, 32> ring_{};

@@ -5,10 +5,13 @@
 #include "engine/trace/hook/linux/originals.h"
 
 #include <alloca.h>
+#include <fcntl.h>
 #include <sys/shm.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
 #include <cstdarg>
+#include <cstdio>
 
 // Attaching to the tracer, and what happens at fork, exec and exit. Nothing here is ever destroyed or unloaded.
 namespace fragscope::hook {
@@ -18,12 +21,8 @@ constinit int ringId = -1;
 constinit pid_t tracedPid = 0;
 
 void attach() {
-    char** const entries = HookEntries::findIn(environ);
-    if (!entries) {
-        return;
-    }
-    ringId = HookEntries::ringIdIn(entries);
-    void* const shared = ::shmat(ringId, nullptr, 0);
+    ringId = HookEntries::ringIdIn(environ);
+    void* const shared = ringId < 0 ? MAP_FAILED : ::shmat(ringId, nullptr, 0);
     if (shared == MAP_FAILED) {
         return;
     }
@@ -48,50 +47,54 @@ Ring* ringOfThisProcess() {
 // The environment is changed here and not in getReady(), which may be called from within setenv().
 [[gnu::constructor]] void onLoad() {
     ready();
-    if (char** entry = HookEntries::findIn(environ)) {
-        while ((*entry = entry[HookEntries::count]) != nullptr) {
-            ++entry;
-        }
+    // The first call may have come before there was an environment.
+    if (ringId < 0) {
+        attach();
     }
+    HookEntries::removeFrom(environ);
     sendStart();
 }
 
 [[gnu::destructor]] void onExit() {
     if (ringOfThisProcess()) {
+        // A signal handler that exits may have cut into a record of its own thread.
+        abandonUnfinishedRecords();
         sendExit();
     }
 }
 
-/// Null unless the program that is about to replace this one is to be hooked in its turn.
-HookEntries* entriesFor(const char* path, char* const* environment) {
-    static constinit HookEntries entries;
+/// Launch scripts end in an exec, so the hook follows it, though it does not follow a fork. `callOriginal` takes the
+/// environment.
+template <typename Original>
+int replaceProgram(const char* path, char* const* environment, const Original& callOriginal) {
+    ready();
     const Ring* const ring = ringOfThisProcess();
     if (!ring || !tracerIsAlive(*ring) || ::access(path, X_OK) != 0) {
-        return nullptr;
+        return callOriginal(environment);
     }
-    if (const Obstacle obstacle = inspectProgram(path, ring->folder.data()).obstacle; obstacle != Obstacle::None) {
-        send({RecordType::Leave}, std::array<Word, 1>{indexOf(obstacle)}, path);
-        return nullptr;
-    }
-    return entries.fill(environment, ring->folder.data(), ringId) ? &entries : nullptr;
-}
-
-/// Launch scripts end in an exec, so the hook follows it, though it does not follow a fork.
-int replaceProgram(const char* name, bool searches, char* const* arguments, char* const* environment) {
-    ready();
-    static constinit Path found{};
-    const bool isFound = searches && ringOfThisProcess() != nullptr && findProgram(name, found);
-    HookEntries* const entries = entriesFor(isFound ? found.data() : name, environment);
-    if (entries) {
+    static constinit HookEntries entries;
+    const Obstacle obstacle = inspectProgram(path, ring->folder.data()).obstacle;
+    if (obstacle == Obstacle::None && entries.fill(environment, ring->folder.data(), ringId)) {
         std::size_t count = 0;
         while (environment && environment[count]) {
             ++count;
         }
         auto** const longer = static_cast<char**>(alloca((count + HookEntries::count + 1) * sizeof(char*)));
-        *std::ranges::copy(entries->all(), std::copy_n(environment, count, longer)).out = nullptr;
+        *std::ranges::copy(entries.all(), std::copy_n(environment, count, longer)).out = nullptr;
         environment = longer;
     }
-    return (searches ? original.execvpe : original.execve)(name, arguments, environment);
+    send({RecordType::Leave}, std::array<Word, 1>{indexOf(obstacle)}, path);
+    const int result = callOriginal(environment);
+    send({RecordType::Stay}, std::span<const Word>());
+    return result;
+}
+
+int replaceProgram(const char* name, bool searches, char* const* arguments, char* const* environment) {
+    static constinit Path found{};
+    const bool isFound = searches && ringOfThisProcess() != nullptr && findProgram(name, found);
+    return replaceProgram(isFound ? found.data() : name, environment, [=](char* const* given) {
+        return (searches ? original.execvpe : original.execve)(name, arguments, given);
+    });
 }
 
 enum class ListForm : std::uint8_t { Plain, Searching, WithEnvironment };
@@ -163,6 +166,24 @@ int execvpe(const char* name, char* const* arguments, char* const* environment) 
 
 int execvp(const char* name, char* const* arguments) noexcept {
     return replaceProgram(name, true, arguments, environ);
+}
+
+int execveat(int folder, const char* name, char* const* arguments, char* const* environment, int flags) noexcept {
+    Path path;
+    const bool isRelative = *name != '/' && folder != AT_FDCWD;
+    std::snprintf(path.data(), path.size(), "/proc/self/fd/%d%s%s", folder, *name == '\0' ? "" : "/", name);
+    return replaceProgram(isRelative ? path.data() : name, environment, [=](char* const* given) {
+        return static_cast<int>(::syscall(SYS_execveat, folder, name, arguments, given, flags));
+    });
+}
+
+int fexecve(int file, char* const* arguments, char* const* environment) noexcept {
+    return execveat(file, "", arguments, environment, AT_EMPTY_PATH);
+}
+
+// AddressSanitizer would refuse to run behind another library. A program's own options take the place of these.
+const char* __asan_default_options() {
+    return "verify_asan_link_order=0";
 }
 
 int execl(const char* path, const char* first, ...) noexcept {

@@ -57,6 +57,10 @@ void announceModulesOf(std::span<const Word> frames) {
     }
 }
 
+bool meansNoRoom(Word error) {
+    return error == ENOMEM || error == EAGAIN;
+}
+
 Word threadId() {
     static constinit thread_local pid_t known = 0;
     return static_cast<Word>(known != 0 ? known : known = ::gettid());

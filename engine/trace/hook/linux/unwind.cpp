@@ -1,7 +1,9 @@
 #include "engine/trace/hook/events.h"
+#include "engine/trace/hook/linux/kept_errno.h"
 #include "engine/trace/hook/linux/originals.h"
 #include "engine/trace/hook/stacks.h"
 
+#include <sys/syscall.h>
 #include <unwind.h>
 
 // Stacks come from the unwind tables, through the hook's own copy of libgcc. Its unwinder takes microseconds, so on
@@ -114,6 +116,40 @@ Rule ruleAt(const char* returnAddress) {
     return known.rule;
 }
 
+/// The part of its stack that a thread is known to have. Code that switches stacks may have tables that lead off it.
+class ReadablePart {
+public:
+    void startAt(std::uintptr_t frame) {
+        if (frame - start_ >= end_ - start_) [[unlikely]] {
+            const std::uintptr_t first = frame & ~(step - 1);
+            // Just below, the same stack has grown.
+            end_ = first + step == start_ ? end_ : first + step;
+            start_ = first;
+        }
+    }
+
+    bool reaches(std::uintptr_t end) { return end <= end_ || probeUpTo(end); }
+
+private:
+    static constexpr std::uintptr_t step = 4096;
+
+    // The kernel reads the set of signals before it finds that the request is nonsense.
+    [[gnu::noinline]] bool probeUpTo(std::uintptr_t end) {
+        constexpr std::uintptr_t largestFrame = 16 << 20;
+        const KeptErrno kept;
+        while (end_ < end && end - end_ < largestFrame && ::syscall(SYS_rt_sigprocmask, -1, end_, nullptr, 8) != 0 &&
+               errno == EINVAL) {
+            end_ += step;
+        }
+        return end <= end_;
+    }
+
+    std::uintptr_t start_ = 0;
+    std::uintptr_t end_ = 0;
+};
+
+constinit thread_local ReadablePart readablePart;
+
 /// 0 if a frame is beyond its rules.
 std::size_t unwindQuickly(Caller from, std::span<Word> frames) {
     using Slot = const void* const*;
@@ -121,6 +157,7 @@ std::size_t unwindQuickly(Caller from, std::span<Word> frames) {
     Slot stack = static_cast<Slot>(from.frame) + 2;
     auto frame = static_cast<Slot>(stack[-2]);
     const void* address = from.returnAddress;
+    readablePart.startAt(reinterpret_cast<std::uintptr_t>(from.frame));
     std::size_t count = 0;
     while (address) {
         frames[count++] = toWord(address);
@@ -132,7 +169,8 @@ std::size_t unwindQuickly(Caller from, std::span<Word> frames) {
             return 0;
         }
         const Slot outer = (rule.base == Rule::Base::FramePointer ? frame : stack) + rule.distance;
-        if (rule.base == Rule::Base::Outermost || outer <= stack) {
+        if (rule.base == Rule::Base::Outermost || outer <= stack ||
+            !readablePart.reaches(reinterpret_cast<std::uintptr_t>(outer))) {
             break;
         }
         stack = outer;

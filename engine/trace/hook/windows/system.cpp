@@ -66,6 +66,10 @@ std::size_t unwind(Caller from, std::span<Word> frames) {
 // Each was announced as it was loaded.
 void announceModulesOf(std::span<const Word> /*frames*/) {}
 
+bool meansNoRoom(Word error) {
+    return error == ERROR_NOT_ENOUGH_MEMORY || error == ERROR_OUTOFMEMORY || error == ERROR_COMMITMENT_LIMIT;
+}
+
 Word threadId() {
     return ::GetCurrentThreadId();
 }

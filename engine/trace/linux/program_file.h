@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/trace/hook/linux/launch.h"
+#include "engine/trace/hooked_process.h"
+
+namespace fragscope {
+
+/// Of the program that the command would run.
+inline hook::ProgramFile inspect(const Launch& launch) {
+    hook::Path path{};
+    const std::filesystem::path program = launch.command.front();
+    return hook::findProgram((program.has_parent_path() ? launch.folder / program : program).c_str(), path)
+               ? hook::inspectProgram(path.data(), launch.hookFolder.c_str())
+               : hook::ProgramFile();
+}
+
+} // namespace fragscope
