@@ -1,8 +1,8 @@
 #include "app/gui/file_commands.h"
 
 #include "app/gui/widgets/dialogs.h"
-#include "engine/store/capture_writer.h"
 #include "engine/store/files.h"
+#include "engine/store/save.h"
 
 #include <QDateTime>
 #include <QFileDialog>

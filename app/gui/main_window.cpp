@@ -135,7 +135,7 @@ void MainWindow::connectFiles() {
     }
     connect(&capturer_, &Capturer::addressSpaceQuestioned, this,
             [this](const CapturePtr& inferred, const Reopen& reopen) {
-                if (const auto options = askForAddressSpace(this, {}, *inferred)) {
+                if (const auto options = askForAddressSpace(this, *inferred)) {
                     reopen(*options);
                 }
             });

@@ -16,7 +16,7 @@ class Notices;
 class TableWidget;
 struct Actions;
 
-/// The process picker, beside the recent files and the demo. The list refreshes while it is on screen.
+/// The process picker, beside the recent files and the demo. The list refreshes while the user is there.
 class StartPage : public QWidget {
     Q_OBJECT
 

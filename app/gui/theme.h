@@ -17,7 +17,7 @@ public:
     void apply(ThemeChoice choice);
 
     const Colours& colours() const { return colours_; }
-    /// A shade of the background, towards the ink: 0.04 for a bar, 0.12 for a border.
+    /// A shade of the background, towards the ink: 0.04 for a bar, 0.15 for a border.
     QColor shade(double amount) const;
     /// The background with a little of `colour` in it.
     QColor tint(Rgb colour, double amount) const;

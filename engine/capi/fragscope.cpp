@@ -7,8 +7,8 @@
 #include "engine/report/page_report.h"
 #include "engine/report/writers.h"
 #include "engine/scan/scan.h"
-#include "engine/store/capture_writer.h"
 #include "engine/store/files.h"
+#include "engine/store/save.h"
 
 #include <fmt/core.h>
 

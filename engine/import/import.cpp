@@ -117,7 +117,6 @@ Result<Imported> run(std::optional<FileFormat> format, std::string_view name, co
         if (!format) {
             return failUnrecognised(name, bytes.read(0, importHeadSize), import.text);
         }
-        import.result.format = *format;
         readers[indexOf(*format)].read(import);
         if (import.result.captures.empty()) {
             throw Refusal("it lists no region that can be read");

@@ -37,7 +37,6 @@ struct ImportOptions {
 };
 
 struct Imported {
-    FileFormat format = FileFormat::Maps;
     /// In the file's order, and never empty.
     std::vector<CapturePtr> captures;
     /// The width or the ceiling was stated neither by the file nor in the options.

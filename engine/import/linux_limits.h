@@ -4,6 +4,10 @@
 
 namespace fragscope {
 
+/// Kernels are commonly built with this floor, which they apply even where mmap_min_addr reads lower.
+constexpr Address usualFloor = 64 * kibibyte;
+constexpr std::uint64_t usualGuardGapPages = 256;
+
 enum class Processor : std::uint8_t { X86, Other };
 
 /// Linux does not publish where a task's address space ends, but it puts the initial stack just below.

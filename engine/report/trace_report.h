@@ -1,7 +1,6 @@
 #pragma once
 
 #include "engine/analysis/traces/moment.h"
-#include "engine/analysis/traces/trial_verdict.h"
 #include "engine/report/table.h"
 
 namespace fragscope {
@@ -15,7 +14,5 @@ Table frameTable(std::vector<Frame> frames);
 
 /// The counts, the failures, the call sites, the live mappings and the heaps' modes.
 Report eventsReport(const TracedMomentPtr& moment);
-
-Report trialReport(const Trial& trial);
 
 } // namespace fragscope

@@ -1,4 +1,4 @@
-#include "engine/store/capture_tables.h"
+#include "engine/store/capture_writer.h"
 
 #include "engine/analysis/summary.h"
 #include "engine/store/run_table.h"

@@ -29,7 +29,7 @@ bool startsAsDatabase(std::string_view header) {
     return !header.empty() && sqliteMagic.starts_with(header.substr(0, sqliteMagic.size()));
 }
 
-Result<void> checkFileHeader(std::string_view name, std::string_view header, std::optional<Bytes> fileSize) {
+Result<void> checkFileHeader(std::string_view name, std::string_view header, Bytes fileSize) {
     const auto refuse = [name](std::string_view why, std::string advice = {}) {
         return fail(Cause::BadInput, fmt::format("{} {}.", name, why), std::move(advice));
     };
@@ -53,9 +53,9 @@ Result<void> checkFileHeader(std::string_view name, std::string_view header, std
             "Upgrade fragscope to open it.");
     }
     // With a log, the header can be ahead of the file for a moment.
-    if (fileSize && *fileSize < declaredSize(header) && header[journalModeOffsets[0]] == plainJournalMode) {
+    if (fileSize < declaredSize(header) && header[journalModeOffsets[0]] == plainJournalMode) {
         return refuse(fmt::format("is cut short: it has {} of its {} bytes",
-                                  formatCount(static_cast<std::int64_t>(*fileSize)),
+                                  formatCount(static_cast<std::int64_t>(fileSize)),
                                   formatCount(static_cast<std::int64_t>(declaredSize(header)))),
                       copyAgain);
     }

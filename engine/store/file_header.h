@@ -15,7 +15,7 @@ bool startsAsDatabase(std::string_view header);
 
 /// Says why a file that starts with `header` is no capture file that this version can read. SQLite would call all
 /// such files "malformed", and would not notice a last page that is cut short.
-Result<void> checkFileHeader(std::string_view name, std::string_view header, std::optional<Bytes> fileSize);
+Result<void> checkFileHeader(std::string_view name, std::string_view header, Bytes fileSize);
 
 /// Where the header says that the file has a write-ahead log, as a recording does until it is closed.
 constexpr std::array<std::size_t, 2> journalModeOffsets{18, 19};

@@ -1,6 +1,6 @@
 #include "engine/store/recording_writer.h"
 
-#include "engine/store/capture_tables.h"
+#include "engine/store/capture_writer.h"
 #include "engine/store/files.h"
 #include "engine/store/sample_tables.h"
 #include "engine/store/schema.h"

@@ -1,6 +1,6 @@
-#include "engine/store/capture_writer.h"
+#include "engine/store/save.h"
 
-#include "engine/store/capture_tables.h"
+#include "engine/store/capture_writer.h"
 #include "engine/store/files.h"
 #include "engine/store/schema.h"
 

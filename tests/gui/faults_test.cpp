@@ -92,7 +92,7 @@ TEST_F(Faults, AnHourOfLiveStaysInTheSameMemory) {
     std::array<std::size_t, 2> peaks{};
     int tick = 0;
     QObject::connect(&window.timeline(), &gui::Timeline::changed, &window, [&, last = CapturePtr()]() mutable {
-        const gui::Timeline::Track* const track = window.timeline().track();
+        const gui::Track* const track = window.timeline().track();
         if (track != nullptr && tick < ticks && std::exchange(last, track->held.back()) != track->held.back()) {
             std::size_t& peak = peaks[2 * tick / ticks];
             peak = std::max(peak, ::mallinfo2().uordblks);

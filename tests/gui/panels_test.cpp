@@ -120,7 +120,7 @@ TEST_F(Panels, FreeBlocksComeLargestFirstAndAHistogramBarMarksItsOwn) {
     open(target);
     const gui::TableView& blocks = showTable(Qt::Key_3, "Free blocks");
     EXPECT_EQ(cellText(blocks, 0, "size"), label("Largest free block"));
-    const auto* const histogram = window.findChild<gui::Histogram*>();
+    const auto* const histogram = &visible<gui::Histogram>([](const QWidget&) { return true; });
     click(histogram->mapTo(&window, QPoint(10, 30)));
     EXPECT_FALSE(session().selection()->within({block.end, block.end + 1}).empty()) << "the free page after the block";
     EXPECT_TRUE(

@@ -1,6 +1,6 @@
 #include "engine/store/capture_reader.h"
-#include "engine/store/capture_writer.h"
 #include "engine/store/files.h"
+#include "engine/store/save.h"
 #include "tests/support/generators.h"
 #include "tests/support/scratch.h"
 

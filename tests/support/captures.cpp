@@ -2,8 +2,8 @@
 
 #include "engine/model/capture_builder.h"
 #include "engine/store/capture_reader.h"
-#include "engine/store/capture_writer.h"
 #include "engine/store/files.h"
+#include "engine/store/save.h"
 
 #include <fmt/core.h>
 

@@ -47,12 +47,11 @@ QString totalsText(const Diff& diff) {
 }
 
 QString totalsText(const PageDiff& pages) {
-    const auto size = [](Bytes bytes) { return toDisplay(formatSize(bytes)); };
     return DiffPanel::tr(
                "The working set changed by %1. %2 was paged in (%3 private, %4 potentially shared), and %5 is "
                "no longer in memory.")
-        .arg(toDisplay(formatSizeChange(pages.net())), size(pages.in), size(pages.in - pages.sharedIn),
-             size(pages.sharedIn), size(pages.out));
+        .arg(toDisplay(formatSizeChange(pages.net())), sizeText(pages.in), sizeText(pages.in - pages.sharedIn),
+             sizeText(pages.sharedIn), sizeText(pages.out));
 }
 
 } // namespace

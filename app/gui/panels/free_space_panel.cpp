@@ -23,9 +23,7 @@ Table blockersForPanel(const CapturePtr& capture, std::vector<Blocker> blockers,
 }
 
 RangeSet rangesToLight(const Fit& fit) {
-    std::vector<Range> ranges = fit.limit ? std::vector<Range>() : fit.places;
-    std::ranges::transform(fit.inTheWay, std::back_inserter(ranges), [](const Blocker& b) { return b.unit.range; });
-    return RangeSet(std::move(ranges));
+    return fit.limit ? rangesInTheWay(fit) : RangeSet(fit.places);
 }
 
 } // namespace

@@ -5,8 +5,6 @@
 namespace fragscope::gui {
 namespace {
 
-using Track = Timeline::Track;
-
 constexpr int followMilliseconds = 1000;
 constexpr int playMilliseconds = 100;
 /// However long the recording, playing it takes at most this many steps.
@@ -14,67 +12,6 @@ constexpr std::size_t mostPlaySteps = 300;
 /// Live keeps up to this many captures, and fewer if they have more than this many regions and runs of pages in all.
 constexpr std::size_t mostLivePoints = 512;
 constexpr std::size_t mostLiveItems = 1'500'000;
-
-ChartDataPtr chartOf(const std::vector<CaptureEntry>& points) {
-    std::vector<Timestamp> times;
-    std::ranges::transform(points, std::back_inserter(times),
-                           [](const CaptureEntry& entry) { return entry.time.value_or(0); });
-    auto chart = std::make_shared<ChartData>(std::move(times));
-    const auto add = [&](const QString& name, Gauge gauge) {
-        chart->add(name, gauge == Gauge::Mappings ? Format::Count : Format::Size,
-                   [&](std::size_t i) { return readingsOf(points[i].figures)[gauge]; });
-    };
-    add(Timeline::tr("Largest usable"), Gauge::LargestUsable);
-    add(Timeline::tr("Free"), Gauge::Free);
-    add(Timeline::tr("Committed"), Gauge::Committed);
-    add(Timeline::tr("Resident"), Gauge::Resident);
-    add(Timeline::tr("Mappings"), Gauge::Mappings);
-    return chart;
-}
-
-/// Snapshots that another tool saved have no start time, and are taken for one process if all else agrees.
-bool isOf(const CaptureEntry& entry, const Process& process) {
-    return entry.process.isSameAs(process) || entry.process == process;
-}
-
-std::shared_ptr<const Track> trackOf(std::vector<CaptureEntry> entries, const Process& chosen) {
-    Track track;
-    for (CaptureEntry& entry : entries) {
-        if (std::ranges::none_of(track.processes.rbegin(), track.processes.rend(),
-                                 [&](const Process& p) { return isOf(entry, p); })) {
-            track.process = isOf(entry, chosen) ? track.processes.size() : track.process;
-            track.processes.push_back(entry.process);
-        }
-        (isOf(entry, chosen) ? track.points : track.others).push_back(std::move(entry));
-    }
-    track.chart = chartOf(track.points);
-    return std::make_shared<const Track>(std::move(track));
-}
-
-std::vector<CaptureEntry> entriesOf(const Track& track) {
-    std::vector<CaptureEntry> entries;
-    std::ranges::merge(track.points, track.others, std::back_inserter(entries), {}, &CaptureEntry::number,
-                       &CaptureEntry::number);
-    return entries;
-}
-
-/// `entry` is one of the track's own points.
-Result<CapturePtr> load(const Track& track, const RecordingPtr& recording, const CaptureEntry& entry,
-                        Progress& progress) {
-    return recording ? recording->load(entry, progress)
-                     : track.held[static_cast<std::size_t>(&entry - track.points.data())];
-}
-
-/// With what the trace says of it, if the file is one.
-Result<OpenCapture> loadWhole(const Track& track, const RecordingPtr& recording, const CaptureEntry& entry,
-                              Progress& progress) {
-    return load(track, recording, entry, progress).and_then([&](const CapturePtr& capture) {
-        return (recording ? recording->traceAt(entry, capture, progress) : nullptr)
-            .map([&](const TracedMomentPtr& traced) {
-                return OpenCapture{.capture = capture, .title = entry.title, .number = entry.number, .traced = traced};
-            });
-    });
-}
 
 } // namespace
 
@@ -312,7 +249,7 @@ void Timeline::findTrend() {
     }
     const auto work = [track = track_, recording = recording_, count = *point + 1](Progress& progress) {
         return findGrowth(std::span(track->points).first(count),
-                          [&](const CaptureEntry& entry) { return load(*track, recording, entry, progress); });
+                          [&](const CaptureEntry& entry) { return loadPoint(*track, recording, entry, progress); });
     };
     trendJob_.start(work, [this, id = session_.shown().back()](const Result<std::optional<Finding>>& growth) {
         session_.setTrend(id, growth.value_or(std::nullopt));

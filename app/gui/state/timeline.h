@@ -1,10 +1,8 @@
 #pragma once
 
-#include "app/gui/state/chart_data.h"
 #include "app/gui/state/notices.h"
-#include "app/gui/state/session.h"
+#include "app/gui/state/track.h"
 #include "engine/analysis/history.h"
-#include "engine/source/recording.h"
 
 #include <QTimer>
 
@@ -15,18 +13,6 @@ class Timeline : public QObject {
     Q_OBJECT
 
 public:
-    /// Immutable, and made off the UI thread where it is long.
-    struct Track {
-        /// All that the file holds, and the processes among them.
-        std::vector<CaptureEntry> others;
-        std::vector<Process> processes;
-        std::size_t process = 0;
-        std::vector<CaptureEntry> points;
-        /// Under Live, the capture of each point. A file's are loaded on demand.
-        std::vector<CapturePtr> held;
-        ChartDataPtr chart;
-    };
-
     Timeline(Session& session, Notices& notices, QObject* parent = nullptr);
 
     /// `shown` is the capture in the session that it will move, and `entry` what that holds now.

@@ -36,7 +36,6 @@ FitBox::FitBox(QWidget* parent)
     question->setFont(Theme::font(1, QFont::DemiBold));
     reserveOnly_->setToolTip(tr("Ask for addresses only, not for writable memory"));
     answer_->setObjectName("fitAnswer");
-    assumptions_->setObjectName("fitAssumptions");
 
     auto* const first = new QHBoxLayout;
     first->addWidget(question);

@@ -24,7 +24,7 @@ public:
     Form(QWidget* parent, const QString& title, const QString& introduction)
         : QDialog(parent), rows_(new QFormLayout(this)) {
         setWindowTitle(title);
-        setMinimumWidth(64 * fontMetrics().horizontalAdvance('0'));
+        setMinimumWidth(76 * fontMetrics().horizontalAdvance('0'));
         QLabel* const text = plainLabel(introduction);
         text->setWordWrap(true);
         rows_->setSpacing(10);
@@ -90,6 +90,7 @@ public:
             const Result<void> checked = check ? check() : Result<void>();
             checked ? accept() : trouble->setText(toDisplay(checked.error().text()));
             // A window does not grow by itself for text that wraps.
+            rows_->activate();
             resize(width(), std::max(height(), rows_->totalHeightForWidth(width())));
         });
         return exec() == Accepted;
@@ -105,7 +106,8 @@ std::string textOf(const QLineEdit& line) {
 
 } // namespace
 
-std::optional<SourceOptions> askForAddressSpace(QWidget* parent, SourceOptions options, const Capture& inferred) {
+std::optional<SourceOptions> askForAddressSpace(QWidget* parent, const Capture& inferred) {
+    SourceOptions options;
     Form form(parent, Form::tr("Address space"),
               Form::tr("The source does not state these, and the figures about free space depend on them."));
     QComboBox& bits = form.add(Form::tr("&Width"), new QComboBox);

@@ -12,8 +12,8 @@ namespace fragscope::gui {
 
 // Small modal dialogs. Each gives nothing if the user cancels.
 
-/// The width and ceiling of a dump or listing, in a copy of `options`. `inferred` is what was taken for them.
-std::optional<SourceOptions> askForAddressSpace(QWidget* parent, SourceOptions options, const Capture& inferred);
+/// The width and ceiling of a dump or listing. `inferred` is what was taken for them.
+std::optional<SourceOptions> askForAddressSpace(QWidget* parent, const Capture& inferred);
 
 /// A command such as "ssh host".
 std::optional<QString> askForRemoteCommand(QWidget* parent, const QString& last);

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "app/gui/state/scene.h"
-#include "render/view/map_view.h"
+#include "app/gui/widgets/hover_text.h"
 
 namespace fragscope::gui {
 
@@ -14,28 +13,13 @@ public:
 
     void showFor(const Scene& scene, const MapHit& hit);
     /// Its lines, as shown before any shortening.
-    QString text() const;
+    QString text() const { return content_.whole(); }
 
 protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    enum class Style : std::uint8_t { Title, Plain, Sentence, Faint, Note, Path, Addresses };
-    struct Line {
-        QString text;
-        Style style = Style::Plain;
-
-        /// The rest are shortened to one line.
-        bool wraps() const { return style == Style::Sentence || style == Style::Note; }
-    };
-
-    static QFont fontOf(Style style);
-    static int heightOf(const Line& line);
-    void describe(const Scene& scene, const MapHit& hit);
-
-    std::vector<Line> lines_;
-    /// Beside the title.
-    QString tag_;
+    HoverText content_;
 };
 
 } // namespace fragscope::gui

@@ -44,7 +44,7 @@ TimelineBar::TimelineBar(Session& session, Timeline& timeline, QAction* play, QW
 }
 
 void TimelineBar::refresh() {
-    const Timeline::Track* const track = timeline_.track();
+    const Track* const track = timeline_.track();
     setVisible(track != nullptr);
     play_->setEnabled(track != nullptr && track->points.size() > 1);
     play_->setChecked(timeline_.isPlaying());

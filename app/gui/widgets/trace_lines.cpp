@@ -9,10 +9,6 @@ QString tr(const char* text) {
     return QObject::tr(text);
 }
 
-QString sizeText(Bytes size) {
-    return toDisplay(formatSize(size));
-}
-
 std::span<const HeapBlock> blocksIn(const Scene::Side& side, const MapHit& hit) {
     const Range region = side.capture->regions()[side.capture->regionAt(hit.address)].range;
     return side.heap() ? overlapping<HeapBlock>(side.heap()->blocks, hit.range.intersection(region), &HeapBlock::range)

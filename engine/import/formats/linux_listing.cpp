@@ -10,10 +10,6 @@
 namespace fragscope::formats {
 namespace {
 
-// No source states these, and few kernels have others.
-constexpr Address usualFloor = 64 * kibibyte;
-constexpr std::uint64_t usualGuardGapPages = 256;
-
 // Pages that 32-bit kernels show above user space.
 constexpr Address armVectors = 0xffff0000;
 constexpr Address oldX86Gate = 0xffffe000;

@@ -20,9 +20,6 @@ constexpr Processor hostProcessor = Processor::X86;
 constexpr Processor hostProcessor = Processor::Other;
 #endif
 
-/// Kernels are commonly built with this floor, which they apply even where mmap_min_addr reads lower.
-constexpr Address lowestFloor = 64 * kibibyte;
-constexpr std::uint64_t defaultGuardGapPages = 256;
 constexpr std::uint64_t heuristicOvercommit = 0;
 constexpr std::uint64_t strictOvercommit = 2;
 
@@ -37,10 +34,10 @@ std::uint64_t guardGapPages(const ProcDir& proc) {
     const std::string bootOptions = proc.read("cmdline").value_or("");
     for (const std::string_view word : splitWords(bootOptions)) {
         if (word.starts_with(option)) {
-            return parseNumber<std::uint64_t>(word.substr(option.size())).value_or(defaultGuardGapPages);
+            return parseNumber<std::uint64_t>(word.substr(option.size())).value_or(usualGuardGapPages);
         }
     }
-    return defaultGuardGapPages;
+    return usualGuardGapPages;
 }
 
 template <typename Word>
@@ -106,7 +103,7 @@ Bytes systemPageSize() {
 Limits readLimits(const ProcDir& proc, const ProcDir& task, const ProcMaps& maps, std::span<const FoundImage> images) {
     const Bytes pageSize = systemPageSize();
     const std::string resourceLimits = task.read("limits").value_or("");
-    Limits limits{.floor = std::max(lowestFloor, proc.readNumber("sys/vm/mmap_min_addr").value_or(0)),
+    Limits limits{.floor = std::max(usualFloor, proc.readNumber("sys/vm/mmap_min_addr").value_or(0)),
                   .ceiling = linuxCeiling(hostProcessor, highestUsed(maps), pageSize),
                   .pageSize = pageSize,
                   .granularity = pageSize,
