@@ -78,7 +78,7 @@ std::vector<Step> nearSizes(std::size_t count) {
 
 std::vector<Step> failedRequest(std::size_t /*count*/) {
     const Gap largest = largestGap();
-    return {[largest] { return initAudio(largest); }, [largest] { return loadLevel(largest.size / 8 * 7); }};
+    return {[largest] { return initAudio(largest); }, [largest] { return loadLevel(largest.size - 4 * mebibyte); }};
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QFile>
 #include <QFontDatabase>
+#include <QIcon>
 #include <QPainter>
 #include <QPalette>
 #include <QStyleFactory>
@@ -64,6 +65,8 @@ QString styleSheetFor(const Theme& theme) {
 Theme::Theme() : systemIsDark_(QApplication::palette().window().color().lightness() < 128) {
     // Fusion is the one style that follows a palette on every system.
     QApplication::setStyle(QStyleFactory::create("Fusion"));
+    // The window needs no icon of the desktop's, and looking for one costs each filter box a thousand system calls.
+    QIcon::setThemeSearchPaths({":/icons"});
 }
 
 Theme& Theme::current() {

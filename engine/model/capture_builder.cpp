@@ -88,6 +88,8 @@ Result<CapturePtr> CaptureBuilder::finish() && {
     if (!capture_.counters_.empty()) {
         capture_.counters_.resize(capture_.regions_.size());
     }
+    capture_.regions_.shrink_to_fit();
+    capture_.counters_.shrink_to_fit();
     return std::make_shared<const Capture>(std::move(capture_));
 }
 

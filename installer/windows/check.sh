@@ -42,7 +42,8 @@ timeout 30 tail --pid=$! -f /dev/null
 echo "== Tracing at both widths"
 for program in fragscope-demo32 fragscope-demo; do
     wine "$installed/fragscope-cli.exe" trace -o trace.fragscope -- "C:\Program Files\fragscope\\$program.exe" \
-        failed-request --every 1ms --exit 2>&1 | grep 'in the way is 4 KiB mapped by'
+        failed-request --every 1ms --exit
+    wine "$installed/fragscope-cli.exe" events trace.fragscope | grep "4 KiB .*VirtualAlloc.*$program.exe"
 done
 
 echo "== The portable zip"

@@ -41,7 +41,6 @@ public:
 
 protected:
     void initializeGL() override {
-
         objects_ = std::make_unique<Objects>();
         buildProgram(objects_->program);
         objects_->vertices.create();

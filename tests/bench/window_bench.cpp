@@ -91,12 +91,12 @@ double longestStallOf(const std::function<void()>& action) {
     return static_cast<double>(longest);
 }
 
-void workOnAMillionRegions(benchmark::State& state) {
+void workOnAMillionRegions(benchmark::State& state, MapView::Renderer renderer) {
     const Scratch scratch;
     save(scratch.path("a"), {{manyRegions(1'000'000)}});
     save(scratch.path("b"), {{manyRegions(900'000)}});
     gui::Theme::current().apply(ThemeChoice::Light);
-    gui::MainWindow window({}, MapView::Renderer::Best);
+    gui::MainWindow window({}, renderer);
     window.resize(1500, 900);
     longestStallOf([&] { window.show(); });
     auto& tabs = *window.findChild<QTabWidget*>();
@@ -121,9 +121,12 @@ void registerWindowBenchmarks() {
         ->Unit(benchmark::kMillisecond)
         ->UseManualTime()
         ->Iterations(8);
-    for (auto* const once : {benchmark::RegisterBenchmark("window/longest stalls in ms", workOnAMillionRegions),
-                             benchmark::RegisterBenchmark("window/idle map", leaveAlone, true),
-                             benchmark::RegisterBenchmark("window/idle picker", leaveAlone, false)}) {
+    for (auto* const once :
+         {benchmark::RegisterBenchmark("window/stalls in ms, OpenGL", workOnAMillionRegions, MapView::Renderer::Best),
+          benchmark::RegisterBenchmark("window/stalls in ms, QPainter", workOnAMillionRegions,
+                                       MapView::Renderer::Painter),
+          benchmark::RegisterBenchmark("window/idle map", leaveAlone, true),
+          benchmark::RegisterBenchmark("window/idle picker", leaveAlone, false)}) {
         once->Unit(benchmark::kSecond)->UseRealTime()->Iterations(1);
     }
 }

@@ -25,7 +25,8 @@ TEST_P(TracedProgram, ThrowsAndCatches) {
     const TracedRun run({"--all-stacks"}, {target(), "exceptions"});
     EXPECT_EQ(run.outcome().out, runProgram({target(), "exceptions"}).out);
     EXPECT_EQ(run.said("refused").size, 1);
-    EXPECT_THAT(run.events().at("failures").at(0).at("site"), StartsWith(asNamed("scenario::exceptions")));
+    EXPECT_THAT(run.events().at("failures").at(0).at("site"),
+                StartsWith(seesTheCallerOfNew() ? asNamed("scenario::exceptions") : "main"));
 }
 
 TEST_P(TracedProgram, LeavesAWholeTraceWhenItCrashes) {

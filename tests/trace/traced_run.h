@@ -49,6 +49,8 @@ private:
 class AtEachWidth : public testing::TestWithParam<int> {
 protected:
     static std::string target() { return targetPath("traced" + std::to_string(GetParam())); }
+    /// 32-bit Windows goes by frame pointers, and MinGW's operator new keeps none.
+    static bool seesTheCallerOfNew() { return GetParam() == 64 || std::string_view(FRAGSCOPE_PROGRAM_SUFFIX).empty(); }
 };
 
 #define FRAGSCOPE_AT_EACH_WIDTH(Suite)                                                                                 \

@@ -67,9 +67,8 @@ void StatusBar::addProgress(Capturer& capturer) {
     auto* const timer = new QTimer(this);
     const Job& job = capturer.job();
     const auto showProgress = [&job, bar, widgets] {
-        const auto fraction = job.fraction();
-        bar->setRange(0, fraction ? 100 : 0);
-        bar->setValue(qRound(100 * fraction.value_or(0)));
+        // Never the moving kind, each of whose frames has the whole window composed again.
+        bar->setValue(qRound(100 * job.fraction().value_or(0)));
         for (QWidget* const widget : widgets) {
             widget->setVisible(job.isRunning());
         }

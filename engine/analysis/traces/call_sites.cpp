@@ -15,12 +15,22 @@ Blame::Blame(TracePtr trace, const Capture& capture) : trace_(std::move(trace)) 
         }
     }
     systemModules.erase(moduleName(trace_->info.program));
+    // Nameless code in a module that has lines was linked in from a library, as operator new may be.
+    std::set<std::string_view> modulesWithLines;
+    for (const std::vector<Frame>& frames : trace_->stacks.sites) {
+        if (!frames.empty() && frames.front().line > 0) {
+            modulesWithLines.insert(frames.front().module);
+        }
+    }
     for (const std::vector<Frame>& frames : trace_->stacks.sites) {
         Best& best = bySite_.emplace_back();
         for (const Frame& frame : frames) {
             const std::string module = moduleName(frame.module);
-            const Standing ofModule =
-                module.empty() || systemModules.contains(module) ? Standing::Library : Standing::Application;
+            const bool isLinkedIn =
+                frame.function.empty() && frame.line == 0 && modulesWithLines.contains(frame.module);
+            const Standing ofModule = module.empty() || isLinkedIn || systemModules.contains(module)
+                                          ? Standing::Library
+                                          : Standing::Application;
             const Standing standing = isRuntime(frame) ? Standing::Runtime : ofModule;
             best = !best.frame || standing < best.standing ? Best{standing, &frame} : best;
         }

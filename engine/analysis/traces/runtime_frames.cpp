@@ -19,6 +19,7 @@ std::string moduleName(std::string_view path) {
 bool isRuntime(const Frame& frame) {
     return frame.function == "_start" || frame.file.starts_with("/usr/include/") ||
            frame.file.find("/include/c++/") != std::string::npos ||
+           frame.file.find(R"(\include\c++\)") != std::string::npos ||
            startsWithAny(frame.function, {"std::", "__gnu_cxx::", "operator new", "__cxa_"}) ||
            startsWithAny(moduleName(frame.module),
                          {"libc.so", "libc-2", "ld-linux", "libstdc++", "libc++", "libgcc_s", "libjemalloc",

@@ -8,6 +8,7 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
 
 // MinGW's import library has these, and its header does not.
 // NOLINTBEGIN(readability-identifier-naming)
@@ -58,6 +59,11 @@ public:
         for (DWORD i = 0; i <= (hasInlined ? inlined : 0); ++i) {
             frames.push_back(frameAt(place, address, hasInlined ? std::optional(context + i) : std::nullopt));
         }
+        // Where Wine has no line for an inlined call, it gives that of the function around it.
+        const Frame outer = frames.back();
+        frames.pop_back();
+        std::erase_if(frames, [&](const Frame& frame) { return frame.line == outer.line && frame.file == outer.file; });
+        frames.push_back(outer);
         return frames;
     }
 

@@ -49,8 +49,20 @@ void patchSlot(void*& slot) {
 
 void announce(HMODULE module, std::wstring_view path) {
     std::array<char, longestPath> text{};
-    ::WideCharToMultiByte(CP_UTF8, 0, std::to_address(path.begin()), static_cast<int>(path.size()), text.data(),
-                          static_cast<int>(text.size() - 1), nullptr, nullptr);
+    int length = 0;
+    const auto append = [&](std::wstring_view part) {
+        length += ::WideCharToMultiByte(CP_UTF8, 0, std::to_address(part.begin()), static_cast<int>(part.size()),
+                                        &text[length], static_cast<int>(text.size() - 1) - length, nullptr, nullptr);
+    };
+    // What a 32-bit program calls System32 is another folder to the tracer.
+    std::array<wchar_t, MAX_PATH> folder{};
+    const UINT size = sizeof(void*) == 4 ? ::GetSystemDirectoryW(folder.data(), MAX_PATH) : 0;
+    if (size > 0 && path.size() > size && ::_wcsnicmp(std::to_address(path.begin()), folder.data(), size) == 0 &&
+        ::GetSystemWow64DirectoryW(folder.data(), MAX_PATH) > 0) {
+        append(folder.data());
+        path.remove_prefix(size);
+    }
+    append(path);
     const Word start = toWord(module);
     send({.type = RecordType::Module, .flag = module == ::GetModuleHandleW(nullptr)},
          std::array{start, start + headersOf(module).OptionalHeader.SizeOfImage, start}, text.data());
