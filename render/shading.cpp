@@ -76,6 +76,21 @@ void separate(Texel& texel, const Region& previous, const Region& region, const 
     }
 }
 
+/// What differs from cell to cell within a region.
+void showContents(Texel& texel, const MapCell& cell, const Region& region, const Palette& palette) {
+    const Colours& colours = palette.colours;
+    if (palette.colouring == Colouring::ByResidency && region.isUsed()) {
+        texel.colour = cell.paged ? colours.change : palette.colourOf(region, cell.pages);
+    }
+    if (cell.heap && palette.colouring == Colouring::ByKind) {
+        texel.colour = palette.colourOf(texel.colour, *cell.heap);
+        texel.style |= cell.heap->startsBlock ? Texel::separated : 0;
+    }
+    if (cell.usedShare < 255) {
+        texel.colour = blend(texel.colour, colours.free, sparseFade * (255 - cell.usedShare) / 255);
+    }
+}
+
 std::vector<Texel> fill(const MapLayer& layer, std::span<const MapCell> cells, const Palette& palette) {
     const Colours& colours = palette.colours;
     const auto& regions = layer.capture().regions();
@@ -89,16 +104,7 @@ std::vector<Texel> fill(const MapLayer& layer, std::span<const MapCell> cells, c
             fills = fillsOf(layer, region, palette);
         }
         Texel& texel = texels[i] = {cell.changed ? fills.changed : fills.unchanged, cell.folded ? Texel::hatched : 0};
-        if (palette.colouring == Colouring::ByResidency && region.isUsed()) {
-            texel.colour = cell.paged ? colours.change : palette.colourOf(region, cell.pages);
-        }
-        if (cell.heap && palette.colouring == Colouring::ByKind) {
-            texel.colour = palette.colourOf(texel.colour, *cell.heap);
-            texel.style |= cell.heap->startsBlock ? Texel::separated : 0;
-        }
-        if (cell.usedShare < 255) {
-            texel.colour = blend(texel.colour, colours.free, sparseFade * (255 - cell.usedShare) / 255);
-        }
+        showContents(texel, cell, region, palette);
         const bool hasRoomForLine = i + 1 < cells.size() && cells[i + 1].region == cell.region;
         if (begins && hasRoomForLine && i > 0) {
             separate(texel, regions[cells[i - 1].region], region, colours);

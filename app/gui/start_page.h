@@ -32,6 +32,8 @@ public:
     const QString& remoteCommand() const { return remoteCommand_; }
     void setRemoteCommand(const QString& command) { remoteCommand_ = command; }
 
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
 Q_SIGNALS:
     void processChosen(fragscope::Pid pid);
     void fileChosen(const QString& path);
@@ -40,7 +42,6 @@ protected:
     void focusInEvent(QFocusEvent* event) override;
     void showEvent(QShowEvent* event) override;
     void hideEvent(QHideEvent* event) override;
-    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
     QLayout* makePicker();

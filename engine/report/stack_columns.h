@@ -38,7 +38,7 @@ void addStackColumns(TableBuilder<Item>& rows, const TracedMomentPtr& moment, co
 
 /// A part of the moment as the items of a table, with no copy.
 template <typename Item>
-typename TableBuilder<Item>::Items partOf(const TracedMomentPtr& moment, const std::vector<Item>& items) {
+TableBuilder<Item>::Items partOf(const TracedMomentPtr& moment, const std::vector<Item>& items) {
     return {moment, &items};
 }
 

@@ -66,10 +66,10 @@ protected:
     hook::Ring& ring() { return *ring_; }
     void setObstacle(std::string sentence) { obstacle_ = std::move(sentence); }
     Result<void> run(const Launch& launch, const Subprocess::Options& options);
-    /// Until the hook wakes it, at the latest.
-    virtual void sleep(Duration longest) = 0;
 
 private:
+    /// Until the hook wakes it, at the latest.
+    virtual void sleep(Duration longest) = 0;
     void beginBatch();
 
     std::unique_ptr<Subprocess> process_;

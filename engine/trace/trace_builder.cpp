@@ -113,9 +113,9 @@ void TraceBuilder::settleExec(bool hasEnded) {
         (!hasEnded && leaving_->obstacle == hook::Obstacle::None && timeNow() - leaving_->time < longestExec)) {
         return;
     }
+    const std::string cause = describe(leaving_->obstacle, leaving_->path);
     if (info().notes.size() < mostNotes) {
-        info().notes.push_back(describe(leaving_->obstacle, leaving_->path) +
-                               " Once the program became that one, only captures were recorded.");
+        info().notes.push_back(cause + " Once the program became that one, only captures were recorded.");
     }
     endProgram();
 }

@@ -124,7 +124,7 @@ TEST_F(Map, TheOverviewShowsWhereTheViewIsAndMovesIt) {
     wheel(map().mapTo(&window, map().rect().center()), 10);
     ASSERT_TRUE(strip.isVisible());
     EXPECT_EQ(map().geometry(), mapPlace);
-    EXPECT_NEAR(strip.marker().center().x(), strip.width() / 2, strip.width() / 8);
+    EXPECT_NEAR(strip.marker().center().x(), strip.width() / 2.0, strip.width() / 8.0);
 
     const Position span = session().viewport().span;
     const QPoint right(strip.width() * 3 / 4, strip.height() / 2);

@@ -102,8 +102,8 @@ std::vector<TitledCapture> expectFormatOpens(int version) {
 TEST(CaptureFile, OpensFormatVersion3) {
     expectFormatOpens(3);
     const auto report = [](const char* command, const char* option) {
-        return runProgram({productPath("fragscope-cli"), command,
-                           FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/3.fragscope", option, "--csv"});
+        const char* const file = FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/3.fragscope";
+        return runProgram({productPath("fragscope-cli"), command, file, option, "--csv"});
     };
     const Outcome blocks = report("heap", "--blocks");
     EXPECT_EQ(blocks.out,

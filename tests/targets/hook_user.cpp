@@ -16,7 +16,7 @@ void sayRoomGiven() {
 #ifdef _WIN32
     const std::size_t given = ::HeapSize(::GetProcessHeap(), 0, ::HeapAlloc(::GetProcessHeap(), 0, asked));
 #else
-    const std::size_t given = ::malloc_usable_size(std::malloc(asked)); // NOLINT(clang-analyzer-unix.Malloc)
+    const std::size_t given = ::malloc_usable_size(std::malloc(asked));
 #endif
     std::puts(given >= 36'864 ? "rounded" : "as asked");
 }

@@ -9,10 +9,8 @@
 #include <utility>
 #include <vector>
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc,clang-analyzer-cplusplus.NewDeleteLeaks): what is left is what is tested
-
-// Tests look for these names, so they are outside the unnamed namespace.
 namespace scenario {
+namespace {
 
 struct Level {
     [[gnu::noinline]] static void load(int size) { say("member", std::malloc(size), size); }
@@ -105,9 +103,8 @@ void waits() {
     std::exit(7);
 }
 
+} // namespace
 } // namespace scenario
-
-// NOLINTEND(clang-analyzer-unix.Malloc,clang-analyzer-cplusplus.NewDeleteLeaks)
 
 int main(int argc, char** argv) {
     using namespace scenario;

@@ -14,8 +14,8 @@
 #include <cstdlib>
 #include <string>
 
-// NOLINTBEGIN(clang-analyzer-unix.Malloc,clang-analyzer-optin.portability.UnixAPI): what is left is what is tested
 namespace scenario {
+namespace {
 
 constexpr std::size_t page = 4096;
 constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS;
@@ -166,8 +166,8 @@ void rounding() {
     sayNumber("usable", ::malloc_usable_size(say("block", std::malloc(33'000), 33'000)));
 }
 
+} // namespace
 } // namespace scenario
-// NOLINTEND(clang-analyzer-unix.Malloc,clang-analyzer-optin.portability.UnixAPI)
 
 Scenarios systemScenarios() {
     using namespace scenario;

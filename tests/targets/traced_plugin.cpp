@@ -12,6 +12,6 @@ extern "C" __declspec(dllexport) void pluginWork() {
 }
 #else
 extern "C" void pluginWork() {
-    say("plugin", std::malloc(6006), 6006); // NOLINT(clang-analyzer-unix.Malloc): what is left is what is tested
+    say("plugin", std::malloc(6006), 6006);
 }
 #endif

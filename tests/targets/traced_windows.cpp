@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 namespace scenario {
+namespace {
 
 constexpr std::size_t granule = 65536;
 
@@ -31,7 +32,7 @@ void heap() {
     HANDLE destroyed = ::HeapCreate(0, 0, 0);
     say("HeapAlloc", ::HeapAlloc(own, 0, 1001), 1001);
     say("HeapReAlloc", ::HeapReAlloc(own, 0, ::HeapAlloc(own, 0, 1), 1003), 1003);
-    say("malloc", std::malloc(1004), 1004); // NOLINT(clang-analyzer-unix.Malloc): what is left is what is tested
+    say("malloc", std::malloc(1004), 1004);
     ::HeapReAlloc(own, 0, say("unmoved", ::HeapAlloc(own, 0, 1012), 1012), tooMuch);
     ::HeapAlloc(destroyed, 0, 1013);
     ::HeapDestroy(destroyed);
@@ -70,6 +71,7 @@ void rounding() {
     say("mode", heap, mode);
 }
 
+} // namespace
 } // namespace scenario
 
 Scenarios systemScenarios() {

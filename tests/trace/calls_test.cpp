@@ -7,7 +7,8 @@ namespace {
 
 using testing::HasSubstr;
 
-FRAGSCOPE_AT_EACH_WIDTH(TracedMappings);
+using TracedMappings = AtEachWidth;
+INSTANTIATE_TEST_SUITE_P(Bits, TracedMappings, testing::ValuesIn(targetWidths()), testing::PrintToStringParamName());
 
 TEST_P(TracedMappings, NameTheCallThatMadeEach) {
     const std::string before = fmt::format("{:%FT%T}", fmt::gmtime(std::time(nullptr)));

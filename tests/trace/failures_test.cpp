@@ -5,7 +5,8 @@ namespace {
 
 using testing::HasSubstr;
 
-FRAGSCOPE_AT_EACH_WIDTH(FailedCalls);
+using FailedCalls = AtEachWidth;
+INSTANTIATE_TEST_SUITE_P(Bits, FailedCalls, testing::ValuesIn(targetWidths()), testing::PrintToStringParamName());
 
 TEST_P(FailedCalls, EachTakeACaptureBeforeTheProgramGoesOn) {
 #ifdef _WIN32

@@ -15,7 +15,8 @@ std::vector<Json> ofSize(const Json& blocks, Bytes size) {
     return found;
 }
 
-FRAGSCOPE_AT_EACH_WIDTH(TracedHeap);
+using TracedHeap = AtEachWidth;
+INSTANTIATE_TEST_SUITE_P(Bits, TracedHeap, testing::ValuesIn(targetWidths()), testing::PrintToStringParamName());
 
 TEST_P(TracedHeap, HasTheBlocksOfTheWholeFamily) {
     const TracedRun run({"--all-stacks"}, {target(), "heap"});

@@ -8,7 +8,8 @@ namespace {
 using testing::HasSubstr;
 using testing::StartsWith;
 
-FRAGSCOPE_AT_EACH_WIDTH(TracedProgram);
+using TracedProgram = AtEachWidth;
+INSTANTIATE_TEST_SUITE_P(Bits, TracedProgram, testing::ValuesIn(targetWidths()), testing::PrintToStringParamName());
 
 TEST_P(TracedProgram, KeepsItsInputOutputAndExitStatus) {
     const TracedRun run({"--heap"}, {target(), "waits"}, "\n\n");

@@ -13,7 +13,8 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
 
-FRAGSCOPE_AT_EACH_WIDTH(TracedOnLinux);
+using TracedOnLinux = AtEachWidth;
+INSTANTIATE_TEST_SUITE_P(Bits, TracedOnLinux, testing::ValuesIn(targetWidths()), testing::PrintToStringParamName());
 
 TEST_P(TracedOnLinux, FollowsMappingsThatAreCutAndMoved) {
     const TracedRun run({}, {target(), "mappings"});

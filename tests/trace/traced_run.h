@@ -53,8 +53,4 @@ protected:
     static bool seesTheCallerOfNew() { return GetParam() == 64 || std::string_view(FRAGSCOPE_PROGRAM_SUFFIX).empty(); }
 };
 
-#define FRAGSCOPE_AT_EACH_WIDTH(Suite)                                                                                 \
-    using Suite = AtEachWidth;                                                                                         \
-    INSTANTIATE_TEST_SUITE_P(Bits, Suite, testing::ValuesIn(targetWidths()), testing::PrintToStringParamName())
-
 } // namespace fragscope::test

@@ -33,7 +33,8 @@ public:
 
     Result<void> launch(const Launch& launch) {
         const int id = ::shmget(IPC_PRIVATE, sharedSizeFor(launch), IPC_CREAT | S_IRUSR | S_IWUSR);
-        if (id < 0 || (shared_ = ::shmat(id, nullptr, 0)) == MAP_FAILED) {
+        shared_ = id < 0 ? MAP_FAILED : ::shmat(id, nullptr, 0);
+        if (shared_ == MAP_FAILED) {
             return fail(Cause::System, fmt::format("Cannot make the memory to share with the program: {}.",
                                                    std::generic_category().message(errno)));
         }

@@ -91,7 +91,8 @@ bool findProgram(const char* name, Path& path) {
         if (print(path, "%.*s%s%s", length, rest, length > 0 ? "/" : "", name) && canRun()) {
             return true;
         }
-        if (*(rest += length) == '\0') {
+        rest += length;
+        if (*rest == '\0') {
             return false;
         }
     }

@@ -13,6 +13,7 @@
 
 #include <cstring>
 #include <ctime>
+#include <utility>
 
 namespace fragscope::hook {
 namespace {
@@ -89,7 +90,7 @@ void nap() {
 }
 
 bool tracerIsAlive(const Ring& ring) {
-    return static_cast<std::uint32_t>(::getppid()) == ring.tracerPid;
+    return std::cmp_equal(::getppid(), ring.tracerPid.load());
 }
 
 } // namespace fragscope::hook

@@ -107,7 +107,8 @@ constinit std::array<std::atomic<KnownRule>, 1 << 16> knownRules{};
 
 Rule ruleAt(const char* returnAddress) {
     const auto upperBits = static_cast<std::uint32_t>(toWord(returnAddress) >> 16);
-    std::atomic<KnownRule>& slot = knownRules[static_cast<std::uint16_t>(toWord(returnAddress) + upperBits * 40503)];
+    std::atomic<KnownRule>& slot =
+        knownRules[static_cast<std::uint16_t>(toWord(returnAddress) + Word{upperBits} * 40503)];
     KnownRule known = slot.load(std::memory_order_relaxed);
     if (known.upperBits != upperBits || known.rule.base == Rule::Base::Unknown) [[unlikely]] {
         known = {upperBits, lookUpRule(returnAddress - 1)};
@@ -155,7 +156,7 @@ std::size_t unwindQuickly(Caller from, std::span<Word> frames) {
     using Slot = const void* const*;
     // A hooked function has a frame pointer, since it asked for its frame's address.
     Slot stack = static_cast<Slot>(from.frame) + 2;
-    auto frame = static_cast<Slot>(stack[-2]);
+    const auto* frame = static_cast<Slot>(stack[-2]);
     const void* address = from.returnAddress;
     readablePart.startAt(reinterpret_cast<std::uintptr_t>(from.frame));
     std::size_t count = 0;
