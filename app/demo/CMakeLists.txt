@@ -18,15 +18,15 @@ function(fragscope_demo suffix)
     target_link_libraries(${program} PRIVATE CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
     fragscope_windows_file(${program} "fragscope demo" STANDALONE)
     add_dependencies(${program} ${plugin})
-    install(TARGETS ${program})
+    # Not as a target, which the packages would strip.
+    install(PROGRAMS $<TARGET_FILE:${program}> TYPE BIN)
 
     if(WIN32)
         # As old DLLs do, it asks for a fixed place in the middle of a 32-bit space.
         target_link_options(${plugin} PRIVATE LINKER:--disable-dynamicbase,--image-base=0x50000000)
         install(TARGETS ${plugin} DESTINATION .)
     else()
-        set_target_properties(${program} PROPERTIES
-                              BUILD_RPATH "$ORIGIN" INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}/fragscope")
+        set_target_properties(${program} PROPERTIES BUILD_RPATH "$ORIGIN;$ORIGIN/../${CMAKE_INSTALL_LIBDIR}/fragscope")
         install(TARGETS ${plugin} DESTINATION ${CMAKE_INSTALL_LIBDIR}/fragscope)
     endif()
     foreach(target ${program} ${plugin})

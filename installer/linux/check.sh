@@ -32,7 +32,7 @@ maps_a_process() {
     fi
     kill "$pid"
     wait "$pid" || true
-    "$2" trace -o trace.fragscope -- "$1" failed-request --every 1ms --exit 2>&1 | grep 'in the way is 4 KiB mapped by'
+    "$2" trace -o trace.fragscope -- "$1" failed-request --every 1ms --exit 2>&1 | grep 'mapped by .*tryReservePageAt'
 }
 
 # What Tab offers for the last of these words.

@@ -43,7 +43,7 @@ echo "== Tracing at both widths"
 for program in fragscope-demo32 fragscope-demo; do
     wine "$installed/fragscope-cli.exe" trace -o trace.fragscope -- "C:\Program Files\fragscope\\$program.exe" \
         failed-request --every 1ms --exit
-    wine "$installed/fragscope-cli.exe" events trace.fragscope | grep "4 KiB .*VirtualAlloc.*$program.exe"
+    wine "$installed/fragscope-cli.exe" events trace.fragscope | grep "4 KiB .*VirtualAlloc.*tryReservePageAt"
 done
 
 echo "== The portable zip"

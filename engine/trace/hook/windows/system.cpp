@@ -57,6 +57,7 @@ std::size_t unwind(Caller from, std::span<Word> frames) {
     const auto taken = std::span(all).first(
         ::RtlCaptureStackBackTrace(0, static_cast<DWORD>(mostOwnFrames + frames.size()), all.data(), nullptr));
     std::span outer(std::ranges::find(taken, from.returnAddress), taken.end());
+    outer = {outer.begin(), std::ranges::find(outer, nullptr)};
     outer = outer.first(std::min(outer.size(), frames.size()));
     frames[0] = toWord(from.returnAddress);
     std::ranges::transform(outer, frames.begin(), toWord);
