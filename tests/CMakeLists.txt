@@ -14,7 +14,7 @@ if(NOT WIN32)
 endif()
 
 # The tests check and do not measure, and optimising them would double the time of a build.
-if(NOT FRAGSCOPE_SANITIZERS)
+if(NOT FRAGSCOPE_SANITIZERS MATCHES fuzzer)
     add_compile_options(-O0)
 endif()
 

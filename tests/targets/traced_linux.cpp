@@ -120,7 +120,7 @@ void execs() {
     ::fexecve(::open(scenarioArguments[0], O_RDONLY), scenarioArguments, environ);
 }
 
-void onOtherStack() {
+[[gnu::noinline]] void onOtherStack() {
     say("switched", std::malloc(300'000), 300'000);
 }
 
