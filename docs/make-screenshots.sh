@@ -93,7 +93,7 @@ sleep 0.3
 sleep 2
 "$bin/fragscope-cli" capture "$jvm" --detail pages --title "running" -o "$work/b.fragscope"
 open_window --theme light "$work/a.fragscope" "$work/b.fragscope"
-xdotool key alt+v key r mousemove 1325 172 click 1
+xdotool key alt+v key r mousemove 1298 150 click 1
 point 1300 860
 save_and_close pages
 

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace fragscope {
 namespace {
 
@@ -67,6 +69,12 @@ Counters takeShare(Counters& rest, Bytes restSize, Bytes size, const PageCounts&
     return share;
 }
 
+std::size_t gapsAmong(std::span<const Mapping> mappings) {
+    Address end = 0;
+    return std::ranges::count_if(mappings,
+                                 [&end](const Mapping& m) { return std::exchange(end, m.range.end) != m.range.start; });
+}
+
 class Classifier {
 public:
     Classifier(CaptureInfo info, const ProcMaps& maps, const LinuxFindings& findings)
@@ -75,7 +83,7 @@ public:
         for (const Backing& backing : maps.backings) {
             templates_.push_back(templateFor(backing));
         }
-        builder_.reserve(2 * (maps.mappings.size() + images_.size() + stacks_.size()) + 1,
+        builder_.reserve(maps.mappings.size() + gapsAmong(maps.mappings) + 2 * (images_.size() + stacks_.size()) + 1,
                          maps.counters.empty() ? Detail::Layout : Detail::Counters);
     }
 

@@ -88,8 +88,10 @@ Result<CapturePtr> CaptureBuilder::finish() && {
     if (!capture_.counters_.empty()) {
         capture_.counters_.resize(capture_.regions_.size());
     }
-    capture_.regions_.shrink_to_fit();
-    capture_.counters_.shrink_to_fit();
+    if (capture_.regions_.capacity() > capture_.regions_.size() / 8 * 9) {
+        capture_.regions_.shrink_to_fit();
+        capture_.counters_.shrink_to_fit();
+    }
     return std::make_shared<const Capture>(std::move(capture_));
 }
 
