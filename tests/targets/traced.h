@@ -17,14 +17,14 @@ inline char** scenarioArguments = nullptr;
 
 /// Prints "NAME ADDRESS SIZE LINE". Written on the line of the call that it tells of, it gives that call's line.
 template <typename Pointer>
-Pointer say(const char* name, Pointer address, std::uint64_t size,
+Pointer say(const char* name, Pointer address, std::size_t size,
             std::source_location where = std::source_location::current()) {
     std::printf("%s %llu %llu %u\n", name, static_cast<unsigned long long>(reinterpret_cast<std::uintptr_t>(address)),
                 static_cast<unsigned long long>(size), static_cast<unsigned>(where.line()));
     return address;
 }
 
-inline void sayNumber(const char* name, std::uint64_t number,
+inline void sayNumber(const char* name, std::size_t number,
                       std::source_location where = std::source_location::current()) {
     say(name, static_cast<void*>(nullptr), number, where);
 }
