@@ -42,6 +42,10 @@ Result<Finding> TracePlayer::explain(const TracePtr& trace, const Failure& failu
 
 Result<std::vector<ExplainedFailure>> TracePlayer::failuresUpTo(const TracePtr& trace, std::size_t captureNumber,
                                                                 const Capture& shown, Progress& progress) {
+    // Blame looks at every frame of the trace.
+    if (trace->info.failures.empty()) {
+        return {};
+    }
     if (std::exchange(explained_, trace) != trace) {
         explanations_.clear();
     }

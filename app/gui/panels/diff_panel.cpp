@@ -36,8 +36,8 @@ std::array<TableStyle, 4> pageStyles() {
 }
 
 QString totalsText(const Diff& diff) {
-    const QString added = toDisplay(formatSize(diff.added));
-    const QString removed = toDisplay(formatSize(diff.removed));
+    const QString added = sizeText(diff.added);
+    const QString removed = sizeText(diff.removed);
     if (diff.comparison == Comparison::ByAddress) {
         return DiffPanel::tr("From A to B, %1 became used and %2 became free.").arg(added, removed);
     }

@@ -39,8 +39,8 @@ QString Histogram::describe(std::size_t index) const {
     const SizeClass& sizes = classes_[index];
     const std::string limit = index + 1 < classes_.size() ? "to under " + formatSize(classes_[index + 1].from) : "up";
     return tr("%1 from %2 %3: %4 in all")
-        .arg(toDisplay(formatCount(sizes.count, "block")), toDisplay(formatSize(sizes.from)), toDisplay(limit),
-             toDisplay(formatSize(sizes.total)));
+        .arg(toDisplay(formatCount(sizes.count, "block")), sizeText(sizes.from), toDisplay(limit),
+             sizeText(sizes.total));
 }
 
 bool Histogram::event(QEvent* event) {
@@ -82,7 +82,7 @@ void Histogram::paintEvent(QPaintEvent* /*event*/) {
         }
         painter.setPen(toColor(theme.colours().faintInk));
         painter.drawText(slot.adjusted(0, baseline + 2, 0, 0), Qt::AlignHCenter | Qt::AlignTop,
-                         QChar(0x2265) + toDisplay(formatSize(classes_[i].from)).replace(' ', '\n'));
+                         QChar(0x2265) + sizeText(classes_[i].from).replace(' ', '\n'));
     }
 }
 

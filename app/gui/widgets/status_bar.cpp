@@ -94,7 +94,7 @@ void StatusBar::addExtent(Session& session) {
             extent->setText(tr("Wheel to zoom, drag to pan, double-click a block to go to it"));
         } else {
             const Bytes size = session.viewport().addresses(*session.scene()->map.scale).size();
-            extent->setText(tr("%1 in view · right double-click or Home shows all").arg(toDisplay(formatSize(size))));
+            extent->setText(tr("%1 in view · right double-click or Home shows all").arg(sizeText(size)));
         }
     };
     connect(&session, &Session::sceneChanged, this, showExtent);

@@ -23,16 +23,15 @@ const Item* itemAt(std::span<const Item> items, Address address, const Projectio
 
 /// What the heap that gave this block has around it.
 Range memoryAround(const HeapBlock& block, const Capture& capture, std::span<const TracedMapping> mappings) {
-    const std::size_t index = capture.regionAt(block.address);
-    const Region& region = capture.regions()[index];
-    if (region.role == Role::Heap || capture.process().os == Os::Windows) {
-        return region.state == State::Committed ? region.range : Range();
-    }
-    // Linux merges neighbouring mappings, so a region may be partly the program's own.
-    const TracedMapping* const mapping = itemAt(mappings, block.address, &TracedMapping::range);
+    const Region& region = capture.regions()[capture.regionAt(block.address)];
     if (region.state != State::Committed) {
         return {};
     }
+    if (region.role == Role::Heap || capture.process().os == Os::Windows) {
+        return region.range;
+    }
+    // Linux merges neighbouring mappings, so a region may be partly the program's own.
+    const TracedMapping* const mapping = itemAt(mappings, block.address, &TracedMapping::range);
     return mapping ? mapping->range.intersection(region.range) : region.range;
 }
 
