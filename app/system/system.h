@@ -29,6 +29,9 @@ inline Progress& interruption() {
 
 bool errorsGoToTerminal();
 
+/// Lets the calling thread give way to the others of this program, from now on.
+void lowerThreadPriority();
+
 bool canStartElevated();
 
 /// Starts this program again as administrator, after the system has asked the user. False if they decline.

@@ -1,5 +1,6 @@
 #include "app/system/system.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -62,6 +63,12 @@ bool errorsGoToTerminal() {
 void leaveConsole() {}
 
 // A desktop program should not run as root, so the advice is to capture with sudo.
+// On Linux the nice value is a thread's own.
+void lowerThreadPriority() {
+    constexpr int step = 8;
+    ::setpriority(PRIO_PROCESS, ::gettid(), ::getpriority(PRIO_PROCESS, ::getpid()) + step);
+}
+
 bool canStartElevated() {
     return false;
 }

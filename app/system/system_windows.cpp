@@ -79,6 +79,10 @@ void leaveConsole() {
     ::FreeConsole();
 }
 
+void lowerThreadPriority() {
+    ::SetThreadPriority(::GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL);
+}
+
 bool canStartElevated() {
     return true;
 }

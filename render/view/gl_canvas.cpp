@@ -8,6 +8,7 @@
 #include <QOpenGLVertexArrayObject>
 #include <QOpenGLWidget>
 #include <QPainter>
+#include <QScopedValueRollback>
 
 namespace fragscope {
 namespace {
@@ -47,6 +48,19 @@ protected:
         gl().glGenTextures(1, &objects_->texture);
         // Moving to another window replaces the context.
         objects_->contextWatch = connect(context(), &QOpenGLContext::aboutToBeDestroyed, this, &GlCanvas::release);
+    }
+
+    // Qt would draw at once for each new size, and a change of layout goes through several.
+    void resizeEvent(QResizeEvent* event) override {
+        const QScopedValueRollback resizing(resizing_, true);
+        QOpenGLWidget::resizeEvent(event);
+        update();
+    }
+
+    void paintEvent(QPaintEvent* event) override {
+        if (!resizing_) {
+            QOpenGLWidget::paintEvent(event);
+        }
     }
 
     void paintGL() override {
@@ -119,6 +133,7 @@ private:
 
     FrameSource source_;
     std::unique_ptr<Objects> objects_;
+    bool resizing_ = false;
 };
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "app/gui/state/job.h"
 
+#include "app/system/system.h"
+
 #include <QThreadPool>
 
 #include <mutex>
@@ -39,6 +41,7 @@ void Job::launch(std::function<std::function<void()>(Progress&)> work) {
     setProgress(progress);
     QThreadPool::globalInstance()->start(
         [work = std::move(work), progress, mailbox = mailbox_, generation = generation_] {
+            lowerThreadPriority();
             const std::function<void()> deliver = work(*progress);
             const std::scoped_lock lock(mailbox->mutex);
             if (Job* const job = mailbox->job) {
