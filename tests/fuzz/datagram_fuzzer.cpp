@@ -1,11 +1,7 @@
 // An input is datagrams, each ending at "FRAG" or the end. What they add up to must be fit to store and export.
 
 #include "engine/monitor/senders.h"
-#include "engine/report/sample_export.h"
-#include "engine/store/sample_tables.h"
-#include "engine/store/schema.h"
-
-#include <sstream>
+#include "tests/fuzz/use_samples.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name for it
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
@@ -19,18 +15,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
             samples.push_back(std::move(*sample));
         }
     }
-    if (samples.empty()) {
-        return 0;
-    }
-    const sql::Database database(":memory:", sql::Database::Mode::Create);
-    createSchema(database);
-    SampleWriter file(database);
-    SampleExport table(std::nullopt);
-    std::ostringstream out;
-    for (const Sample& sample : samples) {
-        file.append(sample);
-        table.survey(sample);
-        table.writeRows(out, sample);
+    if (!samples.empty()) {
+        test::storeAndExport(samples);
     }
     return 0;
 }

@@ -1,4 +1,4 @@
-// Writes small dumps and datagrams into a folder, for the fuzzers to start from.
+// Writes small dumps, datagrams and a log into a folder, for the fuzzers to start from.
 
 #include "engine/monitor/datagram.h"
 #include "tests/import/made_dumps.h"
@@ -19,9 +19,11 @@ int main(int argc, char** argv) {
     for (const std::string& datagram : fragscope::DatagramWriter(7).write(sample, false)) {
         datagrams += datagram;
     }
+    const std::string usageLog =
+        "20240229 06:17 viewer.exe 4096 my editor.exe 8192 total 900 free 800 load 11 vtotal 70tvfree 60\n";
     int number = 0;
     for (const std::string& dump :
-         {datagrams, windowsDump().bytes(), windowsDumpWithRegions().bytes(), crashpadDump().bytes(),
+         {datagrams, usageLog, windowsDump().bytes(), windowsDumpWithRegions().bytes(), crashpadDump().bytes(),
           breakpadDump().bytes(), someCore(32, std::endian::big).bytes(), someCore(64, std::endian::little).bytes()}) {
         std::ofstream(std::filesystem::path(argv[1]) / std::to_string(++number), std::ios::binary) << dump;
     }
