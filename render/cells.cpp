@@ -7,23 +7,28 @@ namespace fragscope {
 std::vector<MapCell> resolveCells(const MapLayer& layer, const Projection& projection, const RangeSet& selection,
                                   bool withPages) {
     std::vector<MapCell> cells(projection.grid().cellCount());
-    std::size_t hint = 0;
+    const std::span<const Region> regions = layer.capture().regions();
+    const Range space = layer.capture().limits().space();
+    const auto startOf = [](const Region& region) { return region.range.start; };
+    Seeker starts;
+    Seeker firstRegions;
+    Seeker lastRegions;
+    Seeker folds;
     Address start = projection.startOf(0);
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-        const Address next = projection.startOf(i + 1);
-        const Range range{start, std::max(next, start + 1)};
-        MapCell& cell = cells[i] = layer.resolve(range, selection, hint);
+    for (std::size_t i = 0; i < cells.size() && space.contains(start); ++i) {
+        const Address next = projection.startOf(i + 1, starts);
+        const Range range = space.intersection({start, std::max(next, start + 1)});
+        const RegionSpan span{firstRegions.seek(regions, start, startOf),
+                              lastRegions.seek(regions, range.end - 1, startOf) + 1};
+        MapCell& cell = cells[i] = layer.resolve(range, span, selection);
         if (withPages) {
-            layer.resolvePages(cell, range, hint);
+            layer.resolvePages(cell, range, span);
             // Here the change that matters is that of the pages.
             cell.changed = false;
         } else {
             layer.resolveHeap(cell, range);
         }
-        if (!cell.isOutside()) {
-            cell.folded =
-                projection.scale().isFoldedAt(std::max(start, layer.capture().regions()[cell.region].range.start));
-        }
+        cell.folded = projection.scale().isFoldedAt(std::max(start, startOf(regions[cell.region])), folds);
         start = next;
     }
     return cells;

@@ -37,7 +37,8 @@ CellSpan roomIn(CellSpan run, std::size_t columns) {
                                                          : CellSpan{firstFull, run.last};
 }
 
-std::vector<std::string> textsFor(const MapLayer& layer, const Region& region) {
+/// `previous` is the last used region that has a label on the map, if any.
+std::vector<std::string> textsFor(const MapLayer& layer, const Region& region, const Region* previous) {
     const Capture& capture = layer.capture();
     const std::string size = formatSize(region.range.size());
     if (region.range == layer.largestFree()) {
@@ -51,9 +52,9 @@ std::vector<std::string> textsFor(const MapLayer& layer, const Region& region) {
     if (region.role == Role::Stack && region.threadId != 0) {
         return {fmt::format("{} · {}", name, size), name, fmt::format("Stack {}", region.threadId), "Stack"};
     }
-    // The name of a member of a run holds its size already.
+    // The name of a member of a run holds its size already. Said once, it does for all of them.
     if (region.label != StringId::None && name.find(size) != std::string::npos) {
-        return {name, size};
+        return previous && previous->label == region.label ? std::vector{size} : std::vector{name, size};
     }
     if (region.owner != StringId::None || region.label != StringId::None) {
         return {fmt::format("{} · {}", name, size), name, region.owner == StringId::None ? size : name};
@@ -78,13 +79,23 @@ std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const M
         return cell;
     };
 
+    auto moduleOf = [&, seeker = Seeker()](const Region& region) mutable -> const Module* {
+        const std::span<const Module> modules = capture.modules();
+        if (region.kind != Kind::Image || modules.empty()) {
+            return nullptr;
+        }
+        const Module& nearest =
+            modules[seeker.seek(modules, region.range.start, [](const Module& m) { return m.range.start; })];
+        return nearest.range.contains(region.range.start) ? &nearest : nullptr;
+    };
+
     std::vector<Label> labels;
     std::size_t labelPartsUpTo = 0;
+    const Region* previous = nullptr;
     for (CellSpan run; run.last < cells.size() && !cells[run.last].isOutside();) {
         run = runAround(cells, run.last);
         const Region& region = regionOf(run.first);
-        const Module* module =
-            region.kind == Kind::Image && run.first >= labelPartsUpTo ? capture.moduleAt(region.range.start) : nullptr;
+        const Module* module = run.first >= labelPartsUpTo ? moduleOf(region) : nullptr;
         if (module) {
             const std::size_t end = endOfModule(*module, run.last);
             const bool partsHaveRoom = end - run.first > 2 * grid.columns;
@@ -96,8 +107,9 @@ std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const M
             const MapCell& middle = cells[(room.first + room.last) / 2];
             const bool faded =
                 !layer.changed().empty() && !middle.changed && middle.pages.residence == Residence::Unknown;
-            labels.push_back({room, module ? textsFor(capture, *module) : textsFor(layer, region),
+            labels.push_back({room, module ? textsFor(capture, *module) : textsFor(layer, region, previous),
                               region.range == layer.largestFree(), region.isFree() || faded});
+            previous = region.isUsed() ? &region : previous;
         }
     }
     return labels;
@@ -113,8 +125,7 @@ void labelPreview(std::vector<Label>& labels, const Capture& capture, const Proj
                 return label.room.first < cleared.last && cleared.first < label.room.last;
             });
             const std::string size = formatSize(block.size());
-            const bool isFree =
-                capture.regionsIn(block).size() == 1 && capture.regions()[capture.regionAt(block.start)].isFree();
+            const bool isFree = capture.regionsIn(block).size() == 1 && capture.regionHolding(block.start).isFree();
             labels.push_back({room,
                               {(isFree ? "Room for it in " : "Would be one free block of ") + size,
                                (isFree ? "Fits in " : "Would be ") + size, size}});

@@ -32,23 +32,17 @@ MapLayer::MapLayer(CapturePtr capture, Range largestFree, RangeSet changed, Rang
     }
 }
 
-MapCell MapLayer::resolve(Range range, const RangeSet& selection, std::size_t& hint) const {
-    range = range.intersection(capture_->limits().space());
-    if (range.empty()) {
-        return {};
-    }
-    hint = regionAt(range.start, hint);
-    const RegionSpan span{hint, regionAt(range.end - 1, hint) + 1};
+MapCell MapLayer::resolve(Range range, RegionSpan span, const RangeSet& selection) const {
     const auto selected = selection.within(range);
     const auto changed = changed_.within(range);
     MapCell cell{
-        .region = static_cast<std::uint32_t>(hint), .changed = !changed.empty(), .selected = !selected.empty()};
+        .region = static_cast<std::uint32_t>(span.first), .changed = !changed.empty(), .selected = !selected.empty()};
     if (span.size() == 1) {
         return cell;
     }
-    auto shown = bestUsedIn(selected, range, hint);
+    auto shown = bestUsedIn(selected, range, span);
     if (!shown) {
-        shown = bestUsedIn(changed, range, hint);
+        shown = bestUsedIn(changed, range, span);
     }
     if (!shown) {
         shown = bestUsedIn(span);
@@ -67,33 +61,18 @@ MapCell MapLayer::resolve(Range range, const RangeSet& selection, std::size_t& h
     return cell;
 }
 
-void MapLayer::resolvePages(MapCell& cell, Range range, std::size_t hint) const {
-    if (cell.isOutside() || !capture_->regions()[cell.region].isUsed()) {
+void MapLayer::resolvePages(MapCell& cell, Range range, RegionSpan span) const {
+    if (!capture_->regions()[cell.region].isUsed()) {
         return;
     }
-    range = range.intersection(capture_->limits().space());
-    cell.pages = residency_ ? residency_->mixIn(range, usedBytesIn(range, {hint, regionAt(range.end - 1, hint) + 1}))
-                            : mixOfRegion(*capture_, cell.region);
+    cell.pages = residency_ ? residency_->mixIn(range, usedBytesIn(range, span)) : mixOfRegion(*capture_, cell.region);
     cell.paged = !paged_.within(range).empty();
 }
 
 void MapLayer::resolveHeap(MapCell& cell, Range range) const {
-    if (heap_ && !cell.isOutside() && capture_->regions()[cell.region].isUsed()) {
+    if (heap_ && capture_->regions()[cell.region].isUsed()) {
         cell.heap = heap_->mixIn(range.intersection(capture_->regions()[cell.region].range));
     }
-}
-
-// Doubling steps, because the next cell's region is nearly always close by.
-std::size_t MapLayer::regionAt(Address address, std::size_t from) const {
-    const std::span<const Region> regions = capture_->regions();
-    std::size_t step = 1;
-    while (from + step < regions.size() && regions[from + step].range.start <= address) {
-        from += step;
-        step *= 2;
-    }
-    const auto near = regions.subspan(from, std::min(step, regions.size() - from));
-    const auto after = std::ranges::upper_bound(near, address, {}, [](const Region& r) { return r.range.start; });
-    return from + static_cast<std::size_t>(after - near.begin()) - 1;
 }
 
 std::optional<std::uint32_t> MapLayer::bestUsedIn(RegionSpan span) const {
@@ -106,11 +85,12 @@ std::optional<std::uint32_t> MapLayer::bestUsedIn(RegionSpan span) const {
     return std::nullopt;
 }
 
-std::optional<std::uint32_t> MapLayer::bestUsedIn(std::span<const Range> marks, Range range, std::size_t from) const {
+std::optional<std::uint32_t> MapLayer::bestUsedIn(std::span<const Range> marks, Range range, RegionSpan span) const {
+    const auto regions = std::span(capture_->regions()).subspan(span.first, span.size());
     for (const Range mark : marks.first(std::min(marks.size(), mostMarksTried))) {
-        const Range part = mark.intersection(range);
-        from = regionAt(part.start, from);
-        if (const auto best = bestUsedIn({from, regionAt(part.end - 1, from) + 1})) {
+        const auto marked = overlapping(regions, mark.intersection(range), &Region::range);
+        const std::size_t first = span.first + (marked.begin() - regions.begin());
+        if (const auto best = bestUsedIn({first, first + marked.size()})) {
             return best;
         }
     }

@@ -45,10 +45,10 @@ public:
     const ResidencyIndex* residency() const { return residency_ ? &*residency_ : nullptr; }
 
     /// Of the regions in `range`, the first that is: selected, changed, an image, committed, reserved, anything.
-    /// `hint` is a region at or before the range, to search on from, and is moved up to it.
-    MapCell resolve(Range range, const RangeSet& selection, std::size_t& hint) const;
-    /// Adds what the pages are to a cell that resolve() gave for this range, with the hint that it left.
-    void resolvePages(MapCell& cell, Range range, std::size_t hint) const;
+    /// The range is inside the capture's space, and `span` is its regions.
+    MapCell resolve(Range range, RegionSpan span, const RangeSet& selection) const;
+    /// Adds what the pages are to a cell that resolve() gave for this range.
+    void resolvePages(MapCell& cell, Range range, RegionSpan span) const;
     /// Adds what it holds of a traced heap, if anything.
     void resolveHeap(MapCell& cell, Range range) const;
 
@@ -62,9 +62,8 @@ private:
         std::uint32_t nextUsed = 0;
     };
 
-    std::size_t regionAt(Address address, std::size_t from) const;
     std::optional<std::uint32_t> bestUsedIn(RegionSpan span) const;
-    std::optional<std::uint32_t> bestUsedIn(std::span<const Range> marks, Range range, std::size_t from) const;
+    std::optional<std::uint32_t> bestUsedIn(std::span<const Range> marks, Range range, RegionSpan span) const;
     Bytes usedBytesIn(Range range, RegionSpan span) const;
 
     CapturePtr capture_;

@@ -10,7 +10,6 @@ constexpr Bytes page = 4 * kibibyte;
 constexpr Bytes closestView = 256 * kibibyte;
 
 Position shortestSpanAt(const Scale& scale, Address address) {
-
     const Address start = alignDown(std::min(address, scale.end() - 1), page);
     const Position pageLength = scale.positionOf(start + page) - scale.positionOf(start);
     constexpr Bytes pages = closestView / page;
@@ -46,13 +45,17 @@ Viewport Viewport::carriedOver(const Scale& from, const Scale& to) const {
     return size == 0 ? Viewport() : Viewport{start, size};
 }
 
+Viewport Viewport::centredOn(Position position) const {
+    return placed(span, position, span / 2);
+}
+
 Viewport Viewport::revealing(const Scale& scale, Range range) const {
     const Position start = scale.positionOf(range.start);
     const Position end = scale.positionOf(range.end);
     if (origin <= start && end <= origin + span) {
         return *this;
     }
-    return end - start > span ? around(scale, range) : placed(span, start + (end - start) / 2, span / 2);
+    return end - start > span ? around(scale, range) : centredOn(start + (end - start) / 2);
 }
 
 Position Projection::positionOf(std::size_t cell) const {

@@ -16,6 +16,8 @@ struct Viewport {
     Range addresses(const Scale& scale) const;
     /// The same addresses on another scale.
     Viewport carriedOver(const Scale& from, const Scale& to) const;
+    /// With `position` in its middle, as nearly as the ends of the map allow.
+    Viewport centredOn(Position position) const;
     /// Moved, and zoomed out if need be, so that all of the range is in view. Unchanged if it is already.
     Viewport revealing(const Scale& scale, Range range) const;
 
@@ -50,6 +52,7 @@ public:
 
     /// `cell` may be one past the last.
     Address startOf(std::size_t cell) const { return scale_->addressAt(positionOf(cell)); }
+    Address startOf(std::size_t cell, Seeker& seeker) const { return scale_->addressAt(positionOf(cell), seeker); }
     /// For the ruler: the page that the row starts in, or the very address if the row is only a few pages long.
     Address roundStartOfRow(std::size_t row) const;
     /// At least one byte.

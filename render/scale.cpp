@@ -153,17 +153,22 @@ Position Scale::positionOf(Address address) const {
 }
 
 Address Scale::addressAt(Position position) const {
+    Seeker seeker;
+    return addressAt(position, seeker);
+}
+
+Address Scale::addressAt(Position position, Seeker& seeker) const {
     if (position >= length) {
         return end();
     }
-    const auto to = std::ranges::upper_bound(pieces_, position, {}, &Piece::position);
-    const auto from = std::prev(to);
-    return from->address +
-           scaledDown(position - from->position, to->address - from->address, to->position - from->position);
+    const std::size_t index = seeker.seek<Piece>(pieces_, position, &Piece::position);
+    const Piece& from = pieces_[index];
+    const Piece& to = pieces_[index + 1];
+    return from.address + scaledDown(position - from.position, to.address - from.address, to.position - from.position);
 }
 
-bool Scale::isFoldedAt(Address address) const {
-    return pieces_[pieceAt(address)].folded;
+bool Scale::isFoldedAt(Address address, Seeker& seeker) const {
+    return pieces_[seeker.seek<Piece>(pieces_, address, &Piece::address)].folded;
 }
 
 bool Scale::canStandInFor(const Scale& fresh) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/model/capture.h"
+#include "render/seeker.h"
 
 namespace fragscope {
 
@@ -30,9 +31,10 @@ public:
     /// Both clamp to the end.
     Position positionOf(Address address) const;
     Address addressAt(Position position) const;
+    Address addressAt(Position position, Seeker& seeker) const;
 
     /// Whether the address is in a run that is drawn smaller than it is.
-    bool isFoldedAt(Address address) const;
+    bool isFoldedAt(Address address, Seeker& seeker) const;
 
     /// Whether this scale still gives nearly everything a fair part of the room that `fresh` would. A live map
     /// keeps its scale while it does, so that blocks stay where they are.

@@ -141,11 +141,8 @@ Shading shade(const MapLayer& layer, const Projection& projection, std::span<con
         outline(shading.texels, columns, run, colours.largestFree);
     }
     if (hover && capture.limits().space().contains(*hover)) {
-        const std::size_t region = capture.regionAt(*hover);
-        const Module* const module = capture.moduleAt(*hover);
-        const Range whole = module ? module->range : capture.rangeOf(capture.allocationOf(region));
-        const CellSpan part = projection.cellsOf(capture.regions()[region].range);
-        outline(shading.texels, columns, projection.cellsOf(whole), colours.ink, Texel::thinOutline);
+        const CellSpan part = projection.cellsOf(capture.regionHolding(*hover).range);
+        outline(shading.texels, columns, projection.cellsOf(capture.wholeAt(*hover)), colours.ink, Texel::thinOutline);
         outline(shading.texels, columns, part, colours.ink);
     }
     const auto selected = runsWhere(cells, all, [](const MapCell& cell) { return cell.selected; });

@@ -3,15 +3,15 @@ add_library(fragscope_gui STATIC
     theme.cpp workspace.cpp
     panels/diff_panel.cpp panels/findings_panel.cpp panels/free_space_panel.cpp panels/panel.cpp panels/side_panel.cpp
     panels/sql_panel.cpp panels/table_panels.cpp panels/trace_panel.cpp
-    state/capturer.cpp state/chart_data.cpp state/job.cpp state/machines.cpp state/notices.cpp state/preferences.cpp
-    state/scene.cpp state/session.cpp state/timeline.cpp state/trace_runner.cpp state/track.cpp
+    state/capturer.cpp state/chart_data.cpp state/job.cpp state/live_map.cpp state/machines.cpp state/notices.cpp
+    state/preferences.cpp state/scene.cpp state/session.cpp state/targets.cpp state/timeline.cpp state/trace_runner.cpp
+    state/track.cpp
     tables/table_delegate.cpp tables/table_model.cpp tables/table_pages.cpp tables/table_view.cpp
     tables/table_widget.cpp
     widgets/banners.cpp widgets/capture_strip.cpp widgets/dialogs.cpp widgets/finding_card.cpp
-    widgets/fit_box.cpp widgets/forms.cpp widgets/headline.cpp widgets/line_chart.cpp widgets/timeline_bar.cpp
-    widgets/histogram.cpp widgets/hover_card.cpp widgets/hover_text.cpp
-    widgets/legend.cpp widgets/overview_strip.cpp widgets/plain_text.cpp
-    widgets/search_box.cpp widgets/status_bar.cpp widgets/trace_lines.cpp)
+    widgets/fit_box.cpp widgets/forms.cpp widgets/headline.cpp widgets/histogram.cpp widgets/hover_card.cpp
+    widgets/hover_text.cpp widgets/legend.cpp widgets/line_chart.cpp widgets/overview_strip.cpp widgets/plain_text.cpp
+    widgets/search_box.cpp widgets/status_bar.cpp widgets/timeline_bar.cpp widgets/trace_lines.cpp)
 set_target_properties(fragscope_gui PROPERTIES AUTOMOC ON)
 target_link_libraries(fragscope_gui PUBLIC fragscope_map_view fragscope_query fragscope_report fragscope_source
                       fragscope_system fragscope_trace)

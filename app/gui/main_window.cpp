@@ -48,9 +48,7 @@ std::vector<std::string> localFiles(const QMimeData& content) {
 QString subjectOf(const Scene& scene) {
     const Process& a = scene.sides.front().capture->process();
     const Process& b = scene.sides.back().capture->process();
-    const auto brief = [](const Process& process) {
-        return toDisplay(process.name) + (process.pid ? QString(" (%1)").arg(*process.pid) : QString());
-    };
+    const auto brief = [](const Process& process) { return toDisplay(withPid(process.name, process.pid)); };
     return describe(a) == describe(b) ? toDisplay(describe(b))
                                       : MainWindow::tr("%1 against %2").arg(brief(a), brief(b));
 }
@@ -169,11 +167,11 @@ void MainWindow::connectProcess() {
     connect(actions_.capture, &QAction::triggered, this, [this] { capturer_.captureTarget(Placement::Forward); });
     connect(actions_.compareWithNew, &QAction::triggered, this, [this] { capturer_.captureTarget(Placement::Beside); });
     connect(actions_.live, &QAction::triggered, this,
-            [this](bool on) { on ? capturer_.startLive(Placement::Forward) : capturer_.stopLive(); });
-    connect(actions_.compareWithLive, &QAction::triggered, this, [this] { capturer_.startLive(Placement::Beside); });
+            [this](bool on) { on ? live_.start(Placement::Forward) : live_.stop(); });
+    connect(actions_.compareWithLive, &QAction::triggered, this, [this] { live_.start(Placement::Beside); });
     connect(actions_.liveIntervals, &QActionGroup::triggered, this, [this](const QAction* action) {
         preferences_.liveMilliseconds = action->data().toInt();
-        capturer_.setLiveInterval(preferences_.liveMilliseconds);
+        live_.setInterval(preferences_.liveMilliseconds);
     });
     connect(actions_.remove, &QAction::triggered, this, [this] { removeCapture(session_.activeId()); });
     connect(&workspace_->strip(), &CaptureStrip::removeRequested, this, &MainWindow::removeCapture);
@@ -216,7 +214,8 @@ void MainWindow::connectRest() {
             [this] { session_.captures().empty() ? showStartPage(true) : showState(); });
     connect(&session_, &Session::sceneChanged, this, &MainWindow::showState);
     connect(&session_, &Session::sceneChanged, this, &MainWindow::showCaptureWarnings);
-    connect(&capturer_, &Capturer::stateChanged, this, &MainWindow::showState);
+    connect(&live_, &LiveMap::stateChanged, this, &MainWindow::showState);
+    connect(&targets_, &Targets::oneExited, this, &MainWindow::showState);
 }
 
 void MainWindow::restore() {
@@ -226,7 +225,7 @@ void MainWindow::restore() {
     workspace_->restore(preferences_);
     checkChoice(*actions_.themes, static_cast<int>(preferences_.theme));
     checkChoice(*actions_.liveIntervals, preferences_.liveMilliseconds);
-    capturer_.setLiveInterval(preferences_.liveMilliseconds);
+    live_.setInterval(preferences_.liveMilliseconds);
     startPage_->setRemoteCommand(preferences_.remoteCommand);
     showRecentFiles();
 }
@@ -280,13 +279,13 @@ void MainWindow::showState() {
     enable(!session_.captures().empty(), {a.save});
     enable(onMap, {a.exportMap, a.copyMap, a.search, a.rename, a.remove, a.compare->menuAction(), a.compareWithFile,
                    a.compareWithProcess, a.zoomIn, a.zoomOut, a.zoomToSelection, a.showAll});
-    enable(onMap && capturer_.hasTarget(), {a.capture, a.compareWithNew, a.compareWithLive});
-    enable(capturer_.isLive() || (onMap && capturer_.hasTarget()), {a.live});
+    enable(onMap && targets_.current(), {a.capture, a.compareWithNew, a.compareWithLive});
+    enable(live_.isRunning() || (onMap && targets_.current()), {a.live});
     enable(onMap && session_.captures().size() > 1, {a.compareWithOpen->menuAction()});
     enable(onMap && session_.shown().size() == 2, {a.nextChange, a.previousChange, a.swapSides, a.stopComparing});
     a.pickProcess->setChecked(pages_->currentWidget() == startPage_);
     a.system->setChecked(pages_->currentWidget() == systemPage_);
-    a.live->setChecked(capturer_.isLive());
+    a.live->setChecked(live_.isRunning());
     searchBox_->setEnabled(onMap);
     statusBar_->setMapShown(onMap);
 
@@ -311,7 +310,7 @@ void MainWindow::showCaptureWarnings() {
         }
     }
     // Under Live a warning comes and goes, and the map would jump with its banner.
-    if (warnings != warningsShown_ && (!warnings.empty() || !capturer_.isLive())) {
+    if (warnings != warningsShown_ && (!warnings.empty() || !live_.isRunning())) {
         warningsShown_ = warnings;
         // What was inferred may have a banner already, with a button to change it.
         if (const auto own = notices_.all().find(Topic::AddressSpace); own != notices_.all().end()) {

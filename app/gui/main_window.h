@@ -3,6 +3,7 @@
 #include "app/gui/actions.h"
 #include "app/gui/demo_runner.h"
 #include "app/gui/file_commands.h"
+#include "app/gui/state/live_map.h"
 #include "app/gui/state/machines.h"
 #include "app/gui/state/preferences.h"
 #include "app/gui/state/trace_runner.h"
@@ -32,6 +33,7 @@ public:
 
     Session& session() { return session_; }
     Capturer& capturer() { return capturer_; }
+    LiveMap& live() { return live_; }
     Timeline& timeline() { return timeline_; }
     bool hasOpenedSomething() const;
     const Notices& notices() const { return notices_; }
@@ -70,7 +72,9 @@ private:
     Notices notices_;
     Timeline timeline_{session_, notices_};
     Machines machines_{notices_};
-    Capturer capturer_{session_, timeline_, notices_};
+    Targets targets_{session_, notices_};
+    Capturer capturer_{session_, targets_, timeline_, notices_};
+    LiveMap live_{session_, targets_, timeline_};
     FileCommands files_{session_, capturer_, notices_, *this};
     DemoRunner demo_{capturer_, notices_};
     TraceRunner tracing_{capturer_, notices_};

@@ -101,7 +101,7 @@ void MapArea::showHover() {
 Range MapArea::blockAt(const MapHit& hit) const {
     const Scene::Side& side = session_.scene()->sides[hit.pane];
     const HeapBlock* const block = blockUnder(side, hit);
-    return block ? block->range() : side.capture->regions()[side.capture->regionAt(hit.address)].range;
+    return block ? block->range() : side.capture->regionHolding(hit.address).range;
 }
 
 void MapArea::pick(const MapHit& hit, bool extend) {

@@ -5,6 +5,7 @@
 #include "app/gui/widgets/forms.h"
 #include "app/gui/widgets/line_chart.h"
 #include "app/gui/widgets/plain_text.h"
+#include "engine/model/naming.h"
 #include "engine/report/process_table.h"
 
 #include <QBoxLayout>
@@ -202,11 +203,10 @@ void SystemPage::refreshCharts() {
     const auto lines = emptyChartOf(samples);
     for (const ProcessKey& key :
          chosen_.empty() && !samples.empty() ? largestOf(processesIn(samples, shown_.first), gauge) : chosen_) {
-        lines->add(toDisplay(key.name) + (key.pid ? QString(" (%1)").arg(*key.pid) : QString()), Format::Size,
-                   [&](std::size_t i) {
-                       const ProcessSample* const process = samples[i]->find(key);
-                       return process ? process->readings[gauge] : std::nullopt;
-                   });
+        lines->add(toDisplay(withPid(key.name, key.pid)), Format::Size, [&](std::size_t i) {
+            const ProcessSample* const process = samples[i]->find(key);
+            return process ? process->readings[gauge] : std::nullopt;
+        });
     }
     processChart_->setData(lines);
 

@@ -15,7 +15,7 @@ bool isMove(const ModuleChange& change) {
 bool stacksCoincide(const Capture& before, const Capture& after) {
     const auto isStack = [](const Region& region) { return region.role == Role::Stack; };
     const auto staysStack = [&](const Region& region) {
-        return isStack(region) && isStack(after.regions()[after.regionAt(region.range.end - 1)]);
+        return isStack(region) && isStack(after.regionHolding(region.range.end - 1));
     };
     return std::ranges::none_of(before.regions(), isStack) || std::ranges::none_of(after.regions(), isStack) ||
            std::ranges::any_of(before.regions(), staysStack);

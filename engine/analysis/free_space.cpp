@@ -11,7 +11,7 @@ Result<void> requireKnownFreeSpace(const Capture& capture) {
 }
 
 Gap gapAt(const Capture& capture, Range range) {
-    return {range, range.end < capture.limits().ceiling && capture.regions()[capture.regionAt(range.end)].growsDown};
+    return {range, range.end < capture.limits().ceiling && capture.regionHolding(range.end).growsDown};
 }
 
 FreeBlock freeBlockAt(const Capture& capture, std::size_t region) {

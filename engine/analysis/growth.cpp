@@ -3,6 +3,7 @@
 #include "engine/analysis/allowances.h"
 #include "engine/analysis/findings/holders.h"
 #include "engine/model/durations.h"
+#include "engine/model/text.h"
 #include "engine/model/units.h"
 
 #include <fmt/core.h>

@@ -50,6 +50,7 @@ struct PageDiff {
     /// Contiguous and alike. Those that left come first, and each direction is in address order.
     std::vector<PageChange> runs;
 
+    Bytes privateIn() const { return in - sharedIn; }
     std::int64_t net() const { return static_cast<std::int64_t>(in - out); }
     std::int64_t privateDelta() const { return net() - sharedDelta; }
     const Capture& holderOf(const PageChange& change) const {

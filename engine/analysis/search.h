@@ -2,25 +2,10 @@
 
 #include "engine/model/capture.h"
 
-#include <map>
-
 namespace fragscope {
 
 /// The allocations whose path or label holds `text`, ignoring case: whole names first, then by address.
 /// Hexadecimal text finds the region at that address, unless it lacks "0x" and some name holds it ("cafe").
 std::vector<Range> search(const Capture& capture, std::string_view text);
-
-/// The used regions of each ownerGroup(), in one capture or several.
-class OwnerIndex {
-public:
-    void add(const Capture& capture);
-    std::vector<Range> rangesOf(std::string_view owner) const;
-
-private:
-    std::map<std::string, std::vector<Range>, std::less<>> ranges_;
-};
-
-/// The ranges that a row of the summary stands for.
-std::vector<Range> rangesOfType(const Capture& capture, Type type);
 
 } // namespace fragscope

@@ -134,7 +134,7 @@ fragscope_status fragscope_compare(const fragscope_snapshot* before, const frags
                        .private_delta_bytes = pages->privateDelta(),
                        .shared_delta_bytes = pages->sharedDelta,
                        .in_bytes = pages->in,
-                       .private_bytes = pages->in - pages->sharedIn,
+                       .private_bytes = pages->privateIn(),
                        .shared_bytes = pages->sharedIn,
                        .out_bytes = pages->out,
                        .added_bytes = layout.added,

@@ -5,10 +5,6 @@
 namespace fragscope::capi {
 namespace {
 
-Range allocationAround(const Capture& capture, Address address) {
-    return capture.rangeOf(capture.allocationOf(capture.regionAt(address)));
-}
-
 Counters zeroed(Counters counters) {
     counters.clampTo(0);
     return counters;
@@ -36,8 +32,8 @@ Result<CapturePtr> without(const OwnMemory& own, const Capture& capture) {
     const Module* const module = capture.moduleAt(own.code);
     const Range code = module ? module->range : Range{};
     const bool onFiber = capture.process().os == Os::Windows;
-    const Range fiber = onFiber ? allocationAround(capture, own.stack) : Range{};
-    const Range callerStack = onFiber ? allocationAround(capture, own.callerStack) : Range{};
+    const Range fiber = onFiber ? capture.allocationAt(own.stack) : Range{};
+    const Range callerStack = onFiber ? capture.allocationAt(own.callerStack) : Range{};
     const auto isOwn = [&](const Region& region) {
         return region.isUsed() && (fiber.contains(region.range) || !own.heap.within(region.range).empty());
     };
@@ -49,22 +45,15 @@ Result<CapturePtr> without(const OwnMemory& own, const Capture& capture) {
             *info.usage.data -= std::min(*info.usage.data, region.range.size());
         }
     }
-    CaptureBuilder builder(std::move(info));
-    // In the same order, so that the ids stay the same.
-    for (std::size_t id = 0; id < capture.stringCount(); ++id) {
-        builder.intern(capture.text(static_cast<StringId>(id)));
-    }
+    CaptureBuilder builder(std::move(info), capture);
     for (std::size_t i = 0; i < capture.regions().size(); ++i) {
         Region region = capture.regions()[i];
         if (callerStack.contains(region.range)) {
-            nameAsStack(region, capture.regions()[capture.regionAt(own.stack)]);
+            nameAsStack(region, capture.regionHolding(own.stack));
         }
         if (!isOwn(region)) {
             builder.add(region, code.contains(region.range) ? zeroed(capture.counters(i)) : capture.counters(i));
         }
-    }
-    for (const Module& each : capture.modules()) {
-        builder.add(each);
     }
     if (capture.pages()) {
         builder.setPages(pagesOutside(*capture.pages(), code));

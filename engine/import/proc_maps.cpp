@@ -91,6 +91,10 @@ bool isSharedAnonymous(const Backing& backing) {
            (name.starts_with("/SYSV") && name.ends_with(" (deleted)"));
 }
 
+Backing backingAsWritten(std::string_view name, std::uint64_t device, std::uint64_t inode) {
+    return {std::string(name), device, inode};
+}
+
 } // namespace
 
 bool Backing::isFile() const {
@@ -99,8 +103,20 @@ bool Backing::isFile() const {
 }
 
 const Mapping* ProcMaps::mappingAt(Address address) const {
-    const auto found = std::ranges::upper_bound(mappings, address, {}, [](const Mapping& m) { return m.range.end; });
-    return found != mappings.end() && found->range.contains(address) ? &*found : nullptr;
+    return itemAt<Mapping>(mappings, address, &Mapping::range);
+}
+
+std::uint32_t BackingIndex::find(ProcMaps& maps, std::string_view name, std::uint64_t device, std::uint64_t inode,
+                                 Make* make) {
+    if (name.empty()) {
+        return 0;
+    }
+    const auto [entry, isNew] = places_.try_emplace(fmt::format("{} {} {}", device, inode, name),
+                                                    static_cast<std::uint32_t>(maps.backings.size()));
+    if (isNew) {
+        maps.backings.push_back(make(name, device, inode));
+    }
+    return entry->second;
 }
 
 void addSmapsValue(Counters& counters, std::string_view key, Bytes value) {
@@ -236,21 +252,13 @@ void ProcMapsParser::makeWayFor(Range range) {
 }
 
 std::uint32_t ProcMapsParser::backingIndex(std::string_view name, std::uint64_t device, std::uint64_t inode) {
-    if (name.empty()) {
-        return 0;
-    }
     if (!maps_.mappings.empty()) {
         const Backing& previous = maps_.backingOf(maps_.mappings.back());
         if (previous.inode == inode && previous.device == device && previous.name == name) {
             return maps_.mappings.back().backing;
         }
     }
-    const auto [entry, isNew] = backingIndexes_.try_emplace(fmt::format("{} {} {}", device, inode, name),
-                                                            static_cast<std::uint32_t>(maps_.backings.size()));
-    if (isNew) {
-        maps_.backings.push_back({std::string(name), device, inode});
-    }
-    return entry->second;
+    return backings_.find(maps_, name, device, inode, backingAsWritten);
 }
 
 } // namespace fragscope

@@ -53,6 +53,18 @@ struct ProcMaps {
     const Mapping* mappingAt(Address address) const;
 };
 
+/// Gives each distinct backing one place in ProcMaps::backings.
+class BackingIndex {
+public:
+    using Make = Backing(std::string_view name, std::uint64_t device, std::uint64_t inode);
+
+    /// `make` is called only for one that is new.
+    std::uint32_t find(ProcMaps& maps, std::string_view name, std::uint64_t device, std::uint64_t inode, Make* make);
+
+private:
+    std::unordered_map<std::string, std::uint32_t> places_;
+};
+
 /// Adds the value of an smaps key, such as "Rss", to the counters that it belongs to, if any.
 void addSmapsValue(Counters& counters, std::string_view key, Bytes value);
 /// Takes in the words of a VmFlags line, each with a space before it.
@@ -76,7 +88,7 @@ private:
     std::uint32_t backingIndex(std::string_view name, std::uint64_t device, std::uint64_t inode);
 
     ProcMaps maps_;
-    std::unordered_map<std::string, std::uint32_t> backingIndexes_;
+    BackingIndex backings_;
     /// The counters that the first mapping had, once it is whole.
     std::optional<Counters> zeros_;
     std::string unfinishedLine_;

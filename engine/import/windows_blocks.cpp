@@ -50,8 +50,7 @@ Region windowsRegion(Range range, Address allocationBase, std::uint32_t allocati
 }
 
 const Region* blockAt(WindowsBlocks blocks, Address address) {
-    const auto found = std::ranges::upper_bound(blocks, address, {}, [](const Region& r) { return r.range.end; });
-    return found != blocks.end() && found->range.contains(address) ? &*found : nullptr;
+    return itemAt(blocks, address, &Region::range);
 }
 
 Range allocationAt(WindowsBlocks blocks, Address address) {

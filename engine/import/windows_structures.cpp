@@ -53,13 +53,7 @@ public:
         }
         addUnlistedHeaps();
 
-        std::vector<Landmark> landmarks;
-        for (auto& [start, landmark] : found_) {
-            if (landmarks.empty() || landmarks.back().range.end <= start) {
-                landmarks.push_back(std::move(landmark));
-            }
-        }
-        return landmarks;
+        return keptApart(std::move(found_));
     }
 
 private:
@@ -151,6 +145,16 @@ private:
 };
 
 } // namespace
+
+std::vector<Landmark> keptApart(std::map<Address, Landmark> byStart) {
+    std::vector<Landmark> landmarks;
+    for (auto& [start, landmark] : byStart) {
+        if (landmarks.empty() || landmarks.back().range.end <= start) {
+            landmarks.push_back(std::move(landmark));
+        }
+    }
+    return landmarks;
+}
 
 std::vector<Landmark> findLandmarks(const WindowsMemory& memory, std::span<const WindowsThread> threads) {
     return Finder(memory).run(threads);

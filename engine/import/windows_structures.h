@@ -4,6 +4,7 @@
 #include "engine/import/windows_working_set.h"
 
 #include <functional>
+#include <map>
 
 namespace fragscope {
 
@@ -17,6 +18,9 @@ struct Landmark {
     std::string label;
     std::uint32_t threadId = 0;
 };
+
+/// In address order, without those that overlap one before.
+std::vector<Landmark> keptApart(std::map<Address, Landmark> byStart);
 
 struct WindowsThread {
     std::uint32_t id = 0;

@@ -37,8 +37,12 @@ RegionSpan Capture::allocationOf(std::size_t region) const {
 }
 
 const Module* Capture::moduleAt(Address address) const {
-    const auto found = std::ranges::upper_bound(modules_, address, {}, [](const Module& m) { return m.range.end; });
-    return found != modules_.end() && found->range.contains(address) ? &*found : nullptr;
+    return itemAt<Module>(modules_, address, &Module::range);
+}
+
+Range Capture::wholeAt(Address address) const {
+    const Module* const module = moduleAt(address);
+    return module ? module->range : allocationAt(address);
 }
 
 } // namespace fragscope

@@ -88,13 +88,17 @@ public:
 
     /// The region that holds `address`; the last one for an address past the ceiling.
     std::size_t regionAt(Address address) const;
+    const Region& regionHolding(Address address) const { return regions_[regionAt(address)]; }
     RegionSpan regionsIn(Range range) const;
     /// The run of regions that were allocated together with this one. A free region stands alone.
     RegionSpan allocationOf(std::size_t region) const;
     Range rangeOf(RegionSpan span) const {
         return {regions_[span.first].range.start, regions_[span.last - 1].range.end};
     }
+    Range allocationAt(Address address) const { return rangeOf(allocationOf(regionAt(address))); }
     const Module* moduleAt(Address address) const;
+    /// The module that holds `address`, or else the allocation.
+    Range wholeAt(Address address) const;
 
 private:
     friend class CaptureBuilder;

@@ -21,9 +21,16 @@ std::string faultIn(const Limits& limits) {
 
 } // namespace
 
-CaptureBuilder::CaptureBuilder(CaptureInfo info, State gaps) : fault_(faultIn(info.limits)), gaps_(gaps) {
+CaptureBuilder::CaptureBuilder(CaptureInfo info) : fault_(faultIn(info.limits)) {
     capture_.info_ = std::move(info);
     intern({});
+}
+
+CaptureBuilder::CaptureBuilder(CaptureInfo info, const Capture& original) : CaptureBuilder(std::move(info)) {
+    for (const std::string& text : original.strings_) {
+        intern(text);
+    }
+    capture_.modules_ = original.modules_;
 }
 
 CaptureBuilder::CaptureBuilder(Capture original) : capture_(std::move(original)) {
@@ -49,9 +56,9 @@ void CaptureBuilder::add(const Region& region, const Counters& counters) {
     if (!accepts("region", region.range, end())) {
         return;
     }
-    fillUpTo(region.range.start, gaps_);
+    freeUpTo(region.range.start);
     if (region.isFree()) {
-        fillUpTo(region.range.end, State::Free);
+        freeUpTo(region.range.end);
         return;
     }
     capture_.regions_.push_back(region);
@@ -81,7 +88,7 @@ Result<CapturePtr> CaptureBuilder::finish() && {
     if (!fault_.empty()) {
         return fail(Cause::BadInput, fault_);
     }
-    fillUpTo(capture_.limits().ceiling, gaps_);
+    freeUpTo(capture_.limits().ceiling);
     if (capture_.pages_) {
         capture_.pages_ = pagesInUse(*capture_.pages_);
     }
@@ -110,15 +117,15 @@ bool CaptureBuilder::accepts(std::string_view what, Range range, Address previou
     return fault_.empty();
 }
 
-void CaptureBuilder::fillUpTo(Address address, State state) {
+void CaptureBuilder::freeUpTo(Address address) {
     auto& regions = capture_.regions_;
     if (end() >= address) {
         return;
     }
-    if (state == State::Free && !regions.empty() && regions.back().isFree()) {
+    if (!regions.empty() && regions.back().isFree()) {
         regions.back().range.end = address;
     } else {
-        regions.push_back({.range = {end(), address}, .state = state});
+        regions.push_back({.range = {end(), address}});
     }
 }
 

@@ -10,15 +10,16 @@ namespace fragscope {
 /// The one way to make a Capture, and so the one place that checks its invariants.
 class CaptureBuilder {
 public:
-    /// `gaps` is the state of the space in which no region is added: Free, or Unknown if the source lists only some.
-    explicit CaptureBuilder(CaptureInfo info, State gaps = State::Free);
+    explicit CaptureBuilder(CaptureInfo info);
+    /// With the strings, under the same ids, and the modules of `original`, but none of its regions.
+    CaptureBuilder(CaptureInfo info, const Capture& original);
     /// Starts from a copy of a finished capture, to add names or pages.
     explicit CaptureBuilder(Capture original);
 
     StringId intern(std::string_view text);
     void reserve(std::size_t regions, Detail detail);
 
-    /// Regions come in address order. Free ones need adding only where the gaps are unknown.
+    /// Regions come in address order. The space between them is free.
     void add(const Region& region, const Counters& counters = {});
     /// Modules come in address order.
     void add(const Module& module);
@@ -33,14 +34,13 @@ public:
 
 private:
     bool accepts(std::string_view what, Range range, Address previousEnd);
-    void fillUpTo(Address address, State state);
+    void freeUpTo(Address address);
     PageSet pagesInUse(const PageSet& pages) const;
     Address end() const;
 
     Capture capture_;
     std::unordered_map<std::string, StringId> ids_;
     std::string fault_;
-    State gaps_ = State::Free;
 };
 
 } // namespace fragscope

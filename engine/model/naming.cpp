@@ -48,6 +48,10 @@ std::string describe(const Process& process) {
     return fmt::format("{} · {}{}", text, width, process.os == Os::Other ? "Unix" : capitalized(nameOf(process.os)));
 }
 
+std::string withPid(std::string_view name, std::optional<Pid> pid) {
+    return pid ? fmt::format("{} ({})", name, *pid) : std::string(name);
+}
+
 std::string capitalized(std::string_view word) {
     std::string text(word);
     if (!text.empty() && text[0] >= 'a' && text[0] <= 'z') {

@@ -18,6 +18,9 @@ std::string_view ownerGroup(const Capture& capture, const Region& region);
 /// "java · pid 4312 · 64-bit Linux"
 std::string describe(const Process& process);
 
+/// "java (4312)"
+std::string withPid(std::string_view name, std::optional<Pid> pid);
+
 std::string capitalized(std::string_view word);
 
 } // namespace fragscope

@@ -19,8 +19,8 @@ std::span<const PageRun> PageSet::within(Range window) const {
 }
 
 PageState PageSet::stateAt(Address address) const {
-    const auto holders = within({address, address + 1});
-    return holders.empty() ? PageState{} : holders.front().state;
+    const PageRun* const run = itemAt(runs(), address, &PageRun::range);
+    return run ? run->state : PageState{};
 }
 
 } // namespace fragscope

@@ -51,6 +51,13 @@ std::span<const Item> overlapping(std::span<const Item> items, Range window, con
     return {first, std::ranges::partition_point(first, items.end(), isBefore, rangeOf)};
 }
 
+/// Of such items, the one that holds `address`, or null.
+template <typename Item, typename Projection = std::identity>
+const Item* itemAt(std::span<const Item> items, Address address, const Projection& rangeOf = {}) {
+    const auto found = overlapping(items, {address, address + 1}, rangeOf);
+    return found.empty() ? nullptr : &found.front();
+}
+
 /// A set of addresses, held as sorted ranges that neither overlap nor touch.
 class RangeSet {
 public:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,5 +27,8 @@ std::string withPlainSpaces(std::string_view text);
 
 std::string_view trimmed(std::string_view text);
 std::vector<std::string_view> splitWords(std::string_view text);
+
+/// "a", "a and b", "a, b and c"
+std::string listInWords(std::span<const std::string> items);
 
 } // namespace fragscope

@@ -1,5 +1,5 @@
 #include "engine/monitor/subprocess.h"
-#include "engine/scan/linux/proc_dir.h"
+#include "engine/scan/linux/file_descriptor.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #include "engine/query/result_table.h"
 
-#include "engine/analysis/search.h"
+#include "engine/analysis/groups.h"
 #include "engine/model/units.h"
 
 #include <fmt/core.h>
@@ -50,11 +50,11 @@ void locateByAddress(Table& table, const CapturePtr& capture) {
                     sizes = numbersIn(table, "size"),
                     bases = numbersIn(table, "allocation_base")](std::size_t row) -> std::vector<Range> {
         if (const auto start = starts(row)) {
-            const Bytes size = sizes(row).value_or(capture->regions()[capture->regionAt(*start)].range.end - *start);
+            const Bytes size = sizes(row).value_or(capture->regionHolding(*start).range.end - *start);
             return {Range{*start, ends(row).value_or(*start + size)}.intersection(capture->limits().space())};
         }
         if (const auto base = bases(row)) {
-            return {capture->rangeOf(capture->allocationOf(capture->regionAt(*base)))};
+            return {capture->allocationAt(*base)};
         }
         return {};
     };

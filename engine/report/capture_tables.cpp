@@ -1,6 +1,6 @@
 #include "engine/report/capture_tables.h"
 
-#include "engine/analysis/search.h"
+#include "engine/analysis/groups.h"
 #include "engine/model/naming.h"
 #include "engine/model/units.h"
 #include "engine/report/totals_columns.h"
@@ -35,9 +35,7 @@ Table typeTable(const CapturePtr& capture, const Summary& summary) {
     rows.table.type = rows.byRow(&TypeSummary::type);
     rows.table.identity = rows.byRow([](Item t) { return indexOf(t.type); });
     rows.table.ranges = rows.byRow([capture](Item t) { return rangesOfType(*capture, t.type); });
-    rows.table.rowAt = [capture](Address address) {
-        return indexOf(typeOf(capture->regions()[capture->regionAt(address)]));
-    };
+    rows.table.rowAt = [capture](Address address) { return indexOf(typeOf(capture->regionHolding(address))); };
     return rows.table;
 }
 
@@ -84,11 +82,9 @@ Table freeBlockTable(const CapturePtr& capture, std::vector<FreeBlock> blocks) {
     TableBuilder<FreeBlock> rows("free_blocks", "Free blocks", std::move(blocks));
     const auto nameAt = [capture](Address address) {
         const bool inside = capture->limits().space().contains(address);
-        return inside ? Cell(blockName(*capture, capture->regions()[capture->regionAt(address)])) : Cell();
+        return inside ? Cell(blockName(*capture, capture->regionHolding(address))) : Cell();
     };
-    rows.column("start", "Start", Format::Hex, [](Item b) { return b.range.start; });
-    rows.column("end", "End", Format::Hex, [](Item b) { return b.range.end; });
-    rows.column("size", "Size", Format::Size, [](Item b) { return b.range.size(); });
+    rows.rangeColumns(&FreeBlock::range);
     rows.column(
         "usable_bytes", "Usable", Format::Size, [](Item b) { return b.usable.size(); },
         "The most of it that the system would give to one request");

@@ -1,6 +1,6 @@
 #include "engine/report/diff_report.h"
 
-#include "engine/analysis/search.h"
+#include "engine/analysis/groups.h"
 #include "engine/analysis/summary.h"
 #include "engine/model/naming.h"
 #include "engine/model/units.h"
@@ -70,10 +70,7 @@ Table rangeChangeTable(const DiffPtr& diff) {
         };
     };
     rows.column("change", "Change", Format::Text, [](Item c) { return nameOf(c.kind); });
-    rows.column("start", "Start", Format::Hex, [](Item c) { return c.range.start; });
-    rows.column("end", "End", Format::Hex, [](Item c) { return c.range.end; });
-    rows.column(
-        "size", "Size", Format::Size, [](Item c) { return c.range.size(); }, "For a resize, the part gained or lost");
+    rows.rangeColumns(&RangeChange::range, "For a resize, the part gained or lost");
     rows.column("delta_bytes", "Used", Format::SizeChange, &RangeChange::delta, "The change in used address space");
     rows.column("detail", "Detail", Format::Text, [diff](Item c) { return detailOf(*diff, c); });
     rows.column("name", "Name", Format::Text, ofSubject(blockName));
@@ -110,7 +107,7 @@ Table ownerChangeTable(const DiffPtr& diff) {
     rows.table.ranges = rows.byRow([index](Item o) { return index->rangesOf(o.owner); });
     rows.table.rowAt = [diff](Address address) -> std::optional<std::size_t> {
         for (const Capture* const capture : {diff->after.get(), diff->before.get()}) {
-            if (const Region& region = capture->regions()[capture->regionAt(address)]; region.isUsed()) {
+            if (const Region& region = capture->regionHolding(address); region.isUsed()) {
                 return positionOf(diff->owners, [&](Item o) { return o.owner == ownerGroup(*capture, region); });
             }
         }

@@ -27,9 +27,7 @@ Table allowanceTable(const Fit& fit) {
 
 Table placeTable(const Capture& capture, std::vector<Range> places) {
     TableBuilder<Range> rows("places", "Free blocks with room for it", std::move(places));
-    rows.column("start", "Start", Format::Hex, &Range::start);
-    rows.column("end", "End", Format::Hex, &Range::end);
-    rows.column("size", "Size", Format::Size, &Range::size);
+    rows.rangeColumns(std::identity());
     rows.table.addressDigits = addressDigits(capture.limits().space());
     rows.table.mostRowsInText = 10;
     return rows.table;
@@ -46,9 +44,7 @@ Table blockerTable(const CapturePtr& capture, std::vector<Blocker> blockers) {
     rows.column("name", "Name", Format::Text, [capture, region](Item b) { return blockName(*capture, region(b)); });
     rows.column("owner", "Owner", Format::Path, [capture, region](Item b) { return ownerGroup(*capture, region(b)); });
     rows.column("type", "Type", Format::Text, [region](Item b) { return nameOf(typeOf(region(b))); });
-    rows.column("start", "Start", Format::Hex, [](Item b) { return b.unit.range.start; });
-    rows.column("end", "End", Format::Hex, [](Item b) { return b.unit.range.end; });
-    rows.column("size", "Size", Format::Size, [](Item b) { return b.unit.range.size(); });
+    rows.rangeColumns([](Item b) { return b.unit.range; });
     rows.column(
         "block_if_moved_bytes", "Would open", Format::Size, [](Item b) { return b.opened.size(); },
         "The usable free block that moving it alone would open");

@@ -12,7 +12,7 @@ std::vector<Field> totalsOf(const PageDiff& diff) {
             {"private_delta_bytes", "  private", Format::SizeChange, diff.privateDelta()},
             {"shared_delta_bytes", "  potentially shared", Format::SizeChange, diff.sharedDelta},
             {"in_bytes", "Paged in", Format::Size, diff.in},
-            {"private_bytes", "  private", Format::Size, diff.in - diff.sharedIn},
+            {"private_bytes", "  private", Format::Size, diff.privateIn()},
             {"shared_bytes", "  potentially shared", Format::Size, diff.sharedIn},
             {"out_bytes", "Paged out", Format::Size, diff.out}};
 }

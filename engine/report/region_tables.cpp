@@ -57,9 +57,7 @@ Table regionTable(const CapturePtr& capture) {
     const auto text = [capture](StringId Region::* field) {
         return [capture, field](Item r) { return Cell::ifAny(capture->text(r.*field)); };
     };
-    rows.column("start", "Start", Format::Hex, [](Item r) { return r.range.start; });
-    rows.column("end", "End", Format::Hex, [](Item r) { return r.range.end; });
-    rows.column("size", "Size", Format::Size, [](Item r) { return r.range.size(); });
+    rows.rangeColumns(&Region::range);
     rows.column("state", "State", Format::Text, [](Item r) { return nameOf(r.state); });
     rows.column("kind", "Kind", Format::Text, [](Item r) { return nameOf(r.kind); });
     rows.column("role", "Role", Format::Text, [](Item r) { return nameOf(r.role); });

@@ -32,6 +32,17 @@ public:
         table.columns.push_back({std::move(key), std::move(title), format, byRow(getter), std::move(help)});
     }
 
+    /// "start", "end" and "size".
+    template <typename Getter>
+    void rangeColumns(const Getter& getter, std::string sizeHelp = {}) {
+        const auto rangeOf = [getter](const Item& item) -> Range { return std::invoke(getter, item); };
+        column("start", "Start", Format::Hex, [rangeOf](const Item& item) { return rangeOf(item).start; });
+        column("end", "End", Format::Hex, [rangeOf](const Item& item) { return rangeOf(item).end; });
+        column(
+            "size", "Size", Format::Size, [rangeOf](const Item& item) { return rangeOf(item).size(); },
+            std::move(sizeHelp));
+    }
+
     /// For items that are one range each.
     template <typename Getter>
     void locateBy(const Getter& rangeOf) {
@@ -47,8 +58,8 @@ public:
         std::iota(rows->begin(), rows->end(), 0);
         std::ranges::sort(*rows, {}, rangeOf);
         table.rowAt = [rows, rangeOf](Address address) {
-            const auto found = overlapping<std::size_t>(*rows, {address, address + 1}, rangeOf);
-            return found.empty() ? std::nullopt : std::optional(found.front());
+            const auto* const row = itemAt<std::size_t>(*rows, address, rangeOf);
+            return row ? std::optional(*row) : std::nullopt;
         };
     }
 

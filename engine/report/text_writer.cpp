@@ -75,39 +75,7 @@ void writeProse(std::ostream& out, const Table& table) {
     }
 }
 
-/// Puts an empty line between paragraphs.
-class Page {
-public:
-    explicit Page(std::ostream& out) : out_(out) {}
-
-    std::ostream& paragraph() { return out_ << std::exchange(separator_, "\n"); }
-
-    void add(std::span<const Field> fields, std::span<const Table> tables) {
-        std::vector<std::string> cells;
-        for (const Field& field : fields) {
-            if (!field.title.empty()) {
-                cells.insert(cells.end(), {field.title, displayText(field.value, field.format)});
-            }
-        }
-        if (!cells.empty()) {
-            writeGrid(paragraph(), cells, {{}, {.alignRight = true}});
-        }
-        const bool titled = tables.size() > 1;
-        for (const Table& table : tables) {
-            if (table.rowCount > 0 || (!titled && !table.isProse)) {
-                writeText(paragraph() << (titled ? table.title + '\n' : ""), table);
-            }
-        }
-    }
-
-private:
-    std::ostream& out_;
-    const char* separator_ = "";
-};
-
-} // namespace
-
-void writeText(std::ostream& out, const Table& table) {
+void writeTable(std::ostream& out, const Table& table) {
     if (table.isProse) {
         writeProse(out, table);
         return;
@@ -133,6 +101,38 @@ void writeText(std::ostream& out, const Table& table) {
             << " more, which --json lists\n";
     }
 }
+
+/// Puts an empty line between paragraphs.
+class Page {
+public:
+    explicit Page(std::ostream& out) : out_(out) {}
+
+    std::ostream& paragraph() { return out_ << std::exchange(separator_, "\n"); }
+
+    void add(std::span<const Field> fields, std::span<const Table> tables) {
+        std::vector<std::string> cells;
+        for (const Field& field : fields) {
+            if (!field.title.empty()) {
+                cells.insert(cells.end(), {field.title, displayText(field.value, field.format)});
+            }
+        }
+        if (!cells.empty()) {
+            writeGrid(paragraph(), cells, {{}, {.alignRight = true}});
+        }
+        const bool titled = tables.size() > 1;
+        for (const Table& table : tables) {
+            if (table.rowCount > 0 || (!titled && !table.isProse)) {
+                writeTable(paragraph() << (titled ? table.title + '\n' : ""), table);
+            }
+        }
+    }
+
+private:
+    std::ostream& out_;
+    const char* separator_ = "";
+};
+
+} // namespace
 
 void writeText(std::ostream& out, const Report& report) {
     Page page(out);

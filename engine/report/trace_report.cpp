@@ -62,11 +62,8 @@ Table callSiteTable(const TracedMomentPtr& moment, const std::vector<CallSite>& 
 }
 
 Table mappingTable(const TracedMomentPtr& moment) {
-    using Item = const TracedMapping&;
     TableBuilder<TracedMapping> rows("mappings", "Live mappings", partOf(moment, moment->mappings));
-    rows.column("start", "Start", Format::Hex, [](Item m) { return m.range.start; });
-    rows.column("end", "End", Format::Hex, [](Item m) { return m.range.end; });
-    rows.column("size", "Size", Format::Size, [](Item m) { return m.range.size(); });
+    rows.rangeColumns(&TracedMapping::range);
     addCallColumns(rows);
     addStackColumns(rows, moment, &TracedMapping::stack);
     rows.locateBy(&TracedMapping::range);

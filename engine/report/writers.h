@@ -8,7 +8,6 @@ namespace fragscope {
 
 /// Aligned text, with the brief columns. The warnings are left to the caller, for standard error.
 void writeText(std::ostream& out, const Report& report);
-void writeText(std::ostream& out, const Table& table);
 
 /// One object: the fields, an array for each table, an object for each section, and "warnings". It is pure ASCII.
 void writeJson(std::ostream& out, const Report& report);

@@ -100,17 +100,14 @@ Result<CaptureReader> CaptureReader::open(const std::filesystem::path& path) {
     std::error_code error;
     const Bytes size = std::filesystem::file_size(path, error);
     if (error) {
-        return read(*stream, name);
+        // A pipe, which SQLite cannot read.
+        return readRest(*stream, {}, name).and_then([&](const std::string& bytes) { return fromBytes(bytes, name); });
     }
     return checkFileHeader(name, readUpTo(*stream, fileHeaderSize), size).and_then([&] {
         return guarded(name, [&]() -> Result<CaptureReader> {
             return CaptureReader({toUtf8(std::filesystem::absolute(path, error)), sql::Database::Mode::ReadOnly}, name);
         });
     });
-}
-
-Result<CaptureReader> CaptureReader::read(std::istream& stream, const std::string& name) {
-    return readRest(stream, {}, name).and_then([&](const std::string& bytes) { return fromBytes(bytes, name); });
 }
 
 Result<CaptureReader> CaptureReader::fromBytes(std::string_view bytes, const std::string& name) {

@@ -7,7 +7,6 @@
 #include "engine/store/trace_loader.h"
 
 #include <filesystem>
-#include <iosfwd>
 
 namespace fragscope {
 
@@ -15,8 +14,6 @@ namespace fragscope {
 class CaptureReader {
 public:
     static Result<CaptureReader> open(const std::filesystem::path& path);
-    /// For standard input and pipes. The whole stream, up to 1 GiB, is held in memory.
-    static Result<CaptureReader> read(std::istream& stream, const std::string& name);
     static Result<CaptureReader> fromBytes(std::string_view bytes, const std::string& name);
 
     /// In the file's order. Only a recording of figures has none.

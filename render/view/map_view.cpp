@@ -120,13 +120,11 @@ void MapView::resolve() {
 
 void MapView::reshade() {
     frame_.colours = palette_.colours;
-
     for (std::size_t i = 0; i < frame_.panes.size(); ++i) {
         PaneFrame& pane = frame_.panes[i];
         const Capture& capture = scene_.layers[i]->capture();
         // On the other side, free space gets only the linked cursor: its outline would be most of the map.
-        const bool outlined =
-            hover_ && (hover_->pane == i || capture.regions()[capture.regionAt(hover_->address)].isUsed());
+        const bool outlined = hover_ && (hover_->pane == i || capture.regionHolding(hover_->address).isUsed());
         const auto address = outlined ? std::optional(hover_->address) : std::nullopt;
         const Projection view(*scene_.scale, viewport_, frame_.geometry.grid());
         pane.shading = shade(*scene_.layers[i], view, pane.cells, palette_, address);
@@ -149,14 +147,6 @@ std::optional<MapHit> MapView::hitAt(std::size_t pane, std::size_t cell) {
     }
     return MapHit{pane, addressShown(*scene_.layers[pane], projection(), cell, drawn), drawn.more,
                   frame_.geometry.rectOf(pane, {cell, cell + 1}), projection().rangeOf(cell)};
-}
-
-std::optional<QPoint> MapView::pointOf(std::size_t pane, Address address) {
-    const CellSpan cells = projection().cellsOf({address, address + 1});
-    if (cells.empty()) {
-        return std::nullopt;
-    }
-    return frame_.geometry.rectOf(pane, {cells.first, cells.first + 1}).center();
 }
 
 void MapView::zoomBy(double factor) {

@@ -50,13 +50,11 @@ public:
     void setTitles(QStringList titles, std::size_t activePane);
 
     bool isEmpty() const { return scene_.layers.empty(); }
-    // The next four need a scene.
+    // The next three need a scene.
     const MapFrame& frame();
     Projection projection();
     /// What is drawn in a cell. Nothing past the pane's ceiling.
     std::optional<MapHit> hitAt(std::size_t pane, std::size_t cell);
-    /// The middle of the first cell that holds the address, if it is in view.
-    std::optional<QPoint> pointOf(std::size_t pane, Address address);
 
     /// Around the pointer or the keyboard's cursor, or else the middle.
     void zoomBy(double factor);

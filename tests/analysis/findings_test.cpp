@@ -159,7 +159,7 @@ TEST(Findings, AFailedRequestIsPutToFit) {
     EXPECT_THAT(saidOf(fromMaps(anonymous(0x80000000, page), info), FindingId::FailedRequest),
                 HasSubstr("already reserved"));
     info.failedToCommit = false;
-    const CapturePtr unknown = valueOf(CaptureBuilder(info, State::Unknown).finish());
+    const CapturePtr unknown = allUnknown(info);
     EXPECT_THAT(saidOf(unknown, FindingId::FailedRequest), HasSubstr("cannot be told"));
     EXPECT_THAT(explained(unknown).caveats, testing::Contains(HasSubstr("fragmentation was not judged")));
 }

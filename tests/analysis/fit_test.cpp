@@ -169,7 +169,7 @@ TEST(Fit, NamesWhatItAssumes) {
 }
 
 TEST(Fit, RefusesToGuessAtUnknownSpace) {
-    const CapturePtr capture = valueOf(CaptureBuilder(someInfo(), State::Unknown).finish());
+    const CapturePtr capture = allUnknown();
     EXPECT_THAT(errorOf(fitRequest(*capture, {page})), HasSubstr("does not say which addresses are free"));
 }
 

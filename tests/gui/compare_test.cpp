@@ -136,7 +136,7 @@ TEST_F(Compare, LiveFollowsTheTargetAndKeepsItsLastMapWhenItExits) {
     EXPECT_EQ(session().scene()->map.scale, scale) << "the scale holds still";
 
     target.kill();
-    ASSERT_TRUE(eventually([&] { return !window.capturer().isLive(); }));
+    ASSERT_TRUE(eventually([&] { return !window.live().isRunning(); }));
     settle();
     EXPECT_THAT(banners(), HasSubstr("has exited"));
     EXPECT_TRUE(shows(block.start));

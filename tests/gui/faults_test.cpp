@@ -99,12 +99,12 @@ TEST_F(Faults, AnHourOfLiveStaysInTheSameMemory) {
             window.setUpdatesEnabled(++tick % 100 == 0);
         }
     });
-    window.capturer().setLiveInterval(0);
-    window.capturer().startLive(gui::Placement::Forward);
-    while (tick < ticks && window.capturer().isLive()) {
+    window.live().setInterval(0);
+    window.live().start(gui::Placement::Forward);
+    while (tick < ticks && window.live().isRunning()) {
         letEventsFlowFor(100);
     }
-    window.capturer().stopLive();
+    window.live().stop();
     window.timeline().disconnect(&window);
     EXPECT_EQ(tick, ticks);
     EXPECT_LE(peaks[1], peaks[0] + 2 * mebibyte);

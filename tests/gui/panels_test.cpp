@@ -59,10 +59,10 @@ TEST_F(Panels, AModulesRowAndItsBlockFindEachOther) {
     EXPECT_EQ(modules.marked(), row);
 
     wheel(pointOf(page), 10);
-    ASSERT_FALSE(map().pointOf(0, library.code));
+    ASSERT_FALSE(isInView(library.code));
     click(pointOf(modules, row));
     EXPECT_EQ(*session().selection(), RangeSet({range}));
-    EXPECT_TRUE(map().pointOf(0, library.code));
+    EXPECT_TRUE(isInView(library.code));
     doubleClick(pointOf(modules, row));
     EXPECT_EQ(session().viewport(), Viewport::around(*session().scene()->map.scale, range));
 }

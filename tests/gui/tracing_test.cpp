@@ -64,7 +64,9 @@ TEST_F(Tracing, LaunchesAProgramAndNamesWhoMadeABlock) {
 TEST_F(Tracing, StopsAndLeavesTheProgramRunning) {
     launch("sleep 3");
     ASSERT_TRUE(eventually([&] { return session().scene() != nullptr; }));
-    click(visible<QPushButton>([](const QPushButton& button) { return button.text() == "Stop tracing"; }));
+    const auto& stop = visible<QPushButton>([](const QPushButton& button) { return button.text() == "Stop tracing"; });
+    EXPECT_EQ(stop.parent()->findChildren<QAbstractButton*>().size(), 1) << "it could be dismissed";
+    click(stop);
     EXPECT_TRUE(eventually([&] { return banners().find("sleep goes on untraced") != std::string::npos; }));
     EXPECT_NO_THROW(scanned(side().capture->process().pid.value_or(0)));
 }

@@ -54,9 +54,13 @@ void WindowFixture::open(const std::vector<std::string>& sources) {
 }
 
 QPoint WindowFixture::pointOf(Address address, std::size_t pane) const {
-    const auto point = map().pointOf(pane, address);
-    EXPECT_TRUE(point) << "out of view: " << std::hex << address;
-    return map().mapTo(&window, point.value_or(QPoint()));
+    EXPECT_TRUE(isInView(address)) << std::hex << address;
+    const std::size_t cell = map().projection().cellsOf({address, address + 1}).first;
+    return map().mapTo(&window, map().frame().geometry.rectOf(pane, {cell, cell + 1}).center());
+}
+
+bool WindowFixture::isInView(Address address) const {
+    return !map().projection().cellsOf({address, address + 1}).empty();
 }
 
 QPoint WindowFixture::pointOf(const gui::TableView& view, int position, int column) const {

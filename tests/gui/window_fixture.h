@@ -28,6 +28,7 @@ protected:
 
     /// In the window's coordinates, as are the points below.
     QPoint pointOf(Address address, std::size_t pane = 0) const;
+    bool isInView(Address address) const;
     QPoint pointOf(const gui::TableView& view, int position, int column = 0) const;
     void moveTo(QPoint point);
     void click(QPoint point, Qt::KeyboardModifiers modifiers = {});

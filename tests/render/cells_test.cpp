@@ -1,6 +1,11 @@
+#include "engine/analysis/names.h"
 #include "render/labels.h"
 #include "render/shading.h"
 #include "tests/support/generators.h"
+
+#include <fmt/core.h>
+
+#include <map>
 
 namespace fragscope::test {
 namespace {
@@ -16,8 +21,37 @@ constexpr auto crowded = R"(
 
 Address shownIn(Range cell, const RangeSet& changed = {}, const RangeSet& selection = {}) {
     const MapLayer layer(fromMaps(crowded), {}, changed);
-    std::size_t hint = 0;
-    return layer.capture().regions()[layer.resolve(cell, selection, hint).region].range.start;
+    const Capture& capture = layer.capture();
+    return capture.regions()[layer.resolve(cell, capture.regionsIn(cell), selection).region].range.start;
+}
+
+RC_GTEST_PROP(Seeker, AgreesWithABinarySearchForKeysInAnyOrder, ()) {
+    std::vector<std::uint64_t> starts(anyBetween(1, 200));
+    std::ranges::generate(starts, [] { return anyBetween(10, 500); });
+    std::ranges::sort(starts);
+    Seeker seeker;
+    for (int i = 0; i < 30; ++i) {
+        const std::uint64_t key = anyBetween(0, 510);
+        const auto startedByThen = static_cast<std::size_t>(std::ranges::upper_bound(starts, key) - starts.begin());
+        RC_ASSERT(seeker.seek<std::uint64_t>(starts, key, std::identity()) + 1 ==
+                  std::max<std::size_t>(startedByThen, 1));
+    }
+}
+
+TEST(Labels, NameARunOfEqualBlocksOnceAndGiveTheRestTheirSize) {
+    std::string maps;
+    for (Address start = 0x10000000; start < 0x90000000; start += 0x8000000) {
+        maps += fmt::format("{:x}-{:x} rw-p 0 00:00 0\n", start, start + 40 * mebibyte);
+    }
+    const CapturePtr capture = withNames(fromMaps(maps));
+    const MapLayer layer(capture, {});
+    const Scale scale(ScaleMode::True, std::array{capture});
+    std::map<std::string, int> said;
+    for (const Label& label : labelsFor(layer, grid, resolveCells(layer, {scale, {}, grid}, {}))) {
+        ++said[label.texts.front()];
+    }
+    EXPECT_EQ(said["One of 16 x 40 MiB"], 1);
+    EXPECT_EQ(said["40 MiB"], 15);
 }
 
 RC_GTEST_PROP(Cells, UsedSpaceNeverVanishesAndPickingFindsWhatIsDrawn, ()) {

@@ -86,8 +86,9 @@ TEST(Scale, FoldingGivesMostOfTheMapToWhatIsCommitted) {
     const Scale scale(ScaleMode::Folded, std::array{capture});
     const Range used{capture->regions()[1].range.start, capture->regions().back().range.start};
     EXPECT_GT(scale.positionOf(used.end) - scale.positionOf(used.start), Scale::length / 4 * 3);
-    EXPECT_TRUE(scale.isFoldedAt(0));
-    EXPECT_FALSE(scale.isFoldedAt(used.start));
+    Seeker seeker;
+    EXPECT_TRUE(scale.isFoldedAt(0, seeker));
+    EXPECT_FALSE(scale.isFoldedAt(used.start, seeker));
 }
 
 TEST(Scale, HoldsStillForASmallChangeButNotForALargeOne) {

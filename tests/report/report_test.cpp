@@ -1,4 +1,3 @@
-#include "engine/model/capture_builder.h"
 #include "engine/report/arrangement.h"
 #include "engine/report/capture_tables.h"
 #include "engine/report/region_tables.h"
@@ -31,9 +30,10 @@ std::string written(void (*write)(std::ostream&, const Subject&), const Subject&
 }
 
 TEST(Writers, TextIsAlignedWithADashForTheUnknown) {
-    EXPECT_EQ(written(writeText, tableOf({{"größe", 4096}, {"a\x1b[2J", std::nullopt}})), "Name       Size\n"
-                                                                                          "größe     4 KiB\n"
-                                                                                          "a\\x1b[2J      -\n");
+    EXPECT_EQ(written(writeText, Report{.tables = {tableOf({{"größe", 4096}, {"a\x1b[2J", std::nullopt}})}}),
+              "Name       Size\n"
+              "größe     4 KiB\n"
+              "a\\x1b[2J      -\n");
 }
 
 TEST(Writers, CsvKeepsNamesAsText) {
@@ -64,7 +64,7 @@ TEST(Arrangement, EveryWordOfTheFilterMustBeInSomeColumn) {
 }
 
 TEST(TypeTable, BesideUnknownSpaceWhatWasNotSeenIsNotZero) {
-    const CapturePtr capture = valueOf(CaptureBuilder(someInfo(), State::Unknown).finish());
+    const CapturePtr capture = allUnknown();
     const Table table = typeTable(capture, summarize(*capture));
     const std::array columns{table.columnIndex("type").value_or(0), table.columnIndex("size").value_or(0),
                              table.columnIndex("committed_bytes").value_or(0)};

@@ -6,8 +6,6 @@
 
 #include <gmock/gmock.h>
 
-#include <sstream>
-
 namespace fragscope::test {
 namespace {
 
@@ -45,8 +43,8 @@ TEST_F(BadFile, CutAnywhere) {
     for (const std::size_t length :
          {std::size_t{7}, std::size_t{99}, std::size_t{4096}, whole.size() / 2, whole.size() - 1}) {
         EXPECT_THAT(errorOpening(scratch.write("cut", whole.substr(0, length))), HasSubstr("is cut short")) << length;
-        std::istringstream stream(whole.substr(0, length));
-        EXPECT_THAT(errorOf(CaptureReader::read(stream, "it")), HasSubstr("is cut short")) << length;
+        EXPECT_THAT(errorOf(CaptureReader::fromBytes(whole.substr(0, length), "it")), HasSubstr("is cut short"))
+            << length;
     }
 }
 
@@ -75,9 +73,8 @@ RC_GTEST_PROP(DamagedFile, OpensWholeOrSaysSo, ()) {
     for (int i = 0; i < 20; ++i) {
         bytes[anyBetween(100, bytes.size() - 1)] = static_cast<char>(anyBetween(0, 255));
     }
-    std::istringstream stream(bytes);
     Progress progress;
-    const auto capture = CaptureReader::read(stream, "it").and_then([&](const CaptureReader& reader) {
+    const auto capture = CaptureReader::fromBytes(bytes, "it").and_then([&](const CaptureReader& reader) {
         return reader.load(reader.entries().back(), progress);
     });
     const bool sound = capture ? tilesItsSpace(**capture) : capture.error().message.starts_with("it is damaged");

@@ -38,6 +38,12 @@ CapturePtr fromMaps(std::string_view text, CaptureInfo info) {
     return valueOf(linuxCapture(std::move(info), maps, findings));
 }
 
+CapturePtr allUnknown(const CaptureInfo& info) {
+    CaptureBuilder builder(info);
+    builder.add(Region{.range = info.limits.space(), .state = State::Unknown});
+    return valueOf(std::move(builder).finish());
+}
+
 CapturePtr manyRegions(std::size_t count) {
     CaptureInfo info = someInfo();
     info.process.bits = 64;

@@ -39,6 +39,9 @@ ProcMaps parseMaps(std::string_view text);
 /// From the text of maps or smaps. Images are found by their shape.
 CapturePtr fromMaps(std::string_view text, CaptureInfo info = someInfo());
 
+/// Its source says nothing of any address.
+CapturePtr allUnknown(const CaptureInfo& info = someInfo());
+
 /// Used regions of one to four pages, in turn an image, private and reserved, some with a free page after.
 CapturePtr manyRegions(std::size_t count);
 

@@ -50,7 +50,7 @@ QString totalsText(const PageDiff& pages) {
     return DiffPanel::tr(
                "The working set changed by %1. %2 was paged in (%3 private, %4 potentially shared), and %5 is "
                "no longer in memory.")
-        .arg(toDisplay(formatSizeChange(pages.net())), sizeText(pages.in), sizeText(pages.in - pages.sharedIn),
+        .arg(toDisplay(formatSizeChange(pages.net())), sizeText(pages.in), sizeText(pages.privateIn()),
              sizeText(pages.sharedIn), sizeText(pages.out));
 }
 

@@ -5,24 +5,11 @@
 #include "engine/model/naming.h"
 #include "engine/model/units.h"
 
-#include <fmt/core.h>
-
 namespace fragscope::gui {
 namespace {
 
 /// More would crowd the list under the map, so they go on the timeline.
 constexpr std::size_t mostCapturesListed = 24;
-
-/// Work for a Job: another capture of a process that was seen before.
-auto rescan(const ProbePtr& machine, const Process& process) {
-    return [machine, process](Progress& progress) -> Result<CapturePtr> {
-        auto capture = captureProcess(*machine, {process.pid.value_or(0), Detail::Pages, process.startTime}, progress);
-        if (capture && !(*capture)->process().isSameAs(process)) {
-            return fail(Cause::TargetGone, {});
-        }
-        return capture;
-    };
-}
 
 /// What was inferred, or else what the user set.
 QString addressSpaceText(const Capture& capture) {
@@ -37,16 +24,10 @@ QString addressSpaceText(const Capture& capture) {
 
 } // namespace
 
-Capturer::Capturer(Session& session, Timeline& timeline, Notices& notices, QObject* parent)
-    : QObject(parent), session_(session), timeline_(timeline), notices_(notices) {
-    connect(&liveTimer_, &QTimer::timeout, this, &Capturer::refreshLive);
+Capturer::Capturer(Session& session, Targets& targets, Timeline& timeline, Notices& notices, QObject* parent)
+    : QObject(parent), session_(session), targets_(targets), timeline_(timeline), notices_(notices) {
     // Queued, so that the finished request's result is in the session before the next one looks at it.
     connect(&job_, &Job::runningChanged, this, &Capturer::startNext, Qt::QueuedConnection);
-    connect(&session_, &Session::capturesChanged, this, [this] {
-        if (liveId_ && !session_.find(*liveId_)) {
-            stopLive();
-        }
-    });
 }
 
 void Capturer::enqueue(std::function<void()> request) {
@@ -133,8 +114,8 @@ CaptureId Capturer::addToSession(const OpenedSource& source, const Opening& open
                              .number = isPartOfFile ? source.entries[source.chosenEntry].number : 0,
                              .traced = capture == source.chosen().capture ? source.traced : nullptr});
     }
-    if (source.isLive() && opening.options.machine != thisMachine()) {
-        remote_.emplace_back(source.chosen().capture->process(), opening.options.machine);
+    if (source.isLive()) {
+        targets_.add(source.chosen().capture->process(), opening.options.machine);
     }
     return last;
 }
@@ -144,7 +125,7 @@ void Capturer::finishOpening(const std::vector<OpenedSource>& sources, Opening o
     for (const OpenedSource& source : sources) {
         if (!source.captures.empty()) {
             const CaptureId last = addToSession(source, opening);
-            &source == &sources.front() ? place(last, opening.placement)
+            &source == &sources.front() ? session_.place(last, opening.placement)
                                         : session_.show({session_.shown().back(), last});
             opening.replaces.push_back(last);
         }
@@ -198,16 +179,10 @@ void Capturer::postWarnings(const std::vector<OpenedSource>& sources, Opening op
                          .action = [this, capture, reopen] { Q_EMIT addressSpaceQuestioned(capture, reopen); }});
 }
 
-ProbePtr Capturer::machineOf(const Process& process) const {
-    const auto found = std::ranges::find_if(remote_.rbegin(), remote_.rend(),
-                                            [&](const auto& entry) { return entry.first.isSameAs(process); });
-    return found == remote_.rend() ? thisMachine() : found->second;
-}
-
 void Capturer::fetchCounters(CaptureId id) {
     const Process process = session_.find(id)->capture->process();
-    job_.start(rescan(machineOf(process), process), [this, id, process](const Result<CapturePtr>& capture) {
-        capture ? session_.refresh(id, *capture) : targetFailed(process, capture.error());
+    job_.start(targets_.rescan(process), [this, id, process](const Result<CapturePtr>& capture) {
+        capture ? session_.refresh(id, *capture) : targets_.report(process, capture.error());
     });
 }
 
@@ -217,7 +192,7 @@ void Capturer::openDisposable(Pid pid, std::string title, Placement placement) {
             notices_.post(Topic::Opening, capture.error());
             return;
         }
-        place(session_.add({.capture = *capture, .title = title}), placement);
+        session_.place(session_.add({.capture = *capture, .title = title}), placement);
         Q_EMIT opened();
     };
     enqueue([this, pid, done] {
@@ -226,95 +201,25 @@ void Capturer::openDisposable(Pid pid, std::string title, Placement placement) {
     });
 }
 
-std::optional<Process> Capturer::target() const {
-    if (session_.shown().empty()) {
-        return std::nullopt;
-    }
-    const Process& process = session_.find(session_.shown().back())->capture->process();
-    const bool isGone = std::ranges::any_of(gone_, [&](const Process& gone) { return gone.isSameAs(process); });
-    return process.pid && process.startTime && !isGone ? std::optional(process) : std::nullopt;
-}
-
 void Capturer::captureTarget(Placement placement) {
-    const auto process = target();
+    const auto process = targets_.current();
     if (!process) {
         return;
     }
     const auto done = [this, process = *process, placement](const Result<CapturePtr>& capture) {
         if (!capture) {
-            targetFailed(process, capture.error());
+            targets_.report(process, capture.error());
             return;
         }
         const CaptureId id = session_.add({.capture = *capture, .unsaved = true});
         // The live map stays in front, and the capture goes to the list.
-        if (placement != Placement::Forward || session_.shown().empty() || session_.shown().back() != liveId_) {
-            place(id, placement);
+        if (placement != Placement::Forward || session_.shown().empty() ||
+            !session_.find(session_.shown().back())->live) {
+            session_.place(id, placement);
         }
         notices_.clear(Topic::Target);
     };
-    enqueue([this, work = rescan(machineOf(*process), *process), done] { job_.start(work, done); });
-}
-
-void Capturer::place(CaptureId id, Placement placement) {
-    switch (placement) {
-    case Placement::Alone: session_.show({id}); break;
-    case Placement::Forward: session_.bringForward(id); break;
-    case Placement::Beside: session_.compareWith(id); break;
-    }
-}
-
-void Capturer::startLive(Placement placement) {
-    if (!liveId_ && hasTarget()) {
-        liveId_ = session_.add({.capture = session_.find(session_.shown().back())->capture, .live = true});
-        liveTimer_.start();
-        refreshLive();
-    }
-    if (liveId_) {
-        place(*liveId_, placement);
-    }
-    Q_EMIT stateChanged();
-}
-
-void Capturer::stopLive() {
-    liveTimer_.stop();
-    liveJob_.cancel();
-    if (const auto id = std::exchange(liveId_, std::nullopt)) {
-        session_.endLive(*id);
-    }
-    Q_EMIT stateChanged();
-}
-
-void Capturer::refreshLive() {
-    // A slow target skips ticks, and does not pile them up.
-    if (!liveId_ || liveJob_.isRunning() || session_.isBuildingScene()) {
-        return;
-    }
-    const Process process = session_.find(*liveId_)->capture->process();
-    using Entered = std::pair<CapturePtr, CaptureEntry>;
-    const auto work = [scan = rescan(machineOf(process), process)](Progress& progress) {
-        return scan(progress).map([](const CapturePtr& capture) { return Entered(capture, entryFor({capture}, 0)); });
-    };
-    liveJob_.start(work, [this, id = *liveId_, process](const Result<Entered>& capture) {
-        if (capture) {
-            session_.refresh(id, capture->first);
-            timeline_.addLive(id, capture->first, capture->second);
-        } else {
-            stopLive();
-            targetFailed(process, capture.error());
-        }
-    });
-}
-
-void Capturer::targetFailed(const Process& process, const Error& error) {
-    if (error.cause != Cause::TargetGone) {
-        notices_.post(Topic::Target, error);
-        return;
-    }
-    gone_.push_back(process);
-    notices_.post(Topic::Target,
-                  Error{error.cause, fmt::format("{} (pid {}) has exited.", process.name, process.pid.value_or(0)),
-                        "Its last map stays here, and you can still save and compare it."});
-    Q_EMIT stateChanged();
+    enqueue([this, work = targets_.rescan(*process), done] { job_.start(work, done); });
 }
 
 } // namespace fragscope::gui

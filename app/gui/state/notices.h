@@ -28,6 +28,8 @@ struct Notice {
     bool isTrouble = true;
     QString actionText;
     std::function<void()> action;
+    /// False where its button is the only way to do that.
+    bool canBeDismissed = true;
 };
 
 /// What the banners say. A notice stays until it is dismissed or its cause is gone.

@@ -16,8 +16,8 @@ void analyse(Scene::Side& side, const Scene* previous) {
     }
     side.summary = summarize(*side.capture);
     const auto trend = side.trend ? std::optional(*side.trend) : std::nullopt;
-    side.explanation = std::make_shared<const Explanation>(
-        including(including(explain(*side.capture, side.summary), trend), side.traced.get()));
+    side.explanation =
+        std::make_shared<const Explanation>(explain(*side.capture, side.summary, trend, side.traced.get()));
 }
 
 std::optional<HeapIndex> indexOf(const HeapUse* heap) {

@@ -1,6 +1,7 @@
 #include "app/gui/state/session.h"
 
-#include "engine/analysis/search.h"
+#include "engine/analysis/groups.h"
+#include "engine/model/naming.h"
 
 #include <QDateTime>
 
@@ -24,10 +25,10 @@ QString Session::nameOf(const OpenCapture& open) const {
     const bool hasTwin = std::ranges::any_of(captures_, [&](const OpenCapture& other) {
         return other.capture->process().name == process.name && other.capture->process().pid != process.pid;
     });
-    const QString pid = hasTwin && process.pid ? QString(" (%1)").arg(*process.pid) : QString();
+    const QString name = toDisplay(withPid(process.name, hasTwin ? process.pid : std::nullopt));
     const auto time = open.capture->info().time;
     const QString when = time ? QDateTime::fromMSecsSinceEpoch(*time).toString("HH:mm:ss") : QString();
-    return QString("%1%2 %3").arg(toDisplay(process.name), pid, open.live ? tr("live") : when).trimmed();
+    return QString("%1 %2").arg(name, open.live ? tr("live") : when).trimmed();
 }
 
 const OpenCapture* Session::find(CaptureId id) const {
@@ -146,6 +147,14 @@ void Session::compareWith(CaptureId id) {
         return std::tuple(open->live, open->capture->info().time, open->id);
     };
     order(added) < order(current) ? show({id, current->id}) : show({current->id, id});
+}
+
+void Session::place(CaptureId id, Placement placement) {
+    switch (placement) {
+    case Placement::Alone: show({id}); break;
+    case Placement::Forward: bringForward(id); break;
+    case Placement::Beside: compareWith(id); break;
+    }
 }
 
 void Session::swapSides() {

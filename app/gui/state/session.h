@@ -21,6 +21,9 @@ struct OpenCapture {
     TracedMomentPtr traced;
 };
 
+/// Where a new capture goes.
+enum class Placement : std::uint8_t { Alone, Forward, Beside };
+
 /// Owns the open captures, which are shown, the viewport, the selection and the hover. The map and the panels
 /// observe it, and change things only through it.
 class Session : public QObject {
@@ -53,6 +56,7 @@ public:
     void bringForward(CaptureId id);
     /// Beside the last one shown, or if it is shown alone, beside the newest other. The earlier goes on the left.
     void compareWith(CaptureId id);
+    void place(CaptureId id, Placement placement);
     void swapSides();
 
     /// Null when nothing is shown.

@@ -39,7 +39,8 @@ void TraceRunner::start(TracePlan plan) {
     notices_.post(Topic::Tracing, Notice{.text = tr("Tracing %1.").arg(program),
                                          .isTrouble = false,
                                          .actionText = tr("Stop tracing"),
-                                         .action = [stop = stop_] { stop->cancel(); }});
+                                         .action = [stop = stop_] { stop->cancel(); },
+                                         .canBeDismissed = false});
     thread_ = std::jthread([this, inWindow, program, path, stop = stop_, plan = std::move(plan)] {
         inWindow([this, program, path, info = trace(plan, *stop)] {
             thread_.join();

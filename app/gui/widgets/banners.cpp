@@ -29,9 +29,11 @@ QWidget* makeBanner(Notices& notices, Topic topic, const Notice& notice) {
         QObject::connect(button, &QPushButton::clicked, banner, notice.action);
         row->addWidget(button);
     }
-    auto* const dismiss = new QAction(Banners::tr("Dismiss"), banner);
-    QObject::connect(dismiss, &QAction::triggered, banner, [&notices, topic] { notices.clear(topic); });
-    row->addWidget(quietButton(dismiss));
+    if (notice.canBeDismissed) {
+        auto* const dismiss = new QAction(Banners::tr("Dismiss"), banner);
+        QObject::connect(dismiss, &QAction::triggered, banner, [&notices, topic] { notices.clear(topic); });
+        row->addWidget(quietButton(dismiss));
+    }
     return banner;
 }
 

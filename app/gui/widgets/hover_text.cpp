@@ -36,12 +36,12 @@ QString sizesOf(const Capture& capture, std::size_t index) {
 
 QString wholeOf(const Capture& capture, std::size_t index) {
     const Range part = capture.regions()[index].range;
-    const Module* const module = capture.moduleAt(part.start);
-    const Range whole = module ? module->range : capture.rangeOf(capture.allocationOf(index));
+    const Range whole = capture.wholeAt(part.start);
     if (whole == part) {
         return {};
     }
-    return (module ? tr("Part of a module of %1") : tr("Part of an allocation of %1")).arg(sizeText(whole.size()));
+    return (capture.moduleAt(part.start) ? tr("Part of a module of %1") : tr("Part of an allocation of %1"))
+        .arg(sizeText(whole.size()));
 }
 
 QString makerOf(const Capture& capture, const Module& module) {
@@ -99,7 +99,7 @@ QString otherSideOf(const Scene& scene, const MapHit& hit) {
         return {};
     }
     const Capture& other = *scene.sides[1 - hit.pane].capture;
-    const Region& region = other.regions()[other.regionAt(hit.address)];
+    const Region& region = other.regionHolding(hit.address);
     return tr("In %1: %2")
         .arg(hit.pane == 0 ? "B" : "A",
              join({toDisplay(blockName(other, region)), region.isUsed() ? accessOf(region) : QString()}));

@@ -1,6 +1,7 @@
 #include "app/gui/widgets/legend.h"
 
 #include "app/gui/theme.h"
+#include "app/gui/widgets/flow.h"
 
 #include <QPainter>
 
@@ -38,18 +39,11 @@ void Legend::setContent(const std::vector<LegendEntry>& colours, bool folded, bo
 }
 
 std::vector<QRect> Legend::layOut(int width) const {
-    const int lineHeight = fontMetrics().height() + 4;
-    std::vector<QRect> rects;
-    QPoint at;
+    Flow flow(width, fontMetrics().height() + 4, itemGap);
     for (const Item& item : items_) {
-        const int itemWidth = swatchWidth - 2 + fontMetrics().horizontalAdvance(item.name);
-        if (at.x() > 0 && at.x() + itemWidth > width) {
-            at = {0, at.y() + lineHeight};
-        }
-        rects.emplace_back(at, QSize(itemWidth, lineHeight));
-        at.rx() += itemWidth + itemGap;
+        flow.add(swatchWidth - 2 + fontMetrics().horizontalAdvance(item.name));
     }
-    return rects;
+    return flow.boxes;
 }
 
 int Legend::heightForWidth(int width) const {

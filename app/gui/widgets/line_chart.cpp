@@ -1,6 +1,7 @@
 #include "app/gui/widgets/line_chart.h"
 
 #include "app/gui/theme.h"
+#include "app/gui/widgets/flow.h"
 
 #include <QDateTime>
 #include <QMouseEvent>
@@ -78,18 +79,12 @@ QString LineChart::legendText() const {
 // Each has room for its widest value, so that the legend holds still under the pointer.
 std::vector<QRect> LineChart::legendRects() const {
     const QFontMetrics metrics = fontMetrics();
-    std::vector<QRect> rects;
-    QPoint at;
+    Flow flow(width(), metrics.height() + 2, entryGap / 2);
     for (const Series& line : data_->series) {
-        const int entryWidth = swatchWidth + std::min(metrics.horizontalAdvance(line.name), longestName) +
-                               metrics.horizontalAdvance(" 0000 MiB");
-        if (at.x() > 0 && at.x() + entryWidth > width()) {
-            at = {0, at.y() + metrics.height() + 2};
-        }
-        rects.emplace_back(at, QSize(entryWidth, metrics.height() + 2));
-        at.rx() += entryWidth + entryGap / 2;
+        flow.add(swatchWidth + std::min(metrics.horizontalAdvance(line.name), longestName) +
+                 metrics.horizontalAdvance(" 0000 MiB"));
     }
-    return rects;
+    return flow.boxes;
 }
 
 QRect LineChart::plot() const {

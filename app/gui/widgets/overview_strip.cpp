@@ -100,8 +100,7 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void OverviewStrip::centreOn(Position position) {
-    const Position span = session_.viewport().span;
-    session_.setViewport({std::min(position - std::min(position, span / 2), Scale::length - span), span});
+    session_.setViewport(session_.viewport().centredOn(position));
 }
 
 void OverviewStrip::mousePressEvent(QMouseEvent* event) {

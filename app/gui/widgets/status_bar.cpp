@@ -44,7 +44,7 @@ void StatusBar::addPointer(Session& session) {
             return;
         }
         const Capture& capture = *session.scene()->sides[hit->pane].capture;
-        const Region& region = capture.regions()[capture.regionAt(hit->address)];
+        const Region& region = capture.regionHolding(hit->address);
         clearMessage();
         pointer->setText(toDisplay(formatAddress(hit->address, addressDigits(capture.limits().space())) + "  " +
                                    blockName(capture, region)));

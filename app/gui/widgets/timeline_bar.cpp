@@ -4,6 +4,7 @@
 #include "app/gui/theme.h"
 #include "app/gui/widgets/line_chart.h"
 #include "app/gui/widgets/plain_text.h"
+#include "engine/model/naming.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -55,7 +56,7 @@ void TimelineBar::refresh() {
     }
     QStringList names;
     for (const Process& process : track->processes) {
-        names += toDisplay(process.name) + (process.pid ? QString(" (%1)").arg(*process.pid) : QString());
+        names += toDisplay(withPid(process.name, process.pid));
     }
     // Only when they differ, or an open list would close under the pointer.
     if (processes_->property("names") != names) {

@@ -10,7 +10,7 @@ QString tr(const char* text) {
 }
 
 std::span<const HeapBlock> blocksIn(const Scene::Side& side, const MapHit& hit) {
-    const Range region = side.capture->regions()[side.capture->regionAt(hit.address)].range;
+    const Range region = side.capture->regionHolding(hit.address).range;
     return side.heap() ? overlapping<HeapBlock>(side.heap()->blocks, hit.range.intersection(region), &HeapBlock::range)
                        : std::span<const HeapBlock>();
 }
@@ -31,7 +31,7 @@ const HeapBlock* blockUnder(const Scene::Side& side, const MapHit& hit) {
 }
 
 QString makerLine(const Scene::Side& side, const MapHit& hit) {
-    const Region& region = side.capture->regions()[side.capture->regionAt(hit.address)];
+    const Region& region = side.capture->regionHolding(hit.address);
     if (!side.traced || !region.isUsed() || region.kind == Kind::Image) {
         return {};
     }

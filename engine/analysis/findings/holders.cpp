@@ -2,6 +2,7 @@
 
 #include "engine/analysis/names.h"
 #include "engine/model/naming.h"
+#include "engine/model/text.h"
 #include "engine/model/units.h"
 
 #include <fmt/core.h>
@@ -91,17 +92,6 @@ Holders mainHolders(const Capture& capture, const RegionFilter& counts, Measure 
         }
     }
     return {texts.empty() ? "nothing" : listInWords(texts), RangeSet(std::move(ranges))};
-}
-
-std::string listInWords(std::span<const std::string> items) {
-    std::string text;
-    for (std::size_t i = 0; i < items.size(); ++i) {
-        if (i > 0) {
-            text += i + 1 == items.size() ? " and " : ", ";
-        }
-        text += items[i];
-    }
-    return text;
 }
 
 } // namespace fragscope

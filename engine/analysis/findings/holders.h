@@ -33,7 +33,4 @@ enum class Measure : std::uint8_t { Size, Count };
 
 Holders mainHolders(const Capture& capture, const RegionFilter& counts = {}, Measure measure = Measure::Size);
 
-/// "a", "a and b", "a, b and c"
-std::string listInWords(std::span<const std::string> items);
-
 } // namespace fragscope

@@ -3,6 +3,7 @@
 #include "engine/analysis/findings/holders.h"
 #include "engine/analysis/fit.h"
 #include "engine/model/naming.h"
+#include "engine/model/text.h"
 #include "engine/model/units.h"
 
 #include <fmt/core.h>

@@ -15,15 +15,9 @@ constexpr Bytes pinningRatio = 8;
 /// It is a finding from this much, if that is also half of what is held.
 constexpr Bytes worthFinding = 16 * mebibyte;
 
-template <typename Item, typename Projection>
-const Item* itemAt(std::span<const Item> items, Address address, const Projection& rangeOf) {
-    const auto found = overlapping(items, {address, address + 1}, rangeOf);
-    return found.empty() ? nullptr : &found.front();
-}
-
 /// What the heap that gave this block has around it.
 Range memoryAround(const HeapBlock& block, const Capture& capture, std::span<const TracedMapping> mappings) {
-    const Region& region = capture.regions()[capture.regionAt(block.address)];
+    const Region& region = capture.regionHolding(block.address);
     if (region.state != State::Committed) {
         return {};
     }

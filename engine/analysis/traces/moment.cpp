@@ -26,8 +26,7 @@ std::vector<CallSite> sitesOf(std::span<const TracedMapping> mappings, const Cap
 } // namespace
 
 const TracedMapping* TracedMoment::mappingAt(Address address) const {
-    const auto found = overlapping<TracedMapping>(mappings, {address, address + 1}, &TracedMapping::range);
-    return found.empty() ? nullptr : &found.front();
+    return itemAt<TracedMapping>(mappings, address, &TracedMapping::range);
 }
 
 TracedMoment momentOf(const TracePtr& trace, const CapturePtr& capture, const MappingReplay& mappings,
@@ -44,7 +43,9 @@ TracedMoment momentOf(const TracePtr& trace, const CapturePtr& capture, const Ma
     return moment;
 }
 
-Explanation including(Explanation explanation, const TracedMoment* moment) {
+Explanation explain(const Capture& capture, const Summary& summary, std::optional<Finding> growth,
+                    const TracedMoment* moment) {
+    Explanation explanation = including(explain(capture, summary), std::move(growth));
     if (!moment) {
         return explanation;
     }

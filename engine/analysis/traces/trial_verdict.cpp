@@ -1,6 +1,7 @@
 #include "engine/analysis/traces/trial_verdict.h"
 
 #include "engine/analysis/findings/holders.h"
+#include "engine/model/text.h"
 #include "engine/model/units.h"
 
 #include <fmt/core.h>

@@ -10,11 +10,7 @@ namespace fragscope::formats {
 namespace {
 
 Result<CapturePtr> withUnknownSpace(const Capture& capture, const RangeSet& unknown) {
-    CaptureBuilder builder(capture.info());
-    // In the same order, so that the ids stay good.
-    for (std::size_t i = 0; i < capture.stringCount(); ++i) {
-        builder.intern(capture.text(static_cast<StringId>(i)));
-    }
+    CaptureBuilder builder(capture.info(), capture);
     for (std::size_t i = 0; i < capture.regions().size(); ++i) {
         const Region& region = capture.regions()[i];
         if (!region.isFree()) {
@@ -24,9 +20,6 @@ Result<CapturePtr> withUnknownSpace(const Capture& capture, const RangeSet& unkn
         for (const Range range : unknown.within(region.range)) {
             builder.add(Region{.range = range.intersection(region.range), .state = State::Unknown});
         }
-    }
-    for (const Module& module : capture.modules()) {
-        builder.add(module);
     }
     return std::move(builder).finish();
 }

@@ -103,15 +103,7 @@ std::string programName(const ProcMaps& maps, std::span<const FoundImage> images
 } // namespace
 
 std::uint32_t LinuxListing::backingFor(std::string_view name, std::uint64_t device, std::uint64_t inode) {
-    if (name.empty()) {
-        return 0;
-    }
-    const auto [entry, isNew] = backingIndexes_.try_emplace(fmt::format("{} {} {}", device, inode, name),
-                                                            static_cast<std::uint32_t>(maps_.backings.size()));
-    if (isNew) {
-        maps_.backings.push_back(backingNamed(name, device, inode));
-    }
-    return entry->second;
+    return backings_.find(maps_, name, device, inode, backingNamed);
 }
 
 LinuxRow& LinuxListing::add(const Mapping& mapping, std::size_t line) {

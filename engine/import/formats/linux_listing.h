@@ -59,7 +59,7 @@ private:
 
     std::vector<LinuxRow> rows_;
     ProcMaps maps_;
-    std::unordered_map<std::string, std::uint32_t> backingIndexes_;
+    BackingIndex backings_;
     bool hasStack_ = false;
 };
 

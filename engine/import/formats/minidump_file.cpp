@@ -41,8 +41,7 @@ std::string versionAt(const Record& list, Bytes at) {
                : "";
 }
 
-} // namespace
-
+/// Where the dump starts. One that was sent to a crash server has the fields of a form before it.
 std::optional<std::size_t> minidumpStart(std::string_view head) {
     if (head.starts_with("MDMP")) {
         return 0;
@@ -50,6 +49,8 @@ std::optional<std::size_t> minidumpStart(std::string_view head) {
     const std::size_t at = head.starts_with("--") ? head.find("\r\n\r\nMDMP\x93\xa7") : std::string_view::npos;
     return at == std::string_view::npos ? std::nullopt : std::optional(at + 4);
 }
+
+} // namespace
 
 MinidumpFile::MinidumpFile(const ByteSource& file) {
     const auto start = minidumpStart(file.read(0, longestForm));

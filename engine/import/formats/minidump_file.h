@@ -37,9 +37,6 @@ struct MinidumpThread {
     Range stack;
 };
 
-/// Where the dump starts. One that was sent to a crash server has the fields of a form before it.
-std::optional<std::size_t> minidumpStart(std::string_view head);
-
 /// The directory of a minidump, and the lists that every kind has. A stream is read only when it is asked for.
 class MinidumpFile {
 public:

@@ -159,13 +159,7 @@ std::vector<Landmark> WindowsListing::landmarksOf(WindowsBlocks blocks) const {
             found.try_emplace(stack.start, Landmark{stack, Role::Stack, fmt::format("stack of thread {}", id), id});
         }
     }
-    std::vector<Landmark> landmarks;
-    for (auto& [start, landmark] : found) {
-        if (landmarks.empty() || landmarks.back().range.end <= start) {
-            landmarks.push_back(std::move(landmark));
-        }
-    }
-    return landmarks;
+    return keptApart(std::move(found));
 }
 
 RangeSet WindowsListing::unknownSpace(WindowsBlocks blocks) {

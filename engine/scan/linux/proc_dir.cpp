@@ -24,21 +24,6 @@ OrErrno<FileDescriptor> openAt(int folder, const std::string& name, int flags) {
 
 } // namespace
 
-FileDescriptor::~FileDescriptor() {
-    if (descriptor_ >= 0) {
-        ::close(descriptor_);
-    }
-}
-
-OrErrno<std::size_t> FileDescriptor::readAt(Bytes offset, std::span<std::byte> buffer) const {
-    const ssize_t count =
-        TEMP_FAILURE_RETRY(::pread(descriptor_, buffer.data(), buffer.size(), static_cast<off_t>(offset)));
-    if (count < 0) {
-        return tl::unexpected(errno);
-    }
-    return static_cast<std::size_t>(count);
-}
-
 OrErrno<ProcDir> ProcDir::root() {
     return openAt(AT_FDCWD, "/proc", O_DIRECTORY).map([](FileDescriptor&& opened) {
         return ProcDir(std::move(opened));

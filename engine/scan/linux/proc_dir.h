@@ -1,36 +1,11 @@
 #pragma once
 
-#include "engine/model/range.h"
-
-#include <tl/expected.hpp>
+#include "engine/scan/linux/file_descriptor.h"
 
 #include <optional>
 #include <string>
-#include <utility>
 
 namespace fragscope {
-
-/// A value, or the errno that says why there is none.
-template <typename T>
-using OrErrno = tl::expected<T, int>;
-
-class FileDescriptor {
-public:
-    explicit FileDescriptor(int descriptor) : descriptor_(descriptor) {}
-    FileDescriptor(FileDescriptor&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
-    FileDescriptor& operator=(FileDescriptor&& other) noexcept {
-        std::swap(descriptor_, other.descriptor_);
-        return *this;
-    }
-    ~FileDescriptor();
-
-    int get() const { return descriptor_; }
-    /// One read. It returns 0 at the end of the file.
-    OrErrno<std::size_t> readAt(Bytes offset, std::span<std::byte> buffer) const;
-
-private:
-    int descriptor_;
-};
 
 /// A folder of /proc, held open. A process's folder stays tied to that process even if its pid is reused.
 class ProcDir {
