@@ -9,12 +9,17 @@
 namespace fragscope {
 namespace {
 
+/// Past the first, room is made for the second at once: touching fresh memory for each doubling slows the scan.
+constexpr std::size_t manyMappings = 4096;
+constexpr std::size_t usualMappingLimit = 65536;
+
 /// Takes fields off the front of a line. Once one is missing, `ok` stays false.
 class Fields {
 public:
     explicit Fields(std::string_view line) : rest_(line) {}
 
-    std::uint64_t number(int base) {
+    template <int base>
+    std::uint64_t number() {
         std::uint64_t value = 0;
         const char* const begin = std::to_address(rest_.begin());
         const auto [stop, error] = std::from_chars(begin, begin + rest_.size(), value, base);
@@ -126,11 +131,20 @@ void addSmapsValue(Counters& counters, std::string_view key, Bytes value) {
 }
 
 void applyVmFlags(std::string_view flags, const Backing& backing, Mapping& mapping, Counters& counters) {
-    const auto has = [flags](std::string_view flag) { return flags.find(flag) != std::string_view::npos; };
-    mapping.growsDown = has(" gd");
-    mapping.wantsHugePages = has(" hg");
+    bool accounted = false;
+    bool unreserved = false;
+    mapping.growsDown = mapping.wantsHugePages = false;
+    for (std::size_t at = 0; at + 3 <= flags.size(); ++at) {
+        if (flags[at] == ' ') {
+            const std::string_view flag(&flags[at + 1], 2);
+            mapping.growsDown |= flag == "gd";
+            mapping.wantsHugePages |= flag == "hg";
+            accounted |= flag == "ac";
+            unreserved |= flag == "nr";
+        }
+    }
     // Shared anonymous memory is charged through its hidden file, so it lacks the "ac" flag.
-    const bool charged = has(" ac") || (mapping.shared && !has(" nr") && isSharedAnonymous(backing));
+    const bool charged = accounted || (mapping.shared && !unreserved && isSharedAnonymous(backing));
     counters.set(Counter::Charged, charged ? mapping.range.size() : 0);
 }
 
@@ -185,13 +199,13 @@ Result<void> ProcMapsParser::readLine(std::string_view line) {
 bool ProcMapsParser::readMapping(std::string_view line) {
     Fields fields(line);
     Mapping mapping;
-    mapping.range.start = fields.number(16);
-    mapping.range.end = fields.skip('-').number(16);
+    mapping.range.start = fields.number<16>();
+    mapping.range.end = fields.skip('-').number<16>();
     const std::string_view access = fields.skip(' ').take(4);
-    mapping.offset = fields.skip(' ').number(16);
-    const std::uint64_t major = fields.skip(' ').number(16);
-    const std::uint64_t minor = fields.skip(':').number(16);
-    const std::uint64_t inode = fields.skip(' ').number(10);
+    mapping.offset = fields.skip(' ').number<16>();
+    const std::uint64_t major = fields.skip(' ').number<16>();
+    const std::uint64_t minor = fields.skip(':').number<16>();
+    const std::uint64_t inode = fields.skip(' ').number<10>();
     if (!fields.ok() || mapping.range.empty()) {
         return false;
     }
@@ -202,6 +216,10 @@ bool ProcMapsParser::readMapping(std::string_view line) {
     mapping.backing = backingIndex(name, major << 32 | minor, inode);
 
     makeWayFor(mapping.range);
+    if (maps_.mappings.size() == manyMappings) {
+        maps_.mappings.reserve(usualMappingLimit);
+        maps_.counters.reserve(maps_.counters.empty() ? 0 : usualMappingLimit);
+    }
     maps_.mappings.push_back(mapping);
     mappedBytes_ += mapping.range.size();
     return true;
@@ -211,10 +229,10 @@ bool ProcMapsParser::readCounter(std::string_view line) {
     if (maps_.mappings.empty()) {
         return false;
     }
-    if (maps_.counters.size() < maps_.mappings.size()) {
-        maps_.counters.resize(maps_.mappings.size(), zeros_.value_or(Counters()));
+    while (maps_.counters.size() < maps_.mappings.size()) {
+        maps_.counters.push_back(zeros_ ? *zeros_ : Counters());
     }
-    const std::string_view key = line.substr(0, line.find(':'));
+    const std::string_view key{line.begin(), std::ranges::find(line, ':')};
     if (key == "VmFlags") {
         Mapping& mapping = maps_.mappings.back();
         applyVmFlags(line, maps_.backingOf(mapping), mapping, maps_.counters.back());
@@ -228,7 +246,7 @@ bool ProcMapsParser::readCounter(std::string_view line) {
         return true;
     }
     Fields fields(line.substr(key.size()));
-    known->addTo(maps_.counters.back(), fields.skip(':').skipPadding().number(10) * kibibyte);
+    known->addTo(maps_.counters.back(), fields.skip(':').skipPadding().number<10>() * kibibyte);
     return fields.ok();
 }
 

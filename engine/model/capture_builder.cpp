@@ -19,6 +19,11 @@ std::string faultIn(const Limits& limits) {
     return {};
 }
 
+Capture takenOrCopied(CapturePtr&& pointer) {
+    const auto capture = std::const_pointer_cast<Capture>(std::move(pointer));
+    return capture.use_count() == 1 ? std::move(*capture) : Capture(*capture);
+}
+
 } // namespace
 
 CaptureBuilder::CaptureBuilder(CaptureInfo info) : fault_(faultIn(info.limits)) {
@@ -33,7 +38,7 @@ CaptureBuilder::CaptureBuilder(CaptureInfo info, const Capture& original) : Capt
     capture_.modules_ = original.modules_;
 }
 
-CaptureBuilder::CaptureBuilder(Capture original) : capture_(std::move(original)) {
+CaptureBuilder::CaptureBuilder(CapturePtr&& original) : capture_(takenOrCopied(std::move(original))) {
     for (const std::string& text : capture_.strings_) {
         ids_.try_emplace(text, static_cast<StringId>(ids_.size()));
     }
@@ -99,7 +104,7 @@ Result<CapturePtr> CaptureBuilder::finish() && {
         capture_.regions_.shrink_to_fit();
         capture_.counters_.shrink_to_fit();
     }
-    return std::make_shared<const Capture>(std::move(capture_));
+    return std::make_shared<Capture>(std::move(capture_));
 }
 
 bool CaptureBuilder::accepts(std::string_view what, Range range, Address previousEnd) {

@@ -13,8 +13,8 @@ public:
     explicit CaptureBuilder(CaptureInfo info);
     /// With the strings, under the same ids, and the modules of `original`, but none of its regions.
     CaptureBuilder(CaptureInfo info, const Capture& original);
-    /// Starts from a copy of a finished capture, to add names or pages.
-    explicit CaptureBuilder(Capture original);
+    /// Starts from a finished capture, to add names or pages. It is copied unless this is the last pointer to it.
+    explicit CaptureBuilder(CapturePtr&& original);
 
     StringId intern(std::string_view text);
     void reserve(std::size_t regions, Detail detail);

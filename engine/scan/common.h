@@ -18,8 +18,8 @@ inline Sample machineSample(std::string host, std::optional<Bytes> total, std::o
     return sample;
 }
 
-inline Result<CapturePtr> withPages(const Capture& capture, PageSet pages) {
-    CaptureBuilder builder(capture);
+inline Result<CapturePtr> withPages(CapturePtr capture, PageSet pages) {
+    CaptureBuilder builder(std::move(capture));
     builder.setPages(std::move(pages));
     return std::move(builder).finish();
 }

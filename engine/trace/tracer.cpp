@@ -17,16 +17,16 @@ using hook::RecordType;
 /// The signal that stops fragscope may be on its way to the program too.
 constexpr Duration graceAfterStop(300);
 
-CapturePtr withRingLabelled(const CapturePtr& capture, Range ring) {
+CapturePtr withRingLabelled(CapturePtr capture, Range ring) {
     const std::size_t index = capture->regionAt(ring.start);
     Region region = capture->regions()[index];
     if (region.range != ring || !region.isUsed()) {
         return capture;
     }
-    CaptureBuilder builder(*capture);
+    CaptureBuilder builder(std::move(capture));
     region.label = builder.intern(labels::traceBuffer);
     builder.rename(index, region);
-    return std::move(builder).finish().value_or(capture);
+    return std::move(builder).finish().value();
 }
 
 class Tracer {
@@ -91,7 +91,8 @@ private:
         beforeWriting();
         Sample sample = sampleMachine();
         sample.processes.push_back({keyOf((*scanned)->process()), readingsOf(summarize(**scanned).figures)});
-        const std::array captures{TitledCapture{withRingLabelled(*scanned, builder_.ring()), std::move(title)}};
+        const std::array captures{
+            TitledCapture{withRingLabelled(std::move(*scanned), builder_.ring()), std::move(title)}};
         write([&] { return file_.append(sample, captures, &builder_.writer()); });
     }
 

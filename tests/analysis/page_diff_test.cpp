@@ -18,7 +18,7 @@ CapturePtr withPages(const CapturePtr& capture, const std::vector<PageRun>& runs
     for (const PageRun& run : runs) {
         pages.add(run);
     }
-    CaptureBuilder builder(*capture);
+    CaptureBuilder builder{CapturePtr(capture)};
     builder.setPages(std::move(pages));
     return valueOf(std::move(builder).finish());
 }

@@ -27,6 +27,17 @@ RC_GTEST_PROP(Capture, FindsTheRegionAtAnyAddress, ()) {
     RC_ASSERT(regionAt(*capture, address).range.contains(address));
 }
 
+TEST(CaptureBuilder, CopiesACaptureOnlyIfItIsShared) {
+    CapturePtr capture = manyRegions(10);
+    const std::string before = spellOut(*capture);
+    const Region* const regions = capture->regions().data();
+    CaptureBuilder renaming{CapturePtr(capture)};
+    renaming.rename(1, {.label = renaming.intern("another")});
+    EXPECT_NE(spellOut(*valueOf(std::move(renaming).finish())), before);
+    EXPECT_EQ(spellOut(*capture), before);
+    EXPECT_EQ(valueOf(CaptureBuilder(std::move(capture)).finish())->regions().data(), regions);
+}
+
 TEST(CaptureBuilder, RefusesWhatCannotTile) {
     EXPECT_EQ(faultOf({{0x1000, 0x3000}, {0x2000, 0x4000}}), "the region at 0x2000-0x4000 overlaps the one before");
     EXPECT_EQ(faultOf({{0x2000, 0x2000}}), "the region at 0x2000-0x2000 is empty");

@@ -1,5 +1,6 @@
 #include "engine/analysis/names/name_sheet.h"
 
+#include "engine/model/capture_builder.h"
 #include "engine/model/naming.h"
 #include "engine/model/text.h"
 
@@ -34,35 +35,48 @@ bool NameSheet::hasModule(std::initializer_list<std::string_view> prefixes) cons
 }
 
 void NameSheet::name(std::span<const std::size_t> regions, const Name& name) {
-    const Region fields = fieldsFor(name);
+    keep(name);
     for (const std::size_t region : regions) {
-        rename(region, fields, (*this)[region].allocationBase);
+        rename(region, (*this)[region].allocationBase);
     }
 }
 
 void NameSheet::nameAsOne(RegionSpan span, const Name& name) {
-    const Region fields = fieldsFor(name);
+    keep(name);
     const bool regroups = capture_->process().os != Os::Windows;
     for (std::size_t i = span.first; i < span.last; ++i) {
         if (isUnlabelled(i)) {
-            rename(i, fields, (*this)[regroups ? span.first : i].allocationBase);
+            rename(i, (*this)[regroups ? span.first : i].allocationBase);
         }
     }
 }
 
-Region NameSheet::fieldsFor(const Name& name) {
-    return {.label = builder().intern(name.label), .evidence = builder().intern(name.evidence), .role = name.role};
+void NameSheet::keep(const Name& name) {
+    names_.push_back({name.role, std::string(name.label), name.evidence});
 }
 
-void NameSheet::rename(std::size_t region, Region fields, Address allocationBase) {
-    fields.allocationBase = allocationBase;
-    builder().rename(region, fields);
+void NameSheet::rename(std::size_t region, Address allocationBase) {
+    renamings_.push_back(
+        {static_cast<std::uint32_t>(region), static_cast<std::uint32_t>(names_.size() - 1), allocationBase});
     named_[region] = true;
 }
 
 CapturePtr NameSheet::finish() && {
+    if (renamings_.empty()) {
+        return capture_;
+    }
+    CaptureBuilder builder(std::move(capture_));
+    std::vector<Region> fields;
+    fields.reserve(names_.size());
+    for (const auto& [role, label, evidence] : names_) {
+        fields.push_back({.label = builder.intern(label), .evidence = builder.intern(evidence), .role = role});
+    }
+    for (const auto& [region, name, allocationBase] : renamings_) {
+        fields[name].allocationBase = allocationBase;
+        builder.rename(region, fields[name]);
+    }
     // Names cannot break a capture's invariants.
-    return builder_ ? std::move(*builder_).finish().value() : capture_;
+    return std::move(builder).finish().value();
 }
 
 } // namespace fragscope

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/model/capture_builder.h"
+#include "engine/model/capture.h"
 
 namespace fragscope {
 
@@ -41,15 +41,26 @@ public:
     CapturePtr finish() &&;
 
 private:
-    /// The fields that CaptureBuilder::rename() takes, apart from the base.
-    Region fieldsFor(const Name& name);
-    void rename(std::size_t region, Region fields, Address allocationBase);
-    CaptureBuilder& builder() { return builder_ ? *builder_ : builder_.emplace(*capture_); }
+    struct KeptName {
+        Role role = Role::None;
+        std::string label;
+        std::string evidence;
+    };
+    struct Renaming {
+        std::uint32_t region = 0;
+        /// An index into `names_`.
+        std::uint32_t name = 0;
+        Address allocationBase = 0;
+    };
+
+    void keep(const Name& name);
+    /// With the last name that was kept.
+    void rename(std::size_t region, Address allocationBase);
 
     CapturePtr capture_;
     std::vector<bool> named_;
-    /// Made for the first name, since it copies the capture.
-    std::optional<CaptureBuilder> builder_;
+    std::vector<KeptName> names_;
+    std::vector<Renaming> renamings_;
 };
 
 // The rules, each in the file for its subject.

@@ -143,7 +143,7 @@ private:
                                      .countPages = [&](Range range) { return pageMap.countPages(range); }};
         info.limits = readLimits(proc_, task, maps, findings.images);
         auto capture = linuxCapture(std::move(info), maps, findings);
-        return capture && pages ? withPages(**capture, std::move(*pages)) : capture;
+        return capture && pages ? withPages(std::move(*capture), std::move(*pages)) : capture;
     }
 
     tl::unexpected<Error> failWith(int errorNumber) const {

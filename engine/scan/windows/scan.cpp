@@ -77,8 +77,9 @@ private:
                 "The system does not give this process's working set, so resident sizes are unknown.");
         }
         auto capture = windowsCapture(std::move(info), blocks_, findings);
-        return capture && workingSet && request_.detail == Detail::Pages ? withPages(**capture, workingSet->pages())
-                                                                         : capture;
+        return capture && workingSet && request_.detail == Detail::Pages
+                   ? withPages(std::move(*capture), workingSet->pages())
+                   : capture;
     }
 
     // Each answer starts at the address that was asked for, so they never overlap, whatever the target does meanwhile.
