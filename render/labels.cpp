@@ -64,7 +64,8 @@ std::vector<std::string> textsFor(const MapLayer& layer, const Region& region, c
 
 std::vector<std::string> textsFor(const Capture& capture, const Module& module) {
     const std::string name = printable(fileName(capture.text(module.path), capture.process().os));
-    return {fmt::format("{} · {}", name, formatSize(module.range.size())), name, name.substr(0, name.find('.'))};
+    const std::string stem = name.substr(0, std::min(name.find(".so."), name.rfind('.')));
+    return {fmt::format("{} · {}", name, formatSize(module.range.size())), name, stem};
 }
 
 } // namespace

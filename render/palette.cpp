@@ -86,6 +86,10 @@ Colours Colours::dark() {
             .hues = {0x7a58d6, 0x74bdf2, 0xb8467c, 0xcf5f1c, 0x3dae98, 0xe8b955}};
 }
 
+Rgb Colours::tinted(Rgb pale) const {
+    return blend(pale, change, 0.2);
+}
+
 Rgb Colours::of(Type type) const {
     switch (type) {
     case Type::Unusable:

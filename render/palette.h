@@ -37,6 +37,8 @@ struct Colours {
     static Colours dark();
 
     Rgb of(Type type) const;
+    /// For free or reserved space that changed, which is too pale to stand out by itself.
+    Rgb tinted(Rgb pale) const;
 };
 
 struct LegendEntry {

@@ -7,7 +7,6 @@ namespace {
 constexpr std::size_t narrowRun = 3;
 constexpr std::size_t mostRings = 12;
 constexpr double unchangedFade = 0.62;
-constexpr double changeTint = 0.2;
 /// The parts of one module or allocation are set apart only faintly, so that it reads as one block.
 constexpr double innerLineFade = 0.2;
 /// A cell of many regions pales by its share of free space, up to this.
@@ -61,10 +60,7 @@ Fills fillsOf(const MapLayer& layer, const Region& region, const Palette& palett
     if (layer.changed().empty() || palette.colouring == Colouring::ByResidency) {
         return {colour, colour};
     }
-    // Free and reserved space are too pale to stand out by themselves.
-    return {region.state == State::Committed
-                ? colour
-                : blend(region.isFree() ? colours.free : colour, colours.change, changeTint),
+    return {region.state == State::Committed ? colour : colours.tinted(region.isFree() ? colours.free : colour),
             region.isUsed() ? blend(colour, colours.free, unchangedFade) : colour};
 }
 

@@ -30,7 +30,17 @@ QString FileCommands::suggestedName() const {
            QDateTime::currentDateTime().toString("-yyyyMMdd-HHmmss");
 }
 
+bool FileCommands::awaitSave(std::function<void()> then) {
+    if (saveJob_.isRunning()) {
+        afterSave_ = std::move(then);
+    }
+    return saveJob_.isRunning();
+}
+
 void FileCommands::save(const std::function<void()>& then) {
+    if (awaitSave([this, then] { save(then); })) {
+        return;
+    }
     const QString path = askWhereToSave(&window_, tr("Save captures"), suggestedName(), tr("Captures"), "fragscope");
     if (path.isEmpty()) {
         return;
@@ -42,7 +52,9 @@ void FileCommands::save(const std::function<void()>& then) {
                                [](const OpenCapture& open) { return TitledCapture{open.capture, open.title}; });
         return saveCaptures(target, captures, progress);
     };
-    saveJob_.start(work, [this, written, path, then](const Result<void>& result) {
+    afterSave_ = then;
+    saveJob_.start(work, [this, written, path](const Result<void>& result) {
+        const auto next = std::exchange(afterSave_, {});
         if (!result) {
             notices_.post(Topic::Saving, result.error());
             return;
@@ -50,8 +62,8 @@ void FileCommands::save(const std::function<void()>& then) {
         notices_.clear(Topic::Saving);
         session_.markSaved(written);
         Q_EMIT saved(path);
-        if (then) {
-            then();
+        if (next) {
+            next();
         }
     });
 }

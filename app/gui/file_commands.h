@@ -14,6 +14,8 @@ public:
     void open(Placement placement);
     /// Asks for a name, and writes every open capture there. `then` runs only if that worked.
     void save(const std::function<void()>& then = {});
+    /// If a save is under way, `then` is kept until it has worked, and this returns true.
+    bool awaitSave(std::function<void()> then);
     void exportPicture(const QImage& picture);
 
     /// Runs `discard` unless the user, asked about unsaved captures among these, says no. It may run later, after
@@ -31,6 +33,7 @@ private:
     Notices& notices_;
     QWidget& window_;
     Job saveJob_;
+    std::function<void()> afterSave_;
 };
 
 Result<void> savePng(const QImage& picture, const std::string& path);

@@ -337,6 +337,11 @@ void MainWindow::copy() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
+    if (files_.awaitSave([this] { close(); })) {
+        statusBar()->showMessage(tr("Closing once the file is saved…"));
+        event->ignore();
+        return;
+    }
     event->setAccepted(mayClose_ || !isWindowModified());
     if (!event->isAccepted()) {
         files_.confirmDiscarding(session_.captures(), [this] {

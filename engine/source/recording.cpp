@@ -13,20 +13,18 @@ constexpr std::size_t samplesAtOnce = 64;
 
 class FileRecording : public Recording {
 public:
-    explicit FileRecording(CaptureReader reader)
-        : reader_(std::move(reader)), hasSamples_(reader_.hasSamples()), entriesKnown_(reader_.entries().size()) {}
+    explicit FileRecording(CaptureReader reader) : reader_(std::move(reader)), hasSamples_(reader_.hasSamples()) {}
 
     Result<CapturePtr> load(const CaptureEntry& entry, Progress& progress) override {
         const std::scoped_lock lock(mutex_);
         return reader_.load(entry, progress).map(withNames);
     }
 
-    Result<std::vector<CaptureEntry>> newEntries() override {
+    Result<std::vector<CaptureEntry>> entriesAfter(std::size_t number) override {
         const std::scoped_lock lock(mutex_);
         return reader_.catchUp().map([&] {
-            const auto added = std::span(reader_.entries()).subspan(entriesKnown_);
-            entriesKnown_ += added.size();
-            return std::vector(added.begin(), added.end());
+            const auto& all = reader_.entries();
+            return std::vector(std::ranges::upper_bound(all, number, {}, &CaptureEntry::number), all.end());
         });
     }
 
@@ -86,7 +84,6 @@ private:
     CaptureReader reader_;
     TracePlayer player_{reader_};
     bool hasSamples_;
-    std::size_t entriesKnown_; // Reading samples also catches up, and must not use up what `newEntries` is to give.
     SampleCursor cursor_;
     std::size_t entriesTaken_ = 0;
 };
@@ -98,7 +95,7 @@ public:
     Result<CapturePtr> load(const CaptureEntry& /*entry*/, Progress& /*progress*/) override {
         return fail(Cause::NotFound, "A log of figures holds no map.");
     }
-    Result<std::vector<CaptureEntry>> newEntries() override { return {}; }
+    Result<std::vector<CaptureEntry>> entriesAfter(std::size_t /*number*/) override { return {}; }
     bool isFinished() override { return true; }
     bool hasSamples() const override { return true; }
 
@@ -125,10 +122,14 @@ RecordingPtr recordingOf(std::vector<Sample> samples) {
     return std::make_shared<HeldSamples>(std::move(samples));
 }
 
+bool isOf(const CaptureEntry& entry, const Process& process) {
+    return entry.process.isSameAs(process) || entry.process == process;
+}
+
 std::vector<CaptureEntry> historyOf(std::span<const CaptureEntry> entries, const CaptureEntry& chosen) {
     std::vector<CaptureEntry> history;
     std::ranges::copy_if(entries, std::back_inserter(history), [&](const CaptureEntry& entry) {
-        return entry.number <= chosen.number && entry.process.isSameAs(chosen.process);
+        return entry.number <= chosen.number && isOf(entry, chosen.process);
     });
     return history;
 }

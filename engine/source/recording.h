@@ -17,8 +17,8 @@ public:
 
     /// With names for anonymous memory.
     virtual Result<CapturePtr> load(const CaptureEntry& entry, Progress& progress) = 0;
-    /// Those written since the file was opened or this was last called.
-    virtual Result<std::vector<CaptureEntry>> newEntries() = 0;
+    /// Those that follow this capture in the file as it is now.
+    virtual Result<std::vector<CaptureEntry>> entriesAfter(std::size_t number) = 0;
     /// As of the last call that read the file.
     virtual bool isFinished() = 0;
 
@@ -51,6 +51,8 @@ RecordingPtr recordingOf(CaptureReader reader);
 /// Of figures alone.
 RecordingPtr recordingOf(std::vector<Sample> samples);
 
+/// Snapshots that another tool saved have no start time, and are taken for one process if all else agrees.
+bool isOf(const CaptureEntry& entry, const Process& process);
 /// The entries of the chosen one's process, up to that one.
 std::vector<CaptureEntry> historyOf(std::span<const CaptureEntry> entries, const CaptureEntry& chosen);
 

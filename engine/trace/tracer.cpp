@@ -79,7 +79,7 @@ private:
     void capture(std::string title, Detail detail, const std::function<void()>& beforeWriting = [] {}) {
         const auto start = Clock::now();
         Progress progress;
-        const auto scanned = scanProcess({.pid = process_.pid(), .detail = detail, .withTotals = true}, progress);
+        auto scanned = scanProcess({.pid = process_.pid(), .detail = detail, .withTotals = true}, progress);
         due_ = start + backedOff(plan_.every, Clock::now() - start);
         if (!scanned) {
             if (scanned.error().cause != Cause::TargetGone && scanned.error().cause != Cause::NotFound &&

@@ -1,3 +1,4 @@
+#include "app/gui/theme.h"
 #include "engine/store/files.h"
 #include "engine/trace/tracer.h"
 #include "tests/gui/window_fixture.h"
@@ -5,6 +6,7 @@
 #include <QAbstractButton>
 #include <QAccessible>
 #include <QApplication>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QDialog>
 #include <QHeaderView>
@@ -88,6 +90,19 @@ TEST_F(Access, ThePickerTheSystemPageAndTheForms) {
     press(Qt::Key_Y, Qt::ControlModifier);
     expectAccessible(window, "the System page");
     checkFormBehind("Listen");
+}
+
+TEST_F(Access, AnEmptyCheckBoxShowsInTheDarkTheme) {
+    gui::Theme::current().apply(ThemeChoice::Dark);
+    open(target);
+    press(Qt::Key_3, Qt::ControlModifier);
+    auto& box = visible<QCheckBox>([](const QWidget&) { return true; });
+    const QImage picture = box.grab().toImage();
+    int lightest = 0;
+    for (int x = 0; x < 6; ++x) {
+        lightest = std::max(lightest, picture.pixelColor(x, picture.height() / 2).lightness());
+    }
+    EXPECT_GT(lightest, toColor(Colours::dark().background).lightness() + 60);
 }
 
 TEST_F(Access, AZoomedComparisonWithinATrace) {

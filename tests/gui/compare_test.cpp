@@ -97,6 +97,16 @@ TEST_F(Compare, AnyTwoOfTheListGoSideBySideAndCanBeRenamed) {
     EXPECT_EQ(map().frame().panes[0].title.toStdString(), "A  <b>start</b>");
 }
 
+TEST_F(Compare, ARefreshLeavesANameThatIsBeingTypedAlone) {
+    open(target);
+    doubleClick(chip(0));
+    type("before");
+    session().refresh(session().activeId(), session().activeCapture());
+    type(" loading");
+    press(Qt::Key_Return);
+    EXPECT_EQ(session().captures().front().title, "before loading");
+}
+
 TEST_F(Compare, TwoRunsAreComparedByOwner) {
     Target other;
     other.map(8 * mebibyte);

@@ -50,6 +50,22 @@ TEST_F(Faults, OpeningAnotherInMidLoadShowsTheLast) {
     }
 }
 
+TEST_F(Faults, ALateAnswerDoesNotMarkAnotherCapture) {
+    open(target);
+    const gui::CaptureId first = session().activeId();
+    press(Qt::Key_F5);
+    press(Qt::Key_7, Qt::ControlModifier);
+    auto& editor = visible<QPlainTextEdit>([](const QWidget&) { return true; });
+    editor.setFocus();
+    editor.setPlainText("SELECT start FROM memmap");
+    QKeyEvent run(QEvent::KeyPress, Qt::Key_Return, Qt::ControlModifier);
+    QApplication::sendEvent(window.windowHandle(), &run);
+    session().show({first});
+    settle();
+    EXPECT_THAT(label("queryOutcome"), testing::HasSubstr("shown before"));
+    EXPECT_TRUE(session().selection()->empty());
+}
+
 TEST_F(Faults, ARunawayQueryGivesWayToTheNext) {
     open(target);
     press(Qt::Key_7, Qt::ControlModifier);

@@ -61,6 +61,16 @@ TEST_F(Files, AsksBeforeUnsavedCapturesAreLost) {
     EXPECT_EQ(loadAll(file).size(), 1);
 }
 
+TEST_F(Files, ClosingWaitsForASaveUnderWay) {
+    save(scratch.path("opened"), {{manyRegions(10)}});
+    open({scratch.path("opened")});
+    answerDialogs({chooseFile(file)});
+    window.commands().save->trigger();
+    EXPECT_FALSE(window.close());
+    EXPECT_TRUE(eventually([&] { return !window.isVisible(); }));
+    EXPECT_EQ(loadAll(file).size(), 1);
+}
+
 TEST_F(Files, AFailedSaveKeepsTheWindowOpenAndSaysWhy) {
     open(target);
     answerDialogs({pressButton("Save"), chooseFile("/proc/nowhere.fragscope")});

@@ -137,6 +137,13 @@ TEST_F(Panels, AQuerysRowsMarkTheMapAndABadOneSaysWhy) {
     EXPECT_THAT(label("queryOutcome"), HasSubstr("read-only"));
 }
 
+TEST_F(Panels, ModulesHaveTheColumnsThatTheSourceFills) {
+    open({FRAGSCOPE_TEST_SOURCE_DIR "/import/samples/hs_err-windows.txt"});
+    EXPECT_THAT(showTable(Qt::Key_4, "Modules").rows().table().brief, testing::ElementsAre("name", "size", "start"));
+    open(target);
+    EXPECT_THAT(table("Modules").rows().table().brief, testing::ElementsAre("name", "size", "resident_bytes", "start"));
+}
+
 TEST_F(Panels, NamesStayTextInTooltips) {
     const std::string name = "<img src=x><b>&amp;";
     target.ask(R"(file "{}" r--)", scratch.write(name, std::string(page, 'x')));

@@ -101,6 +101,28 @@ TEST_F(Watching, ScrubbingMovesBAfterASwapToo) {
     EXPECT_EQ(mebibytesShown(1), 5);
 }
 
+TEST_F(Watching, ScrubbingLeavesAMomentThatWasNamedInTheList) {
+    record(30);
+    open({file});
+    session().rename(session().activeId(), "the worst");
+    click(onTimeline(4));
+    click(onTimeline(9));
+    EXPECT_EQ(mebibytesShown(), 10);
+    ASSERT_EQ(session().captures().size(), 2);
+    EXPECT_EQ(session().captures().front().title, "the worst");
+    EXPECT_TRUE(window.isWindowModified());
+}
+
+TEST_F(Watching, ARecordingTakesTheTimelineFromLive) {
+    record(30);
+    open(target);
+    press(Qt::Key_L, Qt::ControlModifier);
+    open({file});
+    EXPECT_FALSE(window.commands().live->isChecked());
+    click(onTimeline(4));
+    EXPECT_EQ(mebibytesShown(), 5);
+}
+
 TEST_F(Watching, TheHintAboutTheMapGoesWithTheMap) {
     open(target);
     const auto* const hint = window.findChild<QWidget*>("extent");
@@ -200,6 +222,22 @@ TEST_F(Watching, ThePickerListsAndCapturesThroughACommand) {
     EXPECT_EQ(session().scene()->diff->changes.at(0).range, block);
 }
 
+TEST_F(Watching, ChangingTheCeilingReplacesEveryListingAndKeepsTheComparison) {
+    open(target);
+    const gui::CaptureId live = session().activeId();
+    const std::string listing = "08048000-08049000 r-xp 00000000 08:01 7 /bin/app\n"
+                                "b7000000-b7001000 r-xp 00000000 08:01 8 /lib/ld.so\n"
+                                "bf000000-bf021000 rw-p 00000000 00:00 0 [stack]\n";
+    window.capturer().openPasted(listing + listing, gui::Placement::Beside);
+    settle();
+    ASSERT_EQ(session().captures().size(), 3) << banners();
+    answerWith("0xffffe000");
+    clickPushButton("Change…");
+    ASSERT_EQ(session().captures().size(), 3);
+    EXPECT_EQ(session().captures()[1].capture->limits().ceiling, 0xffffe000);
+    EXPECT_THAT(session().shown(), testing::UnorderedElementsAre(live, session().captures()[2].id));
+}
+
 TEST_F(Watching, APastedListingOpensAndItsCeilingCanBeChanged) {
     paste("$ cat /proc/1/maps\r\n08048000-08049000 r-xp 00000000 08:01 7 /bin/app\r\nbf000000-bf021000 rw-p 00000000 "
           "00:00 0 [stack]\r\n");
@@ -232,6 +270,16 @@ TEST_F(Watching, AVmUsageLogOpensOnTheSystemPage) {
                         "20240301 00:00\tcmd.exe\t4096\ttotal\t900\tfree\t700\tvtotal\t64tvfree\t16\tload\t22\t\n")});
     EXPECT_EQ(cellText(table("All processes"), 0, "virtual_bytes"), "4 KiB");
     EXPECT_EQ(chart("Chosen processes").legendText(), "cmd.exe 4 KiB");
+}
+
+TEST_F(Watching, TheSystemPageLetsGoOfALogWhileTheNextIsRead) {
+    const std::string row = "20240301 00:00 cmd.exe 4096 total 900 free 700 vtotal 64 vfree 16 load 22\n";
+    open({scratch.write("log", row)});
+    auto& gauge = visible<QComboBox>([](const QComboBox& box) { return box.findText("Resident") >= 0; });
+    QObject::connect(&window.capturer(), &gui::Capturer::figuresOpened, &gauge,
+                     [&] { EXPECT_NO_THROW(gauge.setCurrentText("Resident")); });
+    open({scratch.write("next", row + row)});
+    EXPECT_EQ(cellText(table("All processes"), 0, "name"), "cmd.exe");
 }
 
 } // namespace

@@ -55,12 +55,13 @@ TEST_F(Recordings, CanBeReadAndFollowedWhileTheyGrow) {
     EXPECT_THAT(source.unfinished, HasSubstr("still being written"));
     append(2 * mebibyte);
     valueOf(source.recording->readSamples([](const Sample&) {}, progress));
-    const std::vector<CaptureEntry> added = valueOf(source.recording->newEntries());
+    const std::vector<CaptureEntry> added = valueOf(source.recording->entriesAfter(1));
     ASSERT_EQ(added.size(), 1);
     EXPECT_EQ(summarize(*valueOf(source.recording->load(added[0], progress))).figures.used, 2 * mebibyte);
 
     valueOf(writer.finish());
-    EXPECT_TRUE(valueOf(source.recording->newEntries()).empty());
+    EXPECT_TRUE(valueOf(source.recording->entriesAfter(2)).empty());
+    EXPECT_EQ(valueOf(source.recording->entriesAfter(1)).size(), 1) << "for an answer that was dropped";
     EXPECT_TRUE(source.recording->isFinished());
     // The reader kept it from becoming a single file, but the file alone is whole.
     EXPECT_EQ(json({"summary", "-"}, readFile(path)).at("capture_count"), 2);

@@ -38,6 +38,16 @@ RC_GTEST_PROP(Seeker, AgreesWithABinarySearchForKeysInAnyOrder, ()) {
     }
 }
 
+TEST(Labels, AModulesShortNameLosesOnlyItsExtension) {
+    for (const auto& [file, stem] :
+         {std::pair("libc-2.28.so", "libc-2.28"), {"libz.so.1.2", "libz"}, {"System.Xml.dll", "System.Xml"}}) {
+        const CapturePtr capture = fromMaps(fmt::format("10000000-18000000 r-xp 0 08:01 1 /lib/{}", file));
+        const MapLayer layer(capture, {});
+        const Scale scale(ScaleMode::True, std::array{capture});
+        EXPECT_EQ(labelsFor(layer, grid, resolveCells(layer, {scale, {}, grid}, {})).at(1).texts.back(), stem);
+    }
+}
+
 TEST(Labels, NameARunOfEqualBlocksOnceAndGiveTheRestTheirSize) {
     std::string maps;
     for (Address start = 0x10000000; start < 0x90000000; start += 0x8000000) {

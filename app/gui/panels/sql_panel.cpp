@@ -103,15 +103,19 @@ void SqlPanel::run() {
     }
     const auto work = [capture, all = session().captures(), statement = editor_->toPlainText().toStdString()](
                           Progress& progress) { return answer(capture, all, statement, progress); };
-    job_.start(work, [this](Result<Answer> result) {
+    job_.start(work, [this, shown = session().shown()](Result<Answer> result) {
         if (!result) {
             outcome_->setText(toDisplay(result.error().text()));
             return;
         }
         const QString rows = toDisplay(formatCount(result->table.rowCount, "row"));
+        table_->load([table = result->table] { return table; });
+        if (shown != session().shown()) {
+            outcome_->setText(tr("%1, of the capture that was shown before.").arg(rows));
+            return;
+        }
         outcome_->setText(result->table.ranges ? tr("%1, marked on the map.").arg(rows)
                                                : tr("%1. Select start or owner to mark the map.").arg(rows));
-        table_->load([table = result->table] { return table; });
         session().selectAndReveal(std::move(result->marks));
     });
 }

@@ -8,6 +8,8 @@
 #include <QHeaderView>
 #include <QLineEdit>
 
+#include <ranges>
+
 namespace fragscope::gui {
 namespace {
 
@@ -36,6 +38,22 @@ private:
 
 using Side = const Scene::Side&;
 
+/// There is room for two columns beside the name and size, and sources differ in which they fill.
+Table modulesOf(Side side) {
+    constexpr std::size_t mostColumns = 4;
+    Table table = moduleTable(side.capture);
+    table.brief = {"name", "size"};
+    for (const char* const key : {"version", "company", "resident_bytes", "start"}) {
+        const auto& cell = table.columns[table.columnIndex(key).value_or(0)].cell;
+        const auto isKnown = [&](std::size_t row) { return cell(row) != Cell(); };
+        if (table.brief.size() < mostColumns &&
+            std::ranges::any_of(std::views::iota(std::size_t{0}, table.rowCount), isKnown)) {
+            table.brief.emplace_back(key);
+        }
+    }
+    return table;
+}
+
 } // namespace
 
 Panel* makeSummaryPanel(Session& session) {
@@ -54,20 +72,12 @@ Panel* makeSummaryPanel(Session& session) {
 Panel* makeModulesPanel(Session& session) {
     auto* const panel = new TablePanel(session);
     panel->add({.name = Panel::tr("Modules"),
-
                 .stretch = "name",
                 .bar = "size",
                 .sortBy = "size",
                 .descending = true,
                 .emptyText = Panel::tr("This capture has no modules.")},
-               [](Side side) {
-                   Table table = moduleTable(side.capture);
-                   table.brief = {"name", "size", "resident_bytes", "start"};
-                   if (side.capture->process().os == Os::Windows) {
-                       table.brief = {"name", "size", "version", "company", "description"};
-                   }
-                   return table;
-               });
+               modulesOf);
     return panel;
 }
 

@@ -101,39 +101,38 @@ void Capturer::openingFailed(const std::string& source, const Error& error) {
                                          .action = [this, source] { Q_EMIT elevationRequested(source); }});
 }
 
-CaptureId Capturer::addToSession(const OpenedSource& source, const Opening& opening) {
-    CaptureId last = 0;
+void Capturer::addToSession(const OpenedSource& source, Opening& opening) {
     for (const auto& [capture, title] : source.captures) {
         // Many listings do not say which program they are of.
         const bool isNameless = title.empty() && capture->process().name.empty();
         const std::string_view origin = source.path.empty() ? opening.name : fileName(source.path, Os::Windows);
         const bool isPartOfFile = source.captures.size() < source.entries.size();
-        last = session_.add({.capture = capture,
-                             .title = isNameless ? std::string(origin) : title,
-                             .unsaved = source.path.empty(),
-                             .number = isPartOfFile ? source.entries[source.chosenEntry].number : 0,
-                             .traced = capture == source.chosen().capture ? source.traced : nullptr});
+        opening.replaces.push_back(
+            session_.add({.capture = capture,
+                          .title = isNameless ? std::string(origin) : title,
+                          .unsaved = source.path.empty(),
+                          .number = isPartOfFile ? source.entries[source.chosenEntry].number : 0,
+                          .traced = capture == source.chosen().capture ? source.traced : nullptr}));
     }
     if (source.isLive()) {
         targets_.add(source.chosen().capture->process(), opening.options.machine);
     }
-    return last;
 }
 
 void Capturer::finishOpening(const std::vector<OpenedSource>& sources, Opening opening) {
-    const std::vector<CaptureId> replaced = std::exchange(opening.replaces, {});
+    std::vector<CaptureId> replaced = std::exchange(opening.replaces, {});
     for (const OpenedSource& source : sources) {
         if (!source.captures.empty()) {
-            const CaptureId last = addToSession(source, opening);
+            addToSession(source, opening);
+            std::ranges::for_each(std::exchange(replaced, {}), [this](CaptureId id) { session_.remove(id); });
+            const CaptureId last = opening.replaces.back();
             &source == &sources.front() ? session_.place(last, opening.placement)
                                         : session_.show({session_.shown().back(), last});
-            opening.replaces.push_back(last);
         }
         if (!source.path.empty()) {
             Q_EMIT fileOpened(QString::fromStdString(source.path));
         }
     }
-    std::ranges::for_each(replaced, [this](CaptureId id) { session_.remove(id); });
     notices_.clear(Topic::Target);
     postWarnings(sources, opening);
 

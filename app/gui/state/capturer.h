@@ -52,7 +52,8 @@ private:
     };
 
     void start(const Opening& opening);
-    CaptureId addToSession(const OpenedSource& source, const Opening& opening);
+    /// The new captures become those that opening it again would replace.
+    void addToSession(const OpenedSource& source, Opening& opening);
     void postWarnings(const std::vector<OpenedSource>& sources, Opening opening);
     void enqueue(std::function<void()> request);
     void startNext();

@@ -7,6 +7,7 @@ namespace fragscope::gui {
 LiveMap::LiveMap(Session& session, Targets& targets, Timeline& timeline, QObject* parent)
     : QObject(parent), session_(session), targets_(targets), timeline_(timeline) {
     connect(&timer_, &QTimer::timeout, this, &LiveMap::refresh);
+    connect(&timeline_, &Timeline::fileTaken, this, &LiveMap::stop);
     connect(&session_, &Session::capturesChanged, this, [this] {
         if (id_ && !session_.find(*id_)) {
             stop();

@@ -55,6 +55,7 @@ void Machines::sampleHere() {
 void Machines::openFile(RecordingPtr recording) {
     fileJob_.cancel();
     std::erase_if(histories_, isFromFile);
+    Q_EMIT changed();
     file_ = std::move(recording);
     fileTimer_.start(intervalMilliseconds);
     readFile();

@@ -7,7 +7,17 @@
 namespace fragscope::gui {
 
 Targets::Targets(const Session& session, Notices& notices, QObject* parent)
-    : QObject(parent), session_(session), notices_(notices) {}
+    : QObject(parent), session_(session), notices_(notices) {
+    connect(&session, &Session::capturesChanged, this, &Targets::dropUnusedMachines);
+}
+
+void Targets::dropUnusedMachines() {
+    std::erase_if(remote_, [this](const auto& entry) {
+        return std::ranges::none_of(session_.captures(), [&](const OpenCapture& open) {
+            return open.capture->process().isSameAs(entry.first);
+        });
+    });
+}
 
 void Targets::add(Process process, ProbePtr machine) {
     if (machine != thisMachine()) {

@@ -26,6 +26,7 @@ Q_SIGNALS:
     void oneExited();
 
 private:
+    void dropUnusedMachines();
     ProbePtr machineOf(const Process& process) const;
 
     const Session& session_;

@@ -51,6 +51,7 @@ void Timeline::reset() {
 
 void Timeline::follow(RecordingPtr recording, std::vector<CaptureEntry> entries, const CaptureEntry& entry,
                       CaptureId shown) {
+    Q_EMIT fileTaken();
     reset();
     recording_ = std::move(recording);
     cursor_ = shown;
@@ -159,9 +160,11 @@ void Timeline::show(Seek where, const OpenCapture& open) {
     const bool isBackAtLive =
         !where.other && where.point + 1 >= track_->points.size() && session_.find(live_) != nullptr;
     CaptureId& moved = where.other ? anchor_ : cursor_;
+    // One that the user has named stays in the list.
+    const bool givesWay = session_.find(moved) != nullptr && !session_.find(moved)->unsaved;
     if (!isBackAtLive) {
-        moved = session_.find(moved) ? session_.replace(moved, open)
-                                     : session_.add(open, where.other && !shown.empty() ? shown.back() : 0);
+        moved = givesWay ? session_.replace(moved, open)
+                         : session_.add(open, where.other && !shown.empty() ? shown.back() : 0);
     }
     if (where.other) {
         session_.show({anchor_, shown.empty() || shown.back() == anchor_ ? cursor_ : shown.back()});
@@ -169,7 +172,7 @@ void Timeline::show(Seek where, const OpenCapture& open) {
         const CaptureId front = isBackAtLive ? live_ : cursor_;
         session_.show({shown.size() == 2 ? shown.front() : front, front});
     }
-    if (isBackAtLive) {
+    if (isBackAtLive && givesWay) {
         session_.remove(std::exchange(cursor_, 0));
     }
     if (!where.other && !trendTimer_.isActive()) {
@@ -204,7 +207,9 @@ void Timeline::catchUp() {
     }
     using Update = std::pair<TrackPtr, bool>;
     const auto work = [track = track_, recording = recording_](Progress&) {
-        return recording->newEntries().map([&](const std::vector<CaptureEntry>& added) {
+        const std::size_t last =
+            std::max(track->points.back().number, track->others.empty() ? 0 : track->others.back().number);
+        return recording->entriesAfter(last).map([&](const std::vector<CaptureEntry>& added) {
             std::vector<CaptureEntry> entries = added.empty() ? added : entriesOf(*track);
             std::ranges::copy(added, std::back_inserter(entries));
             return Update(added.empty() ? nullptr : trackOf(std::move(entries), track->processes[track->process]),

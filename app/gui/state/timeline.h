@@ -32,6 +32,8 @@ public:
 
 Q_SIGNALS:
     void changed();
+    /// It has one track, so Live must give way.
+    void fileTaken();
 
 private:
     using TrackPtr = std::shared_ptr<const Track>;

@@ -21,10 +21,6 @@ ChartDataPtr chartOf(const std::vector<CaptureEntry>& points) {
     return chart;
 }
 
-bool isOf(const CaptureEntry& entry, const Process& process) {
-    return entry.process.isSameAs(process) || entry.process == process;
-}
-
 std::shared_ptr<const Track> trackOf(std::vector<CaptureEntry> entries, const Process& chosen) {
     Track track;
     for (CaptureEntry& entry : entries) {

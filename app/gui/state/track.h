@@ -18,8 +18,6 @@ struct Track {
     ChartDataPtr chart;
 };
 
-/// Snapshots that another tool saved have no start time, and are taken for one process if all else agrees.
-bool isOf(const CaptureEntry& entry, const Process& process);
 ChartDataPtr chartOf(const std::vector<CaptureEntry>& points);
 std::shared_ptr<const Track> trackOf(std::vector<CaptureEntry> entries, const Process& chosen);
 /// Of all its processes, in the file's order.

@@ -84,10 +84,13 @@ void CaptureStrip::refresh() {
     }
     for (int row = 0; row < std::ssize(captures); ++row) {
         const OpenCapture& open = captures[row];
-        QListWidgetItem* const chip = row == count() ? new QListWidgetItem(this) : item(row);
+        if (row == count()) {
+            // Only once, since it resets a name that is being typed.
+            (new QListWidgetItem(this))->setFlags(Qt::ItemIsEnabled | Qt::ItemIsEditable);
+        }
+        QListWidgetItem* const chip = item(row);
         const auto side = std::ranges::find(shown, open.id) - shown.begin();
         const QStringList badges = shown.size() == 2 ? QStringList{"A", "B"} : QStringList(QStringLiteral("•"));
-        chip->setFlags(Qt::ItemIsEnabled | Qt::ItemIsEditable);
         chip->setData(idRole, open.id);
         chip->setData(badgeRole, side < std::ssize(shown) ? badges.value(side) : QString());
         chip->setText(session_.nameOf(open));

@@ -57,7 +57,8 @@ std::vector<Figure> figures() {
                                  : Headline::tr("%1 reserved").arg(text(s.summary.figures.reserved()));
          }},
         {Headline::tr("Resident"), Headline::tr("The working set: what is in physical memory."),
-         [](Side s) { return text(s.summary.figures.resident); }, [](Side) { return Headline::tr("in RAM"); }},
+         [](Side s) { return text(s.summary.figures.resident); },
+         [](Side s) { return s.summary.figures.resident ? Headline::tr("in RAM") : Headline::tr("not known"); }},
         {Headline::tr("Mappings"), Headline::tr("Linux refuses new mappings past its limit, whatever is free."),
          [](Side s) {
              return text(s.summary.figures.mappingCount.value_or(s.summary.figures.regionCount), Format::Count);

@@ -32,6 +32,8 @@ void Legend::setContent(const std::vector<LegendEntry>& colours, bool folded, bo
         items_.push_back({tr("Folded"), Mark::Hatch, theme.faintInk});
     }
     if (comparing) {
+        // Two marks with one name.
+        items_.push_back({{}, Mark::Fill, theme.tinted(theme.free)});
         items_.push_back({tr("Changed"), Mark::Ring, theme.change});
     }
     updateGeometry();
@@ -41,7 +43,7 @@ void Legend::setContent(const std::vector<LegendEntry>& colours, bool folded, bo
 std::vector<QRect> Legend::layOut(int width) const {
     Flow flow(width, fontMetrics().height() + 4, itemGap);
     for (const Item& item : items_) {
-        flow.add(swatchWidth - 2 + fontMetrics().horizontalAdvance(item.name));
+        flow.add(swatchWidth - 2 + (item.name.isEmpty() ? -itemGap : fontMetrics().horizontalAdvance(item.name)));
     }
     return flow.boxes;
 }
@@ -62,11 +64,7 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
         switch (item.mark) {
         case Mark::Fill: paintSwatch(painter, rects[i], item.colour); break;
         case Mark::Outline: painter.drawRect(mark); break;
-        case Mark::Ring:
-            painter.setBrush(Theme::current().tint(item.colour, 0.2));
-            painter.drawEllipse(mark);
-            painter.setBrush(Qt::NoBrush);
-            break;
+        case Mark::Ring: painter.drawEllipse(mark); break;
         case Mark::Hatch:
             paintSwatch(painter, rects[i], theme.free);
             painter.drawLine(mark.bottomLeft(), mark.topRight());

@@ -14,6 +14,7 @@ namespace {
 
 constexpr int entryGap = 14;
 constexpr int longestName = 150;
+constexpr Timestamp fewSeconds = 5000;
 constexpr Timestamp day = Timestamp{24} * 3600 * 1000;
 
 QString valueText(double value, Format format) {
@@ -21,8 +22,9 @@ QString valueText(double value, Format format) {
 }
 
 QString timeText(Timestamp time, const ChartData& data) {
-    const bool needsDate = data.times.back() - data.times.front() >= day;
-    return QDateTime::fromMSecsSinceEpoch(time).toString(needsDate ? "d MMM HH:mm" : "HH:mm:ss");
+    const Timestamp length = data.times.back() - data.times.front();
+    const char* const withinADay = length > 0 && length < fewSeconds ? "HH:mm:ss.zzz" : "HH:mm:ss";
+    return QDateTime::fromMSecsSinceEpoch(time).toString(length >= day ? "d MMM HH:mm" : withinADay);
 }
 
 Rgb colourOf(std::size_t series) {
