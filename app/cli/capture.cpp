@@ -16,13 +16,16 @@ Result<ExitStatus> run(const Arguments& arguments) {
         if (!source) {
             return fail(source.error());
         }
-        if (std::error_code ignored;
-            source->recording && source->recording->hasSamples() &&
-            std::filesystem::equivalent(pathFromUtf8(source->path), pathFromUtf8(arguments.value(outputOption)),
-                                        ignored)) {
+        const bool isRecording = source->recording && source->recording->hasSamples();
+        if ((isRecording || !source->recording) && isSameFile(source->path, arguments.value(outputOption))) {
             return fail(Cause::BadInput,
-                        source->path + " is a recording, and saving its captures over it would lose the rest.",
+                        source->path + (isRecording ? " is a recording" : " is another tool's file") +
+                            ", and saving its captures over it would lose the rest.",
                         "Give -o another name.");
+        }
+        if (isRecording) {
+            report.warnings.push_back("Only the captures of " + source->path +
+                                      " are saved, without its figures or traced calls.");
         }
         std::ranges::copy(source->captures, std::back_inserter(captures));
         if (arguments.has("--title") && (source->isLive() || arguments.values("SOURCE").size() == 1)) {

@@ -56,8 +56,7 @@ Result<ExitStatus> run(const Arguments& arguments) {
         read = writeAll(out, *source->recording, arguments.has("--long") ? std::nullopt : std::optional(gauge));
     };
     if (const std::string path = arguments.value(outputOption); !path.empty() && path != "-") {
-        if (std::error_code ignored;
-            std::filesystem::equivalent(pathFromUtf8(path), pathFromUtf8(source->path), ignored)) {
+        if (isSameFile(path, source->path)) {
             return fail(Cause::BadInput, "The CSV would replace the recording that it is made from.");
         }
         const auto writeCsv = [&](const std::filesystem::path& temporary) {

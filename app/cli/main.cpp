@@ -1,6 +1,7 @@
 #include "app/cli/command.h"
 #include "app/system/system.h"
 #include "engine/model/text.h"
+#include "engine/store/files.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -33,23 +34,33 @@ CLI::Option* declare(CLI::App& parser, const Parameter& parameter) {
     return option;
 }
 
+const Parameter* launchOf(const Command& command) {
+    const auto found = std::ranges::find(command.parameters, Parameter::Arity::AfterDashes, &Parameter::arity);
+    return found == command.parameters.end() ? nullptr : &*found;
+}
+
 /// Takes "--" and what follows off the words, if they are for a command that launches another. The parser would mix
 /// those up with its own.
-Arguments takeLaunch(std::span<const Command> commands, std::vector<std::string>& words) {
+Arguments takeLaunch(const Parameter* launch, std::vector<std::string>& words) {
     Arguments arguments;
     const auto dashes = std::ranges::find(words, "--");
-    const auto command = std::ranges::find(commands, words.empty() ? "" : words.front(), &Command::name);
-    if (command == commands.end() || dashes == words.end()) {
-        return arguments;
-    }
-    const auto launch = std::ranges::find(command->parameters, Parameter::Arity::AfterDashes, &Parameter::arity);
-    if (launch != command->parameters.end()) {
+    if (launch && dashes != words.end()) {
         if (dashes + 1 != words.end()) {
             arguments.set(launch->name, {dashes + 1, words.end()});
         }
         words.erase(dashes, words.end());
     }
     return arguments;
+}
+
+Result<void> checkLaunchSurvives(const Arguments& arguments) {
+    for (const std::string& word : arguments.values("COMMAND")) {
+        if (isSameFile(word, arguments.value(outputOption))) {
+            return fail(Cause::BadInput, word + " is part of the command, and -o would replace it.",
+                        "Give -o another name.");
+        }
+    }
+    return {};
 }
 
 Result<ExitStatus> run(std::vector<std::string> words) {
@@ -69,18 +80,24 @@ Result<ExitStatus> run(std::vector<std::string> words) {
             options[&parameter] = declare(*subparser, parameter);
         }
     }
-    Arguments arguments = takeLaunch(commands, words);
+    const std::string first = words.empty() ? "--" : words.front();
+    const auto* const command = std::ranges::find(commands, first, &Command::name);
+    if (command == commands.end() && !first.starts_with('-')) {
+        return fail(Cause::BadInput, '"' + first + "\" is not a command.", "Run with --help for a list.");
+    }
+    const Parameter* const launch = command == commands.end() ? nullptr : launchOf(*command);
+    Arguments arguments = takeLaunch(launch, words);
     try {
         parser.parse(std::vector(words.rbegin(), words.rend()));
     } catch (const CLI::Success& request) {
         parser.exit(request);
         return ExitStatus::Done;
     } catch (const CLI::ParseError& error) {
-        return fail(Cause::BadInput, std::string(error.what()) + '.', "Run with --help for usage.");
+        return fail(Cause::BadInput, std::string(error.what()) + '.',
+                    launch ? "A command to run goes after --. Run with --help for usage."
+                           : "Run with --help for usage.");
     }
 
-    const auto* const command =
-        std::ranges::find_if(commands, [&](const Command& c) { return parser.got_subcommand(c.name); });
     if (command == commands.end()) {
         std::cerr << parser.help();
         return fail(Cause::BadInput, "Name a command.");
@@ -90,7 +107,7 @@ Result<ExitStatus> run(std::vector<std::string> words) {
             arguments.set(parameter.name, option->results());
         }
     }
-    return command->run(arguments);
+    return checkLaunchSurvives(arguments).and_then([&] { return command->run(arguments); });
 }
 
 } // namespace

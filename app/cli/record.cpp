@@ -90,16 +90,19 @@ public:
 
     bool wasTriggered() const { return triggers_ > 0; }
 
-    Report report() {
+    /// `exitStatus` is that of a launched command, if it has ended.
+    Report report(std::optional<int> exitStatus) {
         status_.clear();
         const Seconds meanScan = scanTime_ / std::max<std::size_t>(rounds_, 1);
-        return {.heading = fmt::format("Recorded {} and {} in {}. A round's scan took {} on average.{}",
-                                       formatCount(rounds_, "round"), formatCount(captures_, "capture"),
-                                       formatDuration(Clock::now() - start_), formatDuration(meanScan),
-                                       wasTriggered() ? " A trigger fired." : ""),
+        return {.heading = fmt::format(
+                    "Recorded {} and {} in {}. A round's scan took {} on average.{}{}", formatCount(rounds_, "round"),
+                    formatCount(captures_, "capture"), formatDuration(Clock::now() - start_), formatDuration(meanScan),
+                    wasTriggered() ? " A trigger fired." : "",
+                    exitStatus ? fmt::format(" The command exited with status {}.", *exitStatus) : ""),
                 .fields = {{"round_count", "", Format::Count, rounds_},
                            {"capture_count", "", Format::Count, captures_},
                            {"triggered", "", Format::Text, wasTriggered()},
+                           {"exit_status", "", Format::Count, exitStatus},
                            {"scan_seconds", "", Format::Number, meanScan.count()},
                            {"interval_seconds", "", Format::Number, Seconds(interval_).count()}}};
     }
@@ -157,7 +160,8 @@ Result<ExitStatus> record(const Arguments& arguments, const ProbePtr& probe, Rec
     catchInterruptions();
     std::unique_ptr<Subprocess> launched;
     if (arguments.has("COMMAND")) {
-        auto started = Subprocess::start(arguments.values("COMMAND"), {Subprocess::Streams::Inherited});
+        using enum Subprocess::Streams;
+        auto started = Subprocess::start(arguments.values("COMMAND"), {arguments.has("--json") ? Aside : Inherited});
         if (!started) {
             return fail(started.error());
         }
@@ -168,7 +172,12 @@ Result<ExitStatus> record(const Arguments& arguments, const ProbePtr& probe, Rec
     Session session(recorder, outputs, pace);
     const auto ran = session.run();
     const auto finished = outputs.finish();
-    const Report report = session.report();
+    const auto exitStatus = launched ? launched->exitStatus() : std::nullopt;
+    if (!ran && ran.error().cause == Cause::TargetGone && exitStatus) {
+        return fail(Cause::TargetGone,
+                    fmt::format("The command exited with status {} before it could be captured.", *exitStatus));
+    }
+    const Report report = session.report(exitStatus);
     return (ran ? finished : ran).and_then([&] { return print(report, arguments); }).map([&](ExitStatus printed) {
         return session.wasTriggered() ? ExitStatus::NegativeAnswer : printed;
     });
@@ -200,7 +209,8 @@ Command recordCommand() {
          "SIZE"},
         {"--above-mappings", Optional, "The same if there are more mappings than this", "COUNT"},
         viaOption(),
-        {"--json", Flag, "Print the closing figures as JSON"}};
+        {"--json", Flag,
+         "Print the closing figures as JSON. A command then gets no input, and writes to standard error"}};
     std::ranges::move(RecordOutputs::parameters(), std::back_inserter(parameters));
     return {"record", "Capture processes at an interval", std::move(parameters), run};
 }

@@ -9,7 +9,7 @@ namespace fragscope::cli {
 
 std::vector<Parameter> RecordOutputs::parameters() {
     using enum Parameter::Arity;
-    return {{outputOption, Optional, "The recording to write, which others can read as it grows", "FILE"},
+    return {{outputOption, Optional, "The recording to write or replace, which others can read as it grows", "FILE"},
             {"--send", Optional, "Send the figures of each round over UDP, to \"receive\" or the window", "HOST:PORT"},
             {"--metrics", Optional, "Keep this file current for node_exporter's textfile collector", "FILE"}};
 }

@@ -35,6 +35,9 @@ std::vector<std::string> startProgram(int argc, char** argv) {
 
 void catchInterruptions(Keyboard keyboard) {
     struct sigaction action{};
+    // The file matters more than whoever was reading the progress.
+    action.sa_handler = [](int) {};
+    catchUnlessIgnored(SIGPIPE, action);
     action.sa_handler = [](int) { interruption().cancel(); };
     action.sa_flags = SA_RESETHAND | SA_RESTART;
     catchUnlessIgnored(SIGTERM, action);
@@ -62,13 +65,13 @@ bool errorsGoToTerminal() {
 // A terminal is the user's own way to end a program here.
 void leaveConsole() {}
 
-// A desktop program should not run as root, so the advice is to capture with sudo.
 // On Linux the nice value is a thread's own.
 void lowerThreadPriority() {
     constexpr int step = 8;
     ::setpriority(PRIO_PROCESS, ::gettid(), ::getpriority(PRIO_PROCESS, ::getpid()) + step);
 }
 
+// A desktop program should not run as root, so the advice is to capture with sudo.
 bool canStartElevated() {
     return false;
 }

@@ -42,14 +42,17 @@ struct NearMiss {
 };
 
 constexpr std::string_view compressed = "It is compressed: unpack it first.";
-constexpr std::array<NearMiss, 7> nearMissesByStart{{
+constexpr std::string_view program =
+    "It is a program or library, not a core. For one that is running, give its pid or name:NAME.";
+constexpr std::array<NearMiss, 8> nearMissesByStart{{
     {"\x1f\x8b", compressed},
     {"PK\x03\x04", compressed},
     {"\x28\xb5\x2f\xfd", compressed},
     {"\xfd\x37zXZ", compressed},
     {"\x04\x22\x4d\x18", compressed},
     {"PAGEDU", "It is a dump of the Windows kernel, not of a process."},
-    {"\177ELF", "It is a program or library, not a core."},
+    {"\177ELF", program},
+    {"MZ\x90", program},
 }};
 constexpr std::array<NearMiss, 5> nearMissesByText{{
     {"Java Runtime Environment", R"(It looks like a JVM crash log that ends before "Dynamic libraries:".)"},

@@ -105,7 +105,16 @@ Result<CaptureReader> CaptureReader::open(const std::filesystem::path& path) {
     }
     return checkFileHeader(name, readUpTo(*stream, fileHeaderSize), size).and_then([&] {
         return guarded(name, [&]() -> Result<CaptureReader> {
-            return CaptureReader({toUtf8(std::filesystem::absolute(path, error)), sql::Database::Mode::ReadOnly}, name);
+            const std::string absolute = toUtf8(std::filesystem::absolute(path, error));
+            try {
+                return CaptureReader({absolute, sql::Database::Mode::ReadOnly}, name);
+            } catch (const sql::Failure& failure) {
+                // A recording in a folder that is not ours. A writer would have made the files that SQLite wants.
+                if (failure.code() != SQLITE_READONLY && failure.code() != SQLITE_CANTOPEN) {
+                    throw;
+                }
+            }
+            return CaptureReader({absolute, sql::Database::Mode::Abandoned}, name);
         });
     });
 }

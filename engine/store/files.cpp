@@ -13,6 +13,9 @@ namespace {
 using Writer = std::function<Result<void>(const fs::path&)>;
 
 Result<void> writeAndRename(const fs::path& path, const Writer& write) {
+    if (path.empty()) {
+        return fail(Cause::BadInput, "its name is empty");
+    }
     std::error_code error;
     const fs::file_status old = fs::status(path, error);
     // Renaming would put a plain file in the place of a device such as /dev/null.
@@ -56,13 +59,19 @@ fs::path pathFromUtf8(std::string_view text) {
     return std::u8string(text.begin(), text.end());
 }
 
+bool isSameFile(std::string_view one, std::string_view other) {
+    std::error_code absent;
+    return fs::equivalent(pathFromUtf8(one), pathFromUtf8(other), absent);
+}
+
 Result<void> replaceFile(const fs::path& path, const Writer& write) {
     Result<void> result = writeAndRename(path, write);
     if (result || result.error().cause == Cause::Cancelled) {
         return result;
     }
     std::error_code ignored;
-    return fail(result.error().cause, fmt::format("Cannot save {}: {}.", toUtf8(path), result.error().message),
+    return fail(result.error().cause,
+                fmt::format("Cannot save {}: {}.", path.empty() ? "the file" : toUtf8(path), result.error().message),
                 fs::is_regular_file(path, ignored) ? "The existing file is unchanged." : "");
 }
 

@@ -11,6 +11,9 @@ namespace fragscope {
 std::string toUtf8(const std::filesystem::path& path);
 std::filesystem::path pathFromUtf8(std::string_view text);
 
+/// False if either does not exist.
+bool isSameFile(std::string_view one, std::string_view other);
+
 /// Has `write` make a new file beside `path`, then renames it into place. On failure `path` is as it was, and the
 /// error is `write`'s, which should be a bare cause such as "the disk is full", set in a sentence.
 Result<void> replaceFile(const std::filesystem::path& path,

@@ -19,6 +19,11 @@ using Clock = std::chrono::steady_clock;
 /// A copy of the file without its log is at most this far behind, and so is the disk after a power cut.
 constexpr std::chrono::seconds checkpointInterval(5);
 
+tl::unexpected<Error> failAsMoved(const fs::path& path) {
+    return fail(Cause::System,
+                fmt::format("{} was replaced, moved or removed while it was being recorded.", toUtf8(path)));
+}
+
 } // namespace
 
 struct RecordingWriter::Open {
@@ -78,6 +83,9 @@ Result<void> RecordingWriter::commit(const std::function<void()>& write) {
         if (const auto created = open_ ? Result<void>() : create(); !created) {
             return created;
         }
+        if (open_->database.hasMoved()) {
+            return failAsMoved(path_);
+        }
         open_->database.execute("BEGIN");
         write();
         open_->database.execute("COMMIT");
@@ -95,6 +103,9 @@ Result<void> RecordingWriter::finish() {
     const std::unique_ptr<Open> open = std::move(open_);
     if (!open) {
         return {};
+    }
+    if (open->database.hasMoved()) {
+        return failAsMoved(path_);
     }
     try {
         open->database.rollBack();

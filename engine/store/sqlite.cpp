@@ -1,5 +1,8 @@
 #include "engine/store/sqlite.h"
 
+#include "engine/model/text.h"
+#include "engine/store/files.h"
+
 #include <fmt/core.h>
 #include <sqlite3.h>
 
@@ -20,6 +23,15 @@ std::string messageOf(sqlite3* database) {
         return std::system_category().message(systemError);
     }
     return code == SQLITE_FULL ? "the disk is full" : sqlite3_errmsg(database);
+}
+
+/// "immutable" would pass over a log.
+std::string uriOfAbandoned(const std::string& path) {
+    std::error_code absent;
+    const bool hasLog =
+        std::filesystem::exists(std::filesystem::weakly_canonical(pathFromUtf8(path), absent) += "-wal", absent);
+    return fmt::format("file:{}?{}", replaced(replaced(replaced(path, "%", "%25"), "?", "%3f"), "#", "%23"),
+                       hasLog ? fmt::format("vfs={}-none", sqlite3_vfs_find(nullptr)->zName) : "immutable=1");
 }
 
 } // namespace
@@ -84,9 +96,11 @@ void Statement::check(int result) const {
 }
 
 Database::Database(const std::string& path, Mode mode) : handle_(nullptr, sqlite3_close_v2) {
-    const int access = mode == Mode::ReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+    const int access = mode == Mode::Create ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+    const std::string name = mode == Mode::Abandoned ? uriOfAbandoned(path) : path;
+    const int naming = mode == Mode::Abandoned ? SQLITE_OPEN_URI : 0;
     sqlite3* opened = nullptr;
-    const int result = sqlite3_open_v2(path.c_str(), &opened, access | SQLITE_OPEN_NOMUTEX, nullptr);
+    const int result = sqlite3_open_v2(name.c_str(), &opened, access | naming | SQLITE_OPEN_NOMUTEX, nullptr);
     handle_.reset(opened);
     if (result != SQLITE_OK) {
         throw Failure(opened);
@@ -94,6 +108,17 @@ Database::Database(const std::string& path, Mode mode) : handle_(nullptr, sqlite
     // Files and queries are untrusted, and either could ask for a value of gigabytes.
     sqlite3_limit(opened, SQLITE_LIMIT_LENGTH, longestValue);
     sqlite3_busy_timeout(opened, patienceMilliseconds);
+    if (mode == Mode::Abandoned) {
+        // This keeps the log's index in memory.
+        execute("PRAGMA locking_mode = EXCLUSIVE");
+        sqlite3_db_config(opened, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+    }
+}
+
+bool Database::hasMoved() const {
+    int moved = 0;
+    sqlite3_file_control(handle(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return moved != 0;
 }
 
 void Database::execute(const std::string& statements) const {

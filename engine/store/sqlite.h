@@ -86,13 +86,17 @@ private:
 /// For use by one thread at a time.
 class Database {
 public:
-    enum class Mode : std::uint8_t { ReadOnly, Create };
+    /// SQLite reads a file that has a log only by making files beside it. Abandoned makes none and takes no lock, so
+    /// it is for a file that nobody writes to.
+    enum class Mode : std::uint8_t { ReadOnly, Abandoned, Create };
 
     /// `path` is UTF-8, and absolute so that SQLite cannot take it for a URI.
     Database(const std::string& path, Mode mode);
     static Database inMemory() { return {":memory:", Mode::Create}; }
 
     void execute(const std::string& statements) const;
+    /// Whether its path now leads to another file, or to none.
+    bool hasMoved() const;
     /// Of the open transaction, if a failure has left one.
     void rollBack() const;
     Statement prepare(std::string_view statement) const;

@@ -185,5 +185,12 @@ TEST_F(Cli, SavesThroughALinkAndKeepsTheFilesPermissions) {
 }
 #endif
 
+TEST(Usage, NamesTheMistake) {
+    EXPECT_THAT(complaint({"sumary", "1"}), testing::HasSubstr(R"("sumary" is not a command)"));
+    EXPECT_THAT(complaint({"trace", "-o", "x", "./program"}), testing::HasSubstr("goes after --"));
+    EXPECT_THAT(complaint({"capture", FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/1.fragscope", "-o", ""}),
+                testing::HasSubstr("its name is empty"));
+}
+
 } // namespace
 } // namespace fragscope::test

@@ -1,3 +1,4 @@
+#include "engine/store/recording_writer.h"
 #include "tests/support/captures.h"
 #include "tests/support/cli.h"
 #include "tests/support/scratch.h"
@@ -68,6 +69,24 @@ TEST_F(Unprivileged, ReadsFromAReadOnlyFolderAndCannotHarmIt) {
         EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("Permission denied"), HasSubstr("unchanged"))) << command;
     }
     EXPECT_EQ(readFile(scratch.path("old")), before);
+}
+
+TEST_F(Unprivileged, ReadsAnUnclosedRecordingInAReadOnlyFolder) {
+    const Scratch elsewhere;
+    RecordingWriter writer(elsewhere.path("live"));
+    for (int i = 0; i < 3; ++i) {
+        valueOf(writer.append({}, std::array{TitledCapture{manyRegions(10)}}));
+    }
+    fs::permissions(scratch.path(), fs::perms::owner_write, fs::perm_options::add);
+    fs::copy(elsewhere.path("live"), scratch.path("50% alone?"));
+    fs::copy(elsewhere.path("live"), scratch.path("both #1"));
+    fs::copy(elsewhere.path("live-wal"), scratch.path("both #1-wal"));
+    fs::permissions(scratch.path(), fs::perms::owner_write, fs::perm_options::remove);
+    for (const auto& [name, count] : {std::pair("50% alone?", 1), {"both #1", 3}}) {
+        const Outcome outcome = run(fmt::format("fragscope-cli summary --json '{}'", name));
+        ASSERT_EQ(outcome.status, 0) << outcome.err;
+        EXPECT_EQ(Json::parse(outcome.out).at("capture_count"), count) << name;
+    }
 }
 
 /// Runs a script with mounts of its own, where the system allows that.

@@ -79,6 +79,40 @@ TEST_F(LinuxRecord, TooManyMappingsTakeACaptureWithPages) {
     EXPECT_EQ(last.at("title"), "above-mappings");
 }
 
+TEST_F(LinuxRecord, AFileThatIsReplacedMeanwhileIsAnErrorAndTheNewOneIsLeftAlone) {
+    ChildProcess recorder = startCli({"record", pid, "-o", file, "--every", "20ms"});
+    awaitRounds(2);
+    EXPECT_EQ(cli({"capture", pid, "-o", file}).status, 0);
+    const Outcome outcome = recorder.finish();
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr("was replaced"));
+    EXPECT_EQ(loadAll(file).size(), 1);
+}
+
+TEST_F(LinuxRecord, GoesOnWhenNobodyReadsItsProgress) {
+    runProgram({"env", "--default-signal=PIPE", "sh", "-c",
+                R"("$0" record -o "$1" --every 20ms -- sleep 0.3 2>&1 | true)", productPath("fragscope-cli"), file});
+    EXPECT_TRUE(json({"summary", file}).at("warnings").empty());
+}
+
+TEST_F(LinuxRecord, SaysHowTheCommandEndedAndKeepsItsOutputOutOfJson) {
+    const Outcome outcome = cli(
+        {"record", "-o", file, "--every", "20ms", "--json", "--", "sh", "-c", "echo hello; sleep 0.3; kill -KILL $$"});
+    EXPECT_EQ(Json::parse(outcome.out).at("exit_status"), 128 + SIGKILL);
+    EXPECT_THAT(outcome.err, HasSubstr("hello"));
+}
+
+TEST_F(LinuxRecord, NoInputIsReplacedByTheOutput) {
+    const std::string listing = scratch.write("maps", readFile("/proc/" + pid + "/maps"));
+    const std::string before = readFile(listing);
+    for (const Words& words :
+         {Words{"record", "-o", listing, "--", "cat", listing}, Words{"trace", "-o", listing, "--", listing},
+          Words{"capture", listing, "-o", listing}}) {
+        EXPECT_THAT(complaint(words), HasSubstr("Give -o another name"));
+    }
+    EXPECT_EQ(readFile(listing), before);
+}
+
 TEST_F(LinuxRecord, ALaunchedCommandEndsWithTheRecording) {
     EXPECT_EQ(cli({"record", "-o", file, "--for", "50ms", "--", "sleep", "600"}).status, 0);
     EXPECT_NE(::kill(json({"summary", file}).at("pid").get<pid_t>(), 0), 0);
