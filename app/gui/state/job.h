@@ -14,7 +14,7 @@ class Job : public QObject {
     Q_OBJECT
 
 public:
-    explicit Job(QObject* parent = nullptr);
+    using QObject::QObject;
     ~Job() override;
 
     /// `work(Progress&)` runs on another thread, and may outlive this object, so it must own all that it uses.
@@ -38,14 +38,10 @@ Q_SIGNALS:
     void runningChanged();
 
 private:
-    struct Mailbox;
-
     void launch(std::function<std::function<void()>(Progress&)> work);
     void setProgress(std::shared_ptr<Progress> progress);
 
-    std::shared_ptr<Mailbox> mailbox_;
     std::shared_ptr<Progress> progress_;
-    std::uint64_t generation_ = 0;
 };
 
 } // namespace fragscope::gui

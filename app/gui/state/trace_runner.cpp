@@ -1,9 +1,12 @@
 #include "app/gui/state/trace_runner.h"
 
 #include "app/gui/state/capturer.h"
+#include "app/gui/state/dispatcher.h"
 #include "engine/model/naming.h"
 #include "engine/store/files.h"
 #include "engine/trace/tracer.h"
+
+#include <QPointer>
 
 namespace fragscope::gui {
 namespace {
@@ -30,7 +33,13 @@ void TraceRunner::start(TracePlan plan) {
     }
     const QString program = toDisplay(fileName(plan.launch.command.front(), Os::Windows));
     const std::string path = toUtf8(plan.output);
-    const auto inWindow = [this](const auto& action) { QMetaObject::invokeMethod(this, action, Qt::QueuedConnection); };
+    const auto inWindow = [&dispatcher = Dispatcher::instance(), runner = QPointer(this)](const auto& action) {
+        dispatcher.runOnUiThread([runner, action] {
+            if (runner != nullptr) {
+                action();
+            }
+        });
+    };
     stop_ = std::make_shared<Progress>();
     plan.onFirstWrite = [this, inWindow, path] { inWindow([this, path] { capturer_.open({path}); }); };
     plan.onNote = [this, inWindow](const std::string& note) {
