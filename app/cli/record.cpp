@@ -90,19 +90,16 @@ public:
 
     bool wasTriggered() const { return triggers_ > 0; }
 
-    /// `exitStatus` is that of a launched command, if it has ended.
-    Report report(std::optional<int> exitStatus) {
+    Report report() {
         status_.clear();
         const Seconds meanScan = scanTime_ / std::max<std::size_t>(rounds_, 1);
-        return {.heading = fmt::format(
-                    "Recorded {} and {} in {}. A round's scan took {} on average.{}{}", formatCount(rounds_, "round"),
-                    formatCount(captures_, "capture"), formatDuration(Clock::now() - start_), formatDuration(meanScan),
-                    wasTriggered() ? " A trigger fired." : "",
-                    exitStatus ? fmt::format(" The command exited with status {}.", *exitStatus) : ""),
+        return {.heading = fmt::format("Recorded {} and {} in {}. A round's scan took {} on average.{}",
+                                       formatCount(rounds_, "round"), formatCount(captures_, "capture"),
+                                       formatDuration(Clock::now() - start_), formatDuration(meanScan),
+                                       wasTriggered() ? " A trigger fired." : ""),
                 .fields = {{"round_count", "", Format::Count, rounds_},
                            {"capture_count", "", Format::Count, captures_},
                            {"triggered", "", Format::Text, wasTriggered()},
-                           {"exit_status", "", Format::Count, exitStatus},
                            {"scan_seconds", "", Format::Number, meanScan.count()},
                            {"interval_seconds", "", Format::Number, Seconds(interval_).count()}}};
     }
@@ -155,6 +152,15 @@ private:
     Seconds scanTime_{};
 };
 
+/// A large process loses its map some time before it has a status.
+std::optional<int> exitStatusOf(Subprocess& command, bool isEnding) {
+    const auto patience = Clock::now() + std::chrono::seconds(isEnding ? 5 : 0);
+    while (!command.exitStatus() && Clock::now() < patience) {
+        std::this_thread::sleep_for(Duration(10));
+    }
+    return command.exitStatus();
+}
+
 Result<ExitStatus> record(const Arguments& arguments, const ProbePtr& probe, RecordPlan plan, Pace pace,
                           RecordOutputs& outputs) {
     catchInterruptions();
@@ -172,12 +178,16 @@ Result<ExitStatus> record(const Arguments& arguments, const ProbePtr& probe, Rec
     Session session(recorder, outputs, pace);
     const auto ran = session.run();
     const auto finished = outputs.finish();
-    const auto exitStatus = launched ? launched->exitStatus() : std::nullopt;
-    if (!ran && ran.error().cause == Cause::TargetGone && exitStatus) {
-        return fail(Cause::TargetGone,
-                    fmt::format("The command exited with status {} before it could be captured.", *exitStatus));
+    Report report = session.report();
+    report.fields.push_back({"exit_status", "", Format::Count, Cell()});
+    if (const auto status = launched ? exitStatusOf(*launched, recorder.isDone()) : std::nullopt) {
+        const std::string ending = fmt::format("The command exited with status {}", *status);
+        if (!ran && ran.error().cause == Cause::TargetGone) {
+            return fail(Cause::TargetGone, ending + " before it could be captured.");
+        }
+        report.heading += ' ' + ending + '.';
+        report.fields.back().value = *status;
     }
-    const Report report = session.report(exitStatus);
     return (ran ? finished : ran).and_then([&] { return print(report, arguments); }).map([&](ExitStatus printed) {
         return session.wasTriggered() ? ExitStatus::NegativeAnswer : printed;
     });
