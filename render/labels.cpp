@@ -54,7 +54,7 @@ std::vector<std::string> textsFor(const MapLayer& layer, const Region& region, c
     }
     // The name of a member of a run holds its size already. Said once, it does for all of them.
     if (region.label != StringId::None && name.find(size) != std::string::npos) {
-        return previous && previous->label == region.label ? std::vector{size} : std::vector{name, size};
+        return previous != nullptr && previous->label == region.label ? std::vector{size} : std::vector{name, size};
     }
     if (region.owner != StringId::None || region.label != StringId::None) {
         return {fmt::format("{} · {}", name, size), name, region.owner == StringId::None ? size : name};
@@ -66,6 +66,15 @@ std::vector<std::string> textsFor(const Capture& capture, const Module& module) 
     const std::string name = printable(fileName(capture.text(module.path), capture.process().os));
     const std::string stem = name.substr(0, std::min(name.find(".so."), name.rfind('.')));
     return {fmt::format("{} · {}", name, formatSize(module.range.size())), name, stem};
+}
+
+const Module* moduleOf(const Region& region, std::span<const Module> modules, Seeker& seeker) {
+    if (region.kind != Kind::Image || modules.empty()) {
+        return nullptr;
+    }
+    const auto startOf = [](const Module& module) { return module.range.start; };
+    const Module& nearest = modules[seeker.seek(modules, region.range.start, startOf)];
+    return nearest.range.contains(region.range.start) ? &nearest : nullptr;
 }
 
 } // namespace
@@ -80,23 +89,14 @@ std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const M
         return cell;
     };
 
-    auto moduleOf = [&, seeker = Seeker()](const Region& region) mutable -> const Module* {
-        const std::span<const Module> modules = capture.modules();
-        if (region.kind != Kind::Image || modules.empty()) {
-            return nullptr;
-        }
-        const Module& nearest =
-            modules[seeker.seek(modules, region.range.start, [](const Module& m) { return m.range.start; })];
-        return nearest.range.contains(region.range.start) ? &nearest : nullptr;
-    };
-
     std::vector<Label> labels;
     std::size_t labelPartsUpTo = 0;
+    Seeker seeker;
     const Region* previous = nullptr;
     for (CellSpan run; run.last < cells.size() && !cells[run.last].isOutside();) {
         run = runAround(cells, run.last);
         const Region& region = regionOf(run.first);
-        const Module* module = run.first >= labelPartsUpTo ? moduleOf(region) : nullptr;
+        const Module* module = run.first >= labelPartsUpTo ? moduleOf(region, capture.modules(), seeker) : nullptr;
         if (module) {
             const std::size_t end = endOfModule(*module, run.last);
             const bool partsHaveRoom = end - run.first > 2 * grid.columns;

@@ -44,7 +44,7 @@ const Parameter* launchOf(const Command& command) {
 Arguments takeLaunch(const Parameter* launch, std::vector<std::string>& words) {
     Arguments arguments;
     const auto dashes = std::ranges::find(words, "--");
-    if (launch && dashes != words.end()) {
+    if (launch != nullptr && dashes != words.end()) {
         if (dashes + 1 != words.end()) {
             arguments.set(launch->name, {dashes + 1, words.end()});
         }

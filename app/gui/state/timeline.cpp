@@ -207,13 +207,8 @@ void Timeline::catchUp() {
     }
     using Update = std::pair<TrackPtr, bool>;
     const auto work = [track = track_, recording = recording_](Progress&) {
-        const std::size_t last =
-            std::max(track->points.back().number, track->others.empty() ? 0 : track->others.back().number);
-        return recording->entriesAfter(last).map([&](const std::vector<CaptureEntry>& added) {
-            std::vector<CaptureEntry> entries = added.empty() ? added : entriesOf(*track);
-            std::ranges::copy(added, std::back_inserter(entries));
-            return Update(added.empty() ? nullptr : trackOf(std::move(entries), track->processes[track->process]),
-                          recording->isFinished());
+        return withNewEntries(*track, *recording).map([&](const TrackPtr& longer) {
+            return Update(longer, recording->isFinished());
         });
     };
     trackJob_.start(work, [this](const Result<Update>& update) {

@@ -42,6 +42,20 @@ std::vector<CaptureEntry> entriesOf(const Track& track) {
     return entries;
 }
 
+Result<std::shared_ptr<const Track>> withNewEntries(const Track& track, Recording& recording) {
+    const std::size_t last =
+        std::max(track.points.back().number, track.others.empty() ? 0 : track.others.back().number);
+    return recording.entriesAfter(last).map(
+        [&](const std::vector<CaptureEntry>& added) -> std::shared_ptr<const Track> {
+            if (added.empty()) {
+                return nullptr;
+            }
+            std::vector<CaptureEntry> entries = entriesOf(track);
+            std::ranges::copy(added, std::back_inserter(entries));
+            return trackOf(std::move(entries), track.processes[track.process]);
+        });
+}
+
 Result<CapturePtr> loadPoint(const Track& track, const RecordingPtr& recording, const CaptureEntry& entry,
                              Progress& progress) {
     return recording ? recording->load(entry, progress)

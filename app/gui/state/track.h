@@ -23,6 +23,9 @@ std::shared_ptr<const Track> trackOf(std::vector<CaptureEntry> entries, const Pr
 /// Of all its processes, in the file's order.
 std::vector<CaptureEntry> entriesOf(const Track& track);
 
+/// With what has been written since, or null if nothing has.
+Result<std::shared_ptr<const Track>> withNewEntries(const Track& track, Recording& recording);
+
 /// `entry` is one of the track's own points.
 Result<CapturePtr> loadPoint(const Track& track, const RecordingPtr& recording, const CaptureEntry& entry,
                              Progress& progress);
