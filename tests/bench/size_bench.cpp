@@ -50,7 +50,7 @@ void registerSizeBenchmarks() {
         benchmark::RegisterBenchmark(fmt::format("size/explain/{}", count).c_str(), explainAFile, count)
             ->Unit(benchmark::kMillisecond)
             ->UseRealTime()
-            ->MinTime(4);
+            ->MinTime(12);
     }
 }
 
