@@ -19,6 +19,17 @@ protected:
         save(scratch.path("large"), {{manyRegions(60'000)}, {manyRegions(70'000)}});
         return scratch.path("large");
     }
+    QPlainTextEdit& editor() const {
+        return visible<QPlainTextEdit>([](const QWidget&) { return true; });
+    }
+    /// Not through press(), which would wait for the answer.
+    void startQuery(const QString& statement) {
+        press(Qt::Key_7, Qt::ControlModifier);
+        editor().setFocus();
+        editor().setPlainText(statement);
+        QKeyEvent run(QEvent::KeyPress, Qt::Key_Return, Qt::ControlModifier);
+        QApplication::sendEvent(window.windowHandle(), &run);
+    }
     static void letEventsFlowFor(int milliseconds) {
         QEventLoop loop;
         QTimer::singleShot(milliseconds, &loop, &QEventLoop::quit);
@@ -54,12 +65,7 @@ TEST_F(Faults, ALateAnswerDoesNotMarkAnotherCapture) {
     open(target);
     const gui::CaptureId first = session().activeId();
     press(Qt::Key_F5);
-    press(Qt::Key_7, Qt::ControlModifier);
-    auto& editor = visible<QPlainTextEdit>([](const QWidget&) { return true; });
-    editor.setFocus();
-    editor.setPlainText("SELECT start FROM memmap");
-    QKeyEvent run(QEvent::KeyPress, Qt::Key_Return, Qt::ControlModifier);
-    QApplication::sendEvent(window.windowHandle(), &run);
+    startQuery("SELECT start FROM memmap");
     session().show({first});
     settle();
     EXPECT_THAT(label("queryOutcome"), testing::HasSubstr("shown before"));
@@ -68,15 +74,10 @@ TEST_F(Faults, ALateAnswerDoesNotMarkAnotherCapture) {
 
 TEST_F(Faults, ARunawayQueryGivesWayToTheNext) {
     open(target);
-    press(Qt::Key_7, Qt::ControlModifier);
-    auto& editor = visible<QPlainTextEdit>([](const QWidget&) { return true; });
-    editor.setFocus();
-    editor.setPlainText("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n");
-    QKeyEvent run(QEvent::KeyPress, Qt::Key_Return, Qt::ControlModifier);
-    QApplication::sendEvent(window.windowHandle(), &run);
+    startQuery("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n");
     letEventsFlowFor(100);
     EXPECT_TRUE(gui::Job::anyRunning());
-    editor.setPlainText("SELECT 42 AS answer");
+    editor().setPlainText("SELECT 42 AS answer");
     press(Qt::Key_Return, Qt::ControlModifier);
     EXPECT_EQ(cellText(visible<gui::TableView>([](const QWidget&) { return true; }), 0, "answer"), "42");
     EXPECT_TRUE(QThreadPool::globalInstance()->waitForDone(10'000));
