@@ -5,10 +5,39 @@
 #include "engine/model/units.h"
 #include "engine/monitor/remote.h"
 #include "engine/report/writers.h"
+#include "engine/store/files.h"
 
 #include <iostream>
 
 namespace fragscope::cli {
+
+Parameter forceOption() {
+    return {"--force", Parameter::Arity::Flag, "Replace a file even if it is read-only or of another kind"};
+}
+
+OutputRequest outputRequest(const Arguments& arguments, std::string_view command, Writing writing, FileKind kind,
+                            const std::string& option) {
+    return {pathFromUtf8(arguments.value(option)),
+            "fragscope-cli " + std::string(command),
+            kind,
+            writing,
+            arguments.has("--force") ? Overwrite::EvenReadOnly : Overwrite::OwnKind,
+            "Choose another name, or add --force to replace it."};
+}
+
+void say(std::string_view sentence) {
+    if (!sentence.empty()) {
+        std::cerr << "fragscope-cli: " << printable(sentence) << '\n';
+    }
+}
+
+Parameter contentsOption(std::string help) {
+    return {"--contents", Parameter::Arity::Flag, std::move(help)};
+}
+
+Contents contentsOf(const Arguments& arguments) {
+    return arguments.has("--contents") ? Contents::Included : Contents::LeftOut;
+}
 
 Parameter viaOption() {
     return {"--via", Parameter::Arity::Optional,
@@ -101,7 +130,7 @@ std::vector<std::string> warningsOf(const OpenedSource& source) {
 
 void printWarnings(std::span<const std::string> warnings) {
     for (const std::string& warning : warnings) {
-        std::cerr << "fragscope-cli: warning: " << printable(warning) << '\n';
+        say("warning: " + warning);
     }
 }
 
@@ -133,7 +162,7 @@ Result<ExitStatus> reportOnTrace(const Arguments& arguments,
                              : fail(Cause::BadInput, arguments.value("FILE") + " is not a trace.",
                                     R"(Make one with "fragscope-cli trace -o FILE -- COMMAND".)");
     };
-    return reportOnSource(asSource, ifTraced, {.withTrace = true});
+    return reportOnSource(asSource, ifTraced, {.withTrace = true, .prefersTrace = true});
 }
 
 } // namespace fragscope::cli

@@ -2,6 +2,7 @@
 
 #include "engine/report/table.h"
 #include "engine/source/source.h"
+#include "engine/store/output_file.h"
 
 #include <map>
 
@@ -87,6 +88,16 @@ Result<void> readOption(const Arguments& arguments, const std::string& name, con
 }
 
 constexpr const char* outputOption = "-o,--output";
+
+Parameter forceOption();
+/// For the file that `option` names. `command` is this one's name.
+OutputRequest outputRequest(const Arguments& arguments, std::string_view command, Writing writing,
+                            FileKind kind = FileKind::Captures, const std::string& option = outputOption);
+/// A sentence on standard error, unless it is empty.
+void say(std::string_view sentence);
+
+Parameter contentsOption(std::string help = "Also save the arguments of the programs, which can be secret");
+Contents contentsOf(const Arguments& arguments);
 
 Parameter viaOption();
 /// The machine that it leads to, or this one.

@@ -12,12 +12,11 @@ Result<ExitStatus> run(const Arguments& arguments) {
             return report;
         }
         Progress progress;
-        const bool isLast = source.chosenEntry + 1 == source.entries.size();
-        const auto upTo = isLast ? std::nullopt : std::optional(source.entries[source.chosenEntry].number);
-        return source.recording->mappingCalls(upTo, progress).map([&](std::vector<Event>&& calls) {
-            report.tables = {callTable(source.traced, std::move(calls))};
-            return report;
-        });
+        return source.recording->mappingCalls(source.entries[source.chosenEntry], progress)
+            .map([&](std::vector<Event>&& calls) {
+                report.tables = {callTable(source.traced, std::move(calls))};
+                return report;
+            });
     });
 }
 

@@ -59,10 +59,13 @@ Result<ExitStatus> run(const Arguments& arguments) {
         if (isSameFile(path, source->path)) {
             return fail(Cause::BadInput, "The CSV would replace the recording that it is made from.");
         }
-        const auto writeCsv = [&](const std::filesystem::path& temporary) {
-            return writeFile(temporary, write).and_then([&] { return read; });
+        const auto writeCsv = [&](const std::filesystem::path& draft) {
+            return writeFile(draft, write).and_then([&] { return read; });
         };
-        return replaceFile(pathFromUtf8(path), writeCsv).map([] { return ExitStatus::Done; });
+        return OutputFile::claim(outputRequest(arguments, "export", Writing::Once, FileKind::Csv))
+            .and_then(
+                [&](OutputFile&& output) { return output.replace(writeCsv).map([&] { say(output.keptNote()); }); })
+            .map([] { return ExitStatus::Done; });
     }
     write(std::cout);
     return read.and_then([] {
@@ -85,7 +88,8 @@ Command exportCommand() {
               {figureNames.begin(), figureNames.end()}},
              {"--long", Flag, "A row for each time and process, with every figure"},
              {"--csv", Flag, "The default, and the only form"},
-             {outputOption, Optional, "The file to write (default: standard output)", "FILE"}},
+             {outputOption, Optional, "The file to write (default: standard output)", "FILE"},
+             forceOption()},
             run};
 }
 

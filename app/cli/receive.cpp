@@ -49,7 +49,8 @@ Result<void> collectFor(Collector& collector, std::optional<Duration> length) {
 
 Result<ExitStatus> run(const Arguments& arguments) {
     catchInterruptions();
-    CollectorOptions options{.allowed = arguments.values("--allow"), .path = arguments.value(outputOption)};
+    CollectorOptions options{.allowed = arguments.values("--allow"),
+                             .output = outputRequest(arguments, "receive", Writing::Lasting)};
     options.address = arguments.has("--listen") ? arguments.value("--listen") : options.address;
     std::optional<Duration> length;
     const auto collector =
@@ -60,6 +61,7 @@ Result<ExitStatus> run(const Arguments& arguments) {
         return fail(collector.error());
     }
     return collectFor(**collector, length).and_then([&] {
+        say((*collector)->file()->output().keptNote());
         const ReceiverTally tally = (*collector)->receiver().tally();
         Report report = reportOf(tally);
         if (std::ranges::none_of(tally.senders, [](const SenderTally& sender) { return sender.samples > 0; })) {
@@ -76,6 +78,7 @@ Command receiveCommand() {
     return {"receive",
             "Store the figures that \"record --send\" sends",
             {{outputOption, Required, "The recording to write", "FILE"},
+             forceOption(),
              {"--listen", Optional, fmt::format("Where to listen (default: {})", defaultListenAddress), "[HOST:]PORT"},
              {"--allow", Repeated, "Take datagrams only from these addresses or networks", "ADDRESS[/BITS]"},
              {"--for", Optional, "Stop after this long (default: at Ctrl+C)", "TIME"},

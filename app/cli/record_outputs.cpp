@@ -1,8 +1,8 @@
 #include "app/cli/record_outputs.h"
 
 #include "engine/monitor/metrics.h"
-#include "engine/store/files.h"
 
+#include <ostream>
 #include <utility>
 
 namespace fragscope::cli {
@@ -11,7 +11,9 @@ std::vector<Parameter> RecordOutputs::parameters() {
     using enum Parameter::Arity;
     return {{outputOption, Optional, "The recording to write or replace, which others can read as it grows", "FILE"},
             {"--send", Optional, "Send the figures of each round over UDP, to \"receive\" or the window", "HOST:PORT"},
-            {"--metrics", Optional, "Keep this file current for node_exporter's textfile collector", "FILE"}};
+            {"--metrics", Optional, "Keep this file current for node_exporter's textfile collector", "FILE"},
+            forceOption(),
+            contentsOption()};
 }
 
 Result<RecordOutputs> RecordOutputs::open(const Arguments& arguments) {
@@ -23,9 +25,20 @@ Result<RecordOutputs> RecordOutputs::open(const Arguments& arguments) {
         return fail(Cause::BadInput, "A recording cannot go to standard output.", "Give -o the name of a file.");
     }
     RecordOutputs outputs;
-    outputs.metricsPath_ = arguments.value("--metrics");
     if (arguments.has(outputOption)) {
-        outputs.file_ = std::make_unique<RecordingWriter>(pathFromUtf8(arguments.value(outputOption)));
+        auto output = OutputFile::claim(outputRequest(arguments, "record", Writing::Lasting));
+        if (!output) {
+            return fail(output.error());
+        }
+        outputs.file_ = std::make_unique<RecordingWriter>(std::move(*output), contentsOf(arguments));
+    }
+    if (arguments.has("--metrics")) {
+        auto output =
+            OutputFile::claim(outputRequest(arguments, "record", Writing::Lasting, FileKind::Metrics, "--metrics"));
+        if (!output) {
+            return fail(output.error());
+        }
+        outputs.metrics_ = std::make_unique<OutputFile>(std::move(*output));
     }
     if (arguments.has("--send")) {
         auto sender = UdpSender::open(arguments.value("--send"));
@@ -39,14 +52,19 @@ Result<RecordOutputs> RecordOutputs::open(const Arguments& arguments) {
 
 Result<void> RecordOutputs::write(const Round& round, bool isLast, StatusLine& status) {
     const auto send = [&] { return sender_ ? sender_->send(round.sample, isLast) : Result<void>(); };
+    // It is replaced whole, so node_exporter never reads half of it.
     const auto publish = [&] {
-        return metricsPath_.empty() ? Result<void>() : writeMetrics(pathFromUtf8(metricsPath_), round.sample);
+        return metrics_ ? metrics_->replaceText([&](std::ostream& out) { out << metricsOf(round.sample); })
+                        : Result<void>();
     };
     // The file comes last, so that a mistake in the others is found before an old recording is replaced.
     auto written = tolerate(send(), sendingTrouble_, status)
                        .and_then([&] { return tolerate(publish(), metricsTrouble_, status); })
                        .and_then([&] { return file_ ? file_->append(round.sample, round.captures) : Result<void>(); });
-    isFirst_ = false;
+    if (std::exchange(isFirst_, false)) {
+        say(file_ ? file_->output().keptNote() : "");
+        say(metrics_ ? metrics_->keptNote() : "");
+    }
     return written;
 }
 

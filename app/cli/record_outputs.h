@@ -24,7 +24,7 @@ private:
 
     std::unique_ptr<RecordingWriter> file_;
     std::unique_ptr<UdpSender> sender_;
-    std::string metricsPath_;
+    std::unique_ptr<OutputFile> metrics_;
     bool isFirst_ = true;
     std::string sendingTrouble_;
     std::string metricsTrouble_;

@@ -5,8 +5,10 @@ namespace fragscope::cli {
 namespace {
 
 Result<ExitStatus> run(const Arguments& arguments) {
-    return reportOnSource(arguments, [](const OpenedSource& source) {
-        return summaryReport(source.chosen(), std::max<std::size_t>(source.entries.size(), 1));
+    return reportOnSource(arguments, [&](const OpenedSource& source) {
+        const SourceFacts facts{std::max<std::size_t>(source.entries.size(), 1),
+                                source.recording ? std::optional(source.recording->holdsCommandLines()) : std::nullopt};
+        return summaryReport(source.chosen(), facts, contentsOf(arguments));
     });
 }
 
@@ -14,7 +16,9 @@ Result<ExitStatus> run(const Arguments& arguments) {
 
 Command summaryCommand() {
     return {"summary", "Show the headline figures, the limits and the sums by type",
-            withOutputOptions(withSourceOptions({sourceParameter()})), run};
+            withOutputOptions(withSourceOptions(
+                {sourceParameter(), contentsOption("Also show the command line, which can hold secrets")})),
+            run};
 }
 
 } // namespace fragscope::cli

@@ -1,21 +1,12 @@
 #include "app/cli/command.h"
 #include "app/system/system.h"
-#include "engine/model/text.h"
 #include "engine/model/units.h"
-#include "engine/store/files.h"
 #include "engine/trace/tracer.h"
 
 #include <fmt/core.h>
 
-#include <iostream>
-
 namespace fragscope::cli {
 namespace {
-
-// Standard output is the command's.
-void say(std::string_view sentence) {
-    std::cerr << "fragscope-cli: " << printable(sentence) << '\n';
-}
 
 void sayFailures(const std::string& path, const TraceInfo& info) {
     Progress progress;
@@ -39,7 +30,15 @@ void sayHeapModes(const TraceInfo& info) {
     }
 }
 
-ExitStatus sumUp(const std::string& path, const TraceInfo& info) {
+// On standard error, since standard output is the command's.
+Result<ExitStatus> sumUp(const std::string& path, const TraceOutcome& outcome) {
+    const TraceInfo& info = outcome.info;
+    say(outcome.keptNote);
+    if (outcome.loss) {
+        say(info.exitStatus ? fmt::format("The program ended with status {}.", *info.exitStatus)
+                            : "The program is still running.");
+        return fail(*outcome.loss);
+    }
     if (info.options.lowFrag) {
         sayHeapModes(info);
     }
@@ -51,8 +50,9 @@ ExitStatus sumUp(const std::string& path, const TraceInfo& info) {
                         "the background.",
                         *info.exitStatus));
     }
-    say(fmt::format("Traced {} into {}, and lost {}.{}", formatCount(info.eventCount, "event"), path,
+    say(fmt::format("Traced {} into {}, and lost {}.{}{}", formatCount(info.eventCount, "event"), path,
                     info.lost == 0 ? "none" : formatCount(static_cast<std::int64_t>(info.lost)),
+                    outcome.captureCount > 0 ? "" : " The file holds no capture.",
                     info.exitStatus ? "" : " The program is still running."));
     return static_cast<ExitStatus>(info.exitStatus.value_or(0));
 }
@@ -65,12 +65,13 @@ Result<ExitStatus> run(const Arguments& arguments) {
     const bool allStacks = arguments.has("--all-stacks");
     TracePlan plan{.launch = {arguments.values("COMMAND")},
                    .options = {arguments.has("--heap") || allStacks, allStacks, arguments.has("--low-frag")},
-                   .output = pathFromUtf8(path),
+                   .output = outputRequest(arguments, "trace", Writing::Lasting),
+                   .contents = contentsOf(arguments),
                    .onNote = [](const std::string& note) { printWarnings({&note, 1}); }};
     catchInterruptions(Keyboard::IsTheChilds);
     return readOption(arguments, "--every", parseDuration, plan.every)
         .and_then([&] { return trace(plan, interruption()); })
-        .map([&](const TraceInfo& info) { return sumUp(path, info); });
+        .and_then([&](const TraceOutcome& outcome) { return sumUp(path, outcome); });
 }
 
 } // namespace
@@ -79,8 +80,11 @@ Command traceCommand() {
     using enum Parameter::Arity;
     return {"trace",
             "Run a command, and record its calls for memory with their stacks",
-            {{"COMMAND", AfterDashes, "The command to run. fragscope-cli exits as it does"},
+            {{"COMMAND", AfterDashes,
+              "The command to run. fragscope-cli exits as it does, or with 2 if the trace was not saved whole"},
              {outputOption, Required, "The file to write", "FILE"},
+             forceOption(),
+             contentsOption(),
              {"--heap", Flag, "Also record every block of the heap, with a sample of the stacks"},
              {"--all-stacks", Flag, "The same, with the stack of every block"},
              {"--low-frag", Flag, "Round requests up to size classes, and set the heaps up to fragment less"},

@@ -53,6 +53,8 @@ struct CaptureEntry {
     Process process;
     Detail detail = Detail::Layout;
     Figures figures;
+    /// Which of its file's recordings it is part of, from 1; or 0 if it was taken by itself.
+    std::size_t recording = 0;
 };
 
 CaptureEntry entryFor(const TitledCapture& titled, std::size_t number);

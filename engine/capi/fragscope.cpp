@@ -7,8 +7,8 @@
 #include "engine/report/page_report.h"
 #include "engine/report/writers.h"
 #include "engine/scan/scan.h"
+#include "engine/store/file_composer.h"
 #include "engine/store/files.h"
-#include "engine/store/save.h"
 
 #include <fmt/core.h>
 
@@ -120,8 +120,13 @@ fragscope_status fragscope_snapshot_largest_usable(const fragscope_snapshot* sna
 
 fragscope_status fragscope_snapshot_save(const fragscope_snapshot* snapshot, const char* path) {
     return perform({{snapshot, "snapshot"}, {path, "path"}}, [&] {
-        Progress progress;
-        return saveCaptures(pathFromUtf8(path), std::array{TitledCapture{snapshot->capture}}, progress);
+        const auto addSnapshot = [snapshot](FileComposer& file) {
+            file.add({snapshot->capture}, Contents::LeftOut);
+            return Result<void>();
+        };
+        return OutputFile::claim({pathFromUtf8(path), "fragscope_snapshot_save"}).and_then([&](OutputFile&& output) {
+            return composeFile(output, addSnapshot);
+        });
     });
 }
 

@@ -24,9 +24,12 @@ struct Process {
     std::optional<int> bits;
     std::string name;
     std::string user;
+    /// It can hold secrets, so it reaches a file only with Contents::Included.
     std::string commandLine;
     /// On Windows, whether the program may use addresses above 2 GiB.
     std::optional<bool> largeAddressAware;
+    /// The path of the program that it runs, where the source says.
+    std::string program;
 
     /// False where either side does not know which process it is.
     bool isSameAs(const Process& other) const {

@@ -1,27 +1,30 @@
 #include "engine/monitor/collector.h"
 
 #include "engine/model/units.h"
-#include "engine/store/files.h"
 
 #include <fmt/core.h>
 
 namespace fragscope {
 
 Result<std::shared_ptr<Collector>> Collector::open(const CollectorOptions& options) {
-    // The file is made at the first sample, which may be hours away, so its place is checked now.
-    return (options.path.empty() ? Result<void>() : checkReplaceable(pathFromUtf8(options.path)))
-        .and_then([&] { return UdpReceiver::open(options.address, options.allowed); })
-        .map([&](std::unique_ptr<UdpReceiver>&& receiver) {
-            return std::make_shared<Collector>(std::move(receiver), options);
-        });
+    auto receiver = UdpReceiver::open(options.address, options.allowed);
+    if (!receiver) {
+        return fail(receiver.error());
+    }
+    auto collector = std::make_shared<Collector>(std::move(*receiver), options.largestFile);
+    if (!options.output) {
+        return collector;
+    }
+    OutputRequest request = *options.output;
+    request.writing = Writing::Lasting;
+    return OutputFile::claim(std::move(request)).map([&](OutputFile&& output) {
+        collector->file_.emplace(std::move(output), Contents::LeftOut);
+        return collector;
+    });
 }
 
-Collector::Collector(std::unique_ptr<UdpReceiver> receiver, const CollectorOptions& options)
-    : receiver_(std::move(receiver)), largestFile_(options.largestFile) {
-    if (!options.path.empty()) {
-        file_.emplace(pathFromUtf8(options.path));
-    }
-}
+Collector::Collector(std::unique_ptr<UdpReceiver> receiver, Bytes largestFile)
+    : receiver_(std::move(receiver)), largestFile_(largestFile) {}
 
 Result<std::vector<Sample>> Collector::collect(Duration patience) {
     std::vector<Sample> samples = receiver_->receive(patience);

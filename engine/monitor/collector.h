@@ -10,7 +10,7 @@ struct CollectorOptions {
     std::string address = defaultListenAddress;
     std::vector<std::string> allowed;
     /// The recording to write, if any, and how large it may grow.
-    std::string path;
+    std::optional<OutputRequest> output;
     Bytes largestFile = gibibyte;
 };
 
@@ -18,7 +18,7 @@ struct CollectorOptions {
 class Collector {
 public:
     static Result<std::shared_ptr<Collector>> open(const CollectorOptions& options);
-    Collector(std::unique_ptr<UdpReceiver> receiver, const CollectorOptions& options);
+    Collector(std::unique_ptr<UdpReceiver> receiver, Bytes largestFile);
     Collector(const Collector&) = delete;
     Collector& operator=(const Collector&) = delete;
     ~Collector() { static_cast<void>(finish()); }
@@ -26,6 +26,8 @@ public:
     const UdpReceiver& receiver() const { return *receiver_; }
     /// What arrives within `patience`. It fails when the file cannot be written or has reached its limit.
     Result<std::vector<Sample>> collect(Duration patience);
+    /// Null if it stores nothing.
+    const RecordingWriter* file() const { return file_ ? &*file_ : nullptr; }
     Result<void> finish() { return file_ ? file_->finish() : Result<void>(); }
 
 private:

@@ -1,8 +1,6 @@
 #include "engine/monitor/metrics.h"
 
 #include "engine/model/text.h"
-#include "engine/store/files.h"
-#include "engine/store/streams.h"
 
 #include <fmt/core.h>
 
@@ -47,12 +45,6 @@ std::string metricsOf(const Sample& sample) {
         }
     }
     return text;
-}
-
-Result<void> writeMetrics(const std::filesystem::path& path, const Sample& sample) {
-    return replaceFile(path, [&](const std::filesystem::path& temporary) {
-        return writeFile(temporary, [&](std::ostream& file) { file << metricsOf(sample); });
-    });
 }
 
 } // namespace fragscope

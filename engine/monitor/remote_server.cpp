@@ -1,6 +1,6 @@
 #include "engine/monitor/remote.h"
 #include "engine/monitor/wire.h"
-#include "engine/store/save.h"
+#include "engine/store/file_composer.h"
 #include "engine/store/streams.h"
 
 #include <iomanip>

@@ -73,11 +73,22 @@ std::vector<Field> limitFields(const Capture& capture) {
              Format::Size, limitCell(limits.commitPerRequest)}};
 }
 
+std::vector<Field> programFields(const Process& process, const SourceFacts& source, Contents contents) {
+    const bool isShown = contents == Contents::Included;
+    return {{"program", process.program.empty() ? "" : "Program", Format::Text, Cell::ifAny(process.program)},
+            {"command_line", isShown ? "Command line" : "", Format::Text,
+             isShown ? Cell::ifAny(process.commandLine) : Cell()},
+            {"holds_command_line", source.holdsCommandLine.value_or(false) ? "The file holds a command line" : "",
+             Format::Text, source.holdsCommandLine}};
+}
+
 } // namespace
 
 Table factTable(const Capture& capture) {
     const Process& process = capture.process();
-    std::vector<Field> facts{{"", "Command line", Format::Text, Cell::ifAny(process.commandLine)},
+    std::vector<Field> facts{process.commandLine.empty()
+                                 ? Field{"", "Program", Format::Text, Cell::ifAny(process.program)}
+                                 : Field{"", "Command line", Format::Text, process.commandLine},
                              {"", "User", Format::Text, Cell::ifAny(process.user)},
                              {"", "Host", Format::Text, Cell::ifAny(process.host)},
                              {"", "Captured", Format::Time, capture.info().time}};
@@ -89,7 +100,7 @@ Table factTable(const Capture& capture) {
     return rows.table;
 }
 
-Report summaryReport(const TitledCapture& titled, std::size_t captureCount) {
+Report summaryReport(const TitledCapture& titled, const SourceFacts& source, Contents contents) {
     const Capture& capture = *titled.capture;
     const Summary summary = summarize(capture);
     const CaptureEntry entry = entryFor(titled, 1, summary.figures);
@@ -104,9 +115,15 @@ Report summaryReport(const TitledCapture& titled, std::size_t captureCount) {
     for (const EntryField& field : entryFields()) {
         report.fields.push_back({field.key, field.title, field.format, field.value(entry)});
     }
+    const bool knowsFreeSpace = summary.figures.free.has_value();
+    report.fields.push_back({"free_block_count", "Free blocks", Format::Count,
+                             knowsFreeSpace ? Cell(capture.regions().size() - summary.figures.regionCount) : Cell()});
+    report.fields.push_back({"usable_block_count", "  with usable space", Format::Count,
+                             knowsFreeSpace ? Cell(summary.types[indexOf(Type::Free)].totals.regions) : Cell()});
     std::ranges::move(limitFields(capture), std::back_inserter(report.fields));
     report.fields.push_back(
-        {"capture_count", captureCount > 1 ? "Captures in the file" : "", Format::Count, captureCount});
+        {"capture_count", source.captureCount > 1 ? "Captures in the file" : "", Format::Count, source.captureCount});
+    std::ranges::move(programFields(capture.process(), source, contents), std::back_inserter(report.fields));
     return report;
 }
 

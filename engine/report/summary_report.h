@@ -1,12 +1,21 @@
 #pragma once
 
 #include "engine/analysis/summary.h"
+#include "engine/model/contents.h"
 #include "engine/report/table.h"
 
 namespace fragscope {
 
-/// The headline figures, the target's limits and the summary by type. `captureCount` is that of the source.
-Report summaryReport(const TitledCapture& titled, std::size_t captureCount);
+/// What a summary says of where its capture came from.
+struct SourceFacts {
+    std::size_t captureCount = 1;
+    /// Whether sending that file to someone would give them a program's arguments. Known only for a capture file.
+    std::optional<bool> holdsCommandLine;
+};
+
+/// The headline figures, the target's limits and the summary by type.
+Report summaryReport(const TitledCapture& titled, const SourceFacts& source = {},
+                     Contents contents = Contents::LeftOut);
 
 /// Who the capture is of, and the limits that it lived under, as rows of a name and a value.
 Table factTable(const Capture& capture);

@@ -43,10 +43,20 @@ tl::unexpected<Error> failForWantOfMap(const FileChoice& choice) {
                 R"(Open it in the window, or use "fragscope-cli export".)");
 }
 
+std::size_t defaultNumber(const OpenedSource& opened, const SourceOptions& options) {
+    for (std::size_t number = opened.entries.size(); options.prefersTrace && opened.recording && number > 0; --number) {
+        if (opened.recording->isTraced(opened.entries[number - 1])) {
+            return number;
+        }
+    }
+    return opened.entries.size();
+}
+
 /// Loads those of a file's captures that the choice and the options ask for.
 Result<OpenedSource> choose(const std::vector<CaptureEntry>& entries, const CaptureLoader& load,
-                            const FileChoice& choice, const SourceOptions& options) {
-    OpenedSource opened{.entries = entries};
+                            const FileChoice& choice, const SourceOptions& options,
+                            const RecordingPtr& file = nullptr) {
+    OpenedSource opened{.entries = entries, .recording = file, .isPicked = choice.number.has_value()};
     if (!options.process.empty()) {
         const auto pid = parseNumber<Pid>(options.process);
         std::erase_if(opened.entries, [&](const CaptureEntry& entry) {
@@ -64,7 +74,7 @@ Result<OpenedSource> choose(const std::vector<CaptureEntry>& entries, const Capt
         }
     }
     const std::size_t count = opened.entries.size();
-    const std::size_t number = choice.number.value_or(count);
+    const std::size_t number = choice.number.value_or(defaultNumber(opened, options));
     if (number < 1 || number > count) {
         return fail(Cause::NotFound, fmt::format("{} has no capture {}: it holds {}, counted from 1.", choice.name,
                                                  number, formatCount(count, "capture")));
@@ -79,7 +89,8 @@ Result<OpenedSource> choose(const std::vector<CaptureEntry>& entries, const Capt
         opened.captures.push_back({std::move(*capture), entry.title});
     }
     if (const auto processes = processesIn(opened.entries); processes.size() > 1 && !isOfOneProcess(opened.entries) &&
-                                                            !options.wholeFile && !choice.number && options.needsMap) {
+                                                            !options.wholeFile && !choice.number && options.needsMap &&
+                                                            number == count) {
         opened.warnings.push_back(fmt::format("{} holds {} processes, and this is its last capture. Pick another with "
                                               "--process or @N.",
                                               choice.name, processes.size()));
@@ -102,14 +113,12 @@ Result<OpenedSource> loadFrom(Result<CaptureReader> reader, const FileChoice& ch
         return failForWantOfMap(choice);
     }
     const RecordingPtr recording = recordingOf(std::move(*reader));
-    if (options.mostLoaded && recording->hasSamples()) {
+    if (options.mostLoaded && (recording->hasSamples() || !recording->listed().empty())) {
         options.mostLoaded = 1;
     }
     const auto load = [&](const CaptureEntry& entry) { return recording->load(entry, progress); };
-    auto opened = entries.empty() ? OpenedSource() : choose(entries, load, choice, options);
-    if (opened) {
-        opened->recording = recording;
-    }
+    auto opened =
+        entries.empty() ? OpenedSource{.recording = recording} : choose(entries, load, choice, options, recording);
     if (opened && options.withTrace && !entries.empty()) {
         const auto traced =
             recording->traceAt(opened->entries[opened->chosenEntry], opened->chosen().capture, progress);

@@ -4,6 +4,8 @@
 #include "engine/analysis/names.h"
 #include "engine/source/trace_player.h"
 
+#include <fmt/core.h>
+
 #include <mutex>
 
 namespace fragscope {
@@ -20,12 +22,20 @@ public:
         return reader_.load(entry, progress).map(withNames);
     }
 
-    Result<std::vector<CaptureEntry>> entriesAfter(std::size_t number) override {
+    Result<void> withEntries(const std::function<void(std::span<const CaptureEntry>)>& look) override {
         const std::scoped_lock lock(mutex_);
-        return reader_.catchUp().map([&] {
-            const auto& all = reader_.entries();
-            return std::vector(std::ranges::upper_bound(all, number, {}, &CaptureEntry::number), all.end());
-        });
+        return reader_.catchUp().map([&] { look(reader_.entries()); });
+    }
+
+    // These are read once, as the file is opened.
+    std::span<const ListedCapture> listed() const override { return reader_.listed(); }
+    bool holdsCommandLines() const override { return reader_.holdsCommandLines(); }
+    bool isTraced(const CaptureEntry& entry) const override { return reader_.isTrace(entry.recording); }
+
+    Result<std::ptrdiff_t> copyInto(FileComposer& file, std::size_t recording, Contents contents,
+                                    Progress& progress) override {
+        const std::scoped_lock lock(mutex_);
+        return reader_.copyInto(file, recording, contents, progress);
     }
 
     bool isFinished() override {
@@ -57,15 +67,19 @@ public:
 
     Result<TracedMomentPtr> traceAt(const CaptureEntry& entry, const CapturePtr& capture, Progress& progress) override {
         const std::scoped_lock lock(mutex_);
-        return reader_.hasTrace() ? player_.momentAt(entry, capture, progress) : nullptr;
+        return isTraced(entry) ? playerOf(entry).momentAt(entry, capture, progress) : nullptr;
     }
 
-    Result<std::vector<Event>> mappingCalls(std::optional<std::size_t> captureNumber, Progress& progress) override {
+    Result<std::vector<Event>> mappingCalls(const CaptureEntry& entry, Progress& progress) override {
         const std::scoped_lock lock(mutex_);
-        return reader_.hasTrace() ? player_.mappingCalls(captureNumber, progress) : std::vector<Event>();
+        return isTraced(entry) ? playerOf(entry).mappingCalls(entry, progress) : std::vector<Event>();
     }
 
 private:
+    TracePlayer& playerOf(const CaptureEntry& entry) {
+        return players_.try_emplace(entry.recording, reader_, entry.recording).first->second;
+    }
+
     Result<void> catchUp() {
         const std::scoped_lock lock(mutex_);
         return reader_.catchUp();
@@ -82,7 +96,7 @@ private:
 
     std::mutex mutex_;
     CaptureReader reader_;
-    TracePlayer player_{reader_};
+    std::map<std::size_t, TracePlayer> players_;
     bool hasSamples_;
     SampleCursor cursor_;
     std::size_t entriesTaken_ = 0;
@@ -95,7 +109,14 @@ public:
     Result<CapturePtr> load(const CaptureEntry& /*entry*/, Progress& /*progress*/) override {
         return fail(Cause::NotFound, "A log of figures holds no map.");
     }
-    Result<std::vector<CaptureEntry>> entriesAfter(std::size_t /*number*/) override { return {}; }
+    Result<void> withEntries(const std::function<void(std::span<const CaptureEntry>)>& look) override {
+        look({});
+        return {};
+    }
+    Result<std::ptrdiff_t> copyInto(FileComposer& /*file*/, std::size_t /*recording*/, Contents /*contents*/,
+                                    Progress& /*progress*/) override {
+        return fail(Cause::NotFound, "a log of figures holds no map");
+    }
     bool isFinished() override { return true; }
     bool hasSamples() const override { return true; }
 
@@ -122,14 +143,27 @@ RecordingPtr recordingOf(std::vector<Sample> samples) {
     return std::make_shared<HeldSamples>(std::move(samples));
 }
 
-bool isOf(const CaptureEntry& entry, const Process& process) {
-    return entry.process.isSameAs(process) || entry.process == process;
+Result<CaptureEntry> entryNumbered(Recording& recording, std::size_t number) {
+    Result<CaptureEntry> result = fail(Cause::NotFound, fmt::format("The file has no capture {}.", number));
+    const auto find = [&](std::span<const CaptureEntry> entries) {
+        const auto found = std::ranges::lower_bound(entries, number, {}, &CaptureEntry::number);
+        if (found != entries.end() && found->number == number) {
+            result = *found;
+        }
+    };
+    return recording.withEntries(find).and_then([&] { return result; });
+}
+
+bool isOneProcess(const Process& one, const Process& other) {
+    const auto identity = [](const Process& p) { return std::tie(p.pid, p.startTime, p.os, p.bits, p.host, p.name); };
+    return one.isSameAs(other) || identity(one) == identity(other);
 }
 
 std::vector<CaptureEntry> historyOf(std::span<const CaptureEntry> entries, const CaptureEntry& chosen) {
     std::vector<CaptureEntry> history;
     std::ranges::copy_if(entries, std::back_inserter(history), [&](const CaptureEntry& entry) {
-        return entry.number <= chosen.number && isOf(entry, chosen.process);
+        return entry.number <= chosen.number && entry.recording == chosen.recording &&
+               isOneProcess(entry.process, chosen.process);
     });
     return history;
 }

@@ -12,7 +12,8 @@ struct SourceOptions {
     std::string process;
     /// Load all of a file's captures, unless "@N" picks one.
     bool wholeFile = false;
-    /// With `wholeFile`: of a recording, or of a file with more captures than this, still load only the last.
+    /// With `wholeFile`: of a recording, of a file that the window saved, or of one with more captures than this,
+    /// still load only the last.
     std::optional<std::size_t> mostLoaded;
     /// For another tool's dump or listing: the width and the exclusive end of the address space, in the place of
     /// what it states or implies.
@@ -22,6 +23,8 @@ struct SourceOptions {
     bool needsMap = true;
     /// Of a trace, also replay the calls up to the chosen capture.
     bool withTrace = false;
+    /// Unless "@N" picks one, choose the last capture that is part of a trace.
+    bool prefersTrace = false;
     /// Where pids and names are looked for.
     ProbePtr machine = thisMachine();
 };
@@ -43,6 +46,8 @@ struct OpenedSource {
     TracedMomentPtr traced;
     /// The place of chosen() in `entries`.
     std::size_t chosenEntry = 0;
+    /// "@N" picked it.
+    bool isPicked = false;
     /// Set if the file's writer has not closed it: a warning to that effect.
     std::string unfinished;
 

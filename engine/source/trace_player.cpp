@@ -12,16 +12,21 @@ constexpr std::size_t pastAllCaptures = std::numeric_limits<std::size_t>::max();
 
 } // namespace
 
+bool TracePlayer::isLast(const CaptureEntry& entry) const {
+    const auto next = std::ranges::upper_bound(reader_.entries(), entry.number, {}, &CaptureEntry::number);
+    return next == reader_.entries().end() || next->recording != recording_;
+}
+
 template <typename State>
 Result<void> TracePlayer::playTo(State& state, std::size_t captureNumber, Progress& progress) {
     if (state.cursor.isPast(captureNumber)) {
-        state = {};
+        state = State(recording_);
     }
     auto played = reader_.readEvents(
         state.cursor, captureNumber, [&state](const Event& event) { state.replay.apply(event); }, progress);
     // Or the next try would pass over the damage.
     if (!played && played.error().cause != Cause::Cancelled) {
-        state = {};
+        state = State(recording_);
     }
     return played;
 }
@@ -71,7 +76,7 @@ Result<std::vector<ExplainedFailure>> TracePlayer::failuresUpTo(const TracePtr& 
 
 Result<TracedMomentPtr> TracePlayer::momentAt(const CaptureEntry& entry, const CapturePtr& capture,
                                               Progress& progress) {
-    const auto trace = reader_.loadTrace();
+    const auto trace = reader_.loadTrace(loader_);
     if (!trace) {
         return fail(trace.error());
     }
@@ -80,8 +85,8 @@ Result<TracedMomentPtr> TracePlayer::momentAt(const CaptureEntry& entry, const C
         return fail(failures.error());
     }
     const TraceInfo& info = (*trace)->info;
-    const bool runsToTheEnd = info.exitStatus && !info.hasExitCapture && info.eventCount > 0 && reader_.finished() &&
-                              entry.number == reader_.entries().back().number;
+    const bool runsToTheEnd =
+        info.exitStatus && !info.hasExitCapture && info.eventCount > 0 && reader_.finished() && isLast(entry);
     const std::size_t upTo = runsToTheEnd ? pastAllCaptures : entry.number;
     return playTo(mappings_, upTo, progress).and_then([&] { return playTo(heap_, upTo, progress); }).map([&] {
         TracedMoment moment = momentOf(*trace, capture, mappings_.replay, heap_.replay, runsToTheEnd);
@@ -90,13 +95,12 @@ Result<TracedMomentPtr> TracePlayer::momentAt(const CaptureEntry& entry, const C
     });
 }
 
-Result<std::vector<Event>> TracePlayer::mappingCalls(std::optional<std::size_t> captureNumber,
-                                                     Progress& progress) const {
+Result<std::vector<Event>> TracePlayer::mappingCalls(const CaptureEntry& entry, Progress& progress) const {
     std::vector<Event> calls;
-    EventCursor cursor(Stream::Mappings);
+    EventCursor cursor(recording_, Stream::Mappings);
     return reader_
         .readEvents(
-            cursor, captureNumber.value_or(pastAllCaptures), [&](const Event& call) { calls.push_back(call); },
+            cursor, isLast(entry) ? pastAllCaptures : entry.number, [&](const Event& call) { calls.push_back(call); },
             progress)
         .map([&] { return std::move(calls); });
 }

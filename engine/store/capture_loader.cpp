@@ -63,12 +63,13 @@ private:
     std::string since(std::uint64_t version, const char* column) const { return version_ >= version ? column : "NULL"; }
 
     CaptureInfo readInfo() {
-        auto row = database_.prepare(fmt::format(
-            "SELECT process_id, keyframe, limits_id, data_bytes, system_commit_bytes, {}, {}, {}, {}, {}, command_line "
-            "FROM snapshots JOIN processes ON id = process_id "
-            "WHERE number = ?",
-            since(2, "thread_count"), since(2, "whole_resident_bytes"), since(2, "first_thread_id"),
-            since(2, "failed_request_bytes"), since(2, "failed_to_commit")));
+        auto row = database_.prepare(fmt::format("SELECT process_id, keyframe, limits_id, data_bytes, "
+                                                 "system_commit_bytes, {}, {}, {}, {}, {}, command_line, {} "
+                                                 "FROM snapshots JOIN processes ON id = process_id "
+                                                 "WHERE number = ?",
+                                                 since(2, "thread_count"), since(2, "whole_resident_bytes"),
+                                                 since(2, "first_thread_id"), since(2, "failed_request_bytes"),
+                                                 since(2, "failed_to_commit"), since(4, "program")));
         row.with(entry_.number).step();
         processId_ = row.next();
         keyframe_ = row.next();
@@ -82,6 +83,7 @@ private:
                          .failedRequest = row.nextOptional(),
                          .failedToCommit = row.next<bool>()};
         info.process.commandLine = row.nextText();
+        info.process.program = row.nextText();
         if (version_ >= 2) {
             auto ranges = database_.prepare("SELECT start, size FROM kernel_ranges WHERE number = ? ORDER BY start");
             for (ranges.with(entry_.number); ranges.step();) {

@@ -1,10 +1,12 @@
 #include "engine/store/capture_reader.h"
 
 #include "engine/store/capture_loader.h"
+#include "engine/store/file_composer.h"
 #include "engine/store/file_header.h"
 #include "engine/store/files.h"
 #include "engine/store/schema.h"
 #include "engine/store/streams.h"
+#include "engine/store/write_ahead_log.h"
 
 #include <fmt/core.h>
 #include <sqlite3.h>
@@ -42,23 +44,28 @@ CaptureEntry entryFrom(sql::Statement& row) {
              row.nextOptional<bool>()},
             requiredEnum<Detail>(row.nextText()),
             {row.next(), row.next(), row.nextOptional(), row.next(), row.next(), row.nextOptional(), row.nextOptional(),
-             row.nextOptional(), row.nextOptional(), row.nextOptional()}};
+             row.nextOptional(), row.nextOptional(), row.nextOptional()},
+            row.next()};
 }
 
 } // namespace
 
 CaptureReader::CaptureReader(sql::Database database, std::string name)
     : database_(std::move(database)), name_(std::move(name)) {
-    // A file could define a view, of any cost, under the name of a table.
-    sqlite3_db_config(database_.handle(), SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
-    sqlite3_db_config(database_.handle(), SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
-    sqlite3_drop_modules(database_.handle(), nullptr);
-
-    database_.execute("PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON");
-
+    database_.distrust();
     readNewEntries();
-    hasSamples_ = versionOf(database_) >= 2 && database_.prepare("SELECT 1 FROM samples LIMIT 1").step();
-    hasTrace_ = versionOf(database_) >= 3 && database_.prepare("SELECT 1 FROM trace").step();
+    const std::uint64_t version = versionOf(database_);
+    hasSamples_ = version >= 2 && database_.prepare("SELECT 1 FROM samples LIMIT 1").step();
+    holdsCommandLines_ = database_.prepare("SELECT 1 FROM processes WHERE command_line <> ''").step();
+    if (version >= 3) {
+        for (auto row = database_.prepare(fmt::format("SELECT {} FROM trace", recordingColumn(database_)));
+             row.step();) {
+            traces_.insert(row.next());
+        }
+    }
+    if (version >= 4) {
+        readListed();
+    }
     if (entries_.empty() && !hasSamples_) {
         throw Damage(finished_ ? "it holds no capture"
                                : "it holds no capture, and if it is a copy of a recording, its -wal file is missing");
@@ -69,13 +76,24 @@ void CaptureReader::readNewEntries() {
     // First, so that if it is set, nothing was written after the rows below.
     auto file = database_.prepare("SELECT finished FROM file");
     finished_ = file.step() && file.next() != 0;
-    auto rows = database_.prepare(
+    auto rows = database_.prepare(fmt::format(
         "SELECT number, title, time, os, host, pid, start_time, bits, name, user, large_address_aware, detail, "
         "region_count, module_count, mapping_count, used_bytes, committed_bytes, resident_bytes, free_bytes, "
-        "unusable_bytes, largest_free_bytes, largest_usable_bytes FROM snapshots "
-        "JOIN processes ON processes.id = process_id WHERE number > ? ORDER BY number");
+        "unusable_bytes, largest_free_bytes, largest_usable_bytes, {} FROM snapshots "
+        "JOIN processes ON processes.id = process_id WHERE number > ? ORDER BY number",
+        recordingColumn(database_)));
     for (rows.with(entries_.empty() ? 0 : entries_.back().number); rows.step();) {
         entries_.push_back(entryFrom(rows));
+    }
+}
+
+void CaptureReader::readListed() {
+    for (auto row = database_.prepare("SELECT number, is_pinned, side FROM listed ORDER BY position"); row.step();) {
+        const ListedCapture capture{row.next(), row.next() != 0, row.nextOptional()};
+        if (!std::ranges::binary_search(entries_, capture.number, {}, &CaptureEntry::number)) {
+            throw Damage(fmt::format("it lists a capture {} that it does not hold", capture.number));
+        }
+        listed_.push_back(capture);
     }
 }
 
@@ -104,18 +122,7 @@ Result<CaptureReader> CaptureReader::open(const std::filesystem::path& path) {
         return readRest(*stream, {}, name).and_then([&](const std::string& bytes) { return fromBytes(bytes, name); });
     }
     return checkFileHeader(name, readUpTo(*stream, fileHeaderSize), size).and_then([&] {
-        return guarded(name, [&]() -> Result<CaptureReader> {
-            const std::string absolute = toUtf8(std::filesystem::absolute(path, error));
-            try {
-                return CaptureReader({absolute, sql::Database::Mode::ReadOnly}, name);
-            } catch (const sql::Failure& failure) {
-                // A recording in a folder that is not ours. A writer would have made the files that SQLite wants.
-                if (failure.code() != SQLITE_READONLY && failure.code() != SQLITE_CANTOPEN) {
-                    throw;
-                }
-            }
-            return CaptureReader({absolute, sql::Database::Mode::Abandoned}, name);
-        });
+        return guarded(name, [&]() -> Result<CaptureReader> { return CaptureReader(openWithOwnLog(path), name); });
     });
 }
 
@@ -144,8 +151,13 @@ Result<CapturePtr> CaptureReader::load(const CaptureEntry& entry, Progress& prog
     return guarded(name_, [&] { return loadCapture(database_, entry, progress); });
 }
 
-Result<TracePtr> CaptureReader::loadTrace() {
-    return guarded(name_, [this] { return Result<TracePtr>(traceLoader_.load(database_)); });
+Result<std::ptrdiff_t> CaptureReader::copyInto(FileComposer& file, std::size_t recording, Contents contents,
+                                               Progress& progress) const {
+    return file.addRecording(database_, recording, contents, progress);
+}
+
+Result<TracePtr> CaptureReader::loadTrace(TraceLoader& loader) const {
+    return guarded(name_, [&] { return Result<TracePtr>(loader.load(database_)); });
 }
 
 Result<void> CaptureReader::readEvents(EventCursor& cursor, std::size_t captureNumber, const EventTaker& take,

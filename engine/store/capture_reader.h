@@ -1,14 +1,19 @@
 #pragma once
 
 #include "engine/analysis/summary.h"
+#include "engine/model/contents.h"
 #include "engine/model/progress.h"
 #include "engine/model/result.h"
+#include "engine/store/listed_capture.h"
 #include "engine/store/sample_tables.h"
 #include "engine/store/trace_loader.h"
 
 #include <filesystem>
+#include <set>
 
 namespace fragscope {
+
+class FileComposer;
 
 /// An open .fragscope file. It is only read, and nothing in it is trusted or run.
 class CaptureReader {
@@ -21,6 +26,10 @@ public:
     /// False if its writer never closed it, so that captures may be missing from the end.
     bool finished() const { return finished_; }
 
+    /// The window's list, if the window saved the file. Each is one of entries().
+    const std::vector<ListedCapture>& listed() const { return listed_; }
+    bool holdsCommandLines() const { return holdsCommandLines_; }
+
     bool hasSamples() const { return hasSamples_; }
     /// Adds what has been written since.
     Result<void> catchUp();
@@ -30,9 +39,13 @@ public:
     /// `entry` is one of entries().
     Result<CapturePtr> load(const CaptureEntry& entry, Progress& progress) const;
 
-    bool hasTrace() const { return hasTrace_; }
-    /// As it stands in the file now. There must be one.
-    Result<TracePtr> loadTrace();
+    /// As FileComposer::addRecording().
+    Result<std::ptrdiff_t> copyInto(FileComposer& file, std::size_t recording, Contents contents,
+                                    Progress& progress) const;
+
+    bool isTrace(std::size_t recording) const { return traces_.contains(recording); }
+    /// As it stands in the file now.
+    Result<TracePtr> loadTrace(TraceLoader& loader) const;
     /// Hands over the events that follow the cursor, up to that capture.
     Result<void> readEvents(EventCursor& cursor, std::size_t captureNumber, const EventTaker& take,
                             Progress& progress) const;
@@ -41,14 +54,16 @@ private:
     CaptureReader(sql::Database database, std::string name);
 
     void readNewEntries();
+    void readListed();
 
     sql::Database database_;
     std::string name_;
     std::vector<CaptureEntry> entries_;
     bool finished_ = false;
     bool hasSamples_ = false;
-    bool hasTrace_ = false;
-    TraceLoader traceLoader_;
+    bool holdsCommandLines_ = false;
+    std::vector<ListedCapture> listed_;
+    std::set<std::size_t> traces_;
 };
 
 } // namespace fragscope

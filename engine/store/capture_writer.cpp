@@ -23,15 +23,11 @@ std::int64_t stored(std::uint64_t value) {
 
 class CaptureWriter::Tables {
 public:
-    explicit Tables(const sql::Database& database)
-        : database_(database), regions_(database, "regions"), modules_(database, "modules"),
-          insertString_(database.prepareInsert("strings", 2)), insertSnapshot_(database.prepareInsert("snapshots", 24)),
-          insertCounters_(database.prepareInsert("counters", 2 + enumCount<Counter>)) {}
+    explicit Tables(sql::Database& database) : database_(database) {}
 
-    void append(const TitledCapture& titled) {
+    void append(const TitledCapture& titled, std::size_t number, Contents contents, std::size_t recording) {
         const Capture& capture = *titled.capture;
-        const std::size_t number = ++captureCount_;
-        History& history = historyOf(capture.process());
+        History& history = historyOf(capture.process(), contents);
         if (history.captureCount++ % capturesPerKeyframe == 0) {
             history.keyframe = number;
             history.regions.clear();
@@ -44,9 +40,9 @@ public:
             history.limits = capture.limits();
             history.limitsId = writeLimits(capture.limits());
         }
-        writeSnapshot(entryFor(titled, number), capture.info(), history);
-        regions_.write(history.processId, number, regionRows(capture), history.regions);
-        modules_.write(history.processId, number, moduleRows(capture), history.modules);
+        writeSnapshot(entryFor(titled, number), capture.info(), history, recording);
+        RegionRuns(database_, "regions").write(history.processId, number, regionRows(capture), history.regions);
+        ModuleRuns(database_, "modules").write(history.processId, number, moduleRows(capture), history.modules);
         writeCounters(number, capture);
         if (capture.pages()) {
             writePages(number, *capture.pages());
@@ -55,6 +51,18 @@ public:
 
     void forgetUnless(const std::function<bool(const Process&)>& isStillThere) {
         std::erase_if(histories_, [&](const History& history) { return !isStillThere(history.process); });
+    }
+
+    std::int64_t idOf(std::string_view text) {
+        if (text.empty()) {
+            return 0;
+        }
+        const auto [entry, isNew] = stringIds_.try_emplace(std::string(text), stringCount_ + 1);
+        if (isNew) {
+            ++stringCount_;
+            database_.inserter("strings", 2).with(entry->second, text).step();
+        }
+        return entry->second;
     }
 
 private:
@@ -70,44 +78,48 @@ private:
         ModuleRuns::OpenRuns modules;
     };
 
-    History& historyOf(const Process& process) {
+    History& historyOf(Process process, Contents contents) {
+        if (contents == Contents::LeftOut) {
+            process.commandLine.clear();
+        }
         if (const auto known = std::ranges::find(histories_, process, &History::process); known != histories_.end()) {
             return *known;
         }
-        database_.prepareInsert("processes", 10)
+        database_.inserter("processes", 11)
             .with(std::nullopt, nameOf(process.os), process.host, process.pid, process.startTime, process.bits,
-                  process.name, process.user, process.commandLine, process.largeAddressAware)
+                  process.name, process.user, process.commandLine, process.largeAddressAware, process.program)
             .step();
-        return histories_.emplace_back(History{process, database_.lastRowId()});
+        return histories_.emplace_back(History{std::move(process), database_.lastRowId()});
     }
 
     std::int64_t writeLimits(const Limits& limits) {
-        database_.prepareInsert("limits", 13)
+        database_.inserter("limits", 13)
             .with(std::nullopt, limits.floor, limits.ceiling, limits.pageSize, limits.granularity, limits.stackGuardGap,
                   limits.addressSpace, limits.data, limits.stack, limits.mappingCount, limits.commit,
                   limits.commitPerRequest, limits.hugePages ? std::optional(nameOf(*limits.hugePages)) : std::nullopt)
             .step();
         const std::int64_t id = database_.lastRowId();
         for (const Range window : limits.searchWindows) {
-            database_.prepareInsert("search_windows", 3).with(id, window.start, window.size()).step();
+            database_.inserter("search_windows", 3).with(id, window.start, window.size()).step();
         }
         return id;
     }
 
-    void writeSnapshot(const CaptureEntry& entry, const CaptureInfo& info, const History& history) {
+    void writeSnapshot(const CaptureEntry& entry, const CaptureInfo& info, const History& history,
+                       std::size_t recording) {
         const Figures& figures = entry.figures;
-        insertSnapshot_
+        database_.inserter("snapshots", 25)
             .with(entry.number, history.processId, history.limitsId, history.keyframe, entry.title, entry.time,
                   nameOf(entry.detail), info.usage.data, info.usage.commit, figures.regionCount, figures.moduleCount,
                   figures.mappingCount, figures.used, figures.committed, figures.resident, figures.free,
                   figures.unusable, figures.largestFree, figures.largestUsable, info.usage.threadCount,
-                  info.firstThreadId, info.failedRequest, info.usage.resident, info.failedToCommit)
+                  info.firstThreadId, info.failedRequest, info.usage.resident, info.failedToCommit, recording)
             .step();
         for (const Range range : info.kernelRanges) {
-            database_.prepareInsert("kernel_ranges", 3).with(entry.number, range.start, range.size()).step();
+            database_.inserter("kernel_ranges", 3).with(entry.number, range.start, range.size()).step();
         }
         for (std::size_t i = 0; i < info.warnings.size(); ++i) {
-            database_.prepareInsert("warnings", 3).with(entry.number, i, idOf(info.warnings[i])).step();
+            database_.inserter("warnings", 3).with(entry.number, i, idOf(info.warnings[i])).step();
         }
     }
 
@@ -153,19 +165,20 @@ private:
     }
 
     void writeCounters(std::size_t number, const Capture& capture) {
+        sql::Statement& insert = database_.inserter("counters", 2 + enumCount<Counter>);
         for (std::size_t i = 0; i < capture.regions().size(); ++i) {
             if (const Counters counters = capture.counters(i); counters.anyKnown()) {
-                insertCounters_.with(number, capture.regions()[i].range.start);
+                insert.with(number, capture.regions()[i].range.start);
                 for (const Counter counter : allOf<Counter>()) {
-                    insertCounters_.bind(counters[counter]);
+                    insert.bind(counters[counter]);
                 }
-                insertCounters_.step();
+                insert.step();
             }
         }
     }
 
     void writePages(std::size_t number, const PageSet& pages) const {
-        auto insert = database_.prepareInsert("pages", 4);
+        sql::Statement& insert = database_.inserter("pages", 4);
         for (const auto& [range, state] : pages.runs()) {
             using namespace page_flags;
             const std::int64_t flags = (state.resident ? resident : 0) | (state.swapped ? swapped : 0) |
@@ -192,38 +205,24 @@ private:
             .second;
     }
 
-    std::int64_t idOf(std::string_view text) {
-        if (text.empty()) {
-            return 0;
-        }
-        const auto [entry, isNew] = stringIds_.try_emplace(std::string(text), stringCount_ + 1);
-        if (isNew) {
-            ++stringCount_;
-            insertString_.with(entry->second, text).step();
-        }
-        return entry->second;
-    }
-
-    const sql::Database& database_;
-    RegionRuns regions_;
-    ModuleRuns modules_;
-    sql::Statement insertString_;
-    sql::Statement insertSnapshot_;
-    sql::Statement insertCounters_;
+    sql::Database& database_;
     std::vector<History> histories_;
     std::unordered_map<std::string, std::int64_t> stringIds_;
     std::unordered_map<const char*, std::int64_t> nameIds_;
     std::vector<std::pair<Protection, std::int64_t>> protectionIds_;
     std::int64_t stringCount_ = 0;
-    std::size_t captureCount_ = 0;
 };
 
-CaptureWriter::CaptureWriter(const sql::Database& database) : tables_(std::make_unique<Tables>(database)) {}
+CaptureWriter::CaptureWriter(sql::Database& database) : tables_(std::make_unique<Tables>(database)) {}
 
 CaptureWriter::~CaptureWriter() = default;
 
-void CaptureWriter::append(const TitledCapture& titled) {
-    tables_->append(titled);
+void CaptureWriter::append(const TitledCapture& titled, std::size_t number, Contents contents, std::size_t recording) {
+    tables_->append(titled, number, contents, recording);
+}
+
+std::int64_t CaptureWriter::idOf(std::string_view text) {
+    return tables_->idOf(text);
 }
 
 void CaptureWriter::forgetUnless(const std::function<bool(const Process&)>& isStillThere) {

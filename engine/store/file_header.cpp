@@ -29,6 +29,10 @@ bool startsAsDatabase(std::string_view header) {
     return !header.empty() && sqliteMagic.starts_with(header.substr(0, sqliteMagic.size()));
 }
 
+bool startsAsCaptureFile(std::string_view header) {
+    return header.size() >= fileHeaderSize && startsAsDatabase(header) && bigEndian(header, 68, 4) == applicationId;
+}
+
 Result<void> checkFileHeader(std::string_view name, std::string_view header, Bytes fileSize) {
     const auto refuse = [name](std::string_view why, std::string advice = {}) {
         return fail(Cause::BadInput, fmt::format("{} {}.", name, why), std::move(advice));
@@ -43,7 +47,7 @@ Result<void> checkFileHeader(std::string_view name, std::string_view header, Byt
     if (header.size() < fileHeaderSize) {
         return refuse("is cut short inside its header", copyAgain);
     }
-    if (bigEndian(header, 68, 4) != applicationId) {
+    if (!startsAsCaptureFile(header)) {
         return refuse("is another program's SQLite database, not a fragscope capture file");
     }
     if (const std::uint32_t version = bigEndian(header, 60, 4); version > formatVersion) {

@@ -1,117 +1,117 @@
 #include "engine/store/recording_writer.h"
 
+#include "engine/model/units.h"
 #include "engine/store/capture_writer.h"
 #include "engine/store/files.h"
 #include "engine/store/sample_tables.h"
 #include "engine/store/schema.h"
 #include "engine/store/trace_writer.h"
+#include "engine/store/write_ahead_log.h"
 
 #include <fmt/core.h>
-
-#include <chrono>
 
 namespace fragscope {
 namespace {
 
-namespace fs = std::filesystem;
-using Clock = std::chrono::steady_clock;
-
-/// A copy of the file without its log is at most this far behind, and so is the disk after a power cut.
-constexpr std::chrono::seconds checkpointInterval(5);
-
-tl::unexpected<Error> failAsMoved(const fs::path& path) {
+tl::unexpected<Error> failAsMoved(const OutputFile& output) {
     return fail(Cause::System,
-                fmt::format("{} was replaced, moved or removed while it was being recorded.", toUtf8(path)));
+                fmt::format("{} was replaced, moved or removed while it was being recorded.", output.name()));
 }
 
 } // namespace
 
 struct RecordingWriter::Open {
-    sql::Database database;
+    LogKeeper log;
+    sql::Database database = sql::Database::inMemory();
     CaptureWriter captures{database};
     SampleWriter samples{database};
-    /// Long ago, so that the first capture reaches the file itself at once.
-    Clock::time_point lastCheckpoint;
 };
 
-RecordingWriter::RecordingWriter(fs::path path, Bytes pageSize) : path_(std::move(path)), pageSize_(pageSize) {}
+RecordingWriter::RecordingWriter(OutputFile output, Contents contents, Bytes pageSize)
+    : output_(std::move(output)), contents_(contents), pageSize_(pageSize) {}
 
 RecordingWriter::~RecordingWriter() = default;
 
-Result<void> RecordingWriter::create() {
-    const auto created = replaceFile(path_, [this](const fs::path& temporary) -> Result<void> {
-        try {
-            const sql::Database database(toUtf8(temporary), sql::Database::Mode::Create);
-            database.execute(fmt::format("PRAGMA page_size = {}; PRAGMA journal_mode = OFF; BEGIN", pageSize_));
-            createSchema(database);
-            database.execute("COMMIT");
-            return {};
-        } catch (const sql::Failure& failure) {
-            return fail(Cause::System, failure.what());
-        }
-    });
-    return created.map([this] {
-        path_ = fs::canonical(path_);
-        removeLogOf(path_);
-        // NOLINTNEXTLINE(modernize-make-unique): an aggregate whose member cannot be moved.
-        open_.reset(new Open{{toUtf8(path_), sql::Database::Mode::Create}});
-        open_->database.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
-    });
-}
-
 Result<void> RecordingWriter::append(const Sample& sample, std::span<const TitledCapture> captures,
                                      TraceWriter* trace) {
-    return commit([&] {
+    const auto write = [&] {
         if (trace) {
             trace->flush(open_->database, captureCount_ + 1);
         }
-        for (const TitledCapture& capture : captures) {
-            open_->captures.append(capture);
+        for (std::size_t number = captureCount_; const TitledCapture& capture : captures) {
+            open_->captures.append(capture, ++number, contents_, soleRecording);
         }
-        captureCount_ += captures.size();
         open_->captures.forgetUnless([&](const Process& process) { return sample.find(keyOf(process)) != nullptr; });
         open_->samples.append(sample);
-    });
+    };
+    return commit(write, captures.size(), trace == nullptr || !captures.empty() || !output_.isOccupied());
 }
 
 Result<void> RecordingWriter::append(TraceWriter& trace) {
-    return commit([&] { trace.flush(open_->database, captureCount_ + 1); });
+    return commit([&] { trace.flush(open_->database, captureCount_ + 1); }, 0, false);
 }
 
-Result<void> RecordingWriter::commit(const std::function<void()>& write) {
+Result<void> RecordingWriter::commit(const std::function<void()>& write, std::size_t captureCount, bool isARound) {
     try {
-        if (const auto created = open_ ? Result<void>() : create(); !created) {
-            return created;
+        if (const auto started = open_ ? Result<void>() : startDraft(); !started) {
+            return started;
         }
         if (open_->database.hasMoved()) {
-            return failAsMoved(path_);
+            return failAsMoved(output_);
         }
         open_->database.execute("BEGIN");
         write();
+        open_->log.stamp(open_->database);
         open_->database.execute("COMMIT");
-        if (Clock::now() - open_->lastCheckpoint >= checkpointInterval) {
-            open_->lastCheckpoint = Clock::now();
-            open_->database.execute("PRAGMA wal_checkpoint(PASSIVE)");
+        captureCount_ += captureCount;
+        if (isPublished_) {
+            open_->log.checkpointIfDue(open_->database);
         }
-        return {};
-    } catch (const sql::Failure& failure) {
-        return fail(inContext(failure.what()));
+        return !isPublished_ && isARound ? publish() : Result<void>();
+    } catch (const sql::Failure& cause) {
+        return fail(failure(cause.what()));
     }
+}
+
+Result<void> RecordingWriter::startDraft() {
+    return output_.startDraft().map([this](const std::filesystem::path& draft) {
+        open_ = std::make_unique<Open>();
+        open_->database = {toUtf8(draft), sql::Database::Mode::Create};
+        // No journal: a draft that fails half way is thrown away whole.
+        open_->database.execute(fmt::format("PRAGMA page_size = {}; PRAGMA journal_mode = OFF; BEGIN", pageSize_));
+        createSchema(open_->database);
+        open_->database.execute("COMMIT");
+    });
+}
+
+// SQLite names the log after the path that it opened, so the draft is closed and the file opened.
+Result<void> RecordingWriter::publish() {
+    // First, or a quick reader would take it for a file that never changes.
+    open_->database.execute("PRAGMA journal_mode = WAL");
+    open_->database = sql::Database::inMemory();
+    return output_.publish().map([this] {
+        isPublished_ = true;
+        open_->database = {toUtf8(output_.path()), sql::Database::Mode::Create};
+        open_->database.execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+        open_->log.attach(open_->database);
+    });
 }
 
 Result<void> RecordingWriter::finish() {
     const std::unique_ptr<Open> open = std::move(open_);
-    if (!open) {
+    if (!open || !isPublished_) {
         return {};
     }
     if (open->database.hasMoved()) {
-        return failAsMoved(path_);
+        return failAsMoved(output_);
     }
     try {
         open->database.rollBack();
-        open->database.execute("UPDATE file SET finished = 1; PRAGMA wal_checkpoint(TRUNCATE)");
-    } catch (const sql::Failure& failure) {
-        return fail(inContext(failure.what()));
+        open->database.execute("BEGIN; UPDATE file SET finished = 1");
+        open->log.stamp(open->database);
+        open->database.execute("COMMIT; PRAGMA wal_checkpoint(TRUNCATE)");
+    } catch (const sql::Failure& cause) {
+        return fail(failure(cause.what()));
     }
     try {
         open->database.execute("PRAGMA journal_mode = DELETE");
@@ -121,18 +121,18 @@ Result<void> RecordingWriter::finish() {
 }
 
 Bytes RecordingWriter::size() const {
-    Bytes total = 0;
-    for (const fs::path& part : {path_, fs::path(path_) += "-wal"}) {
-        std::error_code missing;
-        const Bytes size = fs::file_size(part, missing);
-        total += missing ? 0 : size;
-    }
-    return total;
+    return sizeWithLog(output_.path());
 }
 
-Error RecordingWriter::inContext(std::string_view cause) const {
-    return {Cause::System, fmt::format("Cannot write to {}: {}.", toUtf8(path_), cause),
-            "What was recorded until now still opens; keep any -wal file beside it."};
+Error RecordingWriter::failure(std::string_view cause) const {
+    if (!isPublished_) {
+        Error error = output_.failure(Cause::System, cause);
+        error.advice = "Nothing was saved." + (error.advice.empty() ? "" : ' ' + error.advice);
+        return error;
+    }
+    return {Cause::System, fmt::format("Cannot write to {}: {}.", output_.name(), cause),
+            fmt::format("What was recorded until then{} still opens; keep any -wal file beside it.",
+                        captureCount_ == 0 ? "" : fmt::format(" ({})", formatCount(captureCount_, "capture")))};
 }
 
 } // namespace fragscope

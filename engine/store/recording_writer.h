@@ -1,48 +1,52 @@
 #pragma once
 
-#include "engine/model/result.h"
+#include "engine/model/contents.h"
 #include "engine/model/sample.h"
-
-#include <filesystem>
-#include <functional>
+#include "engine/store/output_file.h"
 
 namespace fragscope {
 
 class TraceWriter;
 
-/// A capture file that grows. Others can read it meanwhile, and whatever append() has accepted survives a kill or a
-/// full disk.
+/// A capture file that grows. It is a draft until it holds a first round, and only then takes the place of an old
+/// file. From there on others can read it, and whatever append() has accepted survives a kill or a full disk.
 class RecordingWriter {
 public:
-    /// An old file there is replaced at the first append(), once there is something to put in its place.
     /// Larger pages take fewer calls to write megabytes, and more room for each commit.
-    explicit RecordingWriter(std::filesystem::path path, Bytes pageSize = 4 * kibibyte);
+    RecordingWriter(OutputFile output, Contents contents, Bytes pageSize = 4 * kibibyte);
     RecordingWriter(const RecordingWriter&) = delete;
     RecordingWriter& operator=(const RecordingWriter&) = delete;
     ~RecordingWriter();
 
-    /// All or nothing. After a failure, only finish() may be called.
+    /// All or nothing. After a failure, only finish() may be called. A round of a trace counts as a first round only
+    /// if it has a capture, or if there is no old file.
     Result<void> append(const Sample& sample, std::span<const TitledCapture> captures = {},
                         TraceWriter* trace = nullptr);
     /// What the trace has gathered since it was last written.
     Result<void> append(TraceWriter& trace);
-    std::size_t captureCount() const { return captureCount_; }
     /// Marks it as whole, and makes it a single file again unless a reader prevents that.
     Result<void> finish();
 
+    const OutputFile& output() const { return output_; }
+    bool isPublished() const { return isPublished_; }
+    /// Those that were committed.
+    std::size_t captureCount() const { return captureCount_; }
     /// With its log.
     Bytes size() const;
 
 private:
     struct Open;
 
-    Result<void> create();
-    Result<void> commit(const std::function<void()>& write);
-    Error inContext(std::string_view cause) const;
+    Result<void> commit(const std::function<void()>& write, std::size_t captureCount, bool isARound);
+    Result<void> startDraft();
+    Result<void> publish();
+    Error failure(std::string_view cause) const;
 
-    std::filesystem::path path_;
+    OutputFile output_;
+    Contents contents_;
     Bytes pageSize_;
     std::unique_ptr<Open> open_;
+    bool isPublished_ = false;
     std::size_t captureCount_ = 0;
 };
 

@@ -23,9 +23,9 @@ public:
     /// The runs of one process that have not ended, by start.
     using OpenRuns = std::vector<Run>;
 
-    RunTable(const sql::Database& database, std::string_view table)
-        : insert_(database.prepareInsert(table, Width + 3)),
-          close_(database.prepare(fmt::format(
+    RunTable(sql::Database& database, std::string_view table)
+        : insert_(database.inserter(table, Width + 3)),
+          close_(database.reused(fmt::format(
               "UPDATE {} SET gone_at = ? WHERE process_id = ? AND first_capture = ? AND start = ?", table))) {}
 
     /// `rows` are by start. Afterwards `open` holds them.
@@ -56,8 +56,8 @@ public:
     }
 
 private:
-    sql::Statement insert_;
-    sql::Statement close_;
+    sql::Statement& insert_;
+    sql::Statement& close_;
 };
 
 } // namespace fragscope

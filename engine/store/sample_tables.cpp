@@ -1,5 +1,11 @@
 #include "engine/store/sample_tables.h"
 
+#include "engine/store/schema.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
 namespace fragscope {
 namespace {
 
@@ -21,14 +27,11 @@ Readings<Enum> readingsFrom(sql::Statement& row) {
 
 } // namespace
 
-SampleWriter::SampleWriter(const sql::Database& database)
-    : database_(database), insertSample_(database.prepareInsert("samples", 3 + enumCount<MachineGauge>)),
-      insertProcess_(database.prepareInsert("sampled_processes", 4)),
-      insertReadings_(database.prepareInsert("readings", 3 + enumCount<Gauge>)) {}
-
 void SampleWriter::append(const Sample& sample) {
-    bindAll(insertSample_.with(std::nullopt, sample.time, sample.host), sample.machine);
-    insertSample_.step();
+    sql::Statement& insert = database_.inserter("samples", 4 + enumCount<MachineGauge>);
+    bindAll(insert.with(std::nullopt, sample.time, sample.host), sample.machine);
+    insert.bind(soleRecording);
+    insert.step();
     const std::int64_t id = database_.lastRowId();
 
     std::map<ProcessKey, Written>& running = byHost_[sample.host];
@@ -42,7 +45,7 @@ void SampleWriter::append(const Sample& sample) {
     for (const auto& [key, readings] : sample.processes) {
         const auto [entry, isNew] = running.try_emplace(key);
         if (isNew) {
-            insertProcess_.with(std::nullopt, key.pid, key.startTime, key.name).step();
+            database_.inserter("sampled_processes", 4).with(std::nullopt, key.pid, key.startTime, key.name).step();
             entry->second.id = database_.lastRowId();
         }
         if (isNew || entry->second.readings != readings) {
@@ -53,16 +56,21 @@ void SampleWriter::append(const Sample& sample) {
 }
 
 void SampleWriter::writeRow(std::int64_t sample, const Written& process, bool running) {
-    bindAll(insertReadings_.with(sample, process.id, running), process.readings);
-    insertReadings_.step();
+    sql::Statement& insert = database_.inserter("readings", 3 + enumCount<Gauge>);
+    bindAll(insert.with(sample, process.id, running), process.readings);
+    insert.step();
 }
 
 bool SampleCursor::readMore(const sql::Database& database, std::size_t count, const std::function<void(Sample)>& take) {
-    auto samples = database.prepare("SELECT * FROM samples WHERE id > ? ORDER BY id LIMIT ?");
+    auto samples = database.prepare(
+        fmt::format("SELECT {}, * FROM samples WHERE id > ? ORDER BY id LIMIT ?", recordingColumn(database)));
     auto changes = database.prepare("SELECT pid, start_time, name, readings.* FROM readings "
                                     "JOIN sampled_processes ON id = process_id WHERE sample_id = ?");
     std::vector<Sample> batch;
     for (samples.with(lastRead_, count); samples.step();) {
+        if (const std::size_t recording = samples.next(); std::exchange(recording_, recording) != recording) {
+            byHost_.clear();
+        }
         lastRead_ = samples.next<std::int64_t>();
         // Braces evaluate in order, which is that of the columns.
         Sample& sample = batch.emplace_back(

@@ -13,7 +13,8 @@ namespace fragscope {
 
 class SampleWriter {
 public:
-    explicit SampleWriter(const sql::Database& database);
+    /// It keeps no statement, as a CaptureWriter does not.
+    explicit SampleWriter(sql::Database& database) : database_(database) {}
 
     void append(const Sample& sample);
 
@@ -25,10 +26,7 @@ private:
 
     void writeRow(std::int64_t sample, const Written& process, bool running);
 
-    const sql::Database& database_;
-    sql::Statement insertSample_;
-    sql::Statement insertProcess_;
-    sql::Statement insertReadings_;
+    sql::Database& database_;
     std::map<std::string, std::map<ProcessKey, Written>> byHost_;
 };
 
@@ -40,6 +38,7 @@ public:
 
 private:
     std::int64_t lastRead_ = 0;
+    std::size_t recording_ = 0;
     std::map<std::string, std::map<std::int64_t, ProcessSample>> byHost_;
 };
 

@@ -6,13 +6,19 @@ namespace fragscope {
 namespace {
 
 // Sizes stand in for end addresses, and offsets for allocation bases, because SQLite stores small integers in
-// fewer bytes. A column that ends in _id and names no table refers to strings, with 0 for none.
+// fewer bytes. A column that ends in _id and names no table refers to strings, with 0 for none. A file can hold several
+// recordings, numbered from 1 in the columns "recording"; 0 is for captures that were taken one by one.
+// recording_copy.cpp goes by the names of the columns, and lists the tables that a recording has.
 constexpr const char* tables = R"sql(
-CREATE TABLE file (written_by TEXT NOT NULL, finished INTEGER NOT NULL);
+-- The last three are the stamp that write_ahead_log.h describes.
+CREATE TABLE file (
+    written_by TEXT NOT NULL, finished INTEGER NOT NULL, log_key INTEGER, commits INTEGER, commits_before_log INTEGER);
+-- The captures that the window had in its list, in order. The side is 0 or 1 for those that it showed.
+CREATE TABLE listed (position INTEGER PRIMARY KEY, number INTEGER, is_pinned INTEGER, side INTEGER);
 CREATE TABLE strings (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
 CREATE TABLE processes (
     id INTEGER PRIMARY KEY, os TEXT NOT NULL, host TEXT NOT NULL, pid INTEGER, start_time INTEGER, bits INTEGER,
-    name TEXT NOT NULL, user TEXT NOT NULL, command_line TEXT NOT NULL, large_address_aware INTEGER);
+    name TEXT NOT NULL, user TEXT NOT NULL, command_line TEXT NOT NULL, large_address_aware INTEGER, program TEXT);
 CREATE TABLE limits (
     id INTEGER PRIMARY KEY, floor INTEGER NOT NULL, ceiling INTEGER NOT NULL, page_size INTEGER NOT NULL,
     granularity INTEGER NOT NULL, stack_guard_gap INTEGER NOT NULL, address_space INTEGER, data INTEGER,
@@ -25,7 +31,7 @@ CREATE TABLE snapshots (
     region_count INTEGER NOT NULL, module_count INTEGER NOT NULL, mapping_count INTEGER, used_bytes INTEGER NOT NULL,
     committed_bytes INTEGER NOT NULL, resident_bytes INTEGER, free_bytes INTEGER, unusable_bytes INTEGER,
     largest_free_bytes INTEGER, largest_usable_bytes INTEGER, thread_count INTEGER, first_thread_id INTEGER,
-    failed_request_bytes INTEGER, whole_resident_bytes INTEGER, failed_to_commit INTEGER);
+    failed_request_bytes INTEGER, whole_resident_bytes INTEGER, failed_to_commit INTEGER, recording INTEGER);
 CREATE TABLE kernel_ranges (number INTEGER, start INTEGER, size INTEGER, PRIMARY KEY (number, start)) WITHOUT ROWID;
 CREATE TABLE warnings (number INTEGER, position INTEGER, text_id INTEGER, PRIMARY KEY (number, position)) WITHOUT ROWID;
 
@@ -50,7 +56,7 @@ CREATE TABLE pages (
 
 CREATE TABLE samples (
     id INTEGER PRIMARY KEY, time INTEGER NOT NULL, host TEXT NOT NULL, total_bytes INTEGER, available_bytes INTEGER,
-    load_percent INTEGER, virtual_total_bytes INTEGER, virtual_available_bytes INTEGER);
+    load_percent INTEGER, virtual_total_bytes INTEGER, virtual_available_bytes INTEGER, recording INTEGER);
 CREATE TABLE sampled_processes (id INTEGER PRIMARY KEY, pid INTEGER, start_time INTEGER NOT NULL, name TEXT NOT NULL);
 -- A row holds until the process's next.
 CREATE TABLE readings (
@@ -58,20 +64,21 @@ CREATE TABLE readings (
     committed_bytes INTEGER, free_bytes INTEGER, largest_usable_bytes INTEGER, mapping_count INTEGER,
     PRIMARY KEY (sample_id, process_id)) WITHOUT ROWID;
 
--- One row in a trace, and none otherwise. Its revision rises with every change to the tables below.
+-- A row for each recording that is a trace. Its revision rises with every change to the tables below.
 CREATE TABLE trace (
     revision INTEGER, heap INTEGER, all_stacks INTEGER, low_frag INTEGER, program TEXT, event_count INTEGER,
-    lost INTEGER, failure_count INTEGER, exit_status INTEGER, has_exit_capture INTEGER);
-CREATE TABLE trace_notes (text TEXT);
-CREATE TABLE trace_heaps (handle INTEGER, mode TEXT, rounded INTEGER);
+    lost INTEGER, failure_count INTEGER, exit_status INTEGER, has_exit_capture INTEGER, recording INTEGER);
+CREATE TABLE trace_notes (text TEXT, recording INTEGER);
+CREATE TABLE trace_heaps (handle INTEGER, mode TEXT, rounded INTEGER, recording INTEGER);
 CREATE TABLE trace_failures (
     call TEXT, size INTEGER, reserve_only INTEGER, is_change INTEGER, window_start INTEGER, window_end INTEGER,
-    error TEXT, stack INTEGER, thread_id INTEGER, time INTEGER, count INTEGER, capture_number INTEGER);
+    error TEXT, stack INTEGER, thread_id INTEGER, time INTEGER, count INTEGER, capture_number INTEGER,
+    recording INTEGER);
 CREATE TABLE trace_frames (
     site INTEGER, depth INTEGER, function TEXT, module TEXT, file TEXT, line INTEGER, offset INTEGER,
-    PRIMARY KEY (site, depth)) WITHOUT ROWID;
+    recording INTEGER, PRIMARY KEY (recording, site, depth)) WITHOUT ROWID;
 -- Events and stacks, as trace_coding.h lays them out. The first capture that comes after them is next_capture.
-CREATE TABLE trace_chunks (id INTEGER PRIMARY KEY, stream TEXT, next_capture INTEGER, bytes BLOB);
+CREATE TABLE trace_chunks (id INTEGER PRIMARY KEY, recording INTEGER, stream TEXT, next_capture INTEGER, bytes BLOB);
 )sql";
 
 // For other SQLite programs. They match what "fragscope-cli query" offers, with memmap on the last capture.
@@ -126,12 +133,20 @@ void createSchema(const sql::Database& database) {
         fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};", applicationId, formatVersion));
     database.execute(tables);
     database.execute(views);
-    database.prepare("INSERT INTO file VALUES (?, 0)").with(FRAGSCOPE_VERSION).step();
+    database.prepare("INSERT INTO file VALUES (?, 0, 0, 0, 0)").with(FRAGSCOPE_VERSION).step();
 }
 
 std::uint64_t versionOf(const sql::Database& database) {
     auto row = database.prepare("PRAGMA user_version");
     return row.step() ? row.next() : 0;
+}
+
+std::string recordingColumn(const sql::Database& database) {
+    const std::uint64_t version = versionOf(database);
+    if (version >= 4) {
+        return "recording";
+    }
+    return version >= 2 ? "(EXISTS (SELECT 1 FROM samples))" : "(0 + 0)";
 }
 
 } // namespace fragscope

@@ -1,7 +1,7 @@
 #include "engine/store/sqlite.h"
 
 #include "engine/model/text.h"
-#include "engine/store/files.h"
+#include "engine/store/file_system.h"
 
 #include <fmt/core.h>
 #include <sqlite3.h>
@@ -25,13 +25,14 @@ std::string messageOf(sqlite3* database) {
     return code == SQLITE_FULL ? "the disk is full" : sqlite3_errmsg(database);
 }
 
-/// "immutable" would pass over a log.
-std::string uriOfAbandoned(const std::string& path) {
-    std::error_code absent;
-    const bool hasLog =
-        std::filesystem::exists(std::filesystem::weakly_canonical(pathFromUtf8(path), absent) += "-wal", absent);
+std::string nameToOpen(const std::string& path, Database::Mode mode) {
+    if (mode != Database::Mode::Abandoned && mode != Database::Mode::FileAlone) {
+        return path;
+    }
     return fmt::format("file:{}?{}", replaced(replaced(replaced(path, "%", "%25"), "?", "%3f"), "#", "%23"),
-                       hasLog ? fmt::format("vfs={}-none", sqlite3_vfs_find(nullptr)->zName) : "immutable=1");
+                       mode == Database::Mode::FileAlone
+                           ? "immutable=1"
+                           : fmt::format("vfs={}-none", sqlite3_vfs_find(nullptr)->zName));
 }
 
 } // namespace
@@ -62,6 +63,10 @@ void Statement::bind(std::string_view text) {
 void Statement::bind(Blob blob) {
     check(sqlite3_bind_blob64(handle(), ++parameter_, std::to_address(blob.bytes.begin()), blob.bytes.size(),
                               SQLITE_STATIC));
+}
+
+void Statement::bindColumn(const Statement& row, int column) {
+    check(sqlite3_bind_value(handle(), ++parameter_, sqlite3_column_value(row.handle(), column)));
 }
 
 void Statement::bindInteger(std::int64_t value) {
@@ -97,8 +102,9 @@ void Statement::check(int result) const {
 
 Database::Database(const std::string& path, Mode mode) : handle_(nullptr, sqlite3_close_v2) {
     const int access = mode == Mode::Create ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
-    const std::string name = mode == Mode::Abandoned ? uriOfAbandoned(path) : path;
-    const int naming = mode == Mode::Abandoned ? SQLITE_OPEN_URI : 0;
+    const std::string name = nameToOpen(path, mode);
+    const int naming = name == path ? 0 : SQLITE_OPEN_URI;
+    allowReplacingOpenDatabases();
     sqlite3* opened = nullptr;
     const int result = sqlite3_open_v2(name.c_str(), &opened, access | naming | SQLITE_OPEN_NOMUTEX, nullptr);
     handle_.reset(opened);
@@ -113,6 +119,14 @@ Database::Database(const std::string& path, Mode mode) : handle_(nullptr, sqlite
         execute("PRAGMA locking_mode = EXCLUSIVE");
         sqlite3_db_config(opened, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
     }
+}
+
+void Database::distrust() const {
+    // A file could define a view, of any cost, under the name of a table.
+    sqlite3_db_config(handle(), SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
+    sqlite3_db_config(handle(), SQLITE_DBCONFIG_DEFENSIVE, 1, nullptr);
+    sqlite3_drop_modules(handle(), nullptr);
+    execute("PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON");
 }
 
 bool Database::hasMoved() const {
@@ -148,6 +162,16 @@ Statement Database::prepareInsert(std::string_view table, std::size_t columns) c
         parameters += ",?";
     }
     return prepare(fmt::format("INSERT INTO {} VALUES ({})", table, parameters));
+}
+
+Statement& Database::reused(std::string_view statement) {
+    const auto known = reused_.find(statement);
+    return (known != reused_.end() ? known : reused_.emplace(statement, prepare(statement)).first)->second;
+}
+
+Statement& Database::inserter(std::string_view table, std::size_t columns) {
+    const auto known = reused_.find(table);
+    return (known != reused_.end() ? known : reused_.emplace(table, prepareInsert(table, columns)).first)->second;
 }
 
 std::int64_t Database::lastRowId() const {

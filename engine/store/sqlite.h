@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -70,6 +71,9 @@ public:
         return static_cast<Integer>(nextInteger().value_or(0));
     }
 
+    /// Binds the next parameter to a column of another statement's row, whatever its type.
+    void bindColumn(const Statement& row, int column);
+
     sqlite3_stmt* handle() const { return handle_.get(); }
 
 private:
@@ -86,13 +90,16 @@ private:
 /// For use by one thread at a time.
 class Database {
 public:
-    /// SQLite reads a file that has a log only by making files beside it. Abandoned makes none and takes no lock, so
-    /// it is for a file that nobody writes to.
-    enum class Mode : std::uint8_t { ReadOnly, Abandoned, Create };
+    /// SQLite reads a file that has a log only by making files beside it. The middle two make none and take no lock,
+    /// so they are for a file that nobody writes to: Abandoned reads its log too, and FileAlone passes over any log.
+    enum class Mode : std::uint8_t { ReadOnly, Abandoned, FileAlone, Create };
 
     /// `path` is UTF-8, and absolute so that SQLite cannot take it for a URI.
     Database(const std::string& path, Mode mode);
     static Database inMemory() { return {":memory:", Mode::Create}; }
+
+    /// For a file from anywhere: its views, virtual tables and schema functions will not run.
+    void distrust() const;
 
     void execute(const std::string& statements) const;
     /// Whether its path now leads to another file, or to none.
@@ -102,12 +109,16 @@ public:
     Statement prepare(std::string_view statement) const;
     /// An INSERT with a parameter for each of the table's `columns`.
     Statement prepareInsert(std::string_view table, std::size_t columns) const;
+    /// As those two, for a statement that is run often and to its end. It is kept as long as the connection.
+    Statement& reused(std::string_view statement);
+    Statement& inserter(std::string_view table, std::size_t columns);
     std::int64_t lastRowId() const;
 
     sqlite3* handle() const { return handle_.get(); }
 
 private:
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+    std::map<std::string, Statement, std::less<>> reused_;
 };
 
 } // namespace fragscope::sql

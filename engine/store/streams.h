@@ -10,7 +10,7 @@ namespace fragscope {
 
 Result<std::ifstream> openToRead(const std::filesystem::path& path);
 
-/// For replaceFile(): its error is a bare cause.
+/// For OutputFile::replace(): its error is a bare cause.
 Result<void> writeFile(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 
 /// Fewer bytes at the end of the stream.

@@ -1,6 +1,7 @@
 #include "engine/store/trace_loader.h"
 
 #include "engine/store/capture_loader.h"
+#include "engine/store/schema.h"
 
 namespace fragscope {
 namespace {
@@ -8,20 +9,28 @@ namespace {
 /// Far more than a trace keeps, and few enough to explain each.
 constexpr int mostFailures = 100;
 
+/// `statement` has "{}" for the condition that picks the recording.
+sql::Statement selectOf(const sql::Database& database, std::size_t recording, std::string_view statement) {
+    return database.prepare(
+        fmt::format(fmt::runtime(statement), fmt::format("{} = {}", recordingColumn(database), recording)));
+}
+
 bool nextFlag(sql::Statement& row) {
     return row.next() != 0;
 }
 
 // Braces evaluate in order, which is that of the columns.
-void readLists(const sql::Database& database, TraceInfo& info) {
-    for (auto row = database.prepare("SELECT text FROM trace_notes"); row.step();) {
+void readLists(const sql::Database& database, std::size_t recording, TraceInfo& info) {
+    for (auto row = selectOf(database, recording, "SELECT text FROM trace_notes WHERE {}"); row.step();) {
         info.notes.push_back(row.nextText());
     }
-    for (auto row = database.prepare("SELECT handle, mode, rounded FROM trace_heaps"); row.step();) {
+    for (auto row = selectOf(database, recording, "SELECT handle, mode, rounded FROM trace_heaps WHERE {}");
+         row.step();) {
         info.heaps.push_back({row.next(), requiredEnum<HeapMode>(row.nextText()), nextFlag(row)});
     }
-    auto row = database.prepare("SELECT call, size, reserve_only, is_change, window_start, window_end, error, stack, "
-                                "thread_id, time, count, capture_number FROM trace_failures LIMIT ?");
+    auto row = selectOf(database, recording,
+                        "SELECT call, size, reserve_only, is_change, window_start, window_end, error, stack, "
+                        "thread_id, time, count, capture_number FROM trace_failures WHERE {} LIMIT ?");
     for (row.with(mostFailures); row.step();) {
         info.failures.push_back({requiredEnum<Call>(row.nextText()),
                                  std::min(row.next(), highestCeiling),
@@ -37,10 +46,11 @@ void readLists(const sql::Database& database, TraceInfo& info) {
     }
 }
 
-Stacks readStacks(const sql::Database& database) {
+Stacks readStacks(const sql::Database& database, std::size_t recording) {
     Stacks stacks;
     auto row =
-        database.prepare("SELECT site, function, module, file, line, offset FROM trace_frames ORDER BY site, depth");
+        selectOf(database, recording,
+                 "SELECT site, function, module, file, line, offset FROM trace_frames WHERE {} ORDER BY site, depth");
     while (row.step()) {
         const std::uint64_t site = row.next();
         if (site == stacks.sites.size()) {
@@ -52,7 +62,7 @@ Stacks readStacks(const sql::Database& database) {
             {row.nextText(), row.nextText(), row.nextText(), row.next<std::uint32_t>(), row.next()});
     }
     StackCoder coder;
-    auto chunk = database.prepare("SELECT bytes FROM trace_chunks WHERE stream = ? ORDER BY id");
+    auto chunk = selectOf(database, recording, "SELECT bytes FROM trace_chunks WHERE {} AND stream = ? ORDER BY id");
     for (chunk.with(nameOf(Stream::Stacks)); chunk.step();) {
         coder.decode(chunk.nextText(), stacks);
     }
@@ -63,8 +73,9 @@ Stacks readStacks(const sql::Database& database) {
 
 TracePtr TraceLoader::load(const sql::Database& database) {
     // While this is on its row, the other tables are read as of the same commit.
-    auto row = database.prepare("SELECT revision, heap, all_stacks, low_frag, program, event_count, lost, "
-                                "failure_count, exit_status, has_exit_capture FROM trace");
+    auto row = selectOf(database, recording_,
+                        "SELECT revision, heap, all_stacks, low_frag, program, event_count, lost, "
+                        "failure_count, exit_status, has_exit_capture FROM trace WHERE {}");
     if (!row.step()) {
         throw Damage("its trace has gone");
     }
@@ -76,8 +87,8 @@ TracePtr TraceLoader::load(const sql::Database& database) {
                        row.next(),
                        row.nextOptional<int>(),
                        nextFlag(row)};
-        readLists(database, info);
-        trace_ = std::make_shared<const Trace>(Trace{std::move(info), readStacks(database)});
+        readLists(database, recording_, info);
+        trace_ = std::make_shared<const Trace>(Trace{std::move(info), readStacks(database, recording_)});
         revision_ = revision;
     }
     return trace_;
@@ -89,8 +100,9 @@ Result<void> EventCursor::readUpTo(const sql::Database& database, std::size_t ca
         std::string bytes;
         {
             // One at a time, since a long read would keep a writer from emptying its log.
-            auto chunk = database.prepare(
-                "SELECT id, next_capture, bytes FROM trace_chunks WHERE id > ? AND stream = ? ORDER BY id LIMIT 1");
+            auto chunk = selectOf(database, recording_,
+                                  "SELECT id, next_capture, bytes FROM trace_chunks WHERE {} AND id > ? AND stream = ? "
+                                  "ORDER BY id LIMIT 1");
             if (!chunk.with(lastChunk_, nameOf(stream_)).step()) {
                 return {};
             }

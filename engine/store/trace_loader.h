@@ -11,10 +11,13 @@ namespace fragscope {
 
 class TraceLoader {
 public:
+    explicit TraceLoader(std::size_t recording) : recording_(recording) {}
+
     /// The same as last time if the file's has not changed.
     TracePtr load(const sql::Database& database);
 
 private:
+    std::size_t recording_;
     TracePtr trace_;
     std::uint64_t revision_ = 0;
 };
@@ -22,7 +25,7 @@ private:
 /// A place in one stream of events.
 class EventCursor {
 public:
-    explicit EventCursor(Stream stream) : stream_(stream) {}
+    EventCursor(std::size_t recording, Stream stream) : recording_(recording), stream_(stream) {}
 
     /// If it is cancelled, it stops between two chunks and can go on from there.
     Result<void> readUpTo(const sql::Database& database, std::size_t captureNumber, const EventTaker& take,
@@ -31,6 +34,7 @@ public:
     bool isPast(std::size_t captureNumber) const { return nextCapture_ > captureNumber; }
 
 private:
+    std::size_t recording_;
     Stream stream_;
     std::int64_t lastChunk_ = 0;
     std::size_t nextCapture_ = 0;

@@ -4,7 +4,6 @@
 #include "engine/analysis/names.h"
 #include "engine/model/capture_builder.h"
 #include "engine/monitor/recorder.h"
-#include "engine/store/files.h"
 #include "engine/store/recording_writer.h"
 #include "engine/trace/trace_builder.h"
 
@@ -31,8 +30,9 @@ CapturePtr withRingLabelled(CapturePtr capture, Range ring) {
 
 class Tracer {
 public:
-    Tracer(const TracePlan& plan, HookedProcess& process)
-        : plan_(plan), process_(process), file_(plan.output, (plan.options.heap ? 32 : 4) * kibibyte) {
+    Tracer(const TracePlan& plan, HookedProcess& process, OutputFile output)
+        : plan_(plan), process_(process),
+          file_(std::move(output), plan.contents, (plan.options.heap ? 32 : 4) * kibibyte) {
         info().options = plan.options;
         if (!process.obstacle().empty()) {
             info().notes.push_back(process.obstacle() + " This is an ordinary recording, with no calls in it.");
@@ -40,7 +40,7 @@ public:
         }
     }
 
-    TraceInfo run(const Progress& stop) {
+    TraceOutcome run(const Progress& stop) {
         for (auto end = Clock::time_point::max(); !process_.exitStatus() && Clock::now() < end;) {
             passOnNotes();
             if (Clock::now() >= due_) {
@@ -54,14 +54,14 @@ public:
             end = stop.cancelled() ? std::min(end, Clock::now() + graceAfterStop) : end;
         }
         finish();
-        return info();
+        return {info(), file_.isPublished() ? file_.captureCount() : 0, loss_, file_.output().keptNote()};
     }
 
 private:
     TraceInfo& info() { return builder_.info(); }
 
     void take(const Record& record) {
-        if (isBroken_) {
+        if (loss_) {
             return;
         }
         if (Failure* const failure = builder_.take(record)) {
@@ -97,16 +97,18 @@ private:
     }
 
     void write(const std::function<Result<void>()>& append) {
-        if (isBroken_) {
+        if (loss_) {
             return;
         }
         info().lost = process_.lost();
         if (const auto written = append(); !written) {
-            isBroken_ = true;
+            loss_ = written.error();
             due_ = Clock::time_point::max();
             process_.letGo();
-            info().notes.push_back(written.error().text() + " The program went on untraced.");
-        } else if (!std::exchange(wasWritten_, true) && plan_.onFirstWrite) {
+            if (!process_.exitStatus()) {
+                info().notes.push_back(written.error().message + " The program went on untraced.");
+            }
+        } else if (file_.isPublished() && !std::exchange(wasWritten_, true) && plan_.onFirstWrite) {
             plan_.onFirstWrite();
         }
     }
@@ -128,8 +130,11 @@ private:
             return file_.captureCount() > 0 ? file_.append(builder_.writer())
                                             : file_.append(sampleMachine(), {}, &builder_.writer());
         });
-        if (const auto finished = file_.finish(); !finished && !isBroken_) {
-            info().notes.push_back(finished.error().text());
+        if (const auto finished = file_.finish(); !finished && !loss_) {
+            loss_ = finished.error();
+        }
+        if (!file_.isPublished() && !loss_) {
+            loss_ = file_.output().failure(Cause::TargetGone, "the program could not be captured even once");
         }
         passOnNotes();
     }
@@ -147,19 +152,23 @@ private:
     Clock::time_point due_ = Clock::now() + plan_.every;
     std::size_t notesPassed_ = 0;
     bool wasWritten_ = false;
-    bool isBroken_ = false;
+    std::optional<Error> loss_;
 };
 
 } // namespace
 
-Result<TraceInfo> trace(const TracePlan& plan, const Progress& stop) {
+Result<TraceOutcome> trace(const TracePlan& plan, const Progress& stop) {
     namespace option = hook::option;
     Launch launch = plan.launch;
     launch.options = option::mappings | (plan.options.heap ? option::heap : 0) |
                      (plan.options.allStacks ? option::allStacks : 0) | (plan.options.lowFrag ? option::lowFrag : 0);
-    return checkReplaceable(plan.output)
-        .and_then([&] { return HookedProcess::start(launch); })
-        .map([&](const std::unique_ptr<HookedProcess>& process) { return Tracer(plan, *process).run(stop); });
+    OutputRequest request = plan.output;
+    request.writing = Writing::Lasting;
+    return OutputFile::claim(std::move(request)).and_then([&](OutputFile&& output) {
+        return HookedProcess::start(launch).map([&](const std::unique_ptr<HookedProcess>& process) {
+            return Tracer(plan, *process, std::move(output)).run(stop);
+        });
+    });
 }
 
 } // namespace fragscope

@@ -3,8 +3,6 @@
 #include "engine/model/units.h"
 #include "engine/monitor/recorder.h"
 #include "engine/source/source.h"
-#include "engine/store/files.h"
-#include "engine/store/recording_writer.h"
 #include "tests/bench/benchmarks.h"
 #include "tests/support/captures.h"
 #include "tests/support/scratch.h"
@@ -69,7 +67,7 @@ void recordMany(benchmark::State& state) {
     const Scratch scratch;
     Changing process;
     Recorder recorder(thisMachine(), {.targets = {{process.target().pid()}}});
-    RecordingWriter writer(pathFromUtf8(scratch.path("file")));
+    RecordingWriter writer = recordingAt(scratch.path("file"));
     Progress progress;
     double residentEarly = 0;
     for (benchmark::IterationCount done = 0; state.KeepRunning(); ++done) {

@@ -174,9 +174,9 @@ TEST_F(Cli, RunningOutOfRoomLeavesTheOldFileWhole) {
     EXPECT_EQ(scratch.fileCount(), 1);
 }
 
-TEST_F(Cli, SavesThroughALinkAndKeepsTheFilesPermissions) {
+TEST_F(Cli, SavesThroughALinkIntoAPrivateFile) {
     namespace fs = std::filesystem;
-    fs::permissions(scratch.write("real", "old"), fs::perms::owner_read | fs::perms::owner_write);
+    scratch.write("real", "");
     fs::create_symlink("real", scratch.path("link"));
     cli({"capture", pid, "-o", scratch.path("link")});
     EXPECT_TRUE(fs::is_symlink(scratch.path("link")));

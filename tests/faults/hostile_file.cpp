@@ -13,6 +13,8 @@
 #include "engine/report/trace_report.h"
 #include "engine/report/writers.h"
 #include "engine/source/source.h"
+#include "engine/store/file_composer.h"
+#include "engine/store/schema.h"
 #include "render/labels.h"
 #include "render/shading.h"
 
@@ -46,7 +48,7 @@ void useCapture(const TitledCapture& titled, const CapturePtr& first) {
                                                                  : throw std::logic_error("the regions do not tile");
     }
     const Summary summary = summarize(*capture);
-    print(summaryReport(titled, 1));
+    print(summaryReport(titled));
     print(findingsReport(explain(*capture, summary), summary.figures));
     print({.tables = {regionTable(capture), allocationTable(capture), moduleTable(capture), factTable(*capture),
                       blockerTable(capture, rankBlockers(*capture))}});
@@ -80,9 +82,21 @@ Result<void> useTrace(const OpenedSource& source, Progress& progress) {
     if (const std::optional<HeapUse>& heap = source.traced->heap) {
         print(heapReport(source.traced, *heap));
     }
-    return source.recording->mappingCalls(std::nullopt, progress).map([&](std::vector<Event>&& calls) {
-        print({.tables = {callTable(source.traced, std::move(calls))}});
-    });
+    return source.recording->mappingCalls(source.entries[source.chosenEntry], progress)
+        .map([&](std::vector<Event>&& calls) { print({.tables = {callTable(source.traced, std::move(calls))}}); });
+}
+
+/// As the window does when it saves.
+Result<void> copy(const OpenedSource& source, Progress& progress) {
+    try {
+        auto database = sql::Database::inMemory();
+        createSchema(database);
+        FileComposer file(database);
+        return source.recording->copyInto(file, source.entries.back().recording, Contents::Included, progress)
+            .map([](auto) {});
+    } catch (const sql::Failure& failure) {
+        return fail(Cause::BadInput, std::string("it is damaged: ") + failure.what());
+    }
 }
 
 Result<void> use(const OpenedSource& source, Progress& progress) {
@@ -96,6 +110,7 @@ Result<void> use(const OpenedSource& source, Progress& progress) {
     const auto history = source.entries.empty() ? source.entries : historyOf(source.entries, source.entries.back());
     return findGrowth(history, [&](const CaptureEntry& entry) { return source.recording->load(entry, progress); })
         .and_then([&](const auto&) { return useSamples(*source.recording, progress); })
+        .and_then([&] { return source.entries.empty() ? Result<void>() : copy(source, progress); })
         .and_then([&] { return source.traced ? useTrace(source, progress) : Result<void>(); });
 }
 

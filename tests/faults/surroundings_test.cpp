@@ -1,4 +1,3 @@
-#include "engine/store/recording_writer.h"
 #include "tests/support/captures.h"
 #include "tests/support/cli.h"
 #include "tests/support/scratch.h"
@@ -73,7 +72,7 @@ TEST_F(Unprivileged, ReadsFromAReadOnlyFolderAndCannotHarmIt) {
 
 TEST_F(Unprivileged, ReadsAnUnclosedRecordingInAReadOnlyFolder) {
     const Scratch elsewhere;
-    RecordingWriter writer(elsewhere.path("live"));
+    RecordingWriter writer = recordingAt(elsewhere.path("live"));
     for (int i = 0; i < 3; ++i) {
         valueOf(writer.append({}, std::array{TitledCapture{manyRegions(10)}}));
     }
@@ -81,6 +80,9 @@ TEST_F(Unprivileged, ReadsAnUnclosedRecordingInAReadOnlyFolder) {
     fs::copy(elsewhere.path("live"), scratch.path("50% alone?"));
     fs::copy(elsewhere.path("live"), scratch.path("both #1"));
     fs::copy(elsewhere.path("live-wal"), scratch.path("both #1-wal"));
+    for (const char* const copy : {"50% alone?", "both #1", "both #1-wal"}) {
+        fs::permissions(scratch.path(copy), fs::perms::others_read, fs::perm_options::add);
+    }
     fs::permissions(scratch.path(), fs::perms::owner_write, fs::perm_options::remove);
     for (const auto& [name, count] : {std::pair("50% alone?", 1), {"both #1", 3}}) {
         const Outcome outcome = run(fmt::format("fragscope-cli summary --json '{}'", name));
@@ -137,8 +139,10 @@ TEST_F(OtherMounts, AFullDiskLeavesTheOldFileAndWhatWasRecorded) {
     const Outcome tracing = runProgram(
         withTmpfs("3m", R"(cd "$0"; printf '\n\n\n\n\n\n\n\n' | "$1" trace --heap -o t -- ')" FRAGSCOPE_TARGET_DIR
                         R"(/traced64' waits; echo "exit $?"; "$1" heap t)"));
-    EXPECT_THAT(tracing.err, testing::AllOf(HasSubstr("the disk is full"), HasSubstr("went on untraced")));
-    EXPECT_THAT(tracing.out, testing::AllOf(HasSubstr("round 0 8"), HasSubstr("exit 7"), HasSubstr("is live in")));
+    EXPECT_THAT(tracing.err, testing::AllOf(HasSubstr("the disk is full"), HasSubstr("went on untraced"),
+                                            HasSubstr("ended with status 7")));
+    EXPECT_THAT(tracing.err, testing::ContainsRegex(R"(until then \([0-9]+ captures?\) still opens)"));
+    EXPECT_THAT(tracing.out, testing::AllOf(HasSubstr("round 0 8"), HasSubstr("exit 2"), HasSubstr("is live in")));
 }
 
 } // namespace

@@ -134,8 +134,9 @@ TEST(Udp, BadAddressesSayWhy) {
 
 TEST(Collector, StopsAtTheLimitOfItsFileWhichIsThenWhole) {
     const Scratch scratch;
-    EXPECT_THAT(errorOf(Collector::open({"0", {}, scratch.path("no/file")})), HasSubstr("its folder does not exist"));
-    auto collector = valueOf(Collector::open({"0", {}, scratch.path("file"), kibibyte}));
+    EXPECT_THAT(errorOf(Collector::open({"0", {}, {{scratch.path("no/file")}}})),
+                HasSubstr("its folder does not exist"));
+    auto collector = valueOf(Collector::open({"0", {}, {{scratch.path("file")}}, kibibyte}));
     valueOf(valueOf(UdpSender::open(collector->receiver().address()))->send(sampleOf(2), false));
     EXPECT_THAT(errorOf(collector->collect(Duration(20'000))), HasSubstr("reached its limit of 1 KiB"));
     collector.reset();

@@ -1,5 +1,4 @@
 #include "engine/store/files.h"
-#include "engine/store/recording_writer.h"
 #include "tests/monitor/support.h"
 #include "tests/support/scratch.h"
 
@@ -14,7 +13,7 @@ using testing::HasSubstr;
 class Export : public testing::Test {
 protected:
     std::string exported(const std::vector<Sample>& samples, Words options = {}) const {
-        RecordingWriter writer(pathFromUtf8(file));
+        RecordingWriter writer = recordingAt(file);
         for (const Sample& sample : samples) {
             valueOf(writer.append(sample));
         }

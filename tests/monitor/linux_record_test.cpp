@@ -82,7 +82,8 @@ TEST_F(LinuxRecord, TooManyMappingsTakeACaptureWithPages) {
 TEST_F(LinuxRecord, AFileThatIsReplacedMeanwhileIsAnErrorAndTheNewOneIsLeftAlone) {
     ChildProcess recorder = startCli({"record", pid, "-o", file, "--every", "20ms"});
     awaitRounds(2);
-    EXPECT_EQ(cli({"capture", pid, "-o", file}).status, 0);
+    save(scratch.path("other"), {{manyRegions(3)}});
+    std::filesystem::rename(scratch.path("other"), file);
     const Outcome outcome = recorder.finish();
     EXPECT_EQ(outcome.status, 2);
     EXPECT_THAT(outcome.err, HasSubstr("was replaced"));

@@ -107,7 +107,7 @@ TEST_F(Record, AllProcessesComeAndGo) {
 }
 
 TEST_F(Record, MistakesAreErrorsAndLeaveAnOldFileAlone) {
-    scratch.write("recording.fragscope", "precious");
+    save(file, {{manyRegions(3), "precious"}});
     const Target target;
     const std::string pid = std::to_string(target.pid());
     EXPECT_THAT(complaint({"record", "-o", file}), HasSubstr("nothing to record"));
@@ -118,7 +118,7 @@ TEST_F(Record, MistakesAreErrorsAndLeaveAnOldFileAlone) {
     EXPECT_THAT(complaint({"record", "-o", file, "--", "no-such-program"}), HasSubstr("Cannot start"));
     EXPECT_THAT(complaint({"record", pid, "-o", file, "--metrics", scratch.path("no/file")}),
                 HasSubstr("folder does not exist"));
-    EXPECT_EQ(readFile(file), "precious");
+    EXPECT_EQ(loadAll(file).at(0).title, "precious");
 }
 
 TEST_F(Record, ARemoteProbeGivesWhatALocalOneDoes) {

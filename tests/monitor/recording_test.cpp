@@ -1,8 +1,6 @@
 #include "engine/analysis/history.h"
 #include "engine/monitor/metrics.h"
 #include "engine/monitor/recorder.h"
-#include "engine/store/files.h"
-#include "engine/store/recording_writer.h"
 #include "tests/monitor/support.h"
 #include "tests/support/layouts.h"
 #include "tests/support/property.h"
@@ -25,7 +23,7 @@ protected:
 
     Scratch scratch;
     std::string path = scratch.path("recording é");
-    RecordingWriter writer{pathFromUtf8(path)};
+    RecordingWriter writer = recordingAt(path);
     Progress progress;
 };
 
@@ -41,7 +39,7 @@ RC_GTEST_PROP(RecordedSamples, AreReadBackAsTheyWereWritten, ()) {
         }
     }
     const Scratch scratch;
-    RecordingWriter writer(pathFromUtf8(scratch.path("file")));
+    RecordingWriter writer = recordingAt(scratch.path("file"));
     for (const Sample& sample : samples) {
         valueOf(writer.append(sample));
     }
@@ -55,28 +53,31 @@ TEST_F(Recordings, CanBeReadAndFollowedWhileTheyGrow) {
     EXPECT_THAT(source.unfinished, HasSubstr("still being written"));
     append(2 * mebibyte);
     valueOf(source.recording->readSamples([](const Sample&) {}, progress));
-    const std::vector<CaptureEntry> added = valueOf(source.recording->entriesAfter(1));
-    ASSERT_EQ(added.size(), 1);
-    EXPECT_EQ(summarize(*valueOf(source.recording->load(added[0], progress))).figures.used, 2 * mebibyte);
+    const CaptureEntry added = valueOf(entryNumbered(*source.recording, 2));
+    EXPECT_EQ(summarize(*valueOf(source.recording->load(added, progress))).figures.used, 2 * mebibyte);
 
     valueOf(writer.finish());
-    EXPECT_TRUE(valueOf(source.recording->entriesAfter(2)).empty());
-    EXPECT_EQ(valueOf(source.recording->entriesAfter(1)).size(), 1) << "for an answer that was dropped";
+    EXPECT_FALSE(entryNumbered(*source.recording, 3));
     EXPECT_TRUE(source.recording->isFinished());
     // The reader kept it from becoming a single file, but the file alone is whole.
     EXPECT_EQ(json({"summary", "-"}, readFile(path)).at("capture_count"), 2);
 }
 
 TEST_F(Recordings, ReplaceAnOldFileOnlyAtTheFirstRoundAndEndAsOneFile) {
-    scratch.write("recording é", "precious");
-    scratch.write("recording é-wal", "stale");
-    valueOf(RecordingWriter(pathFromUtf8(path)).finish());
-    EXPECT_EQ(readFile(path), "precious");
-    append(mebibyte);
-    valueOf(writer.finish());
-    EXPECT_EQ(scratch.fileCount(), 1);
-    EXPECT_EQ(open().unfinished, "");
-    EXPECT_THAT(complaint({"capture", path, "-o", path}), HasSubstr("would lose the rest"));
+    const Scratch folder;
+    const std::string old = folder.path("old é");
+    save(old, {{manyRegions(3), "precious"}});
+    folder.write("old é-wal", "stale");
+    valueOf(recordingAt(old).finish());
+    EXPECT_EQ(loadAll(old).at(0).title, "precious");
+    {
+        RecordingWriter next = recordingAt(old);
+        valueOf(next.append({}, std::array{TitledCapture{manyRegions(3)}}));
+        valueOf(next.finish());
+    }
+    EXPECT_EQ(folder.fileCount(), 1);
+    EXPECT_EQ(valueOf(openSource(old, {}, progress)).unfinished, "");
+    EXPECT_THAT(complaint({"capture", old, "-o", old}), HasSubstr("would lose the rest"));
 }
 
 TEST_F(Recordings, OfFiguresAloneSayHowToUseThem) {

@@ -1,6 +1,6 @@
 #include "engine/store/capture_reader.h"
 #include "engine/store/files.h"
-#include "engine/store/save.h"
+#include "engine/store/output_file.h"
 #include "tests/support/generators.h"
 #include "tests/support/scratch.h"
 
@@ -83,21 +83,19 @@ RC_GTEST_PROP(DamagedFile, OpensWholeOrSaysSo, ()) {
 
 TEST_F(BadFile, AFailedSaveLeavesTheOldFileAndNothingElse) {
     const std::string before = readFile(path);
-    const auto result = replaceFile(path, [this](const std::filesystem::path& temporary) -> Result<void> {
-        scratch.write(toUtf8(temporary.filename()), "half");
-        return fail(Cause::System, "the disk is full");
-    });
+    const auto result = valueOf(OutputFile::claim({pathFromUtf8(path)}))
+                            .replace([this](const std::filesystem::path& temporary) -> Result<void> {
+                                scratch.write(toUtf8(temporary.filename()), "half");
+                                return fail(Cause::System, "the disk is full");
+                            });
     EXPECT_EQ(errorOf(result), "Cannot save " + path + ": the disk is full. The existing file is unchanged.");
     EXPECT_EQ(readFile(path), before);
     EXPECT_EQ(scratch.fileCount(), 1);
 }
 
 TEST_F(BadFile, SavingSaysWhatIsWrongWithThePlace) {
-    Progress progress;
-    const std::vector<TitledCapture> captures{{manyRegions(1)}};
-    EXPECT_THAT(errorOf(saveCaptures(scratch.path("no/file"), captures, progress)),
-                HasSubstr("its folder does not exist"));
-    EXPECT_THAT(errorOf(saveCaptures(scratch.path(), captures, progress)), HasSubstr("it is a folder"));
+    EXPECT_THAT(errorOf(OutputFile::claim({scratch.path("no/file")})), HasSubstr("its folder does not exist"));
+    EXPECT_THAT(errorOf(OutputFile::claim({scratch.path()})), HasSubstr("it is a folder"));
 }
 
 } // namespace

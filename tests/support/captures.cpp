@@ -2,8 +2,8 @@
 
 #include "engine/model/capture_builder.h"
 #include "engine/store/capture_reader.h"
+#include "engine/store/file_composer.h"
 #include "engine/store/files.h"
-#include "engine/store/save.h"
 
 #include <fmt/core.h>
 
@@ -128,8 +128,18 @@ std::string spellOut(const Capture& capture) {
 }
 
 void save(const std::string& path, const std::vector<TitledCapture>& captures) {
-    Progress progress;
-    valueOf(saveCaptures(pathFromUtf8(path), captures, progress));
+    OutputFile output = valueOf(OutputFile::claim({pathFromUtf8(path), "a test"}));
+    valueOf(composeFile(output, [&](FileComposer& file) {
+        for (const TitledCapture& capture : captures) {
+            file.add(capture, Contents::Included);
+        }
+        return Result<void>();
+    }));
+}
+
+RecordingWriter recordingAt(const std::string& path) {
+    return {valueOf(OutputFile::claim({pathFromUtf8(path), "a test", FileKind::Captures, Writing::Lasting})),
+            Contents::Included};
 }
 
 std::vector<TitledCapture> loadAll(const std::string& path) {

@@ -2,7 +2,7 @@
 
 #include "engine/import/linux_capture.h"
 #include "engine/model/capture.h"
-#include "engine/model/result.h"
+#include "engine/store/recording_writer.h"
 
 #include <iosfwd>
 #include <stdexcept>
@@ -52,7 +52,9 @@ bool tilesItsSpace(const Capture& capture);
 /// Every field of every region and module, with strings spelt out, for comparing captures.
 std::string spellOut(const Capture& capture);
 
+/// With their arguments.
 void save(const std::string& path, const std::vector<TitledCapture>& captures);
+RecordingWriter recordingAt(const std::string& path);
 std::vector<TitledCapture> loadAll(const std::string& path);
 
 } // namespace fragscope::test

@@ -78,10 +78,11 @@ TEST_P(TracedMappings, LeaveTheLastErrorAsItWouldBe) {
 
 TEST(TraceCommand, SaysWhatIsWrongAndKeepsTheOldFile) {
     const Scratch scratch;
-    const std::string old = scratch.write("old.fragscope", "earlier");
+    const std::string earlier = readFile(FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/3.fragscope");
+    const std::string old = scratch.write("old.fragscope", earlier);
     EXPECT_THAT(complaint({"trace", "-o", old}), HasSubstr("Give a command after --"));
     EXPECT_THAT(complaint({"trace", "-o", old, "--", "no-such-program"}), HasSubstr("no-such-program"));
-    EXPECT_EQ(readFile(old), "earlier");
+    EXPECT_EQ(readFile(old), earlier);
     EXPECT_THAT(
         complaint({"trace", "-o", scratch.path("missing/new.fragscope"), "--", targetPath("traced64"), "names"}),
         HasSubstr("missing"));

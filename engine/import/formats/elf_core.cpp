@@ -192,6 +192,7 @@ private:
             process.pid = note.u32(name - idsSize);
             process.name = note.text(name, nameSize);
             process.commandLine = trimmed(note.text(name + nameSize, argumentsSize));
+            process.program = process.commandLine.substr(0, process.commandLine.find(' '));
         }
     }
 

@@ -187,7 +187,9 @@ private:
         for (Lines lines(facts, import_.progress); const Line* const line = lines.next();) {
             readProcessFact(*line, listing.info);
         }
-        listing.info.process.commandLine = trimmed(replaced(textOf(Stream::LinuxCommandLine), {"\0", 1}, " "));
+        Process& process = listing.info.process;
+        process.commandLine = trimmed(replaced(textOf(Stream::LinuxCommandLine), {"\0", 1}, " "));
+        process.program = process.commandLine.substr(0, process.commandLine.find(' '));
         for (const MinidumpThread& thread : threads_) {
             // Breakpad rounds the stack pointer down, and so can land in the guard.
             listing.threads.push_back({.threadId = thread.id, .stackPointer = thread.stack.end - 1});

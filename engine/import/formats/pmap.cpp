@@ -147,7 +147,8 @@ std::optional<Process> parseTitle(const Line& line) {
     }
     return Process{.pid = leadingId(unprefixed(line.words[*at])),
                    .name = std::string(fileName(line.words[*at + 1], Os::Linux)),
-                   .commandLine = std::string(line.from(*at + 1))};
+                   .commandLine = std::string(line.from(*at + 1)),
+                   .program = std::string(line.words[*at + 1])};
 }
 
 void addRow(PmapRow row, const Line& line, LinuxListing& listing) {

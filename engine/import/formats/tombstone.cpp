@@ -86,6 +86,7 @@ private:
             info.failedRequest = failedRequestIn(line);
         } else if (line.has("Cmdline: ")) {
             info.process.commandLine = line.after("Cmdline: ");
+            info.process.program = info.process.commandLine.substr(0, info.process.commandLine.find(' '));
         } else if (line.has("Page size: ")) {
             listing_.setPageSize(leadingNumber(line.after("Page size: ")));
         } else {

@@ -22,7 +22,10 @@ constexpr std::size_t longestTaskName = 15;
 /// The kernel cuts a task's name short; the first argument usually has the rest.
 std::string fullName(const std::string& taskName, std::string_view arguments) {
     const std::string_view program = fileName(arguments.substr(0, arguments.find('\0')), Os::Linux);
-    return taskName.size() == longestTaskName && program.starts_with(taskName) ? std::string(program) : taskName;
+    // A program that sets its own title has all its arguments in the first, and they must stay out of the name.
+    return taskName.size() == longestTaskName && program.starts_with(taskName)
+               ? std::string(program.substr(0, program.find(' ', longestTaskName)))
+               : taskName;
 }
 
 // Looking a name up can mean loading libraries and asking a server, so each is asked for once.
@@ -95,7 +98,8 @@ Process describeProcess(Pid pid, const TaskStat& leader, const ProcDir& task, co
                     .host = hostName(),
                     .pid = pid,
                     .startTime = leader.startTime,
-                    .name = fullName(leader.name, arguments)};
+                    .name = fullName(leader.name, arguments),
+                    .program = task.readLink("exe").value_or("")};
     if (stat.initialStack != 0) {
         process.bits = stat.initialStack < end32Bit ? 32 : 64;
     }

@@ -61,6 +61,12 @@ std::string commandLineOf(HANDLE process) {
                : "";
 }
 
+std::string programOf(HANDLE process) {
+    std::wstring path(longestCommandLine / sizeof(wchar_t), L'\0');
+    auto size = static_cast<DWORD>(path.size());
+    return ::QueryFullProcessImageNameW(process, 0, path.data(), &size) != 0 ? narrow({path.data(), size}) : "";
+}
+
 } // namespace
 
 std::string hostName() {
@@ -106,6 +112,7 @@ Process describeProcess(const SystemProcess& process, HANDLE handle) {
         described.bits = is32Bit != 0 ? 32 : 64;
         described.user = userOf(handle);
         described.commandLine = commandLineOf(handle);
+        described.program = programOf(handle);
     }
     return described;
 }

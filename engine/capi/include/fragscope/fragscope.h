@@ -72,7 +72,8 @@ FRAGSCOPE_API fragscope_status fragscope_snapshot_free(fragscope_snapshot** snap
 /* The largest request that the system would have placed by itself, whatever the process's resource limits. */
 FRAGSCOPE_API fragscope_status fragscope_snapshot_largest_usable(const fragscope_snapshot* snapshot, uint64_t* bytes);
 
-/* Writes a .fragscope file, replacing an old one only once the new one is whole. The path is UTF-8.
+/* Writes a .fragscope file, without the program's arguments, that only its owner can read. The path is UTF-8.
+ * It replaces an old capture file only once the new one is whole, and never a read-only file or one of another kind.
  * This one call allocates from the program's own heap, so keep it out from between two snapshots. */
 FRAGSCOPE_API fragscope_status fragscope_snapshot_save(const fragscope_snapshot* snapshot, const char* path);
 
