@@ -1,11 +1,13 @@
 add_library(fragscope_gui STATIC
-    actions.cpp demo_runner.cpp file_commands.cpp main_window.cpp map_area.cpp start_page.cpp system_page.cpp
+    actions.cpp demo_runner.cpp file_commands.cpp loss_guard.cpp main_window.cpp map_area.cpp start_page.cpp system_page.cpp
     theme.cpp workspace.cpp
     panels/diff_panel.cpp panels/findings_panel.cpp panels/free_space_panel.cpp panels/panel.cpp panels/side_panel.cpp
     panels/sql_panel.cpp panels/table_panels.cpp panels/trace_panel.cpp
-    state/capturer.cpp state/chart_data.cpp state/dispatcher.cpp state/job.cpp state/live_map.cpp state/machines.cpp
-    state/notices.cpp state/preferences.cpp state/scene.cpp state/session.cpp state/targets.cpp state/timeline.cpp
-    state/trace_runner.cpp state/track.cpp
+    state/capture_notices.cpp state/capturer.cpp state/chart_data.cpp state/dispatcher.cpp state/document.cpp
+    state/document_file.cpp state/history.cpp state/history_follower.cpp state/job.cpp state/live_map.cpp
+    state/machines.cpp state/notices.cpp state/preferences.cpp state/recovery.cpp state/scene.cpp state/spool.cpp
+    state/targets.cpp state/timeline.cpp state/trace_runner.cpp state/track.cpp state/trend_finder.cpp
+    state/view_state.cpp
     tables/table_delegate.cpp tables/table_model.cpp tables/table_pages.cpp tables/table_view.cpp
     tables/table_widget.cpp
     widgets/banners.cpp widgets/capture_strip.cpp widgets/dialogs.cpp widgets/finding_card.cpp

@@ -50,7 +50,11 @@ void Actions::fillFile(QMenu& menu) {
     open = add(menu, tr("&Open…"), QKeySequence::Open, tr("Open…"),
                tr("Open a capture, a recording, a dump or a listing"));
     recent = menu.addMenu(tr("Open &recent"));
-    save = add(menu, tr("&Save captures…"), QKeySequence::Save, tr("Save…"), tr("Save all open captures in one file"));
+    save = add(menu, tr("&Save…"), QKeySequence::Save, tr("Save…"),
+               tr("Save all that is open in one file: captures, timelines, traces and names"));
+    saveArguments = add(menu, tr("Include programs' &arguments in files"), {}, {},
+                        tr("Arguments can hold passwords, so they are left out unless this is on"));
+    saveArguments->setCheckable(true);
     exportMap = add(menu, tr("&Export map as PNG…"), Qt::CTRL | Qt::Key_E);
     menu.addSeparator();
     quit = add(menu, tr("&Quit"), Qt::CTRL | Qt::Key_Q);
@@ -83,6 +87,10 @@ void Actions::fillProcess(QMenu& menu) {
     }
     play = add(menu, tr("Play the &timeline"), Qt::Key_F9, tr("Play"));
     play->setCheckable(true);
+    stopTracing = add(menu, tr("Stop tracing"), {}, {}, tr("Close the trace, and let the program go on"));
+    stopLive = add(menu, tr("Stop Live"));
+    stopListening = add(menu, tr("Stop listening"));
+    stopDemo = add(menu, tr("Stop demo"));
     menu.addSeparator();
     rename = add(menu, tr("Re&name capture"), Qt::CTRL | Qt::Key_R);
     remove = add(menu, tr("Re&move capture"), Qt::CTRL | Qt::Key_W);
@@ -135,7 +143,8 @@ void Actions::fillHelp(QMenu& menu) {
 }
 
 void Actions::addTo(QToolBar& toolbar) const {
-    toolbar.addActions({pickProcess, system, open, save, capture, compare->menuAction(), live});
+    toolbar.addActions({pickProcess, system, open, save, capture, compare->menuAction(), live, stopTracing, stopLive,
+                        stopListening, stopDemo});
     auto* const compareButton = qobject_cast<QToolButton*>(toolbar.widgetForAction(compare->menuAction()));
     compareButton->setPopupMode(QToolButton::InstantPopup);
     compare->menuAction()->setIconText(tr("Compare…"));

@@ -18,6 +18,7 @@ struct Actions {
     QAction* open = nullptr;
     QMenu* recent = nullptr;
     QAction* save = nullptr;
+    QAction* saveArguments = nullptr;
     QAction* exportMap = nullptr;
     QAction* quit = nullptr;
 
@@ -34,6 +35,11 @@ struct Actions {
     /// Each action's data is its interval in milliseconds.
     QActionGroup* liveIntervals = nullptr;
     QAction* play = nullptr;
+    // Each is there while its work runs.
+    QAction* stopTracing = nullptr;
+    QAction* stopLive = nullptr;
+    QAction* stopListening = nullptr;
+    QAction* stopDemo = nullptr;
     QAction* rename = nullptr;
     QAction* remove = nullptr;
 

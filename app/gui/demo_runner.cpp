@@ -11,6 +11,7 @@ namespace fragscope::gui {
 DemoRunner::DemoRunner(Capturer& capturer, Notices& notices, QObject* parent)
     : QObject(parent), capturer_(capturer), notices_(notices) {
     connect(&process_, &QProcess::readyReadStandardOutput, this, &DemoRunner::readSteps);
+    connect(&process_, &QProcess::stateChanged, this, &DemoRunner::runningChanged);
     connect(&process_, &QProcess::errorOccurred, this, [this] {
         notices_.post(Topic::Demo, Notice{tr("The demo could not run: %1.").arg(process_.errorString())});
     });
@@ -22,10 +23,16 @@ DemoRunner::DemoRunner(Capturer& capturer, Notices& notices, QObject* parent)
 }
 
 DemoRunner::~DemoRunner() {
-    stop();
+    kill();
 }
 
 void DemoRunner::stop() {
+    kill();
+    notices_.clear(Topic::Demo);
+    Q_EMIT runningChanged();
+}
+
+void DemoRunner::kill() {
     const QSignalBlocker blocker(process_);
     process_.kill();
     process_.waitForFinished();
@@ -61,8 +68,7 @@ void DemoRunner::showStep(int step, int stepCount, const QString& text) {
                              step == 1 ? Placement::Alone : Placement::Beside);
     Notice notice{.text = tr("Demo, step %1 of %2. %3").arg(step).arg(stepCount).arg(text), .isTrouble = false};
     if (step < stepCount) {
-        notice.actionText = tr("Next step");
-        notice.action = [this] { process_.write("\n"); };
+        notice.buttons = {{tr("Next step"), [this] { process_.write("\n"); }}};
     }
     notices_.post(Topic::Demo, std::move(notice));
 }

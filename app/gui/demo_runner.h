@@ -16,9 +16,14 @@ public:
     ~DemoRunner() override;
 
     void start();
+    void stop();
+    bool isRunning() const { return process_.state() != QProcess::NotRunning; }
+
+Q_SIGNALS:
+    void runningChanged();
 
 private:
-    void stop();
+    void kill();
     void readSteps();
     void showStep(int step, int stepCount, const QString& text);
 

@@ -1,18 +1,35 @@
 #include "app/gui/file_commands.h"
 
+#include "app/gui/state/document_file.h"
 #include "app/gui/widgets/dialogs.h"
 #include "engine/store/files.h"
-#include "engine/store/save.h"
 
 #include <QDateTime>
 #include <QFileDialog>
 #include <QImageWriter>
-#include <QMessageBox>
+
+#include <set>
 
 namespace fragscope::gui {
+namespace {
 
-FileCommands::FileCommands(Session& session, Capturer& capturer, Notices& notices, QWidget& window)
-    : session_(session), capturer_(capturer), notices_(notices), window_(window) {}
+/// The one capture file that the document came from or was saved in, or else empty.
+std::string fileOf(const Document& document, bool isTraceEnding) {
+    std::set<std::string> paths;
+    for (const OpenCapture& open : document.captures()) {
+        paths.insert(open.moment ? "" : open.home.path);
+    }
+    for (const History& history : document.histories()) {
+        paths.insert(history.isGrowing() && !history.spool && !isTraceEnding ? "" : history.home.path);
+    }
+    paths.erase("");
+    return paths.size() == 1 ? *paths.begin() : "";
+}
+
+} // namespace
+
+FileCommands::FileCommands(ViewState& viewState, Capturer& capturer, Notices& notices, QWidget& window)
+    : viewState_(viewState), document_(viewState.document()), capturer_(capturer), notices_(notices), window_(window) {}
 
 void FileCommands::open(Placement placement) {
     const QStringList paths = QFileDialog::getOpenFileNames(&window_, tr("Open captures, dumps or listings"), {},
@@ -25,7 +42,7 @@ void FileCommands::open(Placement placement) {
 }
 
 QString FileCommands::suggestedName() const {
-    const CapturePtr capture = session_.activeCapture();
+    const CapturePtr capture = viewState_.activeCapture();
     return (capture ? toDisplay(capture->process().name) : QString()) +
            QDateTime::currentDateTime().toString("-yyyyMMdd-HHmmss");
 }
@@ -37,31 +54,35 @@ bool FileCommands::awaitSave(std::function<void()> then) {
     return saveJob_.isRunning();
 }
 
-void FileCommands::save(const std::function<void()>& then) {
-    if (awaitSave([this, then] { save(then); })) {
+void FileCommands::save() {
+    if (const QString path = askWhereToSaveDocument(); !path.isEmpty()) {
+        saveAs(path);
+    }
+}
+
+QString FileCommands::askWhereToSaveDocument(bool isTraceEnding) const {
+    return askWhereToSave(&window_, tr("Save"), suggestedName(), tr("Captures"), "fragscope",
+                          QString::fromStdString(fileOf(document_, isTraceEnding)));
+}
+
+void FileCommands::saveAs(const QString& path, const std::function<void()>& then) {
+    if (awaitSave([this, path, then] { saveAs(path, then); })) {
         return;
     }
-    const QString path = askWhereToSave(&window_, tr("Save captures"), suggestedName(), tr("Captures"), "fragscope");
-    if (path.isEmpty()) {
-        return;
-    }
-    const std::vector<OpenCapture> written = session_.captures();
-    const auto work = [written, target = pathFromUtf8(path.toStdString())](Progress& progress) {
-        std::vector<TitledCapture> captures;
-        std::ranges::transform(written, std::back_inserter(captures),
-                               [](const OpenCapture& open) { return TitledCapture{open.capture, open.title}; });
-        return saveCaptures(target, captures, progress);
-    };
+    const auto work = [state = document_.state(), request = confirmedOutput(path), contents = contents_](
+                          Progress& progress) { return saveDocument(state, request, contents, progress); };
     afterSave_ = then;
-    saveJob_.start(work, [this, written, path](const Result<void>& result) {
+    Q_EMIT saveStarted();
+    saveJob_.start(work, [this, path](const Result<SavedDocument>& saved) {
         const auto next = std::exchange(afterSave_, {});
-        if (!result) {
-            notices_.post(Topic::Saving, result.error());
+        Q_EMIT saveEnded(saved ? path : QString());
+        if (!saved) {
+            notices_.post(Topic::Saving, saved.error());
             return;
         }
-        notices_.clear(Topic::Saving);
-        session_.markSaved(written);
-        Q_EMIT saved(path);
+        saved->keptNote.empty() ? notices_.clear(Topic::Saving)
+                                : notices_.post(Topic::Saving, Notice{toDisplay(saved->keptNote), false});
+        document_.markSaved(saved->state);
         if (next) {
             next();
         }
@@ -73,31 +94,17 @@ void FileCommands::exportPicture(const QImage& picture) {
     if (path.isEmpty()) {
         return;
     }
-    const auto result = savePng(picture, path.toStdString());
+    const auto result = savePng(picture, confirmedOutput(path));
     result ? notices_.clear(Topic::Saving) : notices_.post(Topic::Saving, result.error());
 }
 
-void FileCommands::confirmDiscarding(std::span<const OpenCapture> captures, const std::function<void()>& discard) {
-    const auto unsaved = std::ranges::count(captures, true, &OpenCapture::unsaved);
-    if (unsaved == 0) {
-        discard();
-        return;
-    }
-    const QString text = unsaved == 1 ? tr("A capture is not saved.") : tr("%1 captures are not saved.").arg(unsaved);
-    const auto answer =
-        QMessageBox::question(&window_, tr("Save first?"), text + tr(" Save before going on?"),
-                              QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
-    if (answer == QMessageBox::Save) {
-        save(discard);
-    } else if (answer == QMessageBox::Discard) {
-        discard();
-    }
-}
-
-Result<void> savePng(const QImage& picture, const std::string& path) {
-    return replaceFile(pathFromUtf8(path), [&](const std::filesystem::path& temporary) {
-        QImageWriter writer(QString::fromStdString(toUtf8(temporary)), "png");
-        return writer.write(picture) ? Result<void>() : fail(Cause::System, writer.errorString().toStdString());
+Result<void> savePng(const QImage& picture, OutputRequest request) {
+    request.kind = FileKind::Picture;
+    return OutputFile::claim(std::move(request)).and_then([&](OutputFile&& output) {
+        return output.replace([&](const std::filesystem::path& draft) {
+            QImageWriter writer(QString::fromStdString(toUtf8(draft)), "png");
+            return writer.write(picture) ? Result<void>() : fail(Cause::System, writer.errorString().toStdString());
+        });
     });
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "app/gui/state/capturer.h"
+#include "app/gui/state/view_state.h"
+#include "engine/store/output_file.h"
 
 namespace fragscope::gui {
 
@@ -9,33 +11,39 @@ class FileCommands : public QObject {
     Q_OBJECT
 
 public:
-    FileCommands(Session& session, Capturer& capturer, Notices& notices, QWidget& window);
+    FileCommands(ViewState& viewState, Capturer& capturer, Notices& notices, QWidget& window);
 
     void open(Placement placement);
-    /// Asks for a name, and writes every open capture there. `then` runs only if that worked.
-    void save(const std::function<void()>& then = {});
+    /// Asks for a name, and writes the whole document there.
+    void save();
+    /// The two halves of that. The path is empty if the user cancels, and `then` runs only if the save worked.
+    QString askWhereToSaveDocument(bool isTraceEnding = false) const;
+    void saveAs(const QString& path, const std::function<void()>& then = {});
     /// If a save is under way, `then` is kept until it has worked, and this returns true.
     bool awaitSave(std::function<void()> then);
     void exportPicture(const QImage& picture);
 
-    /// Runs `discard` unless the user, asked about unsaved captures among these, says no. It may run later, after
-    /// saving.
-    void confirmDiscarding(std::span<const OpenCapture> captures, const std::function<void()>& discard);
+    Contents contents() const { return contents_; }
+    void setContents(Contents contents) { contents_ = contents; }
 
 Q_SIGNALS:
-    void saved(const QString& path);
+    void saveStarted();
+    /// The path is empty if it failed.
+    void saveEnded(const QString& path);
 
 private:
     QString suggestedName() const;
 
-    Session& session_;
+    const ViewState& viewState_;
+    Document& document_;
     Capturer& capturer_;
     Notices& notices_;
     QWidget& window_;
+    Contents contents_ = Contents::LeftOut;
     Job saveJob_;
     std::function<void()> afterSave_;
 };
 
-Result<void> savePng(const QImage& picture, const std::string& path);
+Result<void> savePng(const QImage& picture, OutputRequest request);
 
 } // namespace fragscope::gui

@@ -2,6 +2,7 @@
 #include "app/gui/theme.h"
 #include "app/system/system.h"
 #include "engine/model/text.h"
+#include "engine/store/files.h"
 
 #include <QApplication>
 
@@ -22,6 +23,8 @@ struct Options {
     std::string theme;
     std::vector<int> size;
     bool noOpenGl = false;
+    bool force = false;
+    bool contents = false;
 };
 
 void declare(CLI::App& parser, Options& options) {
@@ -42,6 +45,8 @@ void declare(CLI::App& parser, Options& options) {
         ->type_name("WIDTHxHEIGHT");
     parser.add_option("--theme", options.theme, "Light or dark")->check(CLI::IsMember(themes))->type_name("");
     parser.add_flag("--no-opengl", options.noOpenGl, "Draw with QPainter");
+    parser.add_flag("--force", options.force, "Let --screenshot replace a file that is read-only or no picture");
+    parser.add_flag("--contents", options.contents, "Save the arguments of programs too, which can be secret");
 }
 
 int complain(const std::string& message) {
@@ -49,7 +54,7 @@ int complain(const std::string& message) {
     return errorStatus;
 }
 
-int takeScreenshot(MainWindow& window, const std::string& path) {
+int takeScreenshot(MainWindow& window, const Options& options) {
     // One finished job starts the next, and a change of size climbs the layouts one pass of events at a time.
     constexpr int quietPasses = 12;
     QTimer heartbeat;
@@ -61,7 +66,11 @@ int takeScreenshot(MainWindow& window, const std::string& path) {
     if (const auto trouble = notices.find(Topic::Opening); trouble != notices.end() && !window.hasOpenedSomething()) {
         return complain(trouble->second.text.toStdString());
     }
-    if (const auto saved = savePng(window.grab().toImage(), path); !saved) {
+    const OutputRequest output{.path = pathFromUtf8(options.screenshot),
+                               .writer = "fragscope --screenshot",
+                               .overwrite = options.force ? Overwrite::EvenReadOnly : Overwrite::OwnKind,
+                               .overwriteAdvice = "Choose another name, or add --force to replace it."};
+    if (const auto saved = savePng(window.grab().toImage(), output); !saved) {
         return complain(saved.error().text());
     }
     std::cout << window.map().rendererName().toStdString() << '\n';
@@ -95,8 +104,10 @@ int run(int argc, char** argv) {
     }
     window.show();
     if (!options.screenshot.empty()) {
-        return takeScreenshot(window, options.screenshot);
+        return takeScreenshot(window, options);
     }
+    window.commands().saveArguments->setChecked(options.contents);
+    window.recovery().lookForAbandoned();
     leaveConsole();
     const int status = QApplication::exec();
     window.preferences().save();

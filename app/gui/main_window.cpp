@@ -57,13 +57,14 @@ QString subjectOf(const Scene& scene) {
 
 MainWindow::MainWindow(Preferences preferences, MapView::Renderer renderer)
     : preferences_(std::move(preferences)), startPage_(new StartPage(actions_, notices_)),
-      workspace_(new Workspace(session_, timeline_, actions_, renderer)), systemPage_(new SystemPage(machines_)),
-      pages_(new QStackedWidget), subject_(new ElidedLabel), searchBox_(new SearchBox(session_)),
-      statusBar_(new StatusBar(session_, capturer_)) {
+      workspace_(new Workspace(viewState_, timeline_, actions_, renderer)), systemPage_(new SystemPage(machines_)),
+      pages_(new QStackedWidget), subject_(new ElidedLabel), searchBox_(new SearchBox(viewState_)),
+      statusBar_(new StatusBar(viewState_, capturer_)) {
     layOut();
     connectFiles();
     connectProcess();
     connectSystem();
+    connectStops();
     connectRest();
     restore();
     showStartPage(true);
@@ -71,7 +72,8 @@ MainWindow::MainWindow(Preferences preferences, MapView::Renderer renderer)
 
 MainWindow::~MainWindow() {
     // The widgets refer to the members, so they must go first.
-    session_.blockSignals(true);
+    document_.blockSignals(true);
+    viewState_.blockSignals(true);
     delete takeCentralWidget();
     delete searchBox_;
     delete statusBar();
@@ -115,7 +117,10 @@ void MainWindow::layOut() {
 void MainWindow::connectFiles() {
     connect(actions_.open, &QAction::triggered, this, [this] { files_.open(Placement::Alone); });
     connect(actions_.compareWithFile, &QAction::triggered, this, [this] { files_.open(Placement::Beside); });
-    connect(actions_.save, &QAction::triggered, this, [this] { files_.save(); });
+    connect(actions_.save, &QAction::triggered, &files_, &FileCommands::save);
+    connect(actions_.saveArguments, &QAction::toggled, this,
+            [this](bool on) { files_.setContents(on ? Contents::Included : Contents::LeftOut); });
+    capturer_.setGate([this](const std::function<void()>& proceed) { guard_.beforeOpeningAnother(proceed); });
     connect(actions_.exportMap, &QAction::triggered, this,
             [this] { files_.exportPicture(workspace_->mapArea().picture()); });
     connect(actions_.quit, &QAction::triggered, this, &QWidget::close);
@@ -143,9 +148,13 @@ void MainWindow::connectFiles() {
         showRecentFiles();
     };
     connect(&capturer_, &Capturer::fileOpened, this, remember);
-    connect(&files_, &FileCommands::saved, this, [this, remember](const QString& path) {
-        remember(path);
-        statusBar()->showMessage(tr("Saved %1").arg(path), messageMilliseconds);
+    connect(&files_, &FileCommands::saveStarted, this, [this] { statusBar()->showMessage(tr("Saving…")); });
+    connect(&files_, &FileCommands::saveEnded, this, [this, remember](const QString& path) {
+        statusBar()->clearMessage();
+        if (!path.isEmpty()) {
+            remember(path);
+            statusBar()->showMessage(tr("Saved %1").arg(path), messageMilliseconds);
+        }
     });
 }
 
@@ -173,11 +182,12 @@ void MainWindow::connectProcess() {
         preferences_.liveMilliseconds = action->data().toInt();
         live_.setInterval(preferences_.liveMilliseconds);
     });
-    connect(actions_.remove, &QAction::triggered, this, [this] { removeCapture(session_.activeId()); });
+    connect(actions_.remove, &QAction::triggered, this, [this] { removeCapture(viewState_.activeId()); });
     connect(&workspace_->strip(), &CaptureStrip::removeRequested, this, &MainWindow::removeCapture);
     connect(actions_.demo, &QAction::triggered, &demo_, &DemoRunner::start);
     connect(actions_.trace, &QAction::triggered, this, [this] {
-        if (const auto plan = askWhatToTrace(this, preferences_.traceCommand)) {
+        if (auto plan = askWhatToTrace(this, preferences_.traceCommand)) {
+            plan->contents = files_.contents();
             tracing_.start(*plan);
         }
     });
@@ -197,6 +207,24 @@ void MainWindow::connectSystem() {
     });
 }
 
+void MainWindow::connectStops() {
+    connect(actions_.stopTracing, &QAction::triggered, this, [this] { tracing_.stop(); });
+    connect(actions_.stopLive, &QAction::triggered, &live_, &LiveMap::stop);
+    connect(actions_.stopListening, &QAction::triggered, &machines_, &Machines::stopListening);
+    connect(actions_.stopDemo, &QAction::triggered, &demo_, &DemoRunner::stop);
+    const auto showStops = [this] {
+        actions_.stopTracing->setVisible(tracing_.isRunning());
+        actions_.stopLive->setVisible(live_.isRunning());
+        actions_.stopListening->setVisible(!machines_.listeningText().isEmpty());
+        actions_.stopDemo->setVisible(demo_.isRunning());
+    };
+    connect(&tracing_, &TraceRunner::runningChanged, this, showStops);
+    connect(&live_, &LiveMap::stateChanged, this, showStops);
+    connect(&machines_, &Machines::changed, this, showStops);
+    connect(&demo_, &DemoRunner::runningChanged, this, showStops);
+    showStops();
+}
+
 void MainWindow::connectRest() {
     connect(actions_.copy, &QAction::triggered, this, &MainWindow::copy);
     connect(actions_.search, &QAction::triggered, this, [this] {
@@ -210,12 +238,12 @@ void MainWindow::connectRest() {
     connect(actions_.controls, &QAction::triggered, this, [this] { showControls(this); });
     connect(actions_.about, &QAction::triggered, this, [this] { showAbout(this, map().rendererName()); });
 
-    connect(&session_, &Session::capturesChanged, this,
-            [this] { session_.captures().empty() ? showStartPage(true) : showState(); });
-    connect(&session_, &Session::sceneChanged, this, &MainWindow::showState);
-    connect(&session_, &Session::sceneChanged, this, &MainWindow::showCaptureWarnings);
+    connect(&document_, &Document::capturesChanged, this,
+            [this] { document_.captures().empty() ? showStartPage(true) : showState(); });
+    connect(&viewState_, &ViewState::sceneChanged, this, &MainWindow::showState);
+    connect(&document_, &Document::historiesChanged, this, &MainWindow::showState);
     connect(&live_, &LiveMap::stateChanged, this, &MainWindow::showState);
-    connect(&targets_, &Targets::oneExited, this, &MainWindow::showState);
+    connect(&targets_, &Targets::troubleChanged, this, &MainWindow::showState);
 }
 
 void MainWindow::restore() {
@@ -241,7 +269,7 @@ Preferences MainWindow::preferences() const {
 void MainWindow::showStartPage(bool shown, Placement placement) {
     pickedPlacement_ = placement;
     startPage_->setComparing(placement == Placement::Beside);
-    pages_->setCurrentWidget(shown || session_.shown().empty() ? static_cast<QWidget*>(startPage_) : workspace_);
+    pages_->setCurrentWidget(shown || document_.shown().empty() ? static_cast<QWidget*>(startPage_) : workspace_);
     pages_->currentWidget()->setFocus();
     showState();
 }
@@ -257,7 +285,7 @@ void MainWindow::showSystemPage(bool shown) {
 }
 
 bool MainWindow::hasOpenedSomething() const {
-    return session_.scene() || pages_->currentWidget() == systemPage_;
+    return viewState_.scene() || pages_->currentWidget() == systemPage_;
 }
 
 void MainWindow::showRecentFiles() {
@@ -276,54 +304,29 @@ void MainWindow::showState() {
     const auto enable = [](bool enabled, std::initializer_list<QAction*> actions) {
         std::ranges::for_each(actions, [enabled](QAction* action) { action->setEnabled(enabled); });
     };
-    enable(!session_.captures().empty(), {a.save});
+    enable(!document_.captures().empty(), {a.save});
     enable(onMap, {a.exportMap, a.copyMap, a.search, a.rename, a.remove, a.compare->menuAction(), a.compareWithFile,
                    a.compareWithProcess, a.zoomIn, a.zoomOut, a.zoomToSelection, a.showAll});
     enable(onMap && targets_.current(), {a.capture, a.compareWithNew, a.compareWithLive});
     enable(live_.isRunning() || (onMap && targets_.current()), {a.live});
-    enable(onMap && session_.captures().size() > 1, {a.compareWithOpen->menuAction()});
-    enable(onMap && session_.shown().size() == 2, {a.nextChange, a.previousChange, a.swapSides, a.stopComparing});
+    enable(onMap && document_.captures().size() > 1, {a.compareWithOpen->menuAction()});
+    enable(onMap && document_.shown().size() == 2, {a.nextChange, a.previousChange, a.swapSides, a.stopComparing});
     a.pickProcess->setChecked(pages_->currentWidget() == startPage_);
     a.system->setChecked(pages_->currentWidget() == systemPage_);
     a.live->setChecked(live_.isRunning());
     searchBox_->setEnabled(onMap);
     statusBar_->setMapShown(onMap);
 
-    QString subject = onMap && session_.scene() ? subjectOf(*session_.scene()) : QString();
+    QString subject = onMap && viewState_.scene() ? subjectOf(*viewState_.scene()) : QString();
     subject_->setText(subject);
     // Qt takes "[*]" in a title for the place of the unsaved mark, unless it is doubled.
     setWindowTitle(subject.isEmpty() ? QString("fragscope[*]")
                                      : subject.replace("[*]", "[*][*]") + tr(" [*]— fragscope"));
-    setWindowModified(std::ranges::any_of(session_.captures(), &OpenCapture::unsaved));
-}
-
-// Only when they differ from the last, so that a dismissed banner stays away through live refreshes.
-void MainWindow::showCaptureWarnings() {
-    std::vector<std::string> warnings;
-    for (const CaptureId id : session_.shown()) {
-        const OpenCapture& open = *session_.find(id);
-        std::ranges::copy(open.capture->info().warnings, std::back_inserter(warnings));
-        for (const std::string& warning : open.traced ? warningsOf(*open.traced) : std::vector<std::string>()) {
-            if (std::ranges::count(warnings, warning) == 0) {
-                warnings.push_back(warning);
-            }
-        }
-    }
-    // Under Live a warning comes and goes, and the map would jump with its banner.
-    if (warnings != warningsShown_ && (!warnings.empty() || !live_.isRunning())) {
-        warningsShown_ = warnings;
-        // What was inferred may have a banner already, with a button to change it.
-        if (const auto own = notices_.all().find(Topic::AddressSpace); own != notices_.all().end()) {
-            std::erase(warnings, own->second.text.toStdString());
-        }
-        notices_.postWarnings(Topic::CaptureWarnings, warnings);
-    }
+    setWindowModified(document_.hasUnsavedWork());
 }
 
 void MainWindow::removeCapture(CaptureId id) {
-    if (const OpenCapture* const open = session_.find(id)) {
-        files_.confirmDiscarding({open, 1}, [this, id] { session_.remove(id); });
-    }
+    guard_.beforeRemoving(id, [this, id] { document_.remove(id); });
 }
 
 void MainWindow::copy() {
@@ -342,9 +345,9 @@ void MainWindow::closeEvent(QCloseEvent* event) {
         event->ignore();
         return;
     }
-    event->setAccepted(mayClose_ || !isWindowModified());
+    event->setAccepted(mayClose_ || !guard_.quittingLosesSomething());
     if (!event->isAccepted()) {
-        files_.confirmDiscarding(session_.captures(), [this] {
+        guard_.beforeQuitting([this] {
             mayClose_ = true;
             QTimer::singleShot(0, this, &QWidget::close);
         });

@@ -2,11 +2,12 @@
 
 #include "app/gui/actions.h"
 #include "app/gui/demo_runner.h"
-#include "app/gui/file_commands.h"
-#include "app/gui/state/live_map.h"
+#include "app/gui/loss_guard.h"
+#include "app/gui/state/capture_notices.h"
+#include "app/gui/state/history_follower.h"
 #include "app/gui/state/machines.h"
 #include "app/gui/state/preferences.h"
-#include "app/gui/state/trace_runner.h"
+#include "app/gui/state/recovery.h"
 
 #include <QMainWindow>
 
@@ -31,10 +32,12 @@ public:
     MainWindow(Preferences preferences, MapView::Renderer renderer);
     ~MainWindow() override;
 
-    Session& session() { return session_; }
+    Document& document() { return document_; }
+    ViewState& viewState() { return viewState_; }
     Capturer& capturer() { return capturer_; }
     LiveMap& live() { return live_; }
     Timeline& timeline() { return timeline_; }
+    Recovery& recovery() { return recovery_; }
     bool hasOpenedSomething() const;
     const Notices& notices() const { return notices_; }
     const Actions& commands() const { return actions_; }
@@ -54,6 +57,7 @@ private:
     void connectFiles();
     void connectProcess();
     void connectSystem();
+    void connectStops();
     void connectRest();
     void restore();
 
@@ -63,21 +67,25 @@ private:
     bool open(const QMimeData& content);
     void showRecentFiles();
     void showState();
-    void showCaptureWarnings();
     void removeCapture(CaptureId id);
     void copy();
 
     Preferences preferences_;
-    Session session_;
+    Document document_;
+    ViewState viewState_{document_};
     Notices notices_;
-    Timeline timeline_{session_, notices_};
+    HistoryFollower follower_{document_, notices_};
+    Timeline timeline_{viewState_, notices_};
     Machines machines_{notices_};
-    Targets targets_{session_, notices_};
-    Capturer capturer_{session_, targets_, timeline_, notices_};
-    LiveMap live_{session_, targets_, timeline_};
-    FileCommands files_{session_, capturer_, notices_, *this};
+    Targets targets_{document_};
+    CaptureNotices captureNotices_{document_, targets_, notices_};
+    Capturer capturer_{document_, targets_, notices_};
+    LiveMap live_{viewState_, targets_, timeline_, notices_};
+    FileCommands files_{viewState_, capturer_, notices_, *this};
+    Recovery recovery_{capturer_, notices_};
     DemoRunner demo_{capturer_, notices_};
     TraceRunner tracing_{capturer_, notices_};
+    LossGuard guard_{document_, live_, tracing_, files_, *this};
     Actions actions_{*this};
 
     StartPage* startPage_;
@@ -89,7 +97,6 @@ private:
     StatusBar* statusBar_;
     /// Where the process that is picked next will go.
     Placement pickedPlacement_ = Placement::Alone;
-    std::vector<std::string> warningsShown_;
     bool mayClose_ = false;
 };
 

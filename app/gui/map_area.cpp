@@ -1,6 +1,6 @@
 #include "app/gui/map_area.h"
 
-#include "app/gui/state/session.h"
+#include "app/gui/state/view_state.h"
 #include "app/gui/theme.h"
 #include "app/gui/widgets/hover_card.h"
 #include "app/gui/widgets/legend.h"
@@ -17,9 +17,9 @@
 
 namespace fragscope::gui {
 
-MapArea::MapArea(Session& session, MapView::Renderer renderer, QWidget* parent)
-    : QWidget(parent), session_(session), map_(new MapView(renderer)), card_(new HoverCard(map_)),
-      overview_(new OverviewStrip(session, *map_)), legend_(new Legend) {
+MapArea::MapArea(ViewState& viewState, MapView::Renderer renderer, QWidget* parent)
+    : QWidget(parent), viewState_(viewState), map_(new MapView(renderer)), card_(new HoverCard(map_)),
+      overview_(new OverviewStrip(viewState, *map_)), legend_(new Legend) {
     map_->setFonts(Theme::mapFonts());
     auto* const column = new QVBoxLayout(this);
     column->setContentsMargins({});
@@ -28,20 +28,20 @@ MapArea::MapArea(Session& session, MapView::Renderer renderer, QWidget* parent)
     column->addWidget(overview_);
     column->addWidget(legend_);
 
-    connect(&session, &Session::sceneChanged, this, &MapArea::showScene);
-    connect(&session, &Session::capturesChanged, this, &MapArea::showTitles);
-    connect(&session, &Session::activeSideChanged, this, &MapArea::showTitles);
-    connect(&session, &Session::hoverChanged, this, &MapArea::showHover);
-    connect(&session, &Session::viewportChanged, this, [this] { map_->setViewport(session_.viewport()); });
-    connect(&session, &Session::selectionChanged, this, [this] { map_->setSelection(session_.selection()); });
-    connect(&session, &Session::previewChanged, this, [this] { map_->setPreview(session_.preview()); });
+    connect(&viewState, &ViewState::sceneChanged, this, &MapArea::showScene);
+    connect(&viewState.document(), &Document::capturesChanged, this, &MapArea::showTitles);
+    connect(&viewState, &ViewState::activeSideChanged, this, &MapArea::showTitles);
+    connect(&viewState, &ViewState::hoverChanged, this, &MapArea::showHover);
+    connect(&viewState, &ViewState::viewportChanged, this, [this] { map_->setViewport(viewState_.viewport()); });
+    connect(&viewState, &ViewState::selectionChanged, this, [this] { map_->setSelection(viewState_.selection()); });
+    connect(&viewState, &ViewState::previewChanged, this, [this] { map_->setPreview(viewState_.preview()); });
     connect(&Theme::current(), &Theme::changed, this, &MapArea::showColours);
 
-    connect(map_, &MapView::viewportRequested, &session, &Session::setViewport);
-    connect(map_, &MapView::hovered, &session, &Session::setHover);
+    connect(map_, &MapView::viewportRequested, &viewState, &ViewState::setViewport);
+    connect(map_, &MapView::hovered, &viewState, &ViewState::setHover);
     connect(map_, &MapView::picked, this, &MapArea::pick);
-    connect(map_, &MapView::activated, this, [this](const MapHit& hit) { session_.zoomTo(blockAt(hit)); });
-    connect(map_, &MapView::selectionCleared, this, [this] { session_.select({}); });
+    connect(map_, &MapView::activated, this, [this](const MapHit& hit) { viewState_.zoomTo(blockAt(hit)); });
+    connect(map_, &MapView::selectionCleared, this, [this] { viewState_.select({}); });
 }
 
 void MapArea::setColouring(Colouring colouring) {
@@ -50,23 +50,24 @@ void MapArea::setColouring(Colouring colouring) {
 }
 
 void MapArea::showScene() {
-    map_->setScene(session_.scene() ? session_.scene()->map : MapScene());
-    map_->setViewport(session_.viewport());
+    map_->setScene(viewState_.scene() ? viewState_.scene()->map : MapScene());
+    map_->setViewport(viewState_.viewport());
     showTitles();
     showColours();
 }
 
 void MapArea::showTitles() {
     QStringList titles;
-    for (const Scene::Side& side : session_.scene() ? session_.scene()->sides : std::vector<Scene::Side>()) {
-        const OpenCapture* const open = session_.find(side.id);
-        titles += QString("%1  %2").arg(titles.isEmpty() ? "A" : "B", open ? session_.nameOf(*open) : QString());
+    for (const Scene::Side& side : viewState_.scene() ? viewState_.scene()->sides : std::vector<Scene::Side>()) {
+        const OpenCapture* const open = viewState_.document().find(side.id);
+        titles +=
+            QString("%1  %2").arg(titles.isEmpty() ? "A" : "B", open ? viewState_.document().nameOf(*open) : QString());
     }
-    map_->setTitles(titles, session_.activeSide());
+    map_->setTitles(titles, viewState_.activeSide());
 }
 
 void MapArea::showColours() {
-    const ScenePtr scene = session_.scene();
+    const ScenePtr scene = viewState_.scene();
     const Palette colours{Theme::current().colours(), colouring_,
                           scene ? scene->leadingOwners : std::vector<std::string>()};
     map_->setColours(colours);
@@ -92,36 +93,36 @@ void MapArea::showColours() {
 }
 
 void MapArea::showHover() {
-    const std::optional<MapHit>& hover = session_.hover();
+    const std::optional<MapHit>& hover = viewState_.hover();
     map_->setHover(hover);
-    hover ? card_->showFor(*session_.scene(), *hover) : card_->hide();
+    hover ? card_->showFor(*viewState_.scene(), *hover) : card_->hide();
     map_->setAccessibleDescription(hover ? card_->text() : QString());
 }
 
 Range MapArea::blockAt(const MapHit& hit) const {
-    const Scene::Side& side = session_.scene()->sides[hit.pane];
+    const Scene::Side& side = viewState_.scene()->sides[hit.pane];
     const HeapBlock* const block = blockUnder(side, hit);
     return block ? block->range() : side.capture->regionHolding(hit.address).range;
 }
 
 void MapArea::pick(const MapHit& hit, bool extend) {
     const Range picked = blockAt(hit);
-    const RangeSet& selection = *session_.selection();
-    session_.select(extend ? selection.toggled(picked) : RangeSet({picked}));
+    const RangeSet& selection = *viewState_.selection();
+    viewState_.select(extend ? selection.toggled(picked) : RangeSet({picked}));
 }
 
 QImage MapArea::picture() {
-    session_.setHover(std::nullopt);
+    viewState_.setHover(std::nullopt);
     return grab().toImage();
 }
 
 void MapArea::copySelection() const {
-    const CapturePtr capture = session_.activeCapture();
-    if (!capture || session_.selection()->empty()) {
+    const CapturePtr capture = viewState_.activeCapture();
+    if (!capture || viewState_.selection()->empty()) {
         return;
     }
     std::vector<std::size_t> rows;
-    for (const Range range : session_.selection()->ranges()) {
+    for (const Range range : viewState_.selection()->ranges()) {
         const RegionSpan span = capture->regionsIn(range);
         for (std::size_t row = std::max(span.first, rows.empty() ? 0 : rows.back() + 1); row < span.last; ++row) {
             rows.push_back(row);

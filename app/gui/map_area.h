@@ -7,14 +7,14 @@ namespace fragscope::gui {
 class HoverCard;
 class Legend;
 class OverviewStrip;
-class Session;
+class ViewState;
 
-/// The map with its overview, legend and tooltip, tied to the session.
+/// The map with its overview, legend and tooltip, tied to the view state.
 class MapArea : public QWidget {
     Q_OBJECT
 
 public:
-    MapArea(Session& session, MapView::Renderer renderer, QWidget* parent = nullptr);
+    MapArea(ViewState& viewState, MapView::Renderer renderer, QWidget* parent = nullptr);
 
     MapView& map() const { return *map_; }
     void setColouring(Colouring colouring);
@@ -32,7 +32,7 @@ private:
     void pick(const MapHit& hit, bool extend);
     Range blockAt(const MapHit& hit) const;
 
-    Session& session_;
+    ViewState& viewState_;
     MapView* map_;
     HoverCard* card_;
     OverviewStrip* overview_;

@@ -153,13 +153,13 @@ void StartPage::toggleRemote() {
         return;
     }
     remoteCommand_ = *command;
+    const auto cancel = [this] {
+        notices_.clear(Topic::Opening);
+        setMachine(thisMachine());
+    };
     notices_.post(Topic::Opening, Notice{.text = tr("Connecting through %1…").arg(*command),
                                          .isTrouble = false,
-                                         .actionText = tr("Cancel"),
-                                         .action = [this] {
-                                             notices_.clear(Topic::Opening);
-                                             setMachine(thisMachine());
-                                         }});
+                                         .buttons = {{tr("Cancel"), cancel}}});
     job_.start([via = command->toStdString()](Progress& progress) { return connectVia(via, progress); },
                [this](const Result<ProbePtr>& machine) {
                    machine ? notices_.clear(Topic::Opening) : notices_.post(Topic::Opening, machine.error());

@@ -4,7 +4,7 @@
 #include "app/gui/map_area.h"
 #include "app/gui/panels/side_panel.h"
 #include "app/gui/state/preferences.h"
-#include "app/gui/state/session.h"
+#include "app/gui/state/view_state.h"
 #include "app/gui/widgets/capture_strip.h"
 #include "app/gui/widgets/headline.h"
 #include "app/gui/widgets/plain_text.h"
@@ -26,19 +26,20 @@ constexpr int panelWidth = 71;
 
 } // namespace
 
-Workspace::Workspace(Session& session, Timeline& timeline, const Actions& actions, MapView::Renderer renderer,
+Workspace::Workspace(ViewState& viewState, Timeline& timeline, const Actions& actions, MapView::Renderer renderer,
                      QWidget* parent)
-    : QSplitter(parent), session_(session), actions_(actions), mapArea_(new MapArea(session, renderer)),
-      strip_(new CaptureStrip(session)), sidePanel_(new SidePanel(session, actions)) {
+    : QSplitter(parent), viewState_(viewState), document_(viewState.document()), actions_(actions),
+      mapArea_(new MapArea(viewState, renderer)), strip_(new CaptureStrip(document_)),
+      sidePanel_(new SidePanel(viewState, actions)) {
     auto* const main = new QWidget;
     auto* const column = new QVBoxLayout(main);
     column->setContentsMargins(16, 10, 8, 0);
     column->setSpacing(4);
-    column->addWidget(new Headline(session));
+    column->addWidget(new Headline(viewState));
     column->addSpacing(4);
     column->addWidget(mapArea_, 1);
     column->addSpacing(2);
-    column->addWidget(new TimelineBar(session, timeline, actions.play, main));
+    column->addWidget(new TimelineBar(document_, timeline, actions.play, main));
     column->addLayout(makeBottomRow());
 
     addWidget(main);
@@ -82,30 +83,30 @@ void Workspace::connectView() {
     connect(actions_.zoomIn, &QAction::triggered, this, [this] { mapArea_->map().zoomBy(zoomStep); });
     connect(actions_.zoomOut, &QAction::triggered, this, [this] { mapArea_->map().zoomBy(1 / zoomStep); });
     connect(actions_.zoomToSelection, &QAction::triggered, this,
-            [this] { session_.zoomTo(session_.selection()->hull()); });
-    connect(actions_.showAll, &QAction::triggered, this, [this] { session_.setViewport({}); });
+            [this] { viewState_.zoomTo(viewState_.selection()->hull()); });
+    connect(actions_.showAll, &QAction::triggered, this, [this] { viewState_.setViewport({}); });
     connect(actions_.scales, &QActionGroup::triggered, this,
-            [this](const QAction* action) { session_.setScaleMode(static_cast<ScaleMode>(action->data().toInt())); });
-    connect(&session_, &Session::sceneChanged, this,
-            [this] { checkChoice(*actions_.scales, static_cast<int>(session_.scaleMode())); });
+            [this](const QAction* action) { viewState_.setScaleMode(static_cast<ScaleMode>(action->data().toInt())); });
+    connect(&viewState_, &ViewState::sceneChanged, this,
+            [this] { checkChoice(*actions_.scales, static_cast<int>(viewState_.scaleMode())); });
     connect(actions_.colourings, &QActionGroup::triggered, this,
             [this](const QAction* action) { mapArea_->setColouring(static_cast<Colouring>(action->data().toInt())); });
     connect(actions_.copyMap, &QAction::triggered, this,
             [this] { QApplication::clipboard()->setImage(mapArea_->picture()); });
-    connect(actions_.rename, &QAction::triggered, this, [this] { strip_->rename(session_.activeId()); });
+    connect(actions_.rename, &QAction::triggered, this, [this] { strip_->rename(viewState_.activeId()); });
 }
 
 void Workspace::connectComparison() {
-    connect(actions_.nextChange, &QAction::triggered, this, [this] { session_.stepThroughChanges(true); });
-    connect(actions_.previousChange, &QAction::triggered, this, [this] { session_.stepThroughChanges(false); });
-    connect(actions_.swapSides, &QAction::triggered, &session_, &Session::swapSides);
-    connect(actions_.stopComparing, &QAction::triggered, this, [this] { session_.show({session_.shown().back()}); });
+    connect(actions_.nextChange, &QAction::triggered, this, [this] { viewState_.stepThroughChanges(true); });
+    connect(actions_.previousChange, &QAction::triggered, this, [this] { viewState_.stepThroughChanges(false); });
+    connect(actions_.swapSides, &QAction::triggered, &document_, &Document::swapSides);
+    connect(actions_.stopComparing, &QAction::triggered, this, [this] { document_.show({document_.shown().back()}); });
     connect(actions_.compareWithOpen, &QMenu::aboutToShow, this, [this] {
         actions_.compareWithOpen->clear();
-        for (const OpenCapture& open : session_.captures()) {
-            if (open.id != session_.shown().back()) {
-                actions_.compareWithOpen->addAction(plainMenuText(session_.nameOf(open)),
-                                                    [this, id = open.id] { session_.compareWith(id); });
+        for (const OpenCapture& open : document_.captures()) {
+            if (open.id != document_.shown().back()) {
+                actions_.compareWithOpen->addAction(plainMenuText(document_.nameOf(open)),
+                                                    [this, id = open.id] { document_.compareWith(id); });
             }
         }
     });

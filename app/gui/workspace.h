@@ -7,8 +7,9 @@
 namespace fragscope::gui {
 
 class CaptureStrip;
+class Document;
 class MapArea;
-class Session;
+class ViewState;
 class SidePanel;
 class Timeline;
 struct Actions;
@@ -19,7 +20,7 @@ class Workspace : public QSplitter {
     Q_OBJECT
 
 public:
-    Workspace(Session& session, Timeline& timeline, const Actions& actions, MapView::Renderer renderer,
+    Workspace(ViewState& viewState, Timeline& timeline, const Actions& actions, MapView::Renderer renderer,
               QWidget* parent = nullptr);
 
     MapArea& mapArea() const { return *mapArea_; }
@@ -36,7 +37,8 @@ private:
     void connectView();
     void connectComparison();
 
-    Session& session_;
+    ViewState& viewState_;
+    Document& document_;
     const Actions& actions_;
     MapArea* mapArea_;
     CaptureStrip* strip_;

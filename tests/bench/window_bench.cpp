@@ -110,7 +110,7 @@ void workOnAMillionRegions(benchmark::State& state, MapView::Renderer renderer) 
         state.counters["6 unfilter"] = longestStallOf([&] { table().filterBox().clear(); });
         state.counters["7 diff"] =
             longestStallOf([&] { window.capturer().open({scratch.path("b")}, gui::Placement::Beside); });
-        state.counters["8 close"] = longestStallOf([&] { window.session().remove(window.session().shown().back()); });
+        state.counters["8 close"] = longestStallOf([&] { window.document().remove(window.document().shown().back()); });
     }
 }
 

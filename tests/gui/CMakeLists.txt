@@ -2,8 +2,9 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 find_program(XVFB_RUN xvfb-run REQUIRED)
 
 add_executable(fragscope-gui-tests
-    access_test.cpp answers_test.cpp compare_test.cpp faults_test.cpp files_test.cpp main.cpp map_test.cpp
-    panels_test.cpp program_test.cpp tracing_test.cpp walk_through_test.cpp watching_test.cpp window_fixture.cpp)
+    access_test.cpp answers_test.cpp compare_test.cpp document_test.cpp faults_test.cpp files_test.cpp main.cpp
+    map_test.cpp panels_test.cpp program_test.cpp tracing_test.cpp walk_through_test.cpp watching_test.cpp
+    window_fixture.cpp)
 target_link_libraries(fragscope-gui-tests PRIVATE fragscope_gui fragscope_test_support Qt6::Test)
 add_dependencies(fragscope-gui-tests fragscope)
 
@@ -17,7 +18,7 @@ function(fragscope_gui_test name filter server_options)
                          "QT_QPA_PLATFORM=xcb;LIBGL_ALWAYS_SOFTWARE=1;ASAN_OPTIONS=detect_leaks=0;${ARGN}")
 endfunction()
 
-foreach(suite Map Compare Panels Answers SplitSpace Watching Tracing Files Program Access Faults WalkThrough)
+foreach(suite Map Compare Panels Answers SplitSpace Watching Tracing Files Documents Program Access Faults WalkThrough)
     fragscope_gui_test(${suite} "${suite}.*" "" EXPECTED_RENDERER=OpenGL)
 endforeach()
 fragscope_gui_test(WithoutOpenGl "Map.*:Program.*" "-extension GLX"

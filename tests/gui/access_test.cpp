@@ -110,7 +110,7 @@ TEST_F(Access, AZoomedComparisonWithinATrace) {
     valueOf(trace({.launch = {.command = {productPath("fragscope-demo"), "failed-request", "--every", "1ms", "--exit"},
                               .streams = Subprocess::Streams::Aside},
                    .options = {.heap = true},
-                   .output = pathFromUtf8(file)},
+                   .output = {pathFromUtf8(file)}},
                   Progress()));
     open({file});
     window.timeline().seek(0, true);

@@ -42,7 +42,7 @@ protected:
         DemoProcess demo("32", {"split-by-module"});
         demo.stepToTheEnd();
         open({std::to_string(demo.pid())});
-        const Capture& capture = *session().activeCapture();
+        const Capture& capture = *viewState().activeCapture();
         plugin = std::ranges::find_if(capture.modules(), [&](const Module& module) {
                      return capture.text(module.path).find("plugin") != std::string::npos;
                  })->range;
@@ -59,7 +59,7 @@ TEST_F(SplitSpace, ClickingAFindingShowsItsRanges) {
     const auto& card = visible<gui::FindingCard>([](const auto&) { return true; });
     EXPECT_THAT(card.accessibleDescription().toStdString(), HasSubstr("libfragscope-demo-plugin32.so"));
     click(card);
-    EXPECT_EQ(*session().selection(), RangeSet({plugin}));
+    EXPECT_EQ(*viewState().selection(), RangeSet({plugin}));
     EXPECT_TRUE(card.isChecked());
 }
 
@@ -67,21 +67,21 @@ TEST_F(SplitSpace, ARequestLightsUpItsPlacesOrElseWhatIsInTheWay) {
     press(Qt::Key_3, Qt::ControlModifier);
     ask("1G");
     EXPECT_THAT(label("fitAnswer"), HasSubstr("1 GiB fits, in 3 free blocks"));
-    EXPECT_EQ(session().preview().ranges().size(), 3);
+    EXPECT_EQ(viewState().preview().ranges().size(), 3);
     const Address below = alignDown(plugin.start, 128 * mebibyte) - 200 * mebibyte;
     const Rgb lit = fillAt(below);
     EXPECT_NE(lit, Colours::light().free);
 
     ask("2G");
     EXPECT_THAT(label("fitAnswer"), HasSubstr("does not fit"));
-    EXPECT_EQ(*session().selection(), RangeSet({plugin}));
+    EXPECT_EQ(*viewState().selection(), RangeSet({plugin}));
     EXPECT_EQ(cellText(table("In the way"), 0, "name"), "libfragscope-demo-plugin32.so");
-    EXPECT_GT(session().preview().size(), 2 * gibibyte);
+    EXPECT_GT(viewState().preview().size(), 2 * gibibyte);
     EXPECT_EQ(colourOnScreen(pointOf(below)), lit);
 
     ask("2 parsecs");
     EXPECT_THAT(label("fitAnswer"), HasSubstr("is not a size"));
-    EXPECT_TRUE(session().selection()->empty() && session().preview().empty());
+    EXPECT_TRUE(viewState().selection()->empty() && viewState().preview().empty());
 }
 
 TEST_F(SplitSpace, SelectingABlockerPreviewsItsBlockWhileThePanelShows) {
@@ -89,10 +89,10 @@ TEST_F(SplitSpace, SelectingABlockerPreviewsItsBlockWhileThePanelShows) {
     clickButton("Blockers");
     const gui::TableView& blockers = table("Blockers");
     click(pointOf(blockers, 0));
-    EXPECT_TRUE(session().preview().hull().contains(plugin));
-    EXPECT_EQ(formatSize(session().preview().size()), cellText(blockers, 0, "block_if_moved_bytes"));
+    EXPECT_TRUE(viewState().preview().hull().contains(plugin));
+    EXPECT_EQ(formatSize(viewState().preview().size()), cellText(blockers, 0, "block_if_moved_bytes"));
     press(Qt::Key_1, Qt::ControlModifier);
-    EXPECT_TRUE(session().preview().empty());
+    EXPECT_TRUE(viewState().preview().empty());
 }
 
 TEST_F(Answers, AGuessShowsItsEvidenceAndAHealthyProcessNoFinding) {
@@ -112,10 +112,10 @@ TEST_F(Answers, ResidencyShowsSinglePagesAndThoseThatCameAndWent) {
     target.ask("touch {} {}", leaving.start, leaving.size());
     open(target);
     window.commands().colourings->actions().back()->trigger();
-    session().zoomTo(block);
+    viewState().zoomTo(block);
     settle();
     const Palette palette{Colours::light(), Colouring::ByResidency};
-    const Region& region = regionAt(*session().activeCapture(), block.start);
+    const Region& region = regionAt(*viewState().activeCapture(), block.start);
     EXPECT_EQ(fillAt(middleOf(5)), palette.colourOf(region, {Residence::Private, 255}));
     EXPECT_EQ(fillAt(middleOf(6)), palette.colourOf(region, {Residence::Absent}));
     moveTo(pointOf(middleOf(5)));
@@ -128,7 +128,7 @@ TEST_F(Answers, ResidencyShowsSinglePagesAndThoseThatCameAndWent) {
     EXPECT_NE(fillAt(middleOf(5), 1), Colours::light().change);
     moveTo(pointOf(middleOf(9), 1));
     EXPECT_THAT(tooltip(), HasSubstr("paged in since A"));
-    session().zoomTo(leaving);
+    viewState().zoomTo(leaving);
     settle();
     EXPECT_EQ(fillAt(leaving.start + page, 0), Colours::light().change);
 

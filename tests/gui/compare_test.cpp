@@ -16,7 +16,7 @@ protected:
         const auto* const strip = window.findChild<gui::CaptureStrip*>();
         return strip->viewport()->mapTo(&window, strip->visualItemRect(strip->item(row)).center());
     }
-    bool shows(Address address) { return regionAt(*session().scene()->sides.back().capture, address).isUsed(); }
+    bool shows(Address address) { return regionAt(*viewState().scene()->sides.back().capture, address).isUsed(); }
 };
 
 TEST_F(Compare, TwoCapturesShareOneScaleAndTheChangeStandsOut) {
@@ -25,7 +25,7 @@ TEST_F(Compare, TwoCapturesShareOneScaleAndTheChangeStandsOut) {
     const Target::Library library = target.loadLibrary();
     const Address added = library.zeroedData + 64 * kibibyte;
     press(Qt::Key_F6);
-    ASSERT_EQ(session().shown().size(), 2);
+    ASSERT_EQ(document().shown().size(), 2);
 
     const auto fill = [&](Address address, std::size_t pane) {
         return map()
@@ -71,10 +71,10 @@ TEST_F(Compare, NextAndPreviousWalkTheChangesAndSwappingReversesThem) {
     press(Qt::Key_F6);
     for (const Range expected : {added[0], added[1], added[0]}) {
         press(Qt::Key_F8);
-        EXPECT_EQ(session().selection()->hull(), expected);
+        EXPECT_EQ(viewState().selection()->hull(), expected);
     }
     press(Qt::Key_F8, Qt::ShiftModifier);
-    EXPECT_EQ(session().selection()->hull(), added[1]);
+    EXPECT_EQ(viewState().selection()->hull(), added[1]);
     EXPECT_EQ(table("Changed ranges").selectedPositions(), std::vector{1});
 
     press(Qt::Key_F7);
@@ -85,12 +85,12 @@ TEST_F(Compare, AnyTwoOfTheListGoSideBySideAndCanBeRenamed) {
     open(target);
     press(Qt::Key_F5);
     press(Qt::Key_F5);
-    const auto captures = session().captures();
+    const auto captures = document().captures();
     ASSERT_EQ(captures.size(), 3);
-    EXPECT_EQ(session().shown(), std::vector{captures[2].id});
+    EXPECT_EQ(document().shown(), std::vector{captures[2].id});
 
     click(chip(0), Qt::ControlModifier);
-    EXPECT_EQ(session().shown(), (std::vector{captures[0].id, captures[2].id}));
+    EXPECT_EQ(document().shown(), (std::vector{captures[0].id, captures[2].id}));
     doubleClick(chip(0));
     type("<b>start</b>");
     press(Qt::Key_Return);
@@ -101,17 +101,17 @@ TEST_F(Compare, ARefreshLeavesANameThatIsBeingTypedAlone) {
     open(target);
     doubleClick(chip(0));
     type("before");
-    session().refresh(session().activeId(), session().activeCapture());
+    document().refresh(viewState().activeId(), viewState().activeCapture());
     type(" loading");
     press(Qt::Key_Return);
-    EXPECT_EQ(session().captures().front().title, "before loading");
+    EXPECT_EQ(document().captures().front().title, "before loading");
 }
 
 TEST_F(Compare, TwoRunsAreComparedByOwner) {
     Target other;
     other.map(8 * mebibyte);
     open({std::to_string(target.pid()), std::to_string(other.pid())});
-    if (session().scene()->diff->comparison == Comparison::ByAddress) {
+    if (viewState().scene()->diff->comparison == Comparison::ByAddress) {
         GTEST_SKIP() << "addresses are not randomised here";
     }
     const gui::TableView& owners = table("Changes by owner");
@@ -120,7 +120,7 @@ TEST_F(Compare, TwoRunsAreComparedByOwner) {
     EXPECT_EQ(cellText(owners, 0, "delta_bytes"), "+8 MiB");
     EXPECT_THAT(map().frame().panes[1].title.toStdString(), HasSubstr(fmt::format("({})", other.pid())));
     press(Qt::Key_F8);
-    EXPECT_GT(session().selection()->size(), 8 * mebibyte) << "all of the owner's blocks";
+    EXPECT_GT(viewState().selection()->size(), 8 * mebibyte) << "all of the owner's blocks";
 }
 
 TEST_F(Compare, ACaptureTakenUnderLiveIsListedBeforeItAndCanGoBesideIt) {
@@ -128,10 +128,10 @@ TEST_F(Compare, ACaptureTakenUnderLiveIsListedBeforeItAndCanGoBesideIt) {
     press(Qt::Key_L, Qt::ControlModifier);
     press(Qt::Key_F5);
     press(Qt::Key_F6, Qt::ShiftModifier);
-    const auto& captures = session().captures();
+    const auto& captures = document().captures();
     ASSERT_EQ(captures.size(), 3);
     EXPECT_TRUE(captures[2].live);
-    EXPECT_EQ(session().shown(), (std::vector{captures[1].id, captures[2].id}));
+    EXPECT_EQ(document().shown(), (std::vector{captures[1].id, captures[2].id}));
     const auto* const strip = window.findChild<gui::CaptureStrip*>();
     EXPECT_TRUE(strip->geometry().translated(strip->parentWidget()->mapTo(&window, QPoint())).contains(chip(1)))
         << "in view";
@@ -140,10 +140,10 @@ TEST_F(Compare, ACaptureTakenUnderLiveIsListedBeforeItAndCanGoBesideIt) {
 TEST_F(Compare, LiveFollowsTheTargetAndKeepsItsLastMapWhenItExits) {
     open(target);
     press(Qt::Key_L, Qt::ControlModifier);
-    const auto scale = session().scene()->map.scale;
+    const auto scale = viewState().scene()->map.scale;
     const Range block = target.map(16 * page);
     ASSERT_TRUE(eventually([&] { return shows(block.start); }));
-    EXPECT_EQ(session().scene()->map.scale, scale) << "the scale holds still";
+    EXPECT_EQ(viewState().scene()->map.scale, scale) << "the scale holds still";
 
     target.kill();
     ASSERT_TRUE(eventually([&] { return !window.live().isRunning(); }));

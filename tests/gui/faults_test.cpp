@@ -56,20 +56,20 @@ TEST_F(Faults, OpeningAnotherInMidLoadShowsTheLast) {
         letEventsFlowFor(milliseconds);
         milliseconds == 20 ? window.capturer().cancel() : void();
         open(target);
-        EXPECT_EQ(session().activeCapture()->process().pid, target.pid());
+        EXPECT_EQ(viewState().activeCapture()->process().pid, target.pid());
         EXPECT_EQ(banners(), "");
     }
 }
 
 TEST_F(Faults, ALateAnswerDoesNotMarkAnotherCapture) {
     open(target);
-    const gui::CaptureId first = session().activeId();
+    const gui::CaptureId first = viewState().activeId();
     press(Qt::Key_F5);
     startQuery("SELECT start FROM memmap");
-    session().show({first});
+    document().show({first});
     settle();
     EXPECT_THAT(label("queryOutcome"), testing::HasSubstr("shown before"));
-    EXPECT_TRUE(session().selection()->empty());
+    EXPECT_TRUE(viewState().selection()->empty());
 }
 
 TEST_F(Faults, ARunawayQueryGivesWayToTheNext) {
@@ -103,18 +103,16 @@ TEST_F(Faults, HostileNamesAreTextEverywhere) {
 }
 
 // It is drawn once in a while only, since software OpenGL would take minutes over every frame.
-TEST_F(Faults, AnHourOfLiveStaysInTheSameMemory) {
-    constexpr int ticks = 3600;
+TEST_F(Faults, AnHourOfLiveKeepsEveryCaptureAndLittleOfThemInMemory) {
+    constexpr std::size_t ticks = 3600;
     open(target);
     std::array<std::size_t, 2> peaks{};
-    int tick = 0;
-    QObject::connect(&window.timeline(), &gui::Timeline::changed, &window, [&, last = CapturePtr()]() mutable {
-        const gui::Track* const track = window.timeline().track();
-        if (track != nullptr && tick < ticks && std::exchange(last, track->held.back()) != track->held.back()) {
-            std::size_t& peak = peaks[2 * tick / ticks];
-            peak = std::max(peak, ::mallinfo2().uordblks);
-            window.setUpdatesEnabled(++tick % 100 == 0);
-        }
+    std::size_t tick = 0;
+    const auto connection = QObject::connect(&document(), &gui::Document::historiesChanged, &window, [&] {
+        tick = document().histories().at(0).extent.captureCount;
+        std::size_t& peak = peaks[tick > ticks / 2 ? 1 : 0];
+        peak = std::max(peak, ::mallinfo2().uordblks + ::mallinfo2().hblkhd);
+        window.setUpdatesEnabled(tick % 100 == 0);
     });
     window.live().setInterval(0);
     window.live().start(gui::Placement::Forward);
@@ -122,10 +120,10 @@ TEST_F(Faults, AnHourOfLiveStaysInTheSameMemory) {
         letEventsFlowFor(100);
     }
     window.live().stop();
-    window.timeline().disconnect(&window);
-    EXPECT_EQ(tick, ticks);
-    EXPECT_LE(peaks[1], peaks[0] + 2 * mebibyte);
-    EXPECT_LE(window.timeline().track()->held.size(), 514);
+    QObject::disconnect(connection);
+    settle();
+    EXPECT_GE(window.timeline().track()->points.size(), ticks);
+    EXPECT_LE(peaks[1], peaks[0] + ticks / 2 * 2 * kibibyte);
 }
 
 } // namespace

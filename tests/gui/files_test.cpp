@@ -32,7 +32,7 @@ protected:
 TEST_F(Files, SavesEveryCaptureAndOpensThemAgain) {
     open(target);
     press(Qt::Key_F5);
-    session().rename(session().activeId(), "later");
+    document().rename(viewState().activeId(), "later");
     answerDialogs({chooseFile(scratch.path("both"))});
     press(Qt::Key_S, Qt::ControlModifier);
     EXPECT_FALSE(window.isWindowModified());
@@ -40,7 +40,7 @@ TEST_F(Files, SavesEveryCaptureAndOpensThemAgain) {
 
     answerDialogs({chooseFile(file)});
     press(Qt::Key_O, Qt::ControlModifier);
-    const auto& captures = session().captures();
+    const auto& captures = document().captures();
     ASSERT_EQ(captures.size(), 4);
     EXPECT_EQ(captures[3].title, "later");
     EXPECT_EQ(spellOut(*captures[2].capture), spellOut(*captures[0].capture));
@@ -50,7 +50,7 @@ TEST_F(Files, AsksBeforeUnsavedCapturesAreLost) {
     open(target);
     answerDialogs({pressButton("Cancel")});
     press(Qt::Key_W, Qt::ControlModifier);
-    EXPECT_EQ(session().captures().size(), 1);
+    EXPECT_EQ(document().captures().size(), 1);
     answerDialogs({pressButton("Cancel")});
     press(Qt::Key_Q, Qt::ControlModifier);
     EXPECT_TRUE(window.isVisible());
@@ -92,13 +92,13 @@ TEST_F(Files, TwoDroppedFilesGoSideBySideAndABadOneIsABanner) {
     save(file, {{manyRegions(10)}});
     save(scratch.path("other"), {{fromMaps("10000-20000 rw-p 0 00:00 0")}});
     drop({file, scratch.path("other")});
-    ASSERT_EQ(session().shown().size(), 2);
+    ASSERT_EQ(document().shown().size(), 2);
     moveTo(pointOf(0x7f0000000000, 1));
     EXPECT_EQ(tooltip(), "") << "past the ceiling of the 32-bit side";
 
     drop({scratch.write("cut", readFile(file).substr(0, 5000))});
     EXPECT_THAT(banners(), HasSubstr("is cut short"));
-    EXPECT_EQ(session().shown().size(), 2);
+    EXPECT_EQ(document().shown().size(), 2);
 }
 
 TEST_F(Files, TheExportedMapIsWhatIsOnScreen) {

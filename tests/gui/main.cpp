@@ -6,9 +6,10 @@
 
 int main(int argc, char** argv) {
     testing::InitGoogleTest(&argc, argv);
-    // The user's own settings are neither read nor written, here or in the programs that the tests start.
+    // The user's own settings and data are neither read nor written, here or in the programs that the tests start.
     const fragscope::test::Scratch settings;
     qputenv("XDG_CONFIG_HOME", settings.path().c_str());
+    qputenv("XDG_DATA_HOME", settings.path().c_str());
     QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
     const QApplication application(argc, argv);
     return RUN_ALL_TESTS();

@@ -23,8 +23,8 @@ protected:
                               [&, step = 0]() mutable { return colourOnScreen(point + QPoint(inwards * step++, -6)); });
         return colours[0] == colours[1] ? colours[0] : colours[2];
     }
-    Range regionRangeAt(Address address) { return regionAt(*session().activeCapture(), address).range; }
-    Address hovered() { return session().hover().value_or(MapHit{}).address; }
+    Range regionRangeAt(Address address) { return regionAt(*viewState().activeCapture(), address).range; }
+    Address hovered() { return viewState().hover().value_or(MapHit{}).address; }
 
     Target::Library library;
     Address inLibrary;
@@ -38,8 +38,8 @@ TEST_F(Map, PicksAProcessAndNamesTheLibraryUnderThePointer) {
     ASSERT_TRUE(eventually([&] { return positionOf(table("Processes"), "name", name) >= 0; })) << "the list refreshes";
     type(name);
     press(Qt::Key_Return);
-    ASSERT_TRUE(session().scene());
-    ASSERT_EQ(session().activeCapture()->process().pid, target.pid());
+    ASSERT_TRUE(viewState().scene());
+    ASSERT_EQ(viewState().activeCapture()->process().pid, target.pid());
 
     EXPECT_EQ(fillAt(pointOf(inLibrary)), Colours::light().of(Type::Image));
     moveTo(pointOf(inLibrary));
@@ -87,27 +87,27 @@ TEST_F(Map, TheMouseZoomsPansAndResets) {
     moveTo(point);
     const Address anchor = hovered();
     wheel(point, 4);
-    EXPECT_NEAR(static_cast<double>(Scale::length) / static_cast<double>(session().viewport().span), 5.06, 0.01);
+    EXPECT_NEAR(static_cast<double>(Scale::length) / static_cast<double>(viewState().viewport().span), 5.06, 0.01);
     EXPECT_LE((pointOf(anchor) - point).manhattanLength(), 1);
 
     const QPoint to = pointOf(anchor) + QPoint(point.x() > 400 ? -120 : 120, 0);
     drag(point, to, Qt::LeftButton);
     EXPECT_LE((pointOf(anchor) - to).manhattanLength(), 1);
-    EXPECT_TRUE(session().selection()->empty()) << "a drag is not a click";
+    EXPECT_TRUE(viewState().selection()->empty()) << "a drag is not a click";
 
-    const Position span = session().viewport().span;
+    const Position span = viewState().viewport().span;
     drag(to, to - QPoint(0, 40), Qt::RightButton);
-    EXPECT_NEAR(static_cast<double>(span) / static_cast<double>(session().viewport().span), 2, 0.01);
+    EXPECT_NEAR(static_cast<double>(span) / static_cast<double>(viewState().viewport().span), 2, 0.01);
 
     doubleClick(to, Qt::RightButton);
-    EXPECT_TRUE(session().viewport().showsAll());
+    EXPECT_TRUE(viewState().viewport().showsAll());
 }
 
 TEST_F(Map, AClickSelectsAndADoubleClickZoomsToTheBlock) {
     const Range block = target.map(mebibyte);
     open(target);
     click(pointOf(inLibrary));
-    EXPECT_EQ(*session().selection(), RangeSet({regionRangeAt(inLibrary)}));
+    EXPECT_EQ(*viewState().selection(), RangeSet({regionRangeAt(inLibrary)}));
     click(pointOf(block.start + block.size() / 2), Qt::ControlModifier);
     EXPECT_EQ(label("selectionSum"), "Selected: 3 MiB in 2 blocks · 3 MiB committed · 0 B resident");
 
@@ -126,16 +126,16 @@ TEST_F(Map, TheOverviewShowsWhereTheViewIsAndMovesIt) {
     EXPECT_EQ(map().geometry(), mapPlace);
     EXPECT_NEAR(strip.marker().center().x(), strip.width() / 2.0, strip.width() / 8.0);
 
-    const Position span = session().viewport().span;
+    const Position span = viewState().viewport().span;
     const QPoint right(strip.width() * 3 / 4, strip.height() / 2);
     click(strip.mapTo(&window, right));
     EXPECT_NEAR(strip.marker().center().x(), right.x(), 2);
-    EXPECT_EQ(session().viewport().span, span);
+    EXPECT_EQ(viewState().viewport().span, span);
     EXPECT_EQ(colourOnScreen(strip.mapTo(&window, QPoint(right.x(), 1))), Colours::light().ink);
     strip.setFocus();
     press(Qt::Key_Left);
     EXPECT_LT(strip.marker().center().x(), right.x() - 2);
-    session().setViewport({});
+    viewState().setViewport({});
     EXPECT_FALSE(strip.isVisible());
     EXPECT_TRUE(map().hasFocus());
 }
@@ -150,20 +150,20 @@ TEST_F(Map, TheKeyboardDoesAllOfIt) {
     EXPECT_THAT(tooltip(), HasSubstr(formatAddress(second.start)));
 
     press(Qt::Key_Space);
-    EXPECT_EQ(*session().selection(), RangeSet({second}));
+    EXPECT_EQ(*viewState().selection(), RangeSet({second}));
     press(Qt::Key_Plus);
-    EXPECT_EQ(session().viewport().span, Scale::length / 2);
-    const Position origin = session().viewport().origin;
+    EXPECT_EQ(viewState().viewport().span, Scale::length / 2);
+    const Position origin = viewState().viewport().origin;
     press(Qt::Key_Down, Qt::ShiftModifier);
-    EXPECT_GT(session().viewport().origin, origin);
+    EXPECT_GT(viewState().viewport().origin, origin);
     press(Qt::Key_Up, Qt::ShiftModifier);
-    EXPECT_EQ(session().viewport().origin, origin);
+    EXPECT_EQ(viewState().viewport().origin, origin);
     press(Qt::Key_Return);
-    EXPECT_EQ(session().viewport(), Viewport::around(*session().scene()->map.scale, second));
+    EXPECT_EQ(viewState().viewport(), Viewport::around(*viewState().scene()->map.scale, second));
     press(Qt::Key_Home);
-    EXPECT_TRUE(session().viewport().showsAll());
+    EXPECT_TRUE(viewState().viewport().showsAll());
     press(Qt::Key_Escape);
-    EXPECT_TRUE(session().selection()->empty());
+    EXPECT_TRUE(viewState().selection()->empty());
 }
 
 TEST_F(Map, TheSearchBoxGoesToAModuleOrAnAddress) {
@@ -172,12 +172,12 @@ TEST_F(Map, TheSearchBoxGoesToAModuleOrAnAddress) {
     press(Qt::Key_F, Qt::ControlModifier);
     type("LIBKNOWN");
     press(Qt::Key_Return);
-    EXPECT_EQ(session().selection()->hull(), session().activeCapture()->moduleAt(library.code)->range);
+    EXPECT_EQ(viewState().selection()->hull(), viewState().activeCapture()->moduleAt(library.code)->range);
 
     press(Qt::Key_F, Qt::ControlModifier);
     type(formatAddress(block.start + 16));
     press(Qt::Key_Return);
-    EXPECT_EQ(session().selection()->hull(), block);
+    EXPECT_EQ(viewState().selection()->hull(), block);
     EXPECT_GT(map().projection().cellsOf(block).size(), 10) << "large enough to see";
 }
 

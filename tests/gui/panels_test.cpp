@@ -38,7 +38,7 @@ protected:
 
 TEST_F(Panels, TheFiguresAreTheEnginesAndFitAt1280By720) {
     open(target);
-    const Summary summary = summarize(*session().activeCapture());
+    const Summary summary = summarize(*viewState().activeCapture());
     EXPECT_EQ(label("Committed"), formatSize(summary.figures.committed));
     EXPECT_EQ(label("Largest free block"), formatSize(summary.largestFreeBlock.size()));
     const gui::TableView& types = table("Summary by type");
@@ -52,7 +52,7 @@ TEST_F(Panels, TheFiguresAreTheEnginesAndFitAt1280By720) {
 TEST_F(Panels, AModulesRowAndItsBlockFindEachOther) {
     const Target::Library library = target.loadLibrary();
     open(target);
-    const Range range = session().activeCapture()->moduleAt(library.code)->range;
+    const Range range = viewState().activeCapture()->moduleAt(library.code)->range;
     const gui::TableView& modules = showTable(Qt::Key_4, "Modules");
     const int row = positionOf(modules, "name", "libknown64.so");
     moveTo(pointOf(library.zeroedData + 64 * kibibyte));
@@ -61,10 +61,10 @@ TEST_F(Panels, AModulesRowAndItsBlockFindEachOther) {
     wheel(pointOf(page), 10);
     ASSERT_FALSE(isInView(library.code));
     click(pointOf(modules, row));
-    EXPECT_EQ(*session().selection(), RangeSet({range}));
+    EXPECT_EQ(*viewState().selection(), RangeSet({range}));
     EXPECT_TRUE(isInView(library.code));
     doubleClick(pointOf(modules, row));
-    EXPECT_EQ(session().viewport(), Viewport::around(*session().scene()->map.scale, range));
+    EXPECT_EQ(viewState().viewport(), Viewport::around(*viewState().scene()->map.scale, range));
 }
 
 TEST_F(Panels, RegionsAreGroupedByAllocationAndSummed) {
@@ -95,7 +95,7 @@ TEST_F(Panels, AClickOnAHeadingSortsByValue) {
     filter(regions, "private");
     click(pointOf(regions, 0, 3) - QPoint(0, regions.horizontalHeader()->height()));
     EXPECT_EQ(cellText(regions, 0, "start"), formatAddress(block.start));
-    EXPECT_TRUE(session().selection()->empty());
+    EXPECT_TRUE(viewState().selection()->empty());
 }
 
 TEST_F(Panels, SelectionAndScrollSurviveARefresh) {
@@ -122,9 +122,10 @@ TEST_F(Panels, FreeBlocksComeLargestFirstAndAHistogramBarMarksItsOwn) {
     EXPECT_EQ(cellText(blocks, 0, "size"), label("Largest free block"));
     const auto* const histogram = &visible<gui::Histogram>([](const QWidget&) { return true; });
     click(histogram->mapTo(&window, QPoint(10, 30)));
-    EXPECT_FALSE(session().selection()->within({block.end, block.end + 1}).empty()) << "the free page after the block";
+    EXPECT_FALSE(viewState().selection()->within({block.end, block.end + 1}).empty())
+        << "the free page after the block";
     EXPECT_TRUE(
-        std::ranges::all_of(session().selection()->ranges(), [](Range range) { return range.size() < 4 * page; }));
+        std::ranges::all_of(viewState().selection()->ranges(), [](Range range) { return range.size() < 4 * page; }));
 }
 
 TEST_F(Panels, AQuerysRowsMarkTheMapAndABadOneSaysWhy) {
@@ -132,7 +133,7 @@ TEST_F(Panels, AQuerysRowsMarkTheMapAndABadOneSaysWhy) {
     open(target);
     runQuery("SELECT start, size FROM memmap WHERE protection = 'rwx'");
     EXPECT_EQ(cellText(table("Query result"), 0, "size"), "7 MiB");
-    EXPECT_EQ(*session().selection(), RangeSet({block}));
+    EXPECT_EQ(*viewState().selection(), RangeSet({block}));
     runQuery("DROP TABLE memmap");
     EXPECT_THAT(label("queryOutcome"), HasSubstr("read-only"));
 }

@@ -20,7 +20,7 @@ protected:
         const TracePlan plan{.launch = {.command = {productPath("fragscope-demo"), shape, "--every", "1ms", "--exit"},
                                         .streams = Subprocess::Streams::Aside},
                              .options = {.heap = true},
-                             .output = pathFromUtf8(file)};
+                             .output = {pathFromUtf8(file)}};
         valueOf(trace(plan, Progress()));
         open({file});
     }
@@ -36,9 +36,9 @@ protected:
     void showPage(const QString& name) {
         click(visible<QToolButton>([&](const QToolButton& button) { return button.text().startsWith(name); }));
     }
-    const gui::Scene::Side& side() { return session().scene()->sides.at(0); }
+    const gui::Scene::Side& side() { return viewState().scene()->sides.at(0); }
     bool showsCapture(std::string_view title) {
-        return !session().captures().empty() && session().find(session().activeId())->title == title;
+        return !document().captures().empty() && document().find(viewState().activeId())->title == title;
     }
 
     std::string file = scratch.path("trace.fragscope");
@@ -63,10 +63,10 @@ TEST_F(Tracing, LaunchesAProgramAndNamesWhoMadeABlock) {
 
 TEST_F(Tracing, StopsAndLeavesTheProgramRunning) {
     launch("sleep 3");
-    ASSERT_TRUE(eventually([&] { return session().scene() != nullptr; }));
-    const auto& stop = visible<QPushButton>([](const QPushButton& button) { return button.text() == "Stop tracing"; });
-    EXPECT_EQ(stop.parent()->findChildren<QAbstractButton*>().size(), 1) << "it could be dismissed";
-    click(stop);
+    ASSERT_TRUE(eventually([&] { return viewState().scene() != nullptr; }));
+    clickButton("Dismiss");
+    EXPECT_EQ(banners(), "");
+    clickButton("Stop tracing");
     EXPECT_TRUE(eventually([&] { return banners().find("sleep goes on untraced") != std::string::npos; }));
     EXPECT_NO_THROW(scanned(side().capture->process().pid.value_or(0)));
 }
@@ -94,7 +94,7 @@ TEST_F(Tracing, ZoomingIntoAHeapShowsItsBlocksAndHoles) {
     EXPECT_THAT(cellText(table("Pins"), 0, "site"), HasSubstr("rememberSession"));
     doubleClick(pointOf(table("Pins"), 0));
     const Range block = side().heap()->pins.at(0).block.range();
-    session().select({});
+    viewState().select({});
     moveTo(pointOf(block.start + 512));
     EXPECT_THAT(tooltip(), testing::AllOf(HasSubstr("A live block of 1 KiB"), HasSubstr("rememberSession")));
     moveTo(pointOf(block.start - 128));

@@ -1,8 +1,5 @@
-#include "app/gui/widgets/line_chart.h"
 #include "engine/analysis/history.h"
 #include "engine/monitor/udp.h"
-#include "engine/store/files.h"
-#include "engine/store/recording_writer.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/layouts.h"
 
@@ -33,17 +30,8 @@ protected:
         }
     }
 
-    gui::LineChart& chart(const QString& name) const {
-        return visible<gui::LineChart>([&](const QWidget& one) { return one.accessibleName() == name; });
-    }
-    QPoint onTimeline(std::size_t point) const {
-        return chart("Timeline").mapTo(&window, chart("Timeline").positionOf(point));
-    }
     Bytes mebibytesShown(std::size_t side = 0) {
-        return session().scene()->sides.at(side).summary.figures.used / mebibyte;
-    }
-    void clickPushButton(const QString& text) {
-        click(visible<QPushButton>([&](const QPushButton& button) { return button.text() == text; }));
+        return viewState().scene()->sides.at(side).summary.figures.used / mebibyte;
     }
     /// Fills in the first box of the next dialog, and accepts it.
     static void answerWith(const QString& text) {
@@ -59,7 +47,7 @@ protected:
     }
 
     std::string file = scratch.path("recording");
-    RecordingWriter writer{pathFromUtf8(file)};
+    RecordingWriter writer = recordingAt(file);
     std::size_t recorded = 0;
 };
 
@@ -67,9 +55,9 @@ TEST_F(Watching, TheTimelineScrubsComparesAndPlays) {
     record(30);
     valueOf(writer.finish());
     open({file});
-    EXPECT_EQ(session().captures().size(), 1) << "the rest are loaded on demand";
+    EXPECT_EQ(document().captures().size(), 1) << "the rest are loaded on demand";
     EXPECT_EQ(mebibytesShown(), 30);
-    EXPECT_EQ(session().scene()->sides[0].explanation->findings.at(0).id, FindingId::Growth);
+    EXPECT_EQ(viewState().scene()->sides[0].explanation->findings.at(0).id, FindingId::Growth);
     EXPECT_EQ(window.size(), QSize(1280, 720));
 
     moveTo(onTimeline(4));
@@ -81,8 +69,8 @@ TEST_F(Watching, TheTimelineScrubsComparesAndPlays) {
     click(onTimeline(9), Qt::ShiftModifier);
     EXPECT_EQ(mebibytesShown(0), 10);
     EXPECT_EQ(mebibytesShown(1), 21);
-    EXPECT_EQ(session().scene()->diff->added, 11 * mebibyte);
-    EXPECT_EQ(session().captures().front().id, session().shown().front()) << "A's chip comes first";
+    EXPECT_EQ(viewState().scene()->diff->added, 11 * mebibyte);
+    EXPECT_EQ(document().captures().front().id, document().shown().front()) << "A's chip comes first";
 
     press(Qt::Key_F9);
     EXPECT_TRUE(eventually([&] { return !window.timeline().isPlaying() && mebibytesShown(1) == 30; }));
@@ -94,7 +82,7 @@ TEST_F(Watching, ScrubbingMovesBAfterASwapToo) {
     valueOf(writer.finish());
     open({file});
     click(onTimeline(9), Qt::ShiftModifier);
-    session().swapSides();
+    document().swapSides();
     settle();
     click(onTimeline(4));
     EXPECT_EQ(mebibytesShown(0), 30);
@@ -104,23 +92,65 @@ TEST_F(Watching, ScrubbingMovesBAfterASwapToo) {
 TEST_F(Watching, ScrubbingLeavesAMomentThatWasNamedInTheList) {
     record(30);
     open({file});
-    session().rename(session().activeId(), "the worst");
+    document().rename(viewState().activeId(), "the worst");
     click(onTimeline(4));
     click(onTimeline(9));
     EXPECT_EQ(mebibytesShown(), 10);
-    ASSERT_EQ(session().captures().size(), 2);
-    EXPECT_EQ(session().captures().front().title, "the worst");
+    ASSERT_EQ(document().captures().size(), 2);
+    EXPECT_EQ(document().captures().front().title, "the worst");
     EXPECT_TRUE(window.isWindowModified());
 }
 
-TEST_F(Watching, ARecordingTakesTheTimelineFromLive) {
+TEST_F(Watching, TheEarlierMomentIsAWhicheverIsClickedFirst) {
+    record(30);
+    open({file});
+    click(onTimeline(4));
+    click(onTimeline(19), Qt::ShiftModifier);
+    EXPECT_EQ(mebibytesShown(0), 5);
+    EXPECT_EQ(mebibytesShown(1), 20);
+    EXPECT_EQ(viewState().scene()->diff->added, 15 * mebibyte);
+    press(Qt::Key_Right, Qt::ShiftModifier);
+    EXPECT_EQ(mebibytesShown(1), 21);
+
+    drag(onTimeline(9), onTimeline(27), Qt::LeftButton);
+    EXPECT_EQ(mebibytesShown(0), 21) << "the one that is dragged has passed the other";
+    EXPECT_EQ(mebibytesShown(1), 28);
+    press(Qt::Key_F7);
+    click(onTimeline(1), Qt::ShiftModifier);
+    EXPECT_EQ(mebibytesShown(0), 21) << "the user has swapped";
+    EXPECT_EQ(mebibytesShown(1), 2);
+}
+
+TEST_F(Watching, GrowthIsFoundOnlyForTheMomentsThatItLedTo) {
+    record(30);
+    open({file});
+    const auto hasGrown = [this](std::size_t side) {
+        return std::ranges::count(viewState().scene()->sides.at(side).explanation->findings, FindingId::Growth,
+                                  &Finding::id) > 0;
+    };
+    EXPECT_TRUE(hasGrown(0));
+    click(onTimeline(0));
+    EXPECT_FALSE(hasGrown(0));
+    click(onTimeline(19), Qt::ShiftModifier);
+    EXPECT_TRUE(eventually([&] { return hasGrown(1); }));
+    EXPECT_FALSE(hasGrown(0));
+}
+
+TEST_F(Watching, ARecordingBesideLiveKeepsBothTimelines) {
     record(30);
     open(target);
     press(Qt::Key_L, Qt::ControlModifier);
-    open({file});
-    EXPECT_FALSE(window.commands().live->isChecked());
+    const gui::CaptureId live = document().shown().back();
+    window.capturer().open({file}, gui::Placement::Beside);
+    settle();
+    press(Qt::Key_F7);
+    press(Qt::Key_F7, Qt::ShiftModifier);
     click(onTimeline(4));
     EXPECT_EQ(mebibytesShown(), 5);
+    EXPECT_TRUE(window.commands().live->isChecked());
+    document().show({live});
+    EXPECT_TRUE(eventually([&] { return window.timeline().track() != nullptr; }));
+    EXPECT_EQ(window.timeline().track()->processes.at(0).pid, target.pid());
 }
 
 TEST_F(Watching, TheHintAboutTheMapGoesWithTheMap) {
@@ -150,12 +180,12 @@ TEST_F(Watching, LiveHasATimelineToGoBackOn) {
     open(target);
     press(Qt::Key_L, Qt::ControlModifier);
     const Range block = target.map(64 * mebibyte);
-    const auto showsBlock = [&] { return regionAt(*session().activeCapture(), block.start).isUsed(); };
+    const auto showsBlock = [&] { return regionAt(*viewState().activeCapture(), block.start).isUsed(); };
     ASSERT_TRUE(eventually(showsBlock));
     click(onTimeline(0));
     EXPECT_FALSE(showsBlock());
     press(Qt::Key_End);
-    EXPECT_TRUE(eventually([&] { return showsBlock() && session().find(session().shown().back())->live; }));
+    EXPECT_TRUE(eventually([&] { return showsBlock() && document().find(document().shown().back())->live; }));
 }
 
 TEST_F(Watching, TheSystemPageChartsAProcessAndOpensItsMap) {
@@ -170,8 +200,8 @@ TEST_F(Watching, TheSystemPageChartsAProcessAndOpensItsMap) {
     click(pointOf(processes, 0));
     EXPECT_THAT(chart("Chosen processes").legendText().toStdString(), testing::StartsWith(name));
     doubleClick(pointOf(processes, 0));
-    ASSERT_TRUE(session().scene());
-    EXPECT_EQ(session().activeCapture()->process().pid, target.pid());
+    ASSERT_TRUE(viewState().scene());
+    EXPECT_EQ(viewState().activeCapture()->process().pid, target.pid());
 }
 
 TEST_F(Watching, TheSystemPageShowsEachSender) {
@@ -185,7 +215,7 @@ TEST_F(Watching, TheSystemPageShowsEachSender) {
                 ->send({timeNow(), "far", {{gibibyte}}, {{{9, 1, "<b>remote"}, {{4096, 4096}}}}}, false));
     EXPECT_TRUE(eventually([&] { return positionOf(table("All processes"), "name", "<b>remote") == 0; }));
     EXPECT_THAT(label("listening"), HasSubstr("1 sample from 1 sender; 0 lost"));
-    clickPushButton("Stop listening");
+    clickButton("Stop listening");
     EXPECT_EQ(label("listening"), "");
 }
 
@@ -203,7 +233,7 @@ TEST_F(Watching, TheFormForListeningStaysOpenOnABadAddress) {
         }
         dialog.reject();
     }});
-    clickPushButton("Listen for other machines…");
+    clickButton("Listen for other machines…");
     EXPECT_THAT(said, HasSubstr("is not an address with a port"));
 }
 
@@ -211,48 +241,48 @@ TEST_F(Watching, ThePickerListsAndCapturesThroughACommand) {
     const std::string name = "frag" + std::to_string(target.pid());
     target.ask("name {}", name);
     answerWith(QString::fromStdString("env " + productPath("fragscope-cli")));
-    clickPushButton("Remote…");
+    clickButton("Remote…");
     EXPECT_NO_THROW(visible<QPushButton>([](const QPushButton& button) { return button.text() == "This machine"; }));
     click(qobject_cast<gui::TableWidget*>(table("Processes").parentWidget())->filterBox());
     type(name);
     press(Qt::Key_Return);
     const Range block = target.map(mebibyte);
     press(Qt::Key_F6);
-    ASSERT_EQ(session().shown().size(), 2);
-    EXPECT_EQ(session().scene()->diff->changes.at(0).range, block);
+    ASSERT_EQ(document().shown().size(), 2);
+    EXPECT_EQ(viewState().scene()->diff->changes.at(0).range, block);
 }
 
 TEST_F(Watching, ChangingTheCeilingReplacesEveryListingAndKeepsTheComparison) {
     open(target);
-    const gui::CaptureId live = session().activeId();
+    const gui::CaptureId live = viewState().activeId();
     const std::string listing = "08048000-08049000 r-xp 00000000 08:01 7 /bin/app\n"
                                 "b7000000-b7001000 r-xp 00000000 08:01 8 /lib/ld.so\n"
                                 "bf000000-bf021000 rw-p 00000000 00:00 0 [stack]\n";
     window.capturer().openPasted(listing + listing, gui::Placement::Beside);
     settle();
-    ASSERT_EQ(session().captures().size(), 3) << banners();
+    ASSERT_EQ(document().captures().size(), 3) << banners();
     answerWith("0xffffe000");
-    clickPushButton("Change…");
-    ASSERT_EQ(session().captures().size(), 3);
-    EXPECT_EQ(session().captures()[1].capture->limits().ceiling, 0xffffe000);
-    EXPECT_THAT(session().shown(), testing::UnorderedElementsAre(live, session().captures()[2].id));
+    clickButton("Change…");
+    ASSERT_EQ(document().captures().size(), 3);
+    EXPECT_EQ(document().captures()[1].capture->limits().ceiling, 0xffffe000);
+    EXPECT_THAT(document().shown(), testing::UnorderedElementsAre(live, document().captures()[2].id));
 }
 
 TEST_F(Watching, APastedListingOpensAndItsCeilingCanBeChanged) {
     paste("$ cat /proc/1/maps\r\n08048000-08049000 r-xp 00000000 08:01 7 /bin/app\r\nbf000000-bf021000 rw-p 00000000 "
           "00:00 0 [stack]\r\n");
-    ASSERT_TRUE(session().scene()) << banners();
+    ASSERT_TRUE(viewState().scene()) << banners();
     EXPECT_EQ(QString::fromStdString(banners()).count("32 bits and a ceiling of 0xc0000000"), 1) << banners();
     EXPECT_THAT(banners(), testing::Not(HasSubstr("Shown as")));
     answerWith("0xffffe000");
-    clickPushButton("Change…");
-    EXPECT_EQ(session().captures().size(), 1);
-    EXPECT_EQ(session().activeCapture()->limits().ceiling, 0xffffe000);
+    clickButton("Change…");
+    EXPECT_EQ(document().captures().size(), 1);
+    EXPECT_EQ(viewState().activeCapture()->limits().ceiling, 0xffffe000);
     EXPECT_THAT(banners(), HasSubstr("Shown as a 32-bit address space that ends at 0xffffe000"));
 
     paste("a shopping\nlist");
     EXPECT_THAT(banners(), HasSubstr("minidump"));
-    EXPECT_EQ(session().captures().size(), 1);
+    EXPECT_EQ(document().captures().size(), 1);
 }
 
 TEST_F(Watching, ADumpOfModulesAloneIsDrawnAsUnknown) {

@@ -28,6 +28,7 @@ gui::Preferences lightPreferences() {
 } // namespace
 
 WindowFixture::WindowFixture() : window(lightPreferences(), MapView::Renderer::Best) {
+    qputenv("XDG_DATA_HOME", dataFolder.path().c_str());
     for (const gui::TableView* const view : window.findChildren<gui::TableView*>()) {
         new QAbstractItemModelTester(view->model(), QAbstractItemModelTester::FailureReportingMode::Fatal,
                                      view->model());
@@ -171,6 +172,18 @@ std::string WindowFixture::banners() const {
         text += line->isVisible() ? line->text().toStdString() : "";
     }
     return text;
+}
+
+void WindowFixture::clickButton(const QString& text) {
+    click(visible<QAbstractButton>([&](const QAbstractButton& button) { return button.text() == text; }));
+}
+
+gui::LineChart& WindowFixture::chart(const QString& name) const {
+    return visible<gui::LineChart>([&](const QWidget& one) { return one.accessibleName() == name; });
+}
+
+QPoint WindowFixture::onTimeline(std::size_t point) const {
+    return chart("Timeline").mapTo(&window, chart("Timeline").positionOf(point));
 }
 
 gui::TableView& WindowFixture::table(const QString& name) const {

@@ -2,6 +2,7 @@
 
 #include "app/gui/main_window.h"
 #include "app/gui/tables/table_widget.h"
+#include "app/gui/widgets/line_chart.h"
 #include "tests/support/captures.h"
 #include "tests/support/scratch.h"
 #include "tests/support/target.h"
@@ -17,7 +18,8 @@ class WindowFixture : public testing::Test {
 protected:
     WindowFixture();
 
-    gui::Session& session() { return window.session(); }
+    gui::Document& document() { return window.document(); }
+    gui::ViewState& viewState() { return window.viewState(); }
     MapView& map() const { return window.map(); }
 
     /// Lets events flow until no job is running and the window is drawn.
@@ -56,6 +58,10 @@ protected:
         const auto found = std::ranges::find_if(all, [&](Widget* one) { return one->isVisible() && isWanted(*one); });
         return found != all.end() ? **found : throw std::runtime_error("no such widget is on screen");
     }
+    /// A push button, or one of the toolbar.
+    void clickButton(const QString& text);
+    gui::LineChart& chart(const QString& name) const;
+    QPoint onTimeline(std::size_t point) const;
     /// By its accessible name.
     gui::TableView& table(const QString& name) const;
     static std::string cellText(const gui::TableView& view, int position, std::string_view key);
@@ -64,6 +70,8 @@ protected:
 
     Target target;
     Scratch scratch;
+    /// For what Live spools.
+    Scratch dataFolder;
     gui::MainWindow window;
 };
 

@@ -56,8 +56,8 @@ QString totalsText(const PageDiff& pages) {
 
 } // namespace
 
-DiffPanel::DiffPanel(Session& session, const Actions& actions, QWidget* parent)
-    : Panel(session, parent), totals_(plainLabel()), body_(new TablePages),
+DiffPanel::DiffPanel(ViewState& viewState, const Actions& actions, QWidget* parent)
+    : Panel(viewState, parent), totals_(plainLabel()), body_(new TablePages),
       eachRun_(new QAction(tr("Each run"), this)) {
     std::ranges::transform(pageStyles(), pages_.begin(),
                            [this](const TableStyle& style) { return body_->add(makeTable(style)); });

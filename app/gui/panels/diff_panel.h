@@ -13,7 +13,7 @@ class DiffPanel : public Panel {
     Q_OBJECT
 
 public:
-    DiffPanel(Session& session, const Actions& actions, QWidget* parent = nullptr);
+    DiffPanel(ViewState& viewState, const Actions& actions, QWidget* parent = nullptr);
 
 protected:
     void present(const ScenePtr& scene, const Scene::Side& side) override;

@@ -16,8 +16,8 @@
 
 namespace fragscope::gui {
 
-FindingsPanel::FindingsPanel(Session& session, QWidget* parent)
-    : Panel(session, parent), verdict_(plainLabel()), caveats_(faintLabel()), list_(new QVBoxLayout) {
+FindingsPanel::FindingsPanel(ViewState& viewState, QWidget* parent)
+    : Panel(viewState, parent), verdict_(plainLabel()), caveats_(faintLabel()), list_(new QVBoxLayout) {
     verdict_->setObjectName("verdict");
     verdict_->setWordWrap(true);
     caveats_->setWordWrap(true);
@@ -43,13 +43,13 @@ FindingsPanel::FindingsPanel(Session& session, QWidget* parent)
 
     column().addLayout(top);
     column().addWidget(scroller, 1);
-    connect(&session, &Session::selectionChanged, this, &FindingsPanel::markChosen);
+    connect(&viewState, &ViewState::selectionChanged, this, &FindingsPanel::markChosen);
 }
 
 FindingCard* FindingsPanel::addCard() {
     auto* const card = new FindingCard;
     connect(card, &FindingCard::clicked, this,
-            [this, index = cards_.size()] { session().selectAndReveal(shown_.explanation->findings[index].ranges); });
+            [this, index = cards_.size()] { viewState().selectAndReveal(shown_.explanation->findings[index].ranges); });
     list_->addWidget(card);
     return cards_.emplace_back(card);
 }
@@ -75,7 +75,7 @@ void FindingsPanel::present(const ScenePtr& /*scene*/, const Scene::Side& side) 
 void FindingsPanel::markChosen() {
     for (std::size_t i = 0; shown_.explanation && i < shown_.explanation->findings.size(); ++i) {
         const RangeSet& ranges = shown_.explanation->findings[i].ranges;
-        cards_[i]->setChecked(!ranges.empty() && ranges == *session().selection());
+        cards_[i]->setChecked(!ranges.empty() && ranges == *viewState().selection());
     }
 }
 

@@ -13,7 +13,7 @@ class FindingsPanel : public Panel {
     Q_OBJECT
 
 public:
-    explicit FindingsPanel(Session& session, QWidget* parent = nullptr);
+    explicit FindingsPanel(ViewState& viewState, QWidget* parent = nullptr);
 
 protected:
     void present(const ScenePtr& scene, const Scene::Side& side) override;

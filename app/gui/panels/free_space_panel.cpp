@@ -28,8 +28,8 @@ RangeSet rangesToLight(const Fit& fit) {
 
 } // namespace
 
-FreeSpacePanel::FreeSpacePanel(Session& session, QWidget* parent)
-    : Panel(session, parent), fitBox_(new FitBox), histogram_(new Histogram(tr("Free blocks by size"))) {
+FreeSpacePanel::FreeSpacePanel(ViewState& viewState, QWidget* parent)
+    : Panel(viewState, parent), fitBox_(new FitBox), histogram_(new Histogram(tr("Free blocks by size"))) {
     auto* const pages = new TablePages;
     freeBlocks_ = pages->add(makeTable({.name = tr("Free blocks"),
                                         .columns = {"start", "size", "usable_bytes", "above"},
@@ -54,7 +54,7 @@ FreeSpacePanel::FreeSpacePanel(Session& session, QWidget* parent)
     connect(histogram_, &Histogram::sizesPicked, this, &FreeSpacePanel::selectSizes);
     connect(fitBox_, &FitBox::edited, this, [this] { answer(true); });
     connect(pages, &TablePages::pageChanged, this, &FreeSpacePanel::showPreview);
-    connect(&session, &Session::selectionChanged, this, &FreeSpacePanel::showPreview);
+    connect(&viewState, &ViewState::selectionChanged, this, &FreeSpacePanel::showPreview);
 }
 
 void FreeSpacePanel::present(const ScenePtr& /*scene*/, const Scene::Side& side) {
@@ -79,7 +79,7 @@ void FreeSpacePanel::present(const ScenePtr& /*scene*/, const Scene::Side& side)
 
 void FreeSpacePanel::answer(bool asked) {
     const auto request = fitBox_->request();
-    const CapturePtr capture = session().activeCapture();
+    const CapturePtr capture = viewState().activeCapture();
     if (!request || !*request || !capture) {
         fitJob_.cancel();
         showNoFit(request && !*request ? toDisplay(request->error().text()) : QString());
@@ -105,11 +105,11 @@ void FreeSpacePanel::showFit(const CapturePtr& capture, const Fit& fit, bool ask
     inTheWay_.choice->setVisible(blocked);
     inTheWay_.table->load([capture, blockers = fit.inTheWay] { return blockersForPanel(capture, blockers, "start"); });
 
-    const bool wasLit = std::exchange(lit_, rangesToLight(fit)) == *session().selection();
+    const bool wasLit = std::exchange(lit_, rangesToLight(fit)) == *viewState().selection();
     if (asked) {
-        session().selectAndReveal(lit_);
+        viewState().selectAndReveal(lit_);
     } else if (wasLit) {
-        session().select(lit_);
+        viewState().select(lit_);
     }
 }
 
@@ -119,20 +119,20 @@ void FreeSpacePanel::showNoFit(const QString& text) {
         freeBlocks_.choice->setChecked(true);
     }
     inTheWay_.choice->setVisible(false);
-    if (!lit_.empty() && std::exchange(lit_, {}) == *session().selection()) {
-        session().select({});
+    if (!lit_.empty() && std::exchange(lit_, {}) == *viewState().selection()) {
+        viewState().select({});
     }
 }
 
 void FreeSpacePanel::showPreview() {
-    const CapturePtr capture = session().activeCapture();
-    const RangeSet& selection = *session().selection();
+    const CapturePtr capture = viewState().activeCapture();
+    const RangeSet& selection = *viewState().selection();
     if (!capture || !isVisible() || selection.ranges().size() > mostRangesPreviewed) {
-        session().setPreview({});
+        viewState().setPreview({});
     } else if (selection == lit_ && !inTheWay_.choice->isVisible()) {
-        session().setPreview(lit_);
+        viewState().setPreview(lit_);
     } else {
-        session().setPreview(freeBlocks_.choice->isChecked() ? RangeSet() : blocksOpenedBy(*capture, selection));
+        viewState().setPreview(freeBlocks_.choice->isChecked() ? RangeSet() : blocksOpenedBy(*capture, selection));
     }
 }
 
@@ -143,7 +143,7 @@ void FreeSpacePanel::showEvent(QShowEvent* event) {
 
 void FreeSpacePanel::hideEvent(QHideEvent* event) {
     Panel::hideEvent(event);
-    session().setPreview({});
+    viewState().setPreview({});
 }
 
 void FreeSpacePanel::selectSizes(Bytes least, Bytes limit) {
@@ -153,7 +153,7 @@ void FreeSpacePanel::selectSizes(Bytes least, Bytes limit) {
             ranges.push_back(block.range);
         }
     }
-    session().selectAndReveal(RangeSet(std::move(ranges)));
+    viewState().selectAndReveal(RangeSet(std::move(ranges)));
 }
 
 } // namespace fragscope::gui

@@ -17,7 +17,7 @@ class FreeSpacePanel : public Panel {
     Q_OBJECT
 
 public:
-    explicit FreeSpacePanel(Session& session, QWidget* parent = nullptr);
+    explicit FreeSpacePanel(ViewState& viewState, QWidget* parent = nullptr);
 
 protected:
     void present(const ScenePtr& scene, const Scene::Side& side) override;

@@ -4,15 +4,16 @@
 
 namespace fragscope::gui {
 
-Panel::Panel(Session& session, QWidget* parent) : QWidget(parent), session_(session), column_(new QVBoxLayout(this)) {
+Panel::Panel(ViewState& viewState, QWidget* parent)
+    : QWidget(parent), viewState_(viewState), column_(new QVBoxLayout(this)) {
     column_->setContentsMargins(0, 10, 0, 0);
-    connect(&session, &Session::sceneChanged, this, &Panel::invalidate);
-    connect(&session, &Session::activeSideChanged, this, &Panel::invalidate);
+    connect(&viewState, &ViewState::sceneChanged, this, &Panel::invalidate);
+    connect(&viewState, &ViewState::activeSideChanged, this, &Panel::invalidate);
 }
 
 TableWidget* Panel::makeTable(TableStyle style) const {
     auto* const table = new TableWidget(std::move(style));
-    table->linkTo(session_);
+    table->linkTo(viewState_);
     return table;
 }
 
@@ -27,9 +28,9 @@ void Panel::invalidate() {
 }
 
 void Panel::catchUp() {
-    if (const ScenePtr scene = session_.scene(); scene && stale_ && isVisible()) {
+    if (const ScenePtr scene = viewState_.scene(); scene && stale_ && isVisible()) {
         stale_ = false;
-        present(scene, scene->sides[session_.activeSide()]);
+        present(scene, scene->sides[viewState_.activeSide()]);
     }
 }
 

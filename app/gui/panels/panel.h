@@ -1,23 +1,23 @@
 #pragma once
 
-#include "app/gui/state/session.h"
+#include "app/gui/state/view_state.h"
 #include "app/gui/tables/table_widget.h"
 
 class QVBoxLayout;
 
 namespace fragscope::gui {
 
-/// A tab of the side panel. It follows the session's active side, and does no work while it is hidden.
+/// A tab of the side panel. It follows the active side, and does no work while it is hidden.
 class Panel : public QWidget {
     Q_OBJECT
 
 public:
-    explicit Panel(Session& session, QWidget* parent = nullptr);
+    explicit Panel(ViewState& viewState, QWidget* parent = nullptr);
 
 protected:
     virtual void present(const ScenePtr& scene, const Scene::Side& side) = 0;
 
-    Session& session() const { return session_; }
+    ViewState& viewState() const { return viewState_; }
     QVBoxLayout& column() const { return *column_; }
     /// A table that is linked to the map.
     TableWidget* makeTable(TableStyle style) const;
@@ -28,7 +28,7 @@ private:
     void invalidate();
     void catchUp();
 
-    Session& session_;
+    ViewState& viewState_;
     QVBoxLayout* column_;
     bool stale_ = true;
 };

@@ -17,11 +17,11 @@
 namespace fragscope::gui {
 namespace {
 
-QString selectionSum(const Session& session) {
-    if (!session.scene() || session.selection()->empty()) {
+QString selectionSum(const ViewState& viewState) {
+    if (!viewState.scene() || viewState.selection()->empty()) {
         return SidePanel::tr("Nothing selected");
     }
-    const Totals totals = totalsOf(*session.activeCapture(), *session.selection());
+    const Totals totals = totalsOf(*viewState.activeCapture(), *viewState.selection());
     const auto size = [](const Cell& bytes) { return toDisplay(displayText(bytes, Format::Size)); };
     const QString resident = totals.resident ? SidePanel::tr(" · %1 resident").arg(size(totals.resident)) : QString();
     return SidePanel::tr("Selected: %1 in %2 · %3 committed%4")
@@ -30,18 +30,18 @@ QString selectionSum(const Session& session) {
 
 } // namespace
 
-SidePanel::SidePanel(Session& session, const Actions& actions, QWidget* parent)
+SidePanel::SidePanel(ViewState& viewState, const Actions& actions, QWidget* parent)
     : QWidget(parent), tabs_(new QTabWidget) {
-    auto* const diff = new DiffPanel(session, actions);
+    auto* const diff = new DiffPanel(viewState, actions);
     tabs_->setAccessibleName(tr("Panels"));
-    tabs_->addTab(makeSummaryPanel(session), tr("Summary"));
-    const int findings = tabs_->addTab(new FindingsPanel(session), tr("Findings"));
-    tabs_->addTab(new FreeSpacePanel(session), tr("Free space"));
-    tabs_->addTab(makeModulesPanel(session), tr("Modules"));
-    tabs_->addTab(makeRegionsPanel(session), tr("Regions"));
+    tabs_->addTab(makeSummaryPanel(viewState), tr("Summary"));
+    const int findings = tabs_->addTab(new FindingsPanel(viewState), tr("Findings"));
+    tabs_->addTab(new FreeSpacePanel(viewState), tr("Free space"));
+    tabs_->addTab(makeModulesPanel(viewState), tr("Modules"));
+    tabs_->addTab(makeRegionsPanel(viewState), tr("Regions"));
     tabs_->addTab(diff, tr("Diff"));
-    tabs_->addTab(new SqlPanel(session), tr("SQL"));
-    const int trace = tabs_->addTab(new TracePanel(session), tr("Trace"));
+    tabs_->addTab(new SqlPanel(viewState), tr("SQL"));
+    const int trace = tabs_->addTab(new TracePanel(viewState), tr("Trace"));
     tabs_->setTabVisible(trace, false);
 
     for (int i = 0; i < tabs_->count(); ++i) {
@@ -66,25 +66,25 @@ SidePanel::SidePanel(Session& session, const Actions& actions, QWidget* parent)
     footer->addWidget(side);
     column->addLayout(footer);
 
-    const auto refresh = [this, &session, diff, side, sum, findings, trace] {
+    const auto refresh = [this, &viewState, diff, side, sum, findings, trace] {
         const std::size_t count =
-            session.scene() ? session.scene()->sides[session.activeSide()].explanation->findings.size() : 0;
+            viewState.scene() ? viewState.scene()->sides[viewState.activeSide()].explanation->findings.size() : 0;
         tabs_->setTabText(findings, count == 0 ? tr("Findings") : tr("Findings (%1)").arg(count));
-        if (const bool isTraced = session.scene() && session.scene()->sides[session.activeSide()].traced;
+        if (const bool isTraced = viewState.scene() && viewState.scene()->sides[viewState.activeSide()].traced;
             isTraced != tabs_->isTabVisible(trace)) {
             tabs_->setTabVisible(trace, isTraced);
-            tabs_->setCurrentIndex(isTraced && !session.scene()->diff ? trace : tabs_->currentIndex());
+            tabs_->setCurrentIndex(isTraced && !viewState.scene()->diff ? trace : tabs_->currentIndex());
         }
-        const bool comparing = session.scene() && session.scene()->diff;
+        const bool comparing = viewState.scene() && viewState.scene()->diff;
         if (!std::exchange(comparing_, comparing) && comparing) {
             tabs_->setCurrentWidget(diff);
         }
-        side->setText(comparing ? tr("Side %1").arg(session.activeSide() == 0 ? 'A' : 'B') : QString());
-        sum->setText(selectionSum(session));
+        side->setText(comparing ? tr("Side %1").arg(viewState.activeSide() == 0 ? 'A' : 'B') : QString());
+        sum->setText(selectionSum(viewState));
     };
-    connect(&session, &Session::sceneChanged, this, refresh);
-    connect(&session, &Session::activeSideChanged, this, refresh);
-    connect(&session, &Session::selectionChanged, this, refresh);
+    connect(&viewState, &ViewState::sceneChanged, this, refresh);
+    connect(&viewState, &ViewState::activeSideChanged, this, refresh);
+    connect(&viewState, &ViewState::selectionChanged, this, refresh);
 }
 
 } // namespace fragscope::gui

@@ -6,7 +6,7 @@ class QTabWidget;
 
 namespace fragscope::gui {
 
-class Session;
+class ViewState;
 struct Actions;
 
 /// The tabs beside the map, and under them the sum of what is selected.
@@ -14,7 +14,7 @@ class SidePanel : public QWidget {
     Q_OBJECT
 
 public:
-    SidePanel(Session& session, const Actions& actions, QWidget* parent = nullptr);
+    SidePanel(ViewState& viewState, const Actions& actions, QWidget* parent = nullptr);
 
     QTabWidget& tabs() const { return *tabs_; }
 

@@ -51,8 +51,8 @@ Result<Answer> answer(const CapturePtr& capture, std::span<const OpenCapture> al
 
 } // namespace
 
-SqlPanel::SqlPanel(Session& session, QWidget* parent)
-    : Panel(session, parent), editor_(new QPlainTextEdit(examples[0].statement)),
+SqlPanel::SqlPanel(ViewState& viewState, QWidget* parent)
+    : Panel(viewState, parent), editor_(new QPlainTextEdit(examples[0].statement)),
       runButton_(new QPushButton(tr("Run"))),
       outcome_(faintLabel(tr("The tables are memmap and captures. Ctrl+Enter runs."))),
       table_(
@@ -97,26 +97,28 @@ QMenu* SqlPanel::makeExamples() {
 }
 
 void SqlPanel::run() {
-    const CapturePtr capture = session().activeCapture();
+    const CapturePtr capture = viewState().activeCapture();
     if (!capture) {
         return;
     }
-    const auto work = [capture, all = session().captures(), statement = editor_->toPlainText().toStdString()](
-                          Progress& progress) { return answer(capture, all, statement, progress); };
-    job_.start(work, [this, shown = session().shown()](Result<Answer> result) {
+    const auto work = [capture, all = viewState().document().captures(),
+                       statement = editor_->toPlainText().toStdString()](Progress& progress) {
+        return answer(capture, all, statement, progress);
+    };
+    job_.start(work, [this, shown = viewState().document().shown()](Result<Answer> result) {
         if (!result) {
             outcome_->setText(toDisplay(result.error().text()));
             return;
         }
         const QString rows = toDisplay(formatCount(result->table.rowCount, "row"));
         table_->load([table = result->table] { return table; });
-        if (shown != session().shown()) {
+        if (shown != viewState().document().shown()) {
             outcome_->setText(tr("%1, of the capture that was shown before.").arg(rows));
             return;
         }
         outcome_->setText(result->table.ranges ? tr("%1, marked on the map.").arg(rows)
                                                : tr("%1. Select start or owner to mark the map.").arg(rows));
-        session().selectAndReveal(std::move(result->marks));
+        viewState().selectAndReveal(std::move(result->marks));
     });
 }
 

@@ -13,7 +13,7 @@ class SqlPanel : public Panel {
     Q_OBJECT
 
 public:
-    explicit SqlPanel(Session& session, QWidget* parent = nullptr);
+    explicit SqlPanel(ViewState& viewState, QWidget* parent = nullptr);
 
 protected:
     /// A result stays as it is until the query is run again.

@@ -56,8 +56,8 @@ Table modulesOf(Side side) {
 
 } // namespace
 
-Panel* makeSummaryPanel(Session& session) {
-    auto* const panel = new TablePanel(session);
+Panel* makeSummaryPanel(ViewState& viewState) {
+    auto* const panel = new TablePanel(viewState);
     TableWidget& types = panel->add({.name = Panel::tr("Summary by type"), .stretch = "type", .bar = "committed_bytes"},
                                     [](Side side) { return typeTable(side.capture, side.summary); });
     TableWidget& facts =
@@ -69,8 +69,8 @@ Panel* makeSummaryPanel(Session& session) {
     return panel;
 }
 
-Panel* makeModulesPanel(Session& session) {
-    auto* const panel = new TablePanel(session);
+Panel* makeModulesPanel(ViewState& viewState) {
+    auto* const panel = new TablePanel(viewState);
     panel->add({.name = Panel::tr("Modules"),
                 .stretch = "name",
                 .bar = "size",
@@ -81,8 +81,8 @@ Panel* makeModulesPanel(Session& session) {
     return panel;
 }
 
-Panel* makeRegionsPanel(Session& session) {
-    auto* const panel = new TablePanel(session);
+Panel* makeRegionsPanel(ViewState& viewState) {
+    auto* const panel = new TablePanel(viewState);
     panel->add({.name = Panel::tr("Regions"),
                 .columns = {"name", "start", "protection", "size", "resident_bytes"},
                 .stretch = "name",

@@ -5,8 +5,8 @@
 namespace fragscope::gui {
 
 // The panels that are tables and nothing more.
-Panel* makeSummaryPanel(Session& session);
-Panel* makeModulesPanel(Session& session);
-Panel* makeRegionsPanel(Session& session);
+Panel* makeSummaryPanel(ViewState& viewState);
+Panel* makeModulesPanel(ViewState& viewState);
+Panel* makeRegionsPanel(ViewState& viewState);
 
 } // namespace fragscope::gui

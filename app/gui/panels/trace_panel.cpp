@@ -13,8 +13,8 @@
 
 namespace fragscope::gui {
 
-TracePanel::TracePanel(Session& session, QWidget* parent)
-    : Panel(session, parent), heading_(plainLabel()), histogram_(new Histogram(tr("Live blocks by size"))),
+TracePanel::TracePanel(ViewState& viewState, QWidget* parent)
+    : Panel(viewState, parent), heading_(plainLabel()), histogram_(new Histogram(tr("Live blocks by size"))),
       pages_(new TablePages),
       sites_(
           addPage({.name = tr("Call sites"), .columns = {"site", "size", "count"}, .stretch = "site", .bar = "size"})),
@@ -43,11 +43,11 @@ TracePanel::TracePanel(Session& session, QWidget* parent)
     column().addWidget(stack_, 2);
     connect(pages_, &TablePages::pageChanged, this, &TracePanel::showHeading);
     connect(histogram_, &Histogram::sizesPicked, this, &TracePanel::selectSizes);
-    connect(&session, &Session::selectionChanged, this, &TracePanel::showStackOfSelection);
-    connect(&failures_.table->view(), &TableView::activated, this, [this, &session](const QModelIndex& index) {
+    connect(&viewState, &ViewState::selectionChanged, this, &TracePanel::showStackOfSelection);
+    connect(&failures_.table->view(), &TableView::activated, this, [this, &viewState](const QModelIndex& index) {
         const Failure& failure = moment_->failures[failures_.table->view().rows().rowOf(index.row())].failure;
         if (failure.captureNumber != 0) {
-            Q_EMIT session.captureRequested(failure.captureNumber);
+            Q_EMIT viewState.captureRequested(failure.captureNumber);
         }
     });
 }
@@ -126,7 +126,7 @@ void TracePanel::showStackOfSelection(const QObject* origin) {
     if (!moment_ || (widget != nullptr && isAncestorOf(widget))) {
         return;
     }
-    const Range selected = session().selection()->hull();
+    const Range selected = viewState().selection()->hull();
     const HeapBlock* const block = moment_->heap ? moment_->heap->blockAt(selected.start) : nullptr;
     const TracedMapping* const mapping = selected.empty() ? nullptr : moment_->mappingAt(selected.start);
     const StackId ofMapping = mapping ? mapping->stack : 0;
@@ -143,7 +143,7 @@ void TracePanel::selectSizes(Bytes least, Bytes limit) {
         }
         return RangeSet(std::move(ranges));
     };
-    selectJob_.start(work, [this](RangeSet ranges) { session().selectAndReveal(std::move(ranges)); });
+    selectJob_.start(work, [this](RangeSet ranges) { viewState().selectAndReveal(std::move(ranges)); });
 }
 
 } // namespace fragscope::gui

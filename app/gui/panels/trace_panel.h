@@ -15,7 +15,7 @@ class TracePanel : public Panel {
     Q_OBJECT
 
 public:
-    explicit TracePanel(Session& session, QWidget* parent = nullptr);
+    explicit TracePanel(ViewState& viewState, QWidget* parent = nullptr);
 
 protected:
     void present(const ScenePtr& scene, const Scene::Side& side) override;

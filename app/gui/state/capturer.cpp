@@ -1,32 +1,33 @@
 #include "app/gui/state/capturer.h"
 
+#include "app/gui/state/document_file.h"
 #include "app/system/system.h"
 #include "engine/import/import.h"
 #include "engine/model/naming.h"
 #include "engine/model/units.h"
+#include "render/view/display_text.h"
+
+#include <fmt/core.h>
 
 namespace fragscope::gui {
 namespace {
 
-/// More would crowd the list under the map, so they go on the timeline.
-constexpr std::size_t mostCapturesListed = 24;
-
 /// What was inferred, or else what the user set.
-QString addressSpaceText(const Capture& capture) {
+std::string addressSpaceText(const Capture& capture) {
     const auto& warnings = capture.info().warnings;
     const auto inference = std::ranges::find_if(warnings, tellsOfInference);
     return inference != warnings.end()
-               ? toDisplay(*inference)
-               : Capturer::tr("Shown as a %1-bit address space that ends at %2.")
-                     .arg(capture.process().bits.value_or(capture.limits().ceiling > 4 * gibibyte ? 64 : 32))
-                     .arg(toDisplay(formatAddress(capture.limits().ceiling)));
+               ? *inference
+               : fmt::format("Shown as a {}-bit address space that ends at {}.",
+                             capture.process().bits.value_or(capture.limits().ceiling > 4 * gibibyte ? 64 : 32),
+                             formatAddress(capture.limits().ceiling));
 }
 
 } // namespace
 
-Capturer::Capturer(Session& session, Targets& targets, Timeline& timeline, Notices& notices, QObject* parent)
-    : QObject(parent), session_(session), targets_(targets), timeline_(timeline), notices_(notices) {
-    // Queued, so that the finished request's result is in the session before the next one looks at it.
+Capturer::Capturer(Document& document, Targets& targets, Notices& notices, QObject* parent)
+    : QObject(parent), document_(document), targets_(targets), notices_(notices) {
+    // Queued, so that the finished request's result is in the document before the next one looks at it.
     connect(&job_, &Job::runningChanged, this, &Capturer::startNext, Qt::QueuedConnection);
 }
 
@@ -48,7 +49,7 @@ void Capturer::cancel() {
     job_.cancel();
 }
 
-void Capturer::open(const std::vector<std::string>& sources, Placement placement, const SourceOptions& options) {
+Capturer::Opening Capturer::openingOf(const std::vector<std::string>& sources) {
     const auto work = [sources](SourceOptions chosen, Progress& progress) -> Result<std::vector<OpenedSource>> {
         // A single live process shows its layout at once, and its counters and pages follow.
         chosen.detail = sources.size() == 1 ? Detail::Layout : Detail::Pages;
@@ -63,7 +64,21 @@ void Capturer::open(const std::vector<std::string>& sources, Placement placement
         }
         return all;
     };
-    start({work, sources.back(), placement, options});
+    return {work, sources.back()};
+}
+
+void Capturer::open(const std::vector<std::string>& sources, Placement placement, const SourceOptions& options) {
+    Opening opening = openingOf(sources);
+    opening.placement = placement;
+    opening.options = options;
+    start(opening);
+}
+
+void Capturer::openOwn(const std::string& path, std::shared_ptr<Spool> spool) {
+    Opening opening = openingOf({path});
+    opening.isOwn = true;
+    opening.spool = std::move(spool);
+    start(opening);
 }
 
 void Capturer::openPasted(std::string text, Placement placement, const SourceOptions& options) {
@@ -78,15 +93,33 @@ void Capturer::openPasted(std::string text, Placement placement, const SourceOpt
 }
 
 void Capturer::start(const Opening& opening) {
-    const auto work = [opening](Progress& progress) {
+    const auto work = [opening](Progress& progress) -> Result<std::vector<Loaded>> {
         SourceOptions options = opening.options;
         options.wholeFile = true;
         options.withTrace = true;
         options.mostLoaded = mostCapturesListed;
-        return opening.work(options, progress);
+        auto sources = opening.work(options, progress);
+        if (!sources) {
+            return fail(sources.error());
+        }
+        std::vector<Loaded> all;
+        for (OpenedSource& source : *sources) {
+            auto state = documentOf(source, progress);
+            if (!state) {
+                return fail(state.error());
+            }
+            all.push_back({std::move(source), std::move(*state)});
+        }
+        return all;
     };
-    const auto done = [this, opening](const Result<std::vector<OpenedSource>>& result) {
-        result ? finishOpening(*result, opening) : openingFailed(opening.name, result.error());
+    const auto done = [this, opening](const Result<std::vector<Loaded>>& all) {
+        if (!all) {
+            openingFailed(opening.name, all.error());
+        } else if (gate_ && turnsToSomethingElse(*all, opening)) {
+            gate_([this, opening, loaded = *all] { finishOpening(loaded, opening); });
+        } else {
+            finishOpening(*all, opening);
+        }
     };
     enqueue([this, work, done] { job_.start(work, done); });
 }
@@ -96,93 +129,86 @@ void Capturer::openingFailed(const std::string& source, const Error& error) {
         notices_.post(Topic::Opening, error);
         return;
     }
-    notices_.post(Topic::Opening, Notice{.text = toDisplay(error.text()),
-                                         .actionText = tr("Restart as administrator"),
-                                         .action = [this, source] { Q_EMIT elevationRequested(source); }});
+    const auto restart = [this, source] { Q_EMIT elevationRequested(source); };
+    notices_.post(Topic::Opening,
+                  Notice{.text = toDisplay(error.text()), .buttons = {{tr("Restart as administrator"), restart}}});
 }
 
-void Capturer::addToSession(const OpenedSource& source, Opening& opening) {
-    for (const auto& [capture, title] : source.captures) {
+bool Capturer::turnsToSomethingElse(const std::vector<Loaded>& all, const Opening& opening) const {
+    const OpenedSource& last = all.back().source;
+    const bool isAnotherLook = last.isLive() && !document_.historiesOf(last.chosen().capture->process()).empty();
+    return opening.placement == Placement::Alone && opening.replaces.empty() && !opening.isOwn &&
+           !last.captures.empty() && !isAnotherLook;
+}
+
+std::vector<CaptureId> Capturer::addToDocument(Loaded loaded, const Opening& opening, bool isOnlySource) {
+    const OpenedSource& source = loaded.source;
+    const auto ids = std::make_shared<std::vector<CaptureId>>();
+    const auto reopen = [this, opening, ids](const SourceOptions& options) {
+        start({opening.work, opening.name, opening.placement, options, *ids});
+    };
+    for (OpenCapture& open : loaded.state.captures) {
         // Many listings do not say which program they are of.
-        const bool isNameless = title.empty() && capture->process().name.empty();
-        const std::string_view origin = source.path.empty() ? opening.name : fileName(source.path, Os::Windows);
-        const bool isPartOfFile = source.captures.size() < source.entries.size();
-        opening.replaces.push_back(
-            session_.add({.capture = capture,
-                          .title = isNameless ? std::string(origin) : title,
-                          .unsaved = source.path.empty(),
-                          .number = isPartOfFile ? source.entries[source.chosenEntry].number : 0,
-                          .traced = capture == source.chosen().capture ? source.traced : nullptr}));
+        if (open.title.empty() && open.capture->process().name.empty()) {
+            open.title = source.path.empty() ? opening.name : fileName(source.path, Os::Windows);
+        }
+        if (isOnlySource && (source.inferred || opening.options.bits)) {
+            open.addressSpace = {addressSpaceText(*open.capture), [this, capture = open.capture, reopen] {
+                                     Q_EMIT addressSpaceQuestioned(capture, reopen);
+                                 }};
+        }
     }
+    for (History& history : loaded.state.histories) {
+        if (opening.isOwn) {
+            history.doubt.clear();
+        }
+        if (opening.spool) {
+            history.spool = opening.spool;
+            history.home = {};
+            history.savedCount = 0;
+        }
+    }
+    const DocumentState added = document_.merge(std::move(loaded.state));
+    std::ranges::transform(added.captures, std::back_inserter(*ids), &OpenCapture::id);
     if (source.isLive()) {
         targets_.add(source.chosen().capture->process(), opening.options.machine);
+        targets_.report(source.chosen().capture->process(), std::nullopt);
     }
+    return added.shown;
 }
 
-void Capturer::finishOpening(const std::vector<OpenedSource>& sources, Opening opening) {
-    std::vector<CaptureId> replaced = std::exchange(opening.replaces, {});
-    for (const OpenedSource& source : sources) {
-        if (!source.captures.empty()) {
-            addToSession(source, opening);
-            std::ranges::for_each(std::exchange(replaced, {}), [this](CaptureId id) { session_.remove(id); });
-            const CaptureId last = opening.replaces.back();
-            &source == &sources.front() ? session_.place(last, opening.placement)
-                                        : session_.show({session_.shown().back(), last});
-        }
-        if (!source.path.empty()) {
-            Q_EMIT fileOpened(QString::fromStdString(source.path));
+void Capturer::finishOpening(const std::vector<Loaded>& all, const Opening& opening) {
+    std::vector<CaptureId> shown;
+    for (const Loaded& loaded : all) {
+        const std::vector<CaptureId> own = addToDocument(loaded, opening, all.size() == 1);
+        shown = shown.empty() || own.empty() ? own : std::vector{shown.back(), own.back()};
+        if (!loaded.source.path.empty() && !opening.spool) {
+            Q_EMIT fileOpened(QString::fromStdString(loaded.source.path));
         }
     }
-    notices_.clear(Topic::Target);
-    postWarnings(sources, opening);
-
-    const OpenedSource& last = sources.back();
-    if (!last.captures.empty()) {
+    const OpenedSource& last = all.back().source;
+    // With a map, they belong to its captures.
+    notices_.postWarnings(Topic::Opening, shown.empty() ? last.warnings : std::vector<std::string>());
+    if (!shown.empty()) {
+        std::ranges::for_each(opening.replaces, [this](CaptureId id) { document_.remove(id); });
+        opening.placement == Placement::Alone || all.size() > 1 ? document_.show(shown)
+                                                                : document_.place(shown.back(), opening.placement);
         Q_EMIT opened();
     }
     if (last.recording && last.recording->hasSamples()) {
-        Q_EMIT figuresOpened(last.recording, !last.captures.empty());
+        Q_EMIT figuresOpened(last.recording, !shown.empty());
     }
-    if (last.recording && !last.captures.empty() &&
-        (last.recording->hasSamples() || last.entries.size() > mostCapturesListed)) {
-        timeline_.follow(last.recording, last.entries, last.entries[last.chosenEntry], opening.replaces.back());
+    if (all.size() == 1 && last.isLive()) {
+        fetchCounters(shown.back());
     }
-    if (sources.size() == 1 && last.isLive()) {
-        fetchCounters(opening.replaces.back());
-    }
-}
-
-void Capturer::postWarnings(const std::vector<OpenedSource>& sources, Opening opening) {
-    std::vector<std::string> warnings;
-    std::vector<std::string> unfinished;
-    for (const OpenedSource& source : sources) {
-        std::ranges::copy(source.warnings, std::back_inserter(warnings));
-        if (!source.unfinished.empty()) {
-            unfinished.push_back(source.unfinished);
-        }
-    }
-    notices_.postWarnings(Topic::Opening, warnings);
-    notices_.postWarnings(Topic::Unfinished, unfinished);
-    notices_.clear(Topic::AddressSpace);
-    if (sources.size() > 1 || (!sources.front().inferred && !opening.options.bits)) {
-        return;
-    }
-    const CapturePtr capture = sources.front().chosen().capture;
-    const auto reopen = [this, again = std::move(opening)](const SourceOptions& options) {
-        start({again.work, again.name, again.placement, options, again.replaces});
-    };
-    notices_.post(Topic::AddressSpace,
-                  Notice{.text = addressSpaceText(*capture),
-                         .isTrouble = false,
-                         .actionText = tr("Change…"),
-                         .action = [this, capture, reopen] { Q_EMIT addressSpaceQuestioned(capture, reopen); }});
 }
 
 void Capturer::fetchCounters(CaptureId id) {
-    const Process process = session_.find(id)->capture->process();
-    job_.start(targets_.rescan(process), [this, id, process](const Result<CapturePtr>& capture) {
-        capture ? session_.refresh(id, *capture) : targets_.report(process, capture.error());
-    });
+    const Process process = document_.find(id)->capture->process();
+    const auto done = [this, id, process](const Result<CapturePtr>& capture) {
+        capture ? document_.refresh(id, *capture) : targets_.report(process, capture.error());
+    };
+    enqueue([this, work = targets_.rescan(process), done] { job_.start(work, done); });
 }
 
 void Capturer::openDisposable(Pid pid, std::string title, Placement placement) {
@@ -191,7 +217,7 @@ void Capturer::openDisposable(Pid pid, std::string title, Placement placement) {
             notices_.post(Topic::Opening, capture.error());
             return;
         }
-        session_.place(session_.add({.capture = *capture, .title = title}), placement);
+        document_.place(document_.add({.capture = *capture, .title = title}), placement);
         Q_EMIT opened();
     };
     enqueue([this, pid, done] {
@@ -210,13 +236,13 @@ void Capturer::captureTarget(Placement placement) {
             targets_.report(process, capture.error());
             return;
         }
-        const CaptureId id = session_.add({.capture = *capture, .unsaved = true});
+        const CaptureId id = document_.add({.capture = *capture, .unsaved = true});
         // The live map stays in front, and the capture goes to the list.
-        if (placement != Placement::Forward || session_.shown().empty() ||
-            !session_.find(session_.shown().back())->live) {
-            session_.place(id, placement);
+        if (placement != Placement::Forward || document_.shown().empty() ||
+            !document_.find(document_.shown().back())->live) {
+            document_.place(id, placement);
         }
-        notices_.clear(Topic::Target);
+        targets_.report(process, std::nullopt);
     };
     enqueue([this, work = targets_.rescan(*process), done] { job_.start(work, done); });
 }

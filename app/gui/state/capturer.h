@@ -1,7 +1,7 @@
 #pragma once
 
+#include "app/gui/state/job.h"
 #include "app/gui/state/targets.h"
-#include "app/gui/state/timeline.h"
 #include "engine/source/source.h"
 
 #include <deque>
@@ -10,18 +10,26 @@ namespace fragscope::gui {
 
 using Reopen = std::function<void(const SourceOptions&)>;
 
-/// Brings captures into the session: from sources, and from the current target on request.
+/// Brings captures into the document: from sources, and from the current target on request.
 class Capturer : public QObject {
     Q_OBJECT
 
 public:
-    Capturer(Session& session, Targets& targets, Timeline& timeline, Notices& notices, QObject* parent = nullptr);
+    /// It runs `proceed`, now or later, unless the user would rather not turn to something else.
+    using Gate = std::function<void(const std::function<void()>& proceed)>;
+
+    Capturer(Document& document, Targets& targets, Notices& notices, QObject* parent = nullptr);
+
+    /// It is passed once a source is loaded, so that nothing is given up for a file that does not open.
+    void setGate(Gate gate) { gate_ = std::move(gate); }
 
     /// Opens one or more SOURCEs, as the command line reads them. The last two go side by side.
     void open(const std::vector<std::string>& sources, Placement placement = Placement::Alone,
               const SourceOptions& options = {});
     /// A listing that was pasted or dropped.
     void openPasted(std::string text, Placement placement = Placement::Alone, const SourceOptions& options = {});
+    /// A file that the window is writing, or an abandoned spool. Neither is asked about.
+    void openOwn(const std::string& path, std::shared_ptr<Spool> spool = nullptr);
     /// For a capture that nobody would miss, such as a step of the demo.
     void openDisposable(Pid pid, std::string title, Placement placement);
     void captureTarget(Placement placement);
@@ -49,22 +57,29 @@ private:
         SourceOptions options;
         /// The captures that it takes the place of.
         std::vector<CaptureId> replaces;
+        bool isOwn = false;
+        std::shared_ptr<Spool> spool;
+    };
+    struct Loaded {
+        OpenedSource source;
+        DocumentState state;
     };
 
+    static Opening openingOf(const std::vector<std::string>& sources);
     void start(const Opening& opening);
-    /// The new captures become those that opening it again would replace.
-    void addToSession(const OpenedSource& source, Opening& opening);
-    void postWarnings(const std::vector<OpenedSource>& sources, Opening opening);
     void enqueue(std::function<void()> request);
     void startNext();
     void openingFailed(const std::string& source, const Error& error);
-    void finishOpening(const std::vector<OpenedSource>& sources, Opening opening);
+    bool turnsToSomethingElse(const std::vector<Loaded>& all, const Opening& opening) const;
+    void finishOpening(const std::vector<Loaded>& all, const Opening& opening);
+    /// Returns those of its captures that are to be shown.
+    std::vector<CaptureId> addToDocument(Loaded loaded, const Opening& opening, bool isOnlySource);
     void fetchCounters(CaptureId id);
 
-    Session& session_;
+    Document& document_;
     Targets& targets_;
-    Timeline& timeline_;
     Notices& notices_;
+    Gate gate_;
     /// Requests wait their turn, so that pressing Capture twice quickly gives two captures.
     std::deque<std::function<void()>> waiting_;
     Job job_;

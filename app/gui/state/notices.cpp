@@ -6,6 +6,15 @@
 
 namespace fragscope::gui {
 
+QString bannerText(const std::vector<std::string>& sentences) {
+    QStringList texts;
+    for (const std::string& sentence : sentences) {
+        texts += QString::fromStdString(printable(sentence));
+    }
+    texts.removeDuplicates();
+    return texts.join(' ');
+}
+
 void Notices::post(Topic topic, Notice notice) {
     notices_[topic] = std::move(notice);
     Q_EMIT changed();
@@ -18,12 +27,12 @@ void Notices::post(Topic topic, const Error& error) {
 }
 
 void Notices::postWarnings(Topic topic, const std::vector<std::string>& warnings) {
-    QStringList sentences;
-    for (const std::string& warning : warnings) {
-        sentences += QString::fromStdString(printable(warning));
-    }
-    sentences.removeDuplicates();
-    sentences.isEmpty() ? clear(topic) : post(topic, Notice{sentences.join(' ')});
+    warnings.empty() ? clear(topic) : post(topic, Notice{bannerText(warnings)});
+}
+
+void Notices::dismiss(Topic topic) {
+    Q_EMIT dismissed(topic);
+    clear(topic);
 }
 
 void Notices::clear(Topic topic) {

@@ -12,8 +12,10 @@ namespace fragscope::gui {
 /// A new notice replaces the last on its topic.
 enum class Topic : std::uint8_t {
     Opening,
+    Recovery,
     Unfinished,
     Target,
+    Live,
     Saving,
     CaptureWarnings,
     AddressSpace,
@@ -23,14 +25,19 @@ enum class Topic : std::uint8_t {
 };
 
 struct Notice {
+    struct Button {
+        QString text;
+        std::function<void()> action;
+    };
+
     /// Plain text.
     QString text;
     bool isTrouble = true;
-    QString actionText;
-    std::function<void()> action;
-    /// False where its button is the only way to do that.
-    bool canBeDismissed = true;
+    std::vector<Button> buttons;
 };
+
+/// The sentences as one text, each of them once.
+QString bannerText(const std::vector<std::string>& sentences);
 
 /// What the banners say. A notice stays until it is dismissed or its cause is gone.
 class Notices : public QObject {
@@ -45,11 +52,14 @@ public:
     /// Clears the topic if there are none.
     void postWarnings(Topic topic, const std::vector<std::string>& warnings);
     void clear(Topic topic);
+    /// The user's own clear().
+    void dismiss(Topic topic);
 
     const std::map<Topic, Notice>& all() const { return notices_; }
 
 Q_SIGNALS:
     void changed();
+    void dismissed(fragscope::gui::Topic topic);
 
 private:
     std::map<Topic, Notice> notices_;

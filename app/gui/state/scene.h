@@ -1,13 +1,11 @@
 #pragma once
 
+#include "app/gui/state/open_capture.h"
 #include "engine/analysis/findings.h"
 #include "engine/analysis/page_diff.h"
-#include "engine/analysis/traces/moment.h"
 #include "render/map_scene.h"
 
 namespace fragscope::gui {
-
-using CaptureId = int;
 
 /// What is on screen, with all that had to be worked out for it. Immutable.
 struct Scene {

@@ -6,14 +6,13 @@
 
 namespace fragscope::gui {
 
-Targets::Targets(const Session& session, Notices& notices, QObject* parent)
-    : QObject(parent), session_(session), notices_(notices) {
-    connect(&session, &Session::capturesChanged, this, &Targets::dropUnusedMachines);
+Targets::Targets(const Document& document, QObject* parent) : QObject(parent), document_(document) {
+    connect(&document, &Document::capturesChanged, this, &Targets::dropUnusedMachines);
 }
 
 void Targets::dropUnusedMachines() {
     std::erase_if(remote_, [this](const auto& entry) {
-        return std::ranges::none_of(session_.captures(), [&](const OpenCapture& open) {
+        return std::ranges::none_of(document_.captures(), [&](const OpenCapture& open) {
             return open.capture->process().isSameAs(entry.first);
         });
     });
@@ -26,11 +25,12 @@ void Targets::add(Process process, ProbePtr machine) {
 }
 
 std::optional<Process> Targets::current() const {
-    if (session_.shown().empty()) {
+    if (document_.shown().empty()) {
         return std::nullopt;
     }
-    const Process& process = session_.find(session_.shown().back())->capture->process();
-    const bool isGone = std::ranges::any_of(gone_, [&](const Process& gone) { return gone.isSameAs(process); });
+    const Process& process = document_.find(document_.shown().back())->capture->process();
+    const Error* const trouble = troubleWith(process);
+    const bool isGone = trouble != nullptr && trouble->cause == Cause::TargetGone;
     return process.pid && process.startTime && !isGone ? std::optional(process) : std::nullopt;
 }
 
@@ -50,16 +50,25 @@ std::function<Result<CapturePtr>(Progress&)> Targets::rescan(const Process& proc
     };
 }
 
-void Targets::report(const Process& process, const Error& error) {
-    if (error.cause != Cause::TargetGone) {
-        notices_.post(Topic::Target, error);
-        return;
+void Targets::report(const Process& process, std::optional<Error> error) {
+    const bool hadTrouble =
+        std::erase_if(troubles_, [&](const auto& entry) { return entry.first.isSameAs(process); }) > 0;
+    if (error && error->cause == Cause::TargetGone) {
+        error->message = fmt::format("{} (pid {}) has exited.", process.name, process.pid.value_or(0));
+        error->advice = "Its last map stays here, and you can still save and compare it.";
     }
-    gone_.push_back(process);
-    notices_.post(Topic::Target,
-                  Error{error.cause, fmt::format("{} (pid {}) has exited.", process.name, process.pid.value_or(0)),
-                        "Its last map stays here, and you can still save and compare it."});
-    Q_EMIT oneExited();
+    if (error && error->cause != Cause::Cancelled) {
+        troubles_.emplace_back(process, std::move(*error));
+    }
+    if (hadTrouble || error) {
+        Q_EMIT troubleChanged();
+    }
+}
+
+const Error* Targets::troubleWith(const Process& process) const {
+    const auto found =
+        std::ranges::find_if(troubles_, [&](const auto& entry) { return entry.first.isSameAs(process); });
+    return found == troubles_.end() ? nullptr : &found->second;
 }
 
 } // namespace fragscope::gui

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "app/gui/state/document.h"
 #include "app/gui/state/notices.h"
-#include "app/gui/state/session.h"
 #include "engine/monitor/probe.h"
 
 namespace fragscope::gui {
@@ -11,7 +11,7 @@ class Targets : public QObject {
     Q_OBJECT
 
 public:
-    Targets(const Session& session, Notices& notices, QObject* parent = nullptr);
+    explicit Targets(const Document& document, QObject* parent = nullptr);
 
     void add(Process process, ProbePtr machine);
     /// The process of the last capture shown, if it may still be there.
@@ -19,19 +19,21 @@ public:
 
     /// Work for a Job: another capture, with pages.
     std::function<Result<CapturePtr>(Progress&)> rescan(const Process& process) const;
-    /// Tells the user why that failed.
-    void report(const Process& process, const Error& error);
+    ProbePtr machineOf(const Process& process) const;
+
+    /// Why that failed, or with no error, that it worked.
+    void report(const Process& process, std::optional<Error> error);
+    /// Null if its last scan worked.
+    const Error* troubleWith(const Process& process) const;
 
 Q_SIGNALS:
-    void oneExited();
+    void troubleChanged();
 
 private:
     void dropUnusedMachines();
-    ProbePtr machineOf(const Process& process) const;
 
-    const Session& session_;
-    Notices& notices_;
-    std::vector<Process> gone_;
+    const Document& document_;
+    std::vector<std::pair<Process, Error>> troubles_;
     /// Those on other machines.
     std::vector<std::pair<Process, ProbePtr>> remote_;
 };

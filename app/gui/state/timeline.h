@@ -2,73 +2,74 @@
 
 #include "app/gui/state/notices.h"
 #include "app/gui/state/track.h"
-#include "engine/analysis/history.h"
+#include "app/gui/state/view_state.h"
 
 #include <QTimer>
 
 namespace fragscope::gui {
 
-/// The captures of one process over time, from a file or from Live. It puts any one or two of them into the session.
+/// Runs along the histories of the process that is shown, and puts any one or two of their moments on screen.
 class Timeline : public QObject {
     Q_OBJECT
 
 public:
-    Timeline(Session& session, Notices& notices, QObject* parent = nullptr);
+    /// The captures that a plain click and a Shift+click move, or 0. A capture keeps its role as it passes the other.
+    struct Roles {
+        CaptureId main = 0;
+        CaptureId other = 0;
+    };
 
-    /// `shown` is the capture in the session that it will move, and `entry` what that holds now.
-    void follow(RecordingPtr recording, std::vector<CaptureEntry> entries, const CaptureEntry& entry, CaptureId shown);
-    void addLive(CaptureId live, const CapturePtr& capture, const CaptureEntry& entry);
+    Timeline(ViewState& viewState, Notices& notices, QObject* parent = nullptr);
 
-    /// Null unless the captures on screen have to do with it.
+    /// Null unless a capture on screen is of its process.
     const Track* track() const;
-    /// Where a capture of the session lies on it.
+    /// Where a capture of the document lies on it.
     std::optional<std::size_t> pointOf(CaptureId id) const;
+    Roles roles() const;
     void pickProcess(std::size_t process);
 
-    /// As B if two are shown. `other` puts it beside that, as A.
+    /// With `other`, beside the capture that is shown.
     void seek(std::size_t point, bool other = false);
+    void seekToEnd(bool other = false);
     bool isPlaying() const { return playTimer_.isActive(); }
     void setPlaying(bool playing);
 
 Q_SIGNALS:
     void changed();
-    /// It has one track, so Live must give way.
-    void fileTaken();
 
 private:
-    using TrackPtr = std::shared_ptr<const Track>;
     struct Seek {
-        std::size_t point = 0;
+        Moment moment;
         bool other = false;
+        /// It is the track's last.
+        bool isAtEnd = false;
     };
 
-    void reset();
+    std::optional<Process> processOnScreen() const;
+    void updateTrack();
     void setTrack(TrackPtr track);
-    std::optional<std::size_t> currentPoint() const;
+    bool isAtEnd(bool other) const;
+    void seekToNumber(std::size_t number);
     void loadWanted();
-    void show(Seek where, const OpenCapture& open);
+    CaptureId listedAt(const Seek& where, CaptureId kept) const;
+    CaptureId list(const OpenCapture& loaded, CaptureId moving, CaptureId kept);
+    void show(const Seek& where, const OpenCapture& loaded);
     void playOn();
-    void catchUp();
-    bool showsOpenTrace() const;
-    void findTrend();
 
-    Session& session_;
+    const ViewState& viewState_;
+    Document& document_;
     Notices& notices_;
     TrackPtr track_;
-    RecordingPtr recording_;
-    ThinnedHistory<std::pair<CaptureEntry, CapturePtr>> liveHistory_;
-    /// Its captures in the session, or 0: the live one, the one that scrubbing moves, and the one beside that.
-    CaptureId live_ = 0;
-    CaptureId cursor_ = 0;
-    CaptureId anchor_ = 0;
-    /// Scrubbing asks faster than captures load, so only the latest wish is kept.
+    /// The process, and the last moment of each of its histories, that the track was last started from.
+    std::pair<std::optional<Process>, std::vector<Moment>> trackSource_;
+    /// They hold while the same captures stay on the same sides.
+    Roles roles_;
+    std::vector<CaptureId> shownWithRoles_;
+    /// Scrubbing asks faster than captures load, so only the latest wish is kept, until it is on screen.
     std::optional<Seek> wanted_;
     Job trackJob_;
     Job loadJob_;
-    Job trendJob_;
     QTimer playTimer_;
-    QTimer followTimer_;
-    QTimer trendTimer_;
 };
 
 } // namespace fragscope::gui

@@ -2,6 +2,7 @@
 
 #include <QObject>
 
+#include <functional>
 #include <memory>
 #include <thread>
 
@@ -25,6 +26,11 @@ public:
     ~TraceRunner() override;
 
     void start(TracePlan plan);
+    bool isRunning() const { return thread_.joinable(); }
+    /// The name of the program that is being traced.
+    const QString& program() const { return program_; }
+    /// The program goes on untraced. `then` runs once the file is closed, or at once if no trace is running.
+    void stop(std::function<void()> then = {});
 
 Q_SIGNALS:
     void runningChanged(bool running);
@@ -33,6 +39,8 @@ private:
     Capturer& capturer_;
     Notices& notices_;
     std::shared_ptr<Progress> stop_;
+    QString program_;
+    std::function<void()> afterStop_;
     std::jthread thread_;
 };
 

@@ -2,16 +2,24 @@
 
 #include "engine/analysis/history.h"
 
-namespace fragscope::gui {
+#include <QObject>
 
-ChartDataPtr chartOf(const std::vector<CaptureEntry>& points) {
+namespace fragscope::gui {
+namespace {
+
+struct Point {
+    Moment moment;
+    Timestamp time = 0;
+    Readings<Gauge> readings;
+};
+
+ChartDataPtr chartOf(std::span<const Point> points) {
     std::vector<Timestamp> times;
-    std::ranges::transform(points, std::back_inserter(times),
-                           [](const CaptureEntry& entry) { return entry.time.value_or(0); });
+    std::ranges::transform(points, std::back_inserter(times), &Point::time);
     auto chart = std::make_shared<ChartData>(std::move(times));
     const auto add = [&](const QString& name, Gauge gauge) {
         chart->add(name, gauge == Gauge::Mappings ? Format::Count : Format::Size,
-                   [&](std::size_t i) { return readingsOf(points[i].figures)[gauge]; });
+                   [&](std::size_t i) { return points[i].readings[gauge]; });
     };
     add(QObject::tr("Largest usable"), Gauge::LargestUsable);
     add(QObject::tr("Free"), Gauge::Free);
@@ -21,55 +29,52 @@ ChartDataPtr chartOf(const std::vector<CaptureEntry>& points) {
     return chart;
 }
 
-std::shared_ptr<const Track> trackOf(std::vector<CaptureEntry> entries, const Process& chosen) {
-    Track track;
-    for (CaptureEntry& entry : entries) {
-        if (std::ranges::none_of(track.processes.rbegin(), track.processes.rend(),
-                                 [&](const Process& p) { return isOf(entry, p); })) {
-            track.process = isOf(entry, chosen) ? track.processes.size() : track.process;
-            track.processes.push_back(entry.process);
-        }
-        (isOf(entry, chosen) ? track.points : track.others).push_back(std::move(entry));
+/// By time, but each keeps its own order, even where the clock was set back.
+std::vector<Point> interleaved(std::span<const Point> one, std::span<const Point> other) {
+    std::vector<Point> both;
+    both.reserve(one.size() + other.size());
+    while (!one.empty() || !other.empty()) {
+        std::span<const Point>& next = other.empty() || (!one.empty() && one[0].time <= other[0].time) ? one : other;
+        both.push_back(next.front());
+        next = next.subspan(1);
     }
-    track.chart = chartOf(track.points);
-    return std::make_shared<const Track>(std::move(track));
+    return both;
 }
 
-std::vector<CaptureEntry> entriesOf(const Track& track) {
-    std::vector<CaptureEntry> entries;
-    std::ranges::merge(track.points, track.others, std::back_inserter(entries), {}, &CaptureEntry::number,
-                       &CaptureEntry::number);
-    return entries;
+} // namespace
+
+std::size_t Track::pointOf(const OpenCapture& open) const {
+    if (const auto own = std::ranges::find(points, open.moment); own != points.end()) {
+        return static_cast<std::size_t>(own - points.begin());
+    }
+    const auto next =
+        std::ranges::find_if(chart->times, [&](Timestamp time) { return time >= open.capture->info().time; });
+    return std::min(static_cast<std::size_t>(next - chart->times.begin()), points.size() - 1);
 }
 
-Result<std::shared_ptr<const Track>> withNewEntries(const Track& track, Recording& recording) {
-    const std::size_t last =
-        std::max(track.points.back().number, track.others.empty() ? 0 : track.others.back().number);
-    return recording.entriesAfter(last).map(
-        [&](const std::vector<CaptureEntry>& added) -> std::shared_ptr<const Track> {
-            if (added.empty()) {
-                return nullptr;
-            }
-            std::vector<CaptureEntry> entries = entriesOf(track);
-            std::ranges::copy(added, std::back_inserter(entries));
-            return trackOf(std::move(entries), track.processes[track.process]);
+Result<TrackPtr> trackOf(std::span<const History> histories, const Process& process) {
+    Track track;
+    std::vector<Point> points;
+    for (const History& history : histories) {
+        std::vector<Point> own;
+        const auto read = forEachEntry(history, process, [&](const CaptureEntry& entry) {
+            own.push_back({history.momentOf(entry.number), entry.time.value_or(0), readingsOf(entry.figures)});
         });
-}
-
-Result<CapturePtr> loadPoint(const Track& track, const RecordingPtr& recording, const CaptureEntry& entry,
-                             Progress& progress) {
-    return recording ? recording->load(entry, progress)
-                     : track.held[static_cast<std::size_t>(&entry - track.points.data())];
-}
-
-Result<OpenCapture> loadWhole(const Track& track, const RecordingPtr& recording, const CaptureEntry& entry,
-                              Progress& progress) {
-    return loadPoint(track, recording, entry, progress).and_then([&](const CapturePtr& capture) {
-        return (recording ? recording->traceAt(entry, capture, progress) : nullptr)
-            .map([&](const TracedMomentPtr& traced) {
-                return OpenCapture{.capture = capture, .title = entry.title, .number = entry.number, .traced = traced};
-            });
-    });
+        if (!read) {
+            return fail(read.error());
+        }
+        points = points.empty() ? std::move(own) : interleaved(points, own);
+        for (const Process& one : history.extent.processes) {
+            if (&history == &histories.front() ||
+                std::ranges::none_of(track.processes, [&](const Process& known) { return isOneProcess(known, one); })) {
+                track.process = isOneProcess(one, process) ? track.processes.size() : track.process;
+                track.processes.push_back(one);
+            }
+        }
+    }
+    std::ranges::transform(points, std::back_inserter(track.points), &Point::moment);
+    track.chart = chartOf(points);
+    return std::make_shared<const Track>(std::move(track));
 }
 
 } // namespace fragscope::gui

@@ -1,36 +1,27 @@
 #pragma once
 
 #include "app/gui/state/chart_data.h"
-#include "app/gui/state/session.h"
-#include "engine/source/recording.h"
+#include "app/gui/state/history.h"
 
 namespace fragscope::gui {
 
-/// What a timeline runs along. Immutable, and made off the UI thread where it is long.
+/// What a timeline runs along: the captures of one process, from all the histories that have some. Immutable.
 struct Track {
-    /// The captures of the file's other processes.
-    std::vector<CaptureEntry> others;
+    /// All those of these histories.
     std::vector<Process> processes;
     std::size_t process = 0;
-    std::vector<CaptureEntry> points;
-    /// Under Live, the capture of each point. A file's are loaded on demand.
-    std::vector<CapturePtr> held;
+    /// In order, one for each time of the chart.
+    std::vector<Moment> points;
     ChartDataPtr chart;
+
+    bool isOf(const OpenCapture& open) const { return isOneProcess(processes[process], open.capture->process()); }
+    /// Its own point, or for a capture that no history holds, the next in time.
+    std::size_t pointOf(const OpenCapture& open) const;
 };
 
-ChartDataPtr chartOf(const std::vector<CaptureEntry>& points);
-std::shared_ptr<const Track> trackOf(std::vector<CaptureEntry> entries, const Process& chosen);
-/// Of all its processes, in the file's order.
-std::vector<CaptureEntry> entriesOf(const Track& track);
+using TrackPtr = std::shared_ptr<const Track>;
 
-/// With what has been written since, or null if nothing has.
-Result<std::shared_ptr<const Track>> withNewEntries(const Track& track, Recording& recording);
-
-/// `entry` is one of the track's own points.
-Result<CapturePtr> loadPoint(const Track& track, const RecordingPtr& recording, const CaptureEntry& entry,
-                             Progress& progress);
-/// With what the trace says of it, if the file is one.
-Result<OpenCapture> loadWhole(const Track& track, const RecordingPtr& recording, const CaptureEntry& entry,
-                              Progress& progress);
+/// Work for a Job. Each of the histories holds the process.
+Result<TrackPtr> trackOf(std::span<const History> histories, const Process& process);
 
 } // namespace fragscope::gui

@@ -1,11 +1,9 @@
 #include "app/gui/tables/table_widget.h"
 
-#include "app/gui/state/session.h"
+#include "app/gui/state/view_state.h"
 #include "app/gui/widgets/dialogs.h"
 #include "app/gui/widgets/plain_text.h"
 #include "engine/report/writers.h"
-#include "engine/store/files.h"
-#include "engine/store/streams.h"
 
 #include <QApplication>
 #include <QBoxLayout>
@@ -24,9 +22,11 @@ namespace {
 /// Qt's selections are lists of ranges, and slow down with many. The map still marks them all.
 constexpr std::size_t mostRangesFollowed = 500;
 
-Result<void> writeCsvFile(const std::filesystem::path& path, const Table& table) {
-    // Without the mark, Excel does not read the file as UTF-8.
-    return writeFile(path, [&](std::ostream& file) { writeCsv(file << "\xef\xbb\xbf", table); });
+Result<void> writeCsvFile(const OutputRequest& request, const Table& table) {
+    return OutputFile::claim(request).and_then([&](OutputFile&& output) {
+        // Without the mark, Excel does not read the file as UTF-8.
+        return output.replaceText([&](std::ostream& file) { writeCsv(file << "\xef\xbb\xbf", table); });
+    });
 }
 
 } // namespace
@@ -122,9 +122,8 @@ void TableWidget::exportCsv() {
     if (path.isEmpty()) {
         return;
     }
-    const auto work = [table, target = pathFromUtf8(path.toStdString())](Progress&) {
-        return replaceFile(target,
-                           [&](const std::filesystem::path& temporary) { return writeCsvFile(temporary, table); });
+    const auto work = [table, request = confirmedOutput(path, FileKind::Csv)](Progress&) {
+        return writeCsvFile(request, table);
     };
     exportJob_.start(work, [this](const Result<void>& result) {
         if (!result) {
@@ -133,15 +132,15 @@ void TableWidget::exportCsv() {
     });
 }
 
-void TableWidget::linkTo(Session& session) {
-    session_ = &session;
+void TableWidget::linkTo(ViewState& viewState) {
+    viewState_ = &viewState;
     connect(view_, &TableView::selectionEdited, this, &TableWidget::selectOnMap);
     connect(view_, &TableView::activated, this, [this](const QModelIndex& index) {
         const std::size_t row = view_->rows().rowOf(index.row());
-        session_->zoomTo(view_->rows().table().rangesOf({&row, 1}).hull());
+        viewState_->zoomTo(view_->rows().table().rangesOf({&row, 1}).hull());
     });
-    connect(&session, &Session::hoverChanged, this, &TableWidget::followHover);
-    connect(&session, &Session::selectionChanged, this, [this](const QObject* origin) {
+    connect(&viewState, &ViewState::hoverChanged, this, &TableWidget::followHover);
+    connect(&viewState, &ViewState::selectionChanged, this, [this](const QObject* origin) {
         selectionStale_ = origin != this;
         followSelection();
     });
@@ -149,15 +148,15 @@ void TableWidget::linkTo(Session& session) {
 
 void TableWidget::selectOnMap() {
     selectJob_.start([table = view_->rows().table(), rows = selectedRows()](Progress&) { return table.rangesOf(rows); },
-                     [this](RangeSet ranges) { session_->selectAndReveal(std::move(ranges), this); });
+                     [this](RangeSet ranges) { viewState_->selectAndReveal(std::move(ranges), this); });
 }
 
 void TableWidget::followSelection() {
-    if (!session_ || !selectionStale_ || !isVisible() || pending_) {
+    if (!viewState_ || !selectionStale_ || !isVisible() || pending_) {
         return;
     }
     selectionStale_ = false;
-    const auto ranges = session_->selection()->ranges();
+    const auto ranges = viewState_->selection()->ranges();
     std::vector<int> positions;
     for (const Range range : ranges.first(std::min(ranges.size(), mostRangesFollowed))) {
         if (const auto position = view_->rows().positionAt(range.start)) {
@@ -173,8 +172,8 @@ void TableWidget::followSelection() {
 }
 
 void TableWidget::followHover() {
-    if (session_ && isVisible()) {
-        const std::optional<MapHit>& hover = session_->hover();
+    if (viewState_ && isVisible()) {
+        const std::optional<MapHit>& hover = viewState_->hover();
         view_->mark(hover ? view_->rows().positionAt(hover->address) : std::nullopt);
     }
 }

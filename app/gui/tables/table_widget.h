@@ -7,7 +7,7 @@ class QLineEdit;
 
 namespace fragscope::gui {
 
-class Session;
+class ViewState;
 
 /// A table that sorts, filters, copies and exports, with the work done off the UI thread.
 class TableWidget : public QWidget {
@@ -21,7 +21,7 @@ public:
     /// Calls `action` once the rows on screen have caught up with the filter and the last load.
     void whenArranged(const std::function<void()>& action);
     /// From now on its rows mark the map, and the map marks its rows.
-    void linkTo(Session& session);
+    void linkTo(ViewState& viewState);
 
     TableView& view() const { return *view_; }
     QLineEdit& filterBox() const { return *filter_; }
@@ -49,7 +49,7 @@ private:
 
     QLineEdit* filter_;
     TableView* view_;
-    Session* session_ = nullptr;
+    ViewState* viewState_ = nullptr;
     Arrangement arrangement_;
     /// Until its table has arrived.
     std::function<Table()> pending_;

@@ -24,16 +24,14 @@ QWidget* makeBanner(Notices& notices, Topic topic, const Notice& notice) {
     // Otherwise one long path would set the window's least width.
     text->setMinimumWidth(1);
     row->addWidget(text, 1);
-    if (notice.action) {
-        auto* const button = new QPushButton(notice.actionText);
-        QObject::connect(button, &QPushButton::clicked, banner, notice.action);
+    for (const auto& [label, action] : notice.buttons) {
+        auto* const button = new QPushButton(label);
+        QObject::connect(button, &QPushButton::clicked, banner, action);
         row->addWidget(button);
     }
-    if (notice.canBeDismissed) {
-        auto* const dismiss = new QAction(Banners::tr("Dismiss"), banner);
-        QObject::connect(dismiss, &QAction::triggered, banner, [&notices, topic] { notices.clear(topic); });
-        row->addWidget(quietButton(dismiss));
-    }
+    auto* const dismiss = new QAction(Banners::tr("Dismiss"), banner);
+    QObject::connect(dismiss, &QAction::triggered, banner, [&notices, topic] { notices.dismiss(topic); });
+    row->addWidget(quietButton(dismiss));
     return banner;
 }
 

@@ -1,9 +1,10 @@
 #include "app/gui/widgets/capture_strip.h"
 
-#include "app/gui/state/session.h"
+#include "app/gui/state/document.h"
 #include "app/gui/theme.h"
 #include "app/gui/widgets/plain_text.h"
 #include "engine/model/naming.h"
+#include "render/view/display_text.h"
 
 #include <QContextMenuEvent>
 #include <QMenu>
@@ -59,7 +60,7 @@ public:
 
 } // namespace
 
-CaptureStrip::CaptureStrip(Session& session, QWidget* parent) : QListWidget(parent), session_(session) {
+CaptureStrip::CaptureStrip(Document& document, QWidget* parent) : QListWidget(parent), document_(document) {
     setAccessibleName(tr("Captures"));
     setFlow(QListView::LeftToRight);
     setItemDelegate(new ChipDelegate(this));
@@ -70,15 +71,16 @@ CaptureStrip::CaptureStrip(Session& session, QWidget* parent) : QListWidget(pare
     // With room for a scroll bar.
     setFixedHeight(fontMetrics().height() + 20);
 
-    connect(&session_, &Session::capturesChanged, this, &CaptureStrip::refresh);
-    connect(this, &QListWidget::itemChanged, this,
-            [this](const QListWidgetItem* item) { session_.rename(idOf(item), item->text().trimmed().toStdString()); });
+    connect(&document_, &Document::capturesChanged, this, &CaptureStrip::refresh);
+    connect(this, &QListWidget::itemChanged, this, [this](const QListWidgetItem* item) {
+        document_.rename(idOf(item), item->text().trimmed().toStdString());
+    });
 }
 
 void CaptureStrip::refresh() {
     const QSignalBlocker blocker(this);
-    const auto& captures = session_.captures();
-    const auto& shown = session_.shown();
+    const auto& captures = document_.captures();
+    const auto& shown = document_.shown();
     while (count() > std::ssize(captures)) {
         delete takeItem(count() - 1);
     }
@@ -93,7 +95,7 @@ void CaptureStrip::refresh() {
         const QStringList badges = shown.size() == 2 ? QStringList{"A", "B"} : QStringList(QStringLiteral("•"));
         chip->setData(idRole, open.id);
         chip->setData(badgeRole, side < std::ssize(shown) ? badges.value(side) : QString());
-        chip->setText(session_.nameOf(open));
+        chip->setText(document_.nameOf(open));
         chip->setToolTip(plainToolTip(
             tr("%1%2\nClick to show, Ctrl+click to compare, double-click to rename")
                 .arg(toDisplay(describe(open.capture->process())), open.unsaved ? tr(" · not saved") : QString())));
@@ -118,15 +120,15 @@ void CaptureStrip::resizeEvent(QResizeEvent* event) {
 }
 
 void CaptureStrip::rename(CaptureId id) {
-    const auto& captures = session_.captures();
+    const auto& captures = document_.captures();
     editItem(item(static_cast<int>(std::ranges::find(captures, id, &OpenCapture::id) - captures.begin())));
 }
 
 void CaptureStrip::choose(const QListWidgetItem* item, Qt::KeyboardModifiers modifiers) {
     if (modifiers.testAnyFlags(Qt::ControlModifier | Qt::ShiftModifier)) {
-        session_.compareWith(idOf(item));
-    } else if (std::ranges::count(session_.shown(), idOf(item)) == 0) {
-        session_.bringForward(idOf(item));
+        document_.compareWith(idOf(item));
+    } else if (std::ranges::count(document_.shown(), idOf(item)) == 0) {
+        document_.bringForward(idOf(item));
     }
 }
 
@@ -151,16 +153,16 @@ void CaptureStrip::keyPressEvent(QKeyEvent* event) {
 void CaptureStrip::contextMenuEvent(QContextMenuEvent* event) {
     const QListWidgetItem* const item =
         event->reason() == QContextMenuEvent::Mouse ? itemAt(event->pos()) : currentItem();
-    if (!item || session_.shown().empty()) {
+    if (!item || document_.shown().empty()) {
         return;
     }
     const CaptureId id = idOf(item);
-    const CaptureId a = session_.shown().front();
-    const CaptureId b = session_.shown().back();
+    const CaptureId a = document_.shown().front();
+    const CaptureId b = document_.shown().back();
     QMenu menu(this);
-    menu.addAction(tr("Show &alone"), [&] { session_.show({id}); });
-    menu.addAction(tr("Show on the &left"), [&] { session_.show({id, id == b ? a : b}); });
-    menu.addAction(tr("Show on the &right"), [&] { session_.show({id == a ? b : a, id}); });
+    menu.addAction(tr("Show &alone"), [&] { document_.show({id}); });
+    menu.addAction(tr("Show on the &left"), [&] { document_.show({id, id == b ? a : b}); });
+    menu.addAction(tr("Show on the &right"), [&] { document_.show({id == a ? b : a, id}); });
     menu.addSeparator();
     menu.addAction(tr("Re&name"), [&] { rename(id); });
     menu.addAction(tr("Re&move"), [&] { Q_EMIT removeRequested(id); });

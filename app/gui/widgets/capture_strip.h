@@ -1,19 +1,19 @@
 #pragma once
 
-#include "app/gui/state/scene.h"
+#include "app/gui/state/open_capture.h"
 
 #include <QListWidget>
 
 namespace fragscope::gui {
 
-class Session;
+class Document;
 
 /// The list of open captures. A click shows one, and Ctrl+click puts it beside the one that is shown.
 class CaptureStrip : public QListWidget {
     Q_OBJECT
 
 public:
-    explicit CaptureStrip(Session& session, QWidget* parent = nullptr);
+    explicit CaptureStrip(Document& document, QWidget* parent = nullptr);
 
     void rename(CaptureId id);
 
@@ -31,7 +31,7 @@ private:
     void revealShown();
     void choose(const QListWidgetItem* item, Qt::KeyboardModifiers modifiers);
 
-    Session& session_;
+    Document& document_;
     std::vector<CaptureId> revealed_;
 };
 

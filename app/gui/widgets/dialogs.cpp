@@ -1,5 +1,6 @@
 #include "app/gui/widgets/dialogs.h"
 
+#include "engine/store/files.h"
 #include "render/view/display_text.h"
 
 #include <QFileDialog>
@@ -8,14 +9,18 @@
 
 namespace fragscope::gui {
 
-QString askWhereToSave(QWidget* parent, const QString& title, QString name, const QString& kind,
-                       const QString& suffix) {
+QString askWhereToSave(QWidget* parent, const QString& title, QString name, const QString& kind, const QString& suffix,
+                       const QString& knownPath) {
     name.replace(QRegularExpression("[^\\w.-]+", QRegularExpression::UseUnicodePropertiesOption), "-");
     QFileDialog dialog(parent, title, {}, QString("%1 (*.%2)").arg(kind, suffix));
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setDefaultSuffix(suffix);
-    dialog.selectFile(name + '.' + suffix);
+    dialog.selectFile(knownPath.isEmpty() ? name + '.' + suffix : QFileInfo(knownPath).absoluteFilePath());
     return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+OutputRequest confirmedOutput(const QString& path, FileKind kind) {
+    return {pathFromUtf8(path.toStdString()), "a fragscope window", kind, Writing::Once, Overwrite::AnyKind};
 }
 
 void showError(QWidget* parent, const Error& error) {

@@ -3,7 +3,6 @@
 #include "app/gui/widgets/dialogs.h"
 #include "app/gui/widgets/plain_text.h"
 #include "engine/model/units.h"
-#include "engine/store/files.h"
 #include "render/view/display_text.h"
 
 #include <QCheckBox>
@@ -152,7 +151,11 @@ std::optional<CollectorOptions> askWhereToListen(QWidget* parent) {
     if (!form.ask(Form::tr("Listen"), tryOut)) {
         return std::nullopt;
     }
-    return CollectorOptions{textOf(address), {textOf(allowed)}, path.text().toStdString()};
+    CollectorOptions options{textOf(address), {textOf(allowed)}};
+    if (!path.text().isEmpty()) {
+        options.output = confirmedOutput(path.text());
+    }
+    return options;
 }
 
 std::optional<TracePlan> askWhatToTrace(QWidget* parent, QString& command) {
@@ -180,13 +183,14 @@ std::optional<TracePlan> askWhatToTrace(QWidget* parent, QString& command) {
     TracePlan plan;
     const auto read = [&] {
         plan.options = {depth.currentIndex() > 0, depth.currentIndex() > 1, lowFrag.isChecked()};
-        plan.output = pathFromUtf8(path.text().toStdString());
+        plan.output = confirmedOutput(path.text());
+        plan.output.writer = "a trace in a fragscope window";
         plan.launch.folder = textOf(folder);
         return wordsOf(textOf(line), "Put a path that has spaces in quotes.")
             .and_then([&](std::vector<std::string>&& words) {
                 plan.launch.command = std::move(words);
                 return textOf(folder).empty() || QFileInfo(folder.text().trimmed()).isDir()
-                           ? checkReplaceable(plan.output)
+                           ? OutputFile::claim(plan.output).map([](const OutputFile&) {})
                            : fail(Cause::NotFound, "There is no folder " + textOf(folder) + '.');
             });
     };

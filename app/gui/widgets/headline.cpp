@@ -1,6 +1,6 @@
 #include "app/gui/widgets/headline.h"
 
-#include "app/gui/state/session.h"
+#include "app/gui/state/view_state.h"
 #include "app/gui/theme.h"
 #include "app/gui/widgets/plain_text.h"
 #include "engine/model/units.h"
@@ -76,7 +76,7 @@ std::vector<Figure> figures() {
 
 } // namespace
 
-Headline::Headline(Session& session, QWidget* parent) : QWidget(parent) {
+Headline::Headline(ViewState& viewState, QWidget* parent) : QWidget(parent) {
     auto* const grid = new QGridLayout(this);
     grid->setContentsMargins({});
     grid->setVerticalSpacing(0);
@@ -92,8 +92,8 @@ Headline::Headline(Session& session, QWidget* parent) : QWidget(parent) {
         labels[0]->setText(figure.title);
         labels[1]->setFont(Theme::font(1.7, QFont::DemiBold));
         labels[1]->setObjectName(figure.title);
-        connect(&session, &Session::sceneChanged, this, [&session, figure, labels] {
-            if (const ScenePtr& scene = session.scene()) {
+        connect(&viewState, &ViewState::sceneChanged, this, [&viewState, figure, labels] {
+            if (const ScenePtr& scene = viewState.scene()) {
                 const QString value = figure.value(scene->sides.back());
                 const QString before = figure.value(scene->sides.front());
                 const QString change = before == value ? tr("same as A") : tr("was %1").arg(before);

@@ -4,14 +4,14 @@
 
 namespace fragscope::gui {
 
-class Session;
+class ViewState;
 
 /// The few figures above the map. While comparing they are B's, with A's beneath.
 class Headline : public QWidget {
     Q_OBJECT
 
 public:
-    explicit Headline(Session& session, QWidget* parent = nullptr);
+    explicit Headline(ViewState& viewState, QWidget* parent = nullptr);
 };
 
 } // namespace fragscope::gui

@@ -1,6 +1,6 @@
 #include "app/gui/widgets/overview_strip.h"
 
-#include "app/gui/state/session.h"
+#include "app/gui/state/view_state.h"
 #include "app/gui/theme.h"
 #include "engine/model/units.h"
 
@@ -16,8 +16,8 @@ constexpr int overhang = 3;
 
 } // namespace
 
-OverviewStrip::OverviewStrip(Session& session, MapView& map, QWidget* parent)
-    : QWidget(parent), session_(session), map_(map) {
+OverviewStrip::OverviewStrip(ViewState& viewState, MapView& map, QWidget* parent)
+    : QWidget(parent), viewState_(viewState), map_(map) {
     setAccessibleName(tr("Overview"));
     setToolTip(tr("The whole map, with a frame around what is in view. Click or drag to go elsewhere."));
     setFocusPolicy(Qt::TabFocus);
@@ -26,10 +26,10 @@ OverviewStrip::OverviewStrip(Session& session, MapView& map, QWidget* parent)
     policy.setRetainSizeWhenHidden(true);
     setSizePolicy(policy);
     hide();
-    connect(&session, &Session::viewportChanged, this, &OverviewStrip::followView);
-    connect(&session, &Session::sceneChanged, this, &OverviewStrip::forgetPicture);
-    connect(&session, &Session::activeSideChanged, this, &OverviewStrip::forgetPicture);
-    connect(&session, &Session::selectionChanged, this, &OverviewStrip::forgetPicture);
+    connect(&viewState, &ViewState::viewportChanged, this, &OverviewStrip::followView);
+    connect(&viewState, &ViewState::sceneChanged, this, &OverviewStrip::forgetPicture);
+    connect(&viewState, &ViewState::activeSideChanged, this, &OverviewStrip::forgetPicture);
+    connect(&viewState, &ViewState::selectionChanged, this, &OverviewStrip::forgetPicture);
 }
 
 void OverviewStrip::setColours(Palette palette) {
@@ -43,9 +43,9 @@ void OverviewStrip::forgetPicture() {
 }
 
 void OverviewStrip::followView() {
-    const bool isZoomed = session_.scene() && !session_.viewport().showsAll();
+    const bool isZoomed = viewState_.scene() && !viewState_.viewport().showsAll();
     if (isZoomed) {
-        const Range range = session_.viewport().addresses(*session_.scene()->map.scale);
+        const Range range = viewState_.viewport().addresses(*viewState_.scene()->map.scale);
         setAccessibleDescription(
             tr("In view: %1 to %2").arg(toDisplay(formatAddress(range.start)), toDisplay(formatAddress(range.end))));
     } else if (hasFocus()) {
@@ -66,16 +66,17 @@ QRect OverviewStrip::marker() const {
     const auto pixels = [&](Position position) {
         return static_cast<int>(scaledDown(position, whole.width(), Scale::length));
     };
-    const Viewport view = session_.viewport();
+    const Viewport view = viewState_.viewport();
     const int width = std::max(pixels(view.span), narrowestMarker);
     return {whole.left() + pixels(view.origin + view.span / 2) - width / 2, 1, width, height() - 2};
 }
 
 QImage OverviewStrip::drawPicture(std::size_t cellCount) const {
-    const MapScene& scene = session_.scene()->map;
-    const MapLayer& layer = *scene.layers[session_.activeSide()];
+    const MapScene& scene = viewState_.scene()->map;
+    const MapLayer& layer = *scene.layers[viewState_.activeSide()];
     const Projection whole(*scene.scale, {}, {.columns = cellCount});
-    const auto cells = resolveCells(layer, whole, *session_.selection(), palette_.colouring == Colouring::ByResidency);
+    const auto cells =
+        resolveCells(layer, whole, *viewState_.selection(), palette_.colouring == Colouring::ByResidency);
     const Shading shading = shade(layer, whole, cells, palette_, std::nullopt);
     QImage picture(static_cast<int>(cellCount), 1, QImage::Format_RGB32);
     for (std::size_t i = 0; i < cellCount; ++i) {
@@ -100,7 +101,7 @@ void OverviewStrip::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void OverviewStrip::centreOn(Position position) {
-    session_.setViewport(session_.viewport().centredOn(position));
+    viewState_.setViewport(viewState_.viewport().centredOn(position));
 }
 
 void OverviewStrip::mousePressEvent(QMouseEvent* event) {
@@ -113,7 +114,7 @@ void OverviewStrip::mouseMoveEvent(QMouseEvent* event) {
 }
 
 void OverviewStrip::keyPressEvent(QKeyEvent* event) {
-    const auto [origin, span] = session_.viewport();
+    const auto [origin, span] = viewState_.viewport();
     const Position middle = origin + span / 2;
     const Position step = std::max(span / 2, Scale::length / 100);
     if (event->key() == Qt::Key_Left || event->key() == Qt::Key_Right) {

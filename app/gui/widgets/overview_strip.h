@@ -4,7 +4,7 @@
 
 namespace fragscope::gui {
 
-class Session;
+class ViewState;
 
 /// The whole map in one row, with a frame around what is in view. It shows while the map is zoomed in, and keeps its
 /// room otherwise, so that the map does not move under the pointer.
@@ -12,7 +12,7 @@ class OverviewStrip : public QWidget {
     Q_OBJECT
 
 public:
-    OverviewStrip(Session& session, MapView& map, QWidget* parent = nullptr);
+    OverviewStrip(ViewState& viewState, MapView& map, QWidget* parent = nullptr);
 
     void setColours(Palette palette);
     /// Around the view.
@@ -31,7 +31,7 @@ private:
     QImage drawPicture(std::size_t cellCount) const;
     void centreOn(Position position);
 
-    Session& session_;
+    ViewState& viewState_;
     MapView& map_;
     Palette palette_;
     /// A pixel for each cell.

@@ -1,6 +1,6 @@
 #include "app/gui/widgets/search_box.h"
 
-#include "app/gui/state/session.h"
+#include "app/gui/state/view_state.h"
 #include "app/gui/widgets/plain_text.h"
 
 #include <QBoxLayout>
@@ -13,7 +13,8 @@ constexpr Position smallShare = 400;
 
 } // namespace
 
-SearchBox::SearchBox(Session& session, QWidget* parent) : QLineEdit(parent), session_(session), outcome_(faintLabel()) {
+SearchBox::SearchBox(ViewState& viewState, QWidget* parent)
+    : QLineEdit(parent), viewState_(viewState), outcome_(faintLabel()) {
     setPlaceholderText(tr("Go to address, module or file"));
     setAccessibleName(placeholderText());
     setFixedWidth(fontMetrics().averageCharWidth() * 46);
@@ -30,7 +31,7 @@ SearchBox::SearchBox(Session& session, QWidget* parent) : QLineEdit(parent), ses
 }
 
 void SearchBox::search() {
-    if (const CapturePtr capture = session_.activeCapture(); capture && !text().trimmed().isEmpty()) {
+    if (const CapturePtr capture = viewState_.activeCapture(); capture && !text().trimmed().isEmpty()) {
         job_.start([capture,
                     wanted = text().trimmed().toStdString()](Progress&) { return fragscope::search(*capture, wanted); },
                    [this](const std::vector<Range>& matches) { goTo(matches); });
@@ -38,19 +39,19 @@ void SearchBox::search() {
 }
 
 void SearchBox::goTo(const std::vector<Range>& matches) {
-    const ScenePtr scene = session_.scene();
+    const ScenePtr scene = viewState_.scene();
     if (matches.empty() || !scene) {
         outcome_->setText(tr("not found"));
     } else {
         const std::size_t index = nextMatch_++ % matches.size();
         const Range match = matches[index];
         outcome_->setText(matches.size() > 1 ? tr("%1 of %2").arg(index + 1).arg(matches.size()) : QString());
-        session_.selectAndReveal(RangeSet({match}));
+        viewState_.selectAndReveal(RangeSet({match}));
 
         const Scale& scale = *scene->map.scale;
         const Position length = scale.positionOf(match.end) - scale.positionOf(match.start);
-        if (length < session_.viewport().span / smallShare) {
-            session_.setViewport(Viewport::around(scale, match, smallShare / 10));
+        if (length < viewState_.viewport().span / smallShare) {
+            viewState_.setViewport(Viewport::around(scale, match, smallShare / 10));
         }
     }
     setTextMargins(0, 0, outcome_->sizeHint().width(), 0);

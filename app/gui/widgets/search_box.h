@@ -9,20 +9,20 @@ class QLabel;
 
 namespace fragscope::gui {
 
-class Session;
+class ViewState;
 
 /// Goes to an address, module or file. Each further Enter goes to the next match.
 class SearchBox : public QLineEdit {
     Q_OBJECT
 
 public:
-    explicit SearchBox(Session& session, QWidget* parent = nullptr);
+    explicit SearchBox(ViewState& viewState, QWidget* parent = nullptr);
 
 private:
     void search();
     void goTo(const std::vector<Range>& matches);
 
-    Session& session_;
+    ViewState& viewState_;
     QLabel* outcome_;
     std::size_t nextMatch_ = 0;
     Job job_;

@@ -1,6 +1,7 @@
 #include "app/gui/widgets/status_bar.h"
 
 #include "app/gui/state/capturer.h"
+#include "app/gui/state/view_state.h"
 #include "app/gui/theme.h"
 #include "app/gui/widgets/plain_text.h"
 #include "engine/model/naming.h"
@@ -18,32 +19,32 @@ constexpr int progressMilliseconds = 200;
 
 } // namespace
 
-StatusBar::StatusBar(Session& session, Capturer& capturer, QWidget* parent)
+StatusBar::StatusBar(ViewState& viewState, Capturer& capturer, QWidget* parent)
     : QStatusBar(parent), extent_(faintLabel()) {
     setSizeGripEnabled(false);
     setContentsMargins(10, 0, 10, 0);
     setFixedHeight(fontMetrics().height() + 12);
-    addPointer(session);
+    addPointer(viewState);
     addProgress(capturer);
-    addExtent(session);
+    addExtent(viewState);
 }
 
 void StatusBar::setMapShown(bool shown) {
     extent_->setVisible(shown);
 }
 
-void StatusBar::addPointer(Session& session) {
+void StatusBar::addPointer(ViewState& viewState) {
     auto* const pointer = new ElidedLabel;
     pointer->setObjectName("pointer");
     pointer->setFont(Theme::monospace());
     addWidget(pointer, 1);
-    connect(&session, &Session::hoverChanged, this, [this, &session, pointer] {
-        const std::optional<MapHit>& hit = session.hover();
+    connect(&viewState, &ViewState::hoverChanged, this, [this, &viewState, pointer] {
+        const std::optional<MapHit>& hit = viewState.hover();
         if (!hit) {
             pointer->clear();
             return;
         }
-        const Capture& capture = *session.scene()->sides[hit->pane].capture;
+        const Capture& capture = *viewState.scene()->sides[hit->pane].capture;
         const Region& region = capture.regionHolding(hit->address);
         clearMessage();
         pointer->setText(toDisplay(formatAddress(hit->address, addressDigits(capture.limits().space())) + "  " +
@@ -84,21 +85,21 @@ void StatusBar::addProgress(Capturer& capturer) {
     });
 }
 
-void StatusBar::addExtent(Session& session) {
+void StatusBar::addExtent(ViewState& viewState) {
     extent_->setObjectName("extent");
     addPermanentWidget(extent_);
-    const auto showExtent = [&session, extent = extent_] {
-        if (!session.scene()) {
+    const auto showExtent = [&viewState, extent = extent_] {
+        if (!viewState.scene()) {
             extent->clear();
-        } else if (session.viewport().showsAll()) {
+        } else if (viewState.viewport().showsAll()) {
             extent->setText(tr("Wheel to zoom, drag to pan, double-click a block to go to it"));
         } else {
-            const Bytes size = session.viewport().addresses(*session.scene()->map.scale).size();
+            const Bytes size = viewState.viewport().addresses(*viewState.scene()->map.scale).size();
             extent->setText(tr("%1 in view · right double-click or Home shows all").arg(sizeText(size)));
         }
     };
-    connect(&session, &Session::sceneChanged, this, showExtent);
-    connect(&session, &Session::viewportChanged, this, showExtent);
+    connect(&viewState, &ViewState::sceneChanged, this, showExtent);
+    connect(&viewState, &ViewState::viewportChanged, this, showExtent);
 }
 
 } // namespace fragscope::gui

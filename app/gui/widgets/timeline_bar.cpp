@@ -13,8 +13,8 @@
 
 namespace fragscope::gui {
 
-TimelineBar::TimelineBar(Session& session, Timeline& timeline, QAction* play, QWidget* parent)
-    : QWidget(parent), session_(session), timeline_(timeline), play_(play), processes_(new QComboBox),
+TimelineBar::TimelineBar(Document& document, Timeline& timeline, QAction* play, QWidget* parent)
+    : QWidget(parent), document_(document), timeline_(timeline), play_(play), processes_(new QComboBox),
       chart_(new LineChart(tr("Timeline"), LineChart::Scaling::EachOwn)) {
     processes_->setAccessibleName(tr("Process on the timeline"));
     processes_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
@@ -68,10 +68,11 @@ void TimelineBar::refresh() {
     processes_->setVisible(names.size() > 1);
 
     std::vector<LineChart::Marker> markers;
-    const std::vector<CaptureId>& shown = session_.shown();
-    for (std::size_t side = 0; side < shown.size(); ++side) {
-        if (const auto point = timeline_.pointOf(shown[side])) {
-            markers.push_back({*point, shown.size() == 1 ? QString() : QString(side == 0 ? "A" : "B")});
+    const std::vector<CaptureId>& shown = document_.shown();
+    // The chart's keys move the last marker, and with Shift the first.
+    for (const CaptureId id : {timeline_.roles().other, timeline_.roles().main}) {
+        if (const auto point = timeline_.pointOf(id)) {
+            markers.push_back({*point, shown.size() == 1 ? QString() : QString(id == shown.front() ? "A" : "B")});
         }
     }
     chart_->setMarkers(std::move(markers));

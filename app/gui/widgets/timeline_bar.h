@@ -7,7 +7,7 @@ class QComboBox;
 namespace fragscope::gui {
 
 class LineChart;
-class Session;
+class Document;
 class Timeline;
 
 /// The chart under the map, with its controls. It is hidden while there is no timeline.
@@ -15,12 +15,12 @@ class TimelineBar : public QWidget {
     Q_OBJECT
 
 public:
-    TimelineBar(Session& session, Timeline& timeline, QAction* play, QWidget* parent = nullptr);
+    TimelineBar(Document& document, Timeline& timeline, QAction* play, QWidget* parent = nullptr);
 
 private:
     void refresh();
 
-    Session& session_;
+    Document& document_;
     Timeline& timeline_;
     QAction* play_;
     QComboBox* processes_;
