@@ -1,1 +1,2 @@
-fragscope_layer(query USES model analysis report store SOURCES query.cpp result_table.cpp)
+fragscope_layer(query USES model analysis report store SOURCES
+    budget.cpp costly_calls.cpp packed_cells.cpp query.cpp result_table.cpp)

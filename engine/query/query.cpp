@@ -1,6 +1,8 @@
 #include "engine/query/query.h"
 
 #include "engine/model/units.h"
+#include "engine/query/budget.h"
+#include "engine/query/costly_calls.h"
 #include "engine/query/result_table.h"
 #include "engine/report/region_tables.h"
 #include "engine/report/summary_report.h"
@@ -9,12 +11,16 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <future>
+#include <thread>
+
 namespace fragscope {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr int stepsBetweenChecks = 1000;
+constexpr int stepsBetweenChecks = 100;
+constexpr std::chrono::milliseconds timeBetweenChecks(10);
 
 std::string_view declaredTypeOf(const Column& column) {
     if (column.format == Format::Hex) {
@@ -87,32 +93,27 @@ Result<sql::Statement> prepareOne(const sql::Database& database, const std::stri
     return statement;
 }
 
-Result<QueryResult> collectRows(sql::Statement& statement, Bytes sizeLimit) {
+/// Only some of them if the budget ends.
+QueryResult collectRows(sql::Statement& statement, Budget& budget) {
     QueryResult result;
     const int width = sqlite3_column_count(statement.handle());
     for (int i = 0; i < width; ++i) {
         const char* const type = sqlite3_column_decltype(statement.handle(), i);
         result.columns.push_back({sqlite3_column_name(statement.handle(), i), type ? type : ""});
     }
-    for (Bytes size = 0; statement.step();) {
+    while (statement.step()) {
         for (int i = 0; i < width; ++i) {
-            const std::string* const text = result.cells.emplace_back(cellAt(statement, i)).text();
-            size += sizeof(Cell) + (text ? text->size() : 0);
-        }
-        if (size > sizeLimit) {
-            return fail(Cause::BadInput, fmt::format("The query's result is larger than {}.", formatSize(sizeLimit)),
-                        "Select fewer columns, or add a LIMIT.");
+            const Bytes before = result.cells.memoryUsed();
+            result.cells.add(cellAt(statement, i));
+            if (!budget.take(static_cast<std::int64_t>(result.cells.memoryUsed() - before))) {
+                return result;
+            }
         }
     }
     return result;
 }
 
-Error errorOf(const sql::Failure& failure, const QueryLimits& limits) {
-    if (failure.code() == SQLITE_INTERRUPT) {
-        const double seconds = std::chrono::duration<double>(limits.time).count();
-        return {Cause::BadInput, fmt::format("The query was stopped after {:g} s.", seconds),
-                "Narrow it, or add a LIMIT."};
-    }
+Error errorOf(const sql::Failure& failure) {
     if (failure.code() == SQLITE_AUTH) {
         return {Cause::BadInput, "Queries are read-only: only SELECT is allowed."};
     }
@@ -121,35 +122,81 @@ Error errorOf(const sql::Failure& failure, const QueryLimits& limits) {
             unknownName ? "The tables are memmap and captures; PRAGMA table_info(memmap) lists the columns." : ""};
 }
 
+Bytes memoryFor(const sql::Database& database, const QueryLimits& limits) {
+    const auto pragma = [&database](std::string_view text) {
+        sql::Statement statement = database.prepare(text);
+        statement.step();
+        return statement.next();
+    };
+    const Bytes tables = pragma("PRAGMA page_count") * pragma("PRAGMA page_size");
+    return std::min(limits.memory + alignDown(2 * tables, mebibyte), PackedCells::capacity);
+}
+
+Result<QueryResult> answer(const sql::Database& database, const std::string& statement, Budget& budget) {
+    try {
+        refuseCostlyCalls(database);
+        const auto shouldStop = [](void* of) { return static_cast<int>(static_cast<Budget*>(of)->isWithdrawn()); };
+        sqlite3_progress_handler(database.handle(), stepsBetweenChecks, shouldStop, &budget);
+        sqlite3_set_authorizer(database.handle(), allowOnlyReading, nullptr);
+        budget.applyToThisThread();
+        return prepareOne(database, statement).map([&budget](sql::Statement&& prepared) {
+            return collectRows(prepared, budget);
+        });
+    } catch (const sql::Failure& failure) {
+        return fail(errorOf(failure));
+    }
+}
+
+/// SQLite cannot be stopped inside a step, such as a sort or a call. So it runs on a thread that owns all that it uses,
+/// and that is left to end by itself when the answer is no longer wanted.
+Result<QueryResult> answerWithin(const QueryLimits& limits, sql::Database database, const std::string& statement,
+                                 const Progress& progress) {
+    const Bytes memory = memoryFor(database, limits);
+    const auto budget = std::make_shared<Budget>(memory);
+    std::packaged_task<Result<QueryResult>(sql::Database)> task(
+        [statement, budget](sql::Database own) { return answer(own, statement, *budget); });
+    auto future = task.get_future();
+    std::thread thread(std::move(task), std::move(database));
+
+    const auto deadline = Clock::now() + limits.time;
+    while (future.wait_for(timeBetweenChecks) != std::future_status::ready) {
+        if (progress.cancelled() || Clock::now() > deadline) {
+            budget->withdraw();
+            thread.detach();
+            const double seconds = std::chrono::duration<double>(limits.time).count();
+            return fail(Cause::BadInput, fmt::format("The query was stopped after {:g} s.", seconds),
+                        "Narrow it, or add a LIMIT.");
+        }
+    }
+    thread.join();
+    if (budget->hasRunOut()) {
+        return fail(Cause::BadInput, fmt::format("The query needs more than {} of memory.", formatSize(memory)),
+                    "Select fewer rows or columns, or add a LIMIT.");
+    }
+    return future.get();
+}
+
 } // namespace
 
 Result<Table> runQuery(const CapturePtr& capture, std::vector<CaptureEntry> entries, const std::string& statement,
                        Progress& progress, const QueryLimits& limits) {
     try {
-        const auto database = sql::Database::inMemory();
-        database.execute("BEGIN");
+        auto database = sql::Database::inMemory();
+        // Temporary files would be outside the budget.
+        database.execute("PRAGMA temp_store = MEMORY; BEGIN");
         copyInto(database, "captures", captureTable(std::move(entries)), progress);
         copyInto(database, "memmap", regionTable(capture), progress);
         database.execute("COMMIT; PRAGMA query_only = ON");
 
-        std::function<bool()> shouldStop = [&progress, deadline = Clock::now() + limits.time] {
-            return progress.cancelled() || Clock::now() > deadline;
-        };
-        const auto ask = [](void* function) {
-            return static_cast<int>((*static_cast<std::function<bool()>*>(function))());
-        };
-        sqlite3_progress_handler(database.handle(), stepsBetweenChecks, ask, &shouldStop);
-        sqlite3_set_authorizer(database.handle(), allowOnlyReading, nullptr);
-
-        auto result = prepareOne(database, statement).and_then([&](sql::Statement&& prepared) {
-            return collectRows(prepared, limits.resultSize);
-        });
+        auto result = answerWithin(limits, std::move(database), statement, progress);
         if (progress.cancelled()) {
             return failCancelled();
         }
         return result ? Result<Table>(resultTable(capture, std::move(*result))) : fail(result.error());
     } catch (const sql::Failure& failure) {
-        return progress.cancelled() ? failCancelled() : fail(errorOf(failure, limits));
+        return progress.cancelled() ? failCancelled() : fail(errorOf(failure));
+    } catch (const std::system_error& failure) {
+        return fail(Cause::System, fmt::format("The query could not start: {}.", failure.what()));
     }
 }
 

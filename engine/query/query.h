@@ -11,11 +11,13 @@ namespace fragscope {
 
 struct QueryLimits {
     std::chrono::milliseconds time = std::chrono::seconds(20);
-    Bytes resultSize = gibibyte;
+    /// For its rows, sorting and every other step. It gets twice the size of the tables on top, so that a capture of
+    /// any size can be listed and sorted.
+    Bytes memory = 256 * mebibyte;
 };
 
 /// Runs one read-only SQL statement over "memmap", the regions of `capture`, and "captures", the `entries`.
-/// It runs on a copy in memory, so it can reach no file.
+/// It runs on a copy in memory, so it can reach no file. The limits apply once that copy is made.
 Result<Table> runQuery(const CapturePtr& capture, std::vector<CaptureEntry> entries, const std::string& statement,
                        Progress& progress, const QueryLimits& limits = {});
 

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 namespace fragscope {
 namespace {
 
@@ -20,18 +22,18 @@ Format formatOf(const QueryResult& result, std::size_t index) {
         return Format::Path;
     }
     for (std::size_t i = index; i < result.cells.size(); i += result.columns.size()) {
-        if (result.cells[i].text()) {
+        if (result.cells[i].text() != nullptr) {
             return Format::Text;
         }
     }
     return Format::Number;
 }
 
-/// The keys of a JSON object must differ, but the columns of a join need not.
-std::string uniqueKey(const Table& table, const std::string& name) {
+/// The keys of a JSON object must differ, but the columns of a join need not. `copies` has every key that is taken.
+std::string uniqueKey(std::map<std::string, int>& copies, const std::string& name) {
     std::string key = name;
-    for (int copy = 2; table.columnIndex(key); ++copy) {
-        key = fmt::format("{}:{}", name, copy);
+    while (!copies.try_emplace(key, 1).second) {
+        key = fmt::format("{}:{}", name, ++copies[name]);
     }
     return key;
 }
@@ -80,9 +82,10 @@ Table resultTable(const CapturePtr& capture, QueryResult result) {
                 .title = "Rows",
                 .rowCount = width == 0 ? 0 : shared->cells.size() / width,
                 .addressDigits = addressDigits(capture->limits().space())};
+    std::map<std::string, int> copies;
     for (std::size_t i = 0; i < width; ++i) {
         const std::string& name = shared->columns[i].name;
-        table.columns.push_back({uniqueKey(table, name), name, formatOf(*shared, i),
+        table.columns.push_back({uniqueKey(copies, name), name, formatOf(*shared, i),
                                  [shared, width, i](std::size_t row) { return shared->cells[row * width + i]; }});
     }
     const auto owner = std::ranges::find(table.columns, Format::Path, &Column::format);

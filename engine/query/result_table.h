@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/model/capture.h"
-#include "engine/report/table.h"
+#include "engine/query/packed_cells.h"
 
 namespace fragscope {
 
@@ -15,7 +15,7 @@ struct QueryResult {
     };
     std::vector<ResultColumn> columns;
     /// Row after row.
-    std::vector<Cell> cells;
+    PackedCells cells;
 };
 
 /// Gives the columns their formats. Rows point at the map if they have "start" or "allocation_base", or else
