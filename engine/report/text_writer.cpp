@@ -33,11 +33,15 @@ void writeRow(std::ostream& out, std::span<const std::string> cells, std::span<c
 }
 
 /// `cells` holds whole rows, one after another.
-void writeGrid(std::ostream& out, std::span<const std::string> cells, std::vector<Layout> layouts) {
+void widenFor(std::span<const std::string> cells, std::span<Layout> layouts) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
         std::size_t& width = layouts[i % layouts.size()].width;
         width = std::min(std::max(width, widthOf(cells[i])), widestPadding);
     }
+}
+
+void writeGrid(std::ostream& out, std::span<const std::string> cells, std::vector<Layout> layouts) {
+    widenFor(cells, layouts);
     for (; !cells.empty(); cells = cells.subspan(layouts.size())) {
         writeRow(out, cells.first(layouts.size()), layouts);
     }
@@ -83,19 +87,27 @@ void writeTable(std::ostream& out, const Table& table) {
     const std::size_t rowCount = std::min(table.rowCount, table.mostRowsInText.value_or(table.rowCount));
     const std::vector<std::size_t> shown = table.briefColumns();
     std::vector<Layout> layouts;
-    std::vector<std::string> cells;
-    cells.reserve(shown.size() * (rowCount + 1));
+    std::vector<std::string> titles;
     for (const std::size_t index : shown) {
         layouts.push_back({.alignRight = isNumeric(table.columns[index].format)});
-        cells.push_back(printable(table.columns[index].title));
+        titles.push_back(printable(table.columns[index].title));
     }
+    std::vector<std::string> line(shown.size());
+    const auto textOf = [&](std::size_t row) -> std::span<const std::string> {
+        std::ranges::transform(shown, line.begin(), [&](std::size_t index) {
+            return displayText(table.columns[index].cell(row), table.columns[index].format, table.addressDigits);
+        });
+        return line;
+    };
+    // Each row's text is made twice, since that of a query could take gigabytes to keep.
+    widenFor(titles, layouts);
     for (std::size_t row = 0; row < rowCount; ++row) {
-        for (const std::size_t index : shown) {
-            const Column& column = table.columns[index];
-            cells.push_back(displayText(column.cell(row), column.format, table.addressDigits));
-        }
+        widenFor(textOf(row), layouts);
     }
-    writeGrid(out, cells, std::move(layouts));
+    writeGrid(out, titles, layouts);
+    for (std::size_t row = 0; row < rowCount; ++row) {
+        writeRow(out, textOf(row), layouts);
+    }
     if (rowCount < table.rowCount) {
         out << "and " << formatCount(static_cast<std::int64_t>(table.rowCount - rowCount))
             << " more, which --json lists\n";
