@@ -26,8 +26,9 @@ std::string heading(Metric metric) {
     return fmt::format("# HELP fragscope_{0} {1}\n# TYPE fragscope_{0} gauge\n", metric.name, metric.help);
 }
 
+/// The format can escape a newline but would only hand it on, raw, to whatever shows the label.
 std::string escaped(std::string_view value) {
-    return replaced(replaced(replaced(validUtf8(value), "\\", "\\\\"), "\"", "\\\""), "\n", "\\n");
+    return replaced(replaced(printable(value), "\\", "\\\\"), "\"", "\\\"");
 }
 
 } // namespace

@@ -116,8 +116,13 @@ TEST(Recorder, BacksOffOnlyPastAQuarterOfTheInterval) {
 }
 
 TEST(Metrics, KeepANameInsideItsLabel) {
-    EXPECT_THAT(metricsOf({.processes = {{{7, 0, "a\"} 1\nb\\\xff"}, {{4096}}}}}),
-                HasSubstr("\nfragscope_virtual_bytes{name=\"a\\\"} 1\\nb\\\\\ufffd\",pid=\"7\"} 4096\n"));
+    const auto expectLabel = [](const std::string& name, const std::string& label) {
+        EXPECT_THAT(metricsOf({.processes = {{{7, 0, name}, {{4096}}}}}),
+                    HasSubstr("\nfragscope_virtual_bytes{name=\"" + label + "\",pid=\"7\"} 4096\n"));
+    };
+    expectLabel("Web Content (é).exe", "Web Content (é).exe");
+    expectLabel("a\"} 1\nb\\\xff", "a\\\"} 1\\\\nb\\\\\ufffd");
+    expectLabel("\x1b[2J\r\t\x7f\u009b\u2028", R"(\\x1b[2J\\x0d\\x09\\x7f\\x9b\\u2028)");
 }
 
 } // namespace
