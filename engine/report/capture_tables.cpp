@@ -27,6 +27,8 @@ Table typeTable(const CapturePtr& capture, const Summary& summary) {
     TableBuilder<TypeSummary> rows("types", "By type", summary.types);
     rows.column("type", "Type", Format::Text, [](Item t) { return nameOf(t.type); });
     addTotalsColumns(rows, &TypeSummary::totals);
+    rows.table.columns.back().help += ". For free and unusable, the free blocks that have some such space; one free "
+                                      "block can count in both";
     rows.column("largest_bytes", "Largest", Format::Size, &TypeSummary::largest,
                 "The largest allocation, or usable free block");
     if (!summary.figures.free) {

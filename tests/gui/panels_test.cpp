@@ -5,10 +5,13 @@
 #include <QApplication>
 #include <QClipboard>
 #include <QHeaderView>
+#include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QScrollBar>
 #include <QTextDocument>
+
+#include <fstream>
 
 namespace fragscope::test {
 namespace {
@@ -113,6 +116,17 @@ TEST_F(Panels, SelectionAndScrollSurviveARefresh) {
     EXPECT_EQ(cellText(regions, regions.rowAt(0), "start"), top);
     ASSERT_EQ(regions.selectedPositions().size(), 1);
     EXPECT_EQ(cellText(regions, regions.selectedPositions().front(), "start"), chosen);
+}
+
+TEST_F(Panels, EveryCountOfFreeBlocksAgreesOrSaysWhatItCounts) {
+    // No request gets the block below the floor, or the one in the stack's guard gap.
+    const std::string file = scratch.path("maps");
+    std::ofstream(file) << "00010000-00020000 rw-p 00000000 00:00 0\nffe00000-fff00000 rw-p 00000000 00:00 0\n"
+                           "fff10000-ffffe000 rw-p 00000000 00:00 0 [stack]\n";
+    open({file});
+    EXPECT_EQ(showTable(Qt::Key_3, "Free blocks").rows().rowCount(), 3);
+    EXPECT_EQ(label("freeBlockCount"), "3 free blocks by size, 1 with usable space");
+    EXPECT_NO_THROW(visible<QLabel>([](const QLabel& one) { return one.text() == "3 free blocks"; }));
 }
 
 TEST_F(Panels, FreeBlocksComeLargestFirstAndAHistogramBarMarksItsOwn) {

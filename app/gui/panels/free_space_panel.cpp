@@ -3,6 +3,7 @@
 #include "app/gui/widgets/fit_box.h"
 #include "app/gui/widgets/histogram.h"
 #include "app/gui/widgets/plain_text.h"
+#include "engine/model/units.h"
 #include "engine/report/capture_tables.h"
 #include "engine/report/fit_report.h"
 
@@ -29,7 +30,8 @@ RangeSet rangesToLight(const Fit& fit) {
 } // namespace
 
 FreeSpacePanel::FreeSpacePanel(ViewState& viewState, QWidget* parent)
-    : Panel(viewState, parent), fitBox_(new FitBox), histogram_(new Histogram(tr("Free blocks by size"))) {
+    : Panel(viewState, parent), fitBox_(new FitBox), caption_(faintLabel({})),
+      histogram_(new Histogram(tr("Free blocks by size"))) {
     auto* const pages = new TablePages;
     freeBlocks_ = pages->add(makeTable({.name = tr("Free blocks"),
                                         .columns = {"start", "size", "usable_bytes", "above"},
@@ -48,7 +50,8 @@ FreeSpacePanel::FreeSpacePanel(ViewState& viewState, QWidget* parent)
     inTheWay_.choice->setVisible(false);
 
     column().addWidget(fitBox_);
-    column().addWidget(faintLabel(tr("Number of free blocks, by size")));
+    caption_->setObjectName("freeBlockCount");
+    column().addWidget(caption_);
     column().addWidget(histogram_);
     column().addWidget(pages, 1);
     connect(histogram_, &Histogram::sizesPicked, this, &FreeSpacePanel::selectSizes);
@@ -63,8 +66,11 @@ void FreeSpacePanel::present(const ScenePtr& /*scene*/, const Scene::Side& side)
         auto blocks = std::make_shared<const std::vector<FreeBlock>>(freeBlocksOf(*capture));
         return std::pair(blocks, sizeHistogram(*blocks, capture->limits()));
     };
-    job_.start(work, [this, capture](auto result) {
+    job_.start(work, [this, capture, usable = side.summary.types[indexOf(Type::Free)].totals.regions](auto result) {
         blocks_ = result.first;
+        caption_->setText(tr("%1 by size, %2 with usable space")
+                              .arg(toDisplay(formatCount(blocks_->size(), "free block")),
+                                   toDisplay(displayText(usable, Format::Count))));
         histogram_->setClasses(std::move(result.second));
         freeBlocks_.table->load([capture, blocks = blocks_] { return freeBlockTable(capture, *blocks); });
     });

@@ -8,6 +8,8 @@ namespace fragscope {
 struct Fit;
 } // namespace fragscope
 
+class QLabel;
+
 namespace fragscope::gui {
 
 class FitBox;
@@ -33,6 +35,7 @@ private:
     void showPreview();
 
     FitBox* fitBox_;
+    QLabel* caption_;
     Histogram* histogram_;
     TablePages::Page freeBlocks_;
     TablePages::Page blockers_;

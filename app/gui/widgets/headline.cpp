@@ -22,6 +22,11 @@ bool isPartial(Side side) {
     return !side.summary.figures.free;
 }
 
+/// All of them, as in the Free space panel. The summary's row "free" leaves out those with no usable space.
+QString freeBlocks(Side side) {
+    return toDisplay(formatCount(side.capture->regions().size() - side.summary.figures.regionCount, "free block"));
+}
+
 struct Figure {
     QString title;
     QString help;
@@ -45,11 +50,7 @@ std::vector<Figure> figures() {
          Headline::tr(
              "The share of usable free space that is outside the largest block. A fresh process scores about 35%."),
          [](Side s) { return text(s.summary.figures.fragmentation(), Format::Share); },
-         [](Side s) {
-             return isPartial(s) ? QString()
-                                 : QString::fromStdString(
-                                       formatCount(s.summary.types[indexOf(Type::Free)].totals.regions, "free block"));
-         }},
+         [](Side s) { return isPartial(s) ? QString() : freeBlocks(s); }},
         {Headline::tr("Committed"), Headline::tr("Ready for use: private memory, images and mapped files."),
          [](Side s) { return text(s.summary.figures.committed); },
          [](Side s) {

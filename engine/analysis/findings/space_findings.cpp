@@ -147,8 +147,8 @@ std::optional<Finding> checkScatteredFree(const Subject& subject) {
     return Finding{FindingId::ScatteredFree, "Free space is scattered",
                    fmt::format("{} is free, but in {}, and the largest usable one is {}. What lies between them is "
                                "mostly {}.",
-                               formatSize(usableOf(subject)), formatCount(freeBlocks, "block"), formatSize(largest),
-                               holders.text),
+                               formatSize(subject.figures.free.value_or(0)), formatCount(freeBlocks, "block"),
+                               formatSize(largest), holders.text),
                    "Reserve the large block at the start, or take these blocks from one pool so that they stay "
                    "together. A 64-bit build has room for both.",
                    std::move(holders.ranges)};
