@@ -100,9 +100,7 @@ void MapArea::showHover() {
 }
 
 Range MapArea::blockAt(const MapHit& hit) const {
-    const Scene::Side& side = viewState_.scene()->sides[hit.pane];
-    const HeapBlock* const block = blockUnder(side, hit);
-    return block ? block->range() : side.capture->regionHolding(hit.address).range;
+    return rangeUnder(viewState_.scene()->sides[hit.pane], hit);
 }
 
 void MapArea::pick(const MapHit& hit, bool extend) {

@@ -5,5 +5,5 @@ fragscope_layer(analysis USES model SOURCES
     findings/holders.cpp findings/limit_findings.cpp findings/runtime_findings.cpp findings/space_findings.cpp
     names/arena_names.cpp names/name_sheet.cpp names/run_names.cpp names/runtime_names.cpp names/stack_names.cpp
     names/system_names.cpp
-    traces/call_sites.cpp traces/failures.cpp traces/heap_use.cpp traces/moment.cpp traces/replay.cpp
+    traces/call_sites.cpp traces/failures.cpp traces/heap_use.cpp traces/makers.cpp traces/moment.cpp traces/replay.cpp
     traces/runtime_frames.cpp traces/trial_verdict.cpp)

@@ -6,7 +6,7 @@ add_executable(fragscope-gui-tests
     map_test.cpp panels_test.cpp program_test.cpp tracing_test.cpp walk_through_test.cpp watching_test.cpp
     window_fixture.cpp)
 target_link_libraries(fragscope-gui-tests PRIVATE fragscope_gui fragscope_test_support Qt6::Test)
-add_dependencies(fragscope-gui-tests fragscope)
+add_dependencies(fragscope-gui-tests fragscope merged-mappings)
 
 # A real window on an X server of the test's own, drawn by Mesa's software OpenGL.
 function(fragscope_gui_test name filter server_options)
@@ -18,7 +18,8 @@ function(fragscope_gui_test name filter server_options)
                          "QT_QPA_PLATFORM=xcb;LIBGL_ALWAYS_SOFTWARE=1;ASAN_OPTIONS=detect_leaks=0;${ARGN}")
 endfunction()
 
-foreach(suite Map Compare Panels Answers SplitSpace Watching Tracing Files Documents Program Access Faults WalkThrough)
+foreach(suite Map Compare Panels Answers SplitSpace Watching Tracing TracingMerged Files Program Access Faults
+        WalkThrough)
     fragscope_gui_test(${suite} "${suite}.*" "" EXPECTED_RENDERER=OpenGL)
 endforeach()
 fragscope_gui_test(WithoutOpenGl "Map.*:Program.*" "-extension GLX"

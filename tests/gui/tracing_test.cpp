@@ -1,3 +1,4 @@
+#include "engine/analysis/traces/makers.h"
 #include "engine/store/files.h"
 #include "engine/trace/tracer.h"
 #include "tests/gui/window_fixture.h"
@@ -106,6 +107,94 @@ TEST_F(Tracing, ZoomingIntoAHeapShowsItsBlocksAndHoles) {
 TEST_F(Tracing, ThePanelIsThereOnlyForATrace) {
     open(target);
     EXPECT_FALSE(window.findChild<QTabBar*>()->isTabVisible(7));
+}
+
+/// One region that three calls made, which the kernel has merged.
+class TracingMerged : public Tracing {
+protected:
+    void SetUp() override {
+        const TracePlan plan{
+            .launch = {.command = {FRAGSCOPE_TARGET_DIR "/merged-mappings"}, .streams = Subprocess::Streams::Aside},
+            .output = pathFromUtf8(file)};
+        valueOf(trace(plan, Progress()));
+        open({file});
+        press(Qt::Key_8, Qt::ControlModifier);
+        for (const TracedMapping& mapping : side().traced->mappings) {
+            if (mapping.range.size() >= 4 * mebibyte) {
+                (mapping.call == Call::Mmap ? level : sound) = mapping.range;
+            }
+        }
+        region = side().capture->regionHolding(level.start).range;
+        ASSERT_TRUE(region.start < level.start && region.contains(sound));
+        viewState().zoomTo(region);
+        settle();
+    }
+    QPoint middleOf(Range range) const { return pointOf(range.start + range.size() / 2); }
+    std::string stack() const {
+        std::string frames;
+        for (int i = 0; i < table("Stack").rows().rowCount(); ++i) {
+            frames += cellText(table("Stack"), i, "frame");
+        }
+        return frames;
+    }
+
+    Range level;
+    Range sound;
+    Range region;
+};
+
+TEST_F(TracingMerged, AClickSelectsWhatTheTooltipNames) {
+    for (const auto& [range, maker] : {std::pair(level, "mapLevel"), std::pair(sound, "allocateSound")}) {
+        moveTo(middleOf(range));
+        EXPECT_THAT(tooltip(), testing::AllOf(HasSubstr(maker), HasSubstr("MiB of the region")));
+        click(middleOf(range));
+        EXPECT_EQ(*viewState().selection(), RangeSet({range}));
+        EXPECT_THAT(stack(), HasSubstr(maker));
+    }
+    const Range unseen{region.start, level.start};
+    click(middleOf(unseen));
+    EXPECT_EQ(*viewState().selection(), RangeSet({unseen}));
+    EXPECT_EQ(stack(), "");
+    EXPECT_THAT(label("stackNote"), HasSubstr("No call that the hook saw"));
+}
+
+TEST_F(TracingMerged, KeysAndDoubleClicksMeanTheSamePart) {
+    click(middleOf(sound));
+    moveTo(middleOf(level));
+    press(Qt::Key_Space);
+    EXPECT_EQ(*viewState().selection(), RangeSet({level}));
+    EXPECT_THAT(stack(), HasSubstr("mapLevel"));
+    doubleClick(middleOf(sound));
+    EXPECT_TRUE(isInView(sound.start));
+    EXPECT_FALSE(isInView(level.start + level.size() / 2));
+}
+
+TEST_F(TracingMerged, ASelectionOfSeveralMakersShowsNoOnesStack) {
+    click(middleOf(level));
+    click(middleOf(sound), Qt::ControlModifier);
+    EXPECT_EQ(stack(), "");
+    EXPECT_EQ(label("stackNote"), "The selection comes from 2 stacks.");
+    click(middleOf(level), Qt::ControlModifier);
+    EXPECT_THAT(stack(), HasSubstr("allocateSound"));
+
+    // As a row of another panel, or a search, does.
+    viewState().select(RangeSet({region}));
+    settle();
+    EXPECT_EQ(stack(), "");
+    EXPECT_THAT(label("stackNote"), testing::AllOf(HasSubstr("2 stacks"), HasSubstr("MiB of it from no call")));
+    click(pointOf(table("Call sites"), 0));
+    EXPECT_THAT(stack(), HasSubstr("mapLevel"));
+    click(pointOf(table("Call sites"), 1), Qt::ControlModifier);
+    EXPECT_EQ(stack(), "");
+}
+
+TEST_F(Tracing, TheBlocksOfAHeapKeepTheirOwnStacks) {
+    openTraceOf("heap-pinned");
+    const HeapBlock pin = side().heap()->pins.at(0).block;
+    EXPECT_THAT(makersOf(*side().traced, RangeSet({pin.range()})).stacks, testing::ElementsAre(pin.stack));
+    const Range heap = side().capture->regionHolding(pin.address).range;
+    EXPECT_THAT(makersOf(*side().traced, RangeSet({{pin.address, heap.end}})).stacks,
+                testing::Not(testing::Contains(pin.stack)));
 }
 
 } // namespace

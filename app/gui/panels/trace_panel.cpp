@@ -2,6 +2,7 @@
 
 #include "app/gui/widgets/histogram.h"
 #include "app/gui/widgets/plain_text.h"
+#include "engine/analysis/traces/makers.h"
 #include "engine/analysis/traces/runtime_frames.h"
 #include "engine/model/units.h"
 #include "engine/report/heap_report.h"
@@ -29,17 +30,21 @@ TracePanel::TracePanel(ViewState& viewState, QWidget* parent)
                      .stretch = "site",
                      .bar = "pinned_bytes",
                      .emptyText = tr("No small block lies above a large hole.")})),
-      heaps_(addPage({.name = tr("Heaps"), .stretch = "mode"})),
+      heaps_(addPage({.name = tr("Heaps"), .stretch = "mode"})), stackNote_(plainLabel()),
       stack_(new TableWidget({.name = tr("Stack"),
                               .stretch = "frame",
                               .enabledBy = "own",
                               .emptyText = tr("Select a row, or a block of the map.")})) {
     heading_->setObjectName("traceHeading");
     heading_->setWordWrap(true);
+    stackNote_->setObjectName("stackNote");
+    stackNote_->setWordWrap(true);
+    stackNote_->hide();
     stack_->filterBox().hide();
     column().addWidget(heading_);
     column().addWidget(pages_, 3);
     column().addWidget(histogram_);
+    column().addWidget(stackNote_);
     column().addWidget(stack_, 2);
     connect(pages_, &TablePages::pageChanged, this, &TracePanel::showHeading);
     connect(histogram_, &Histogram::sizesPicked, this, &TracePanel::selectSizes);
@@ -55,12 +60,7 @@ TracePanel::TracePanel(ViewState& viewState, QWidget* parent)
 TablePages::Page TracePanel::addPage(TableStyle style) {
     const QString name = style.name;
     TableWidget* const table = makeTable(std::move(style));
-    connect(&table->view(), &TableView::selectionEdited, this, [this, &view = table->view()] {
-        const std::vector<int> selected = view.selectedPositions();
-        if (const Table& rows = view.rows().table(); rows.frames && !selected.empty()) {
-            showStack(rows.frames(view.rows().rowOf(selected.front())));
-        }
-    });
+    connect(&table->view(), &TableView::selectionEdited, this, [this, table] { showStackOfRows(table->view()); });
     return pages_->add(table, name);
 }
 
@@ -112,12 +112,26 @@ void TracePanel::showHeading() {
     histogram_->setVisible(heapSites_.choice->isChecked());
 }
 
-void TracePanel::showStack(std::vector<Frame> frames) {
+void TracePanel::showStack(std::vector<Frame> frames, const QString& note) {
+    stackNote_->setText(note);
+    stackNote_->setVisible(!note.isEmpty());
     const auto firstOwn = static_cast<int>(std::ranges::find_if_not(frames, isRuntime) - frames.begin());
     stack_->load([frames = std::move(frames)] { return frameTable(frames); });
     stack_->whenArranged([&view = stack_->view(), firstOwn] {
         view.scrollToPosition(firstOwn < view.rows().rowCount() ? firstOwn : 0);
     });
+}
+
+void TracePanel::showStackOfRows(const TableView& view) {
+    const std::vector<int> selected = view.selectedPositions();
+    const Table& rows = view.rows().table();
+    if (!rows.frames || selected.size() != 1) {
+        showStack({}, selected.size() > 1 ? tr("Several rows are selected.") : QString());
+        return;
+    }
+    std::vector<Frame> frames = rows.frames(view.rows().rowOf(selected.front()));
+    const bool isSite = !frames.empty() && (sites_.choice->isChecked() || heapSites_.choice->isChecked());
+    showStack(std::move(frames), isSite ? tr("Of this site's stacks, the one that holds most:") : QString());
 }
 
 // A row of these tables shows its own stack, which for a call site need not be that of its lowest address.
@@ -126,11 +140,17 @@ void TracePanel::showStackOfSelection(const QObject* origin) {
     if (!moment_ || (widget != nullptr && isAncestorOf(widget))) {
         return;
     }
-    const Range selected = viewState().selection()->hull();
-    const HeapBlock* const block = moment_->heap ? moment_->heap->blockAt(selected.start) : nullptr;
-    const TracedMapping* const mapping = selected.empty() ? nullptr : moment_->mappingAt(selected.start);
-    const StackId ofMapping = mapping ? mapping->stack : 0;
-    showStack(moment_->trace->stacks.framesOf(block ? block->stack : ofMapping));
+    const auto [stacks, rest] = makersOf(*moment_, *viewState().selection());
+    if (stacks.size() == 1 && rest == 0) {
+        showStack(moment_->trace->stacks.framesOf(stacks.front()));
+    } else if (stacks.empty()) {
+        showStack({}, rest == 0 ? QString() : tr("No call that the hook saw made the selection."));
+    } else {
+        const QString count = toDisplay(formatCount(stacks.size(), "stack"));
+        showStack({}, rest == 0 ? tr("The selection comes from %1.").arg(count)
+                                : tr("The selection comes from %1, and %2 of it from no call that the hook saw.")
+                                      .arg(count, sizeText(rest)));
+    }
 }
 
 void TracePanel::selectSizes(Bytes least, Bytes limit) {

@@ -24,7 +24,9 @@ private:
     TablePages::Page addPage(TableStyle style);
     bool isOnHeap() const;
     void showHeading();
-    void showStack(std::vector<Frame> frames);
+    /// `note` says why there is no stack, or why it is not that of all that is selected.
+    void showStack(std::vector<Frame> frames, const QString& note = {});
+    void showStackOfRows(const TableView& view);
     void showStackOfSelection(const QObject* origin);
     void selectSizes(Bytes least, Bytes limit);
 
@@ -37,6 +39,7 @@ private:
     TablePages::Page heapSites_;
     TablePages::Page pins_;
     TablePages::Page heaps_;
+    QLabel* stackNote_;
     TableWidget* stack_;
     Job selectJob_;
 };

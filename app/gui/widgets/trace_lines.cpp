@@ -1,5 +1,6 @@
 #include "app/gui/widgets/trace_lines.h"
 
+#include "engine/analysis/traces/makers.h"
 #include "engine/model/units.h"
 
 namespace fragscope::gui {
@@ -25,9 +26,11 @@ QString holeLine(const HeapUse& heap, const Blame& blame, Range hole) {
 
 } // namespace
 
-const HeapBlock* blockUnder(const Scene::Side& side, const MapHit& hit) {
-    const auto blocks = blocksIn(side, hit);
-    return blocks.size() == 1 && hit.range.size() <= kibibyte ? &blocks.front() : nullptr;
+Range rangeUnder(const Scene::Side& side, const MapHit& hit) {
+    if (const auto blocks = blocksIn(side, hit); blocks.size() == 1 && hit.range.size() <= kibibyte) {
+        return blocks.front().range();
+    }
+    return side.traced ? tracedRangeAt(*side.traced, hit.address) : side.capture->regionHolding(hit.address).range;
 }
 
 QString makerLine(const Scene::Side& side, const MapHit& hit) {
@@ -36,9 +39,12 @@ QString makerLine(const Scene::Side& side, const MapHit& hit) {
         return {};
     }
     const TracedMapping* const mapping = side.traced->mappingAt(hit.address);
-    return mapping ? tr("Mapped by %1, with %2")
-                         .arg(toDisplay(side.traced->blame.nameOf(mapping->stack)), toDisplay(nameOf(mapping->call)))
-                   : tr("Unattributed: no call that the hook saw made it");
+    const QString line =
+        mapping ? tr("Mapped by %1, with %2")
+                      .arg(toDisplay(side.traced->blame.nameOf(mapping->stack)), toDisplay(nameOf(mapping->call)))
+                : tr("Unattributed: no call that the hook saw made it");
+    const Range part = tracedRangeAt(*side.traced, hit.address);
+    return part == region.range ? line : tr("%1 (this %2 of the region)").arg(line, sizeText(part.size()));
 }
 
 QString heapLine(const Scene::Side& side, const MapHit& hit) {
