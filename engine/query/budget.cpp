@@ -59,7 +59,7 @@ void Budget::applyToThisThread() {
 bool Budget::take(std::int64_t size) {
     left_ -= size;
     hasRunOut_ = hasRunOut_ || left_ < 0;
-    return !hasRunOut_ && !isWithdrawn_;
+    return !hasEnded();
 }
 
 } // namespace fragscope

@@ -16,13 +16,13 @@ public:
     /// SQLite.
     void applyToThisThread();
 
-    /// A negative size gives back. False once it has run out or been withdrawn.
+    /// A negative size gives back. False once it has ended.
     bool take(std::int64_t size);
     bool hasRunOut() const { return hasRunOut_; }
 
     /// From any thread. Most of SQLite's work allocates, so this ends a query even between its checks for progress.
     void withdraw() { isWithdrawn_ = true; }
-    bool isWithdrawn() const { return isWithdrawn_; }
+    bool hasEnded() const { return hasRunOut_ || isWithdrawn_; }
 
 private:
     std::int64_t left_;

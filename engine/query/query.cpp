@@ -135,7 +135,8 @@ Bytes memoryFor(const sql::Database& database, const QueryLimits& limits) {
 Result<QueryResult> answer(const sql::Database& database, const std::string& statement, Budget& budget) {
     try {
         refuseCostlyCalls(database);
-        const auto shouldStop = [](void* of) { return static_cast<int>(static_cast<Budget*>(of)->isWithdrawn()); };
+        // Some functions, such as group_concat, report a failed allocation only after their last row.
+        const auto shouldStop = [](void* of) { return static_cast<int>(static_cast<Budget*>(of)->hasEnded()); };
         sqlite3_progress_handler(database.handle(), stepsBetweenChecks, shouldStop, &budget);
         sqlite3_set_authorizer(database.handle(), allowOnlyReading, nullptr);
         budget.applyToThisThread();

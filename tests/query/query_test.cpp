@@ -197,6 +197,11 @@ TEST(Query, ACallThatCouldTakeHoursIsRefused) {
     EXPECT_THAT(errorOf(query("SELECT 'a' LIKE " + letters(20'000))), HasSubstr("pattern too complex"));
 }
 
+TEST(Query, TheDeepestCallsThatAreAllowedFitTheStack) {
+    EXPECT_EQ(csvOf("SELECT length(json_set('{}', '$" + repeated(".a", 4095) + "', 1)) > 0 AS n"), "n\r\n1\r\n");
+    EXPECT_EQ(csvOf("SELECT " + letters(8192) + " LIKE '" + repeated("%a", 8192) + "' AS n"), "n\r\n1\r\n");
+}
+
 TEST(Query, GuardedFunctionsAnswerAsSqlitesOwn) {
     const auto plain = sql::Database::inMemory();
     for (const char* const call : {"instr('añb', 'b')",
