@@ -18,7 +18,7 @@ function(fragscope_gui_test name filter server_options)
                          "QT_QPA_PLATFORM=xcb;LIBGL_ALWAYS_SOFTWARE=1;ASAN_OPTIONS=detect_leaks=0;${ARGN}")
 endfunction()
 
-foreach(suite Map Compare Panels Answers SplitSpace Watching Tracing TracingMerged Files Program Access Faults
+foreach(suite Map Compare Panels Answers SplitSpace Watching Tracing TracingMerged Files Documents Program Access Faults
         WalkThrough)
     fragscope_gui_test(${suite} "${suite}.*" "" EXPECTED_RENDERER=OpenGL)
 endforeach()
