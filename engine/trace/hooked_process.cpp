@@ -8,16 +8,20 @@ namespace {
 /// How long the target waits for a fragscope that has stopped reading, before it goes on and loses events.
 constexpr std::chrono::microseconds patience = std::chrono::seconds(5);
 
+// It takes room in the target, so it is no larger than keeps the target from waiting.
+hook::Word wordCountFor(const Launch& launch) {
+    return ((launch.options & hook::option::heap) != 0 ? 4 * mebibyte : 256 * kibibyte) / sizeof(hook::Word);
+}
+
 } // namespace
 
-// It takes room in the target, so it is no larger than keeps the target from waiting.
 std::size_t HookedProcess::sharedSizeFor(const Launch& launch) {
-    return sizeof(hook::Ring) + ((launch.options & hook::option::heap) != 0 ? 4 * mebibyte : 256 * kibibyte);
+    return hook::Ring::sizeFor(wordCountFor(launch));
 }
 
 void HookedProcess::prepareRing(void* shared, const Launch& launch, Pid ownPid) {
     ring_ = new (shared) hook::Ring{.version = hook::protocolVersion,
-                                    .wordCount = (sharedSizeFor(launch) - sizeof(hook::Ring)) / sizeof(hook::Word),
+                                    .wordCount = wordCountFor(launch),
                                     .patienceMicroseconds = static_cast<hook::Word>(patience.count()),
                                     .options = launch.options,
                                     .tracerPid = ownPid};

@@ -1,6 +1,7 @@
 #include "engine/trace/ring_reader.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace fragscope {
 namespace {
@@ -11,10 +12,8 @@ using hook::Word;
 
 constexpr Word releaseInterval = 4096;
 constexpr Word prefetchDistance = 128;
-
-bool isValid(Heading heading) {
-    return heading.type <= RecordType::Stay && indexOf(heading.call) < enumCount<Call>;
-}
+/// Each batch looks at all of them.
+constexpr Word mostWordsAwaited = 16384;
 
 } // namespace
 
@@ -30,24 +29,84 @@ inline Word RingReader::wordAt(Word position) const {
 }
 
 bool RingReader::beginBatch(bool targetHasEnded) {
+    const Word lastEnd = batchEnd_;
     batchEnd_ = std::clamp(ring_.head.load(), position_, position_ + wordCount_);
-    abandonedBefore_ = targetHasEnded ? batchEnd_ : std::min(ring_.abandonedBefore.load(), batchEnd_);
+    overdueBefore_ = targetHasEnded ? batchEnd_ : lastEnd;
+    targetHasEnded_ = targetHasEnded;
+    // After the head is read, so that no record of the batch can depend on one that is still missing.
+    collectLateRecords();
+    giveUpOldest(std::min(wordCount_ / 8, mostWordsAwaited));
     return batchEnd_ - position_ >= wordCount_ / 4;
 }
 
-/// False if the record there may yet be finished.
-bool RingReader::passHole() {
-    if (position_ >= abandonedBefore_) {
-        return false;
+void RingReader::collectLateRecords() {
+    Word recordEnd = 0;
+    auto kept = awaited_.begin();
+    for (const Word position : awaited_) {
+        if (const Word word = wordAt(position); position >= recordEnd && Heading::isAt(word, position)) {
+            late_.push_back(position);
+            recordEnd = position + 1 + Heading::payloadSizeIn(word);
+        }
+        if (position < recordEnd) {
+            isAwaited(position) = false;
+        } else {
+            *kept++ = position;
+        }
     }
-    ++damaged_;
-    while (position_ < abandonedBefore_ && !Heading::isAt(wordAt(position_), position_)) {
-        ++position_;
+    awaited_.erase(kept, awaited_.end());
+}
+
+// Blocked words would otherwise fill the ring of a program that keeps jumping out of the hook.
+void RingReader::giveUpOldest(Word wordsToKeep) {
+    while (awaited_.size() > wordsToKeep) {
+        ++unfinished_;
+        for (Word position = awaited_.front(); !awaited_.empty() && awaited_.front() == position; ++position) {
+            isAwaited(position) = false;
+            awaited_.pop_front();
+        }
     }
+}
+
+/// For a word that starts no record. False if it is left for the next batch.
+bool RingReader::passWord() {
+    if (!blocked_.has(position_)) {
+        if (position_ >= overdueBefore_) {
+            return false;
+        }
+        awaited_.push_back(position_);
+        isAwaited(position_) = true;
+        blocked_.flip(position_);
+        ++blockedCount_;
+        ring_.hasBlockedWords = 1;
+    } else if (!isAwaited(position_)) {
+        blocked_.flip(position_);
+        ring_.hasBlockedWords = --blockedCount_ > 0 ? 1 : 0;
+    }
+    ++position_;
     return true;
 }
 
+inline bool RingReader::copyRecord(Word position, Word first) {
+    const std::size_t size = Heading::payloadSizeIn(first);
+    for (std::size_t i = 0; i < size; ++i) {
+        payload_[i] = wordAt(position + 1 + i);
+    }
+    record_ = {Heading::unpacked(first), {payload_.data(), size}};
+    if (record_.heading.type < RecordType::Padding && indexOf(record_.heading.call) < enumCount<Call>) {
+        return true;
+    }
+    damaged_ += record_.heading.type == RecordType::Padding ? 0 : 1;
+    return false;
+}
+
 const Record* RingReader::next() {
+    while (!late_.empty()) {
+        const Word position = late_.front();
+        late_.pop_front();
+        if (copyRecord(position, wordAt(position))) {
+            return &record_;
+        }
+    }
     while (position_ < batchEnd_) {
         if (position_ >= nextRelease_) {
             ring_.tail.store(position_, std::memory_order_release);
@@ -55,25 +114,27 @@ const Record* RingReader::next() {
         }
         const Word first = wordAt(position_);
         if (!Heading::isAt(first, position_)) {
-            if (passHole()) {
+            if (passWord()) {
                 continue;
             }
             break;
         }
-        const std::size_t size = Heading::payloadSizeIn(first);
-        for (std::size_t i = 0; i < size; ++i) {
-            payload_[i] = wordAt(position_ + 1 + i);
-        }
         __builtin_prefetch(&ring_.words()[std::min(position_ + prefetchDistance, batchEnd_) & (wordCount_ - 1)]);
-        position_ += 1 + size;
-        record_ = {Heading::unpacked(first), {payload_.data(), size}};
-        if (isValid(record_.heading)) {
+        if (copyRecord(std::exchange(position_, position_ + 1 + Heading::payloadSizeIn(first)), first)) {
             return &record_;
         }
-        ++damaged_;
+    }
+    if (targetHasEnded_) {
+        giveUpOldest(0);
     }
     ring_.tail.store(position_, std::memory_order_release);
     return nullptr;
+}
+
+// Most unfinished records are of calls that the hook has counted too. It cannot count those of a thread that is killed.
+std::uint64_t RingReader::lost() const {
+    const auto callsLeft = static_cast<std::uint64_t>(std::max<std::int64_t>(ring_.callsLeft, 0));
+    return ring_.lost + damaged_ + std::max(unfinished_, callsLeft);
 }
 
 } // namespace fragscope

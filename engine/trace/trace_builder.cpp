@@ -36,7 +36,8 @@ Failure* TraceBuilder::take(const Record& record) {
         break;
     case RecordType::Stay: leaving_.reset(); break;
     case RecordType::Start:
-    case RecordType::Exit: break;
+    case RecordType::Exit:
+    case RecordType::Padding: break;
     }
     return nullptr;
 }

@@ -66,7 +66,7 @@ TEST_P(TracedMappings, ShowTheHooksOwnMemoryAsSuch) {
     const TracedRun run({"--heap"}, {target(), "mappings"});
     const Json rows = json({"query", run.file(), "SELECT size FROM memmap WHERE label LIKE 'fragscope%'"}).at("rows");
     ASSERT_EQ(rows.size(), 1);
-    EXPECT_EQ(rows[0].at("size"), 4 * mebibyte + page);
+    EXPECT_EQ(rows[0].at("size"), 4 * mebibyte + 64 * kibibyte + page);
 }
 
 TEST_P(TracedMappings, LeaveTheLastErrorAsItWouldBe) {

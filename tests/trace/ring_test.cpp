@@ -14,10 +14,21 @@ struct TestRing {
 
     hook::Ring ring{.wordCount = wordCount};
     std::array<Word, wordCount> words{};
+    std::array<std::uint32_t, wordCount / 32> blockedBits{};
     RingReader reader{ring};
 
     /// Returns where it starts.
-    Word reserve(std::size_t payloadSize) { return ring.head.fetch_add(1 + payloadSize); }
+    Word reserve(std::size_t payloadSize) {
+        const hook::BlockedWords blocked(words.data(), wordCount);
+        for (std::size_t room = 0; (room = blocked.roomAt(ring.head, 1 + payloadSize)) <= payloadSize;) {
+            const Word position = ring.head.fetch_add(std::max<std::size_t>(room, 1));
+            if (room > 0) {
+                fill(position, {RecordType::Padding}, std::vector<Word>(room - 1));
+            }
+            firstWords();
+        }
+        return ring.head.fetch_add(1 + payloadSize);
+    }
     void fill(Word position, Heading heading, const std::vector<Word>& payload) {
         for (std::size_t i = 0; i < payload.size(); ++i) {
             words[(position + 1 + i) % wordCount] = payload[i];
@@ -46,17 +57,48 @@ TEST(Ring, HandsOverEachRecordOnceThroughManyLaps) {
     EXPECT_EQ(test->reader.lost(), 0);
 }
 
-TEST(Ring, WaitsForAnUnfinishedRecordUntilItsThreadIsDead) {
+TEST(Ring, PassesAnUnfinishedRecordAndHandsItOverLate) {
     const auto test = std::make_unique<TestRing>();
     const Word slow = test->reserve(1);
-    test->send(2);
     test->reserve(5);
-    test->send(4);
+    test->send(2);
     EXPECT_EQ(test->firstWords(), std::vector<Word>());
+    EXPECT_EQ(test->firstWords(), std::vector<Word>{2});
+    EXPECT_EQ(test->ring.tail, test->ring.head);
     test->fill(slow, {}, {1});
-    EXPECT_EQ(test->firstWords(), (std::vector<Word>{1, 2}));
-    EXPECT_EQ(test->firstWords(true), std::vector<Word>{4});
+    test->send(3);
+    EXPECT_EQ(test->firstWords(), (std::vector<Word>{1, 3}));
+    EXPECT_EQ(test->reader.lost(), 0);
+    EXPECT_EQ(test->firstWords(true), std::vector<Word>());
     EXPECT_EQ(test->reader.lost(), 1);
+}
+
+TEST(Ring, KeepsTheWordsOfAnUnfinishedRecordUntilItIsFinished) {
+    const auto test = std::make_unique<TestRing>();
+    const Word slow = test->reserve(1);
+    for (Word i = 0; i < 4 * TestRing::wordCount; ++i) {
+        test->send(i);
+        test->firstWords();
+        if (i == 2 * TestRing::wordCount) {
+            EXPECT_EQ(test->blockedBits[0], 3);
+            test->fill(slow, {}, {77});
+            EXPECT_EQ(test->firstWords(), std::vector<Word>{77});
+        }
+    }
+    EXPECT_EQ(test->ring.hasBlockedWords, 0);
+    EXPECT_EQ(test->reader.lost(), 0);
+}
+
+TEST(Ring, OutlastsMoreUnfinishedRecordsThanItHolds) {
+    const auto test = std::make_unique<TestRing>();
+    for (Word i = 0; i < 3 * TestRing::wordCount; ++i) {
+        test->reserve(1);
+        test->send(i);
+        test->firstWords();
+        ASSERT_EQ(test->firstWords(), std::vector{i});
+    }
+    test->firstWords(true);
+    EXPECT_EQ(test->reader.lost(), 3 * TestRing::wordCount);
 }
 
 RC_GTEST_PROP(Ring, MakesAReadableTraceOfWhateverTheTargetScribbles, ()) {

@@ -15,34 +15,33 @@ namespace {
 
 constexpr Word prefetchDistance = 64;
 
-/// The tail at which patience last ran out. Nobody waits again until it has moved.
-constinit std::atomic<Word> stalledAt = ~Word{0};
+constexpr Word nowhere = ~Word{0};
+
+// The tail that was last waited at, and since when. A wait may be left and begun again any number of times, so
+// patience cannot be measured within one.
+constinit std::atomic<Word> awaitedAt = nowhere;
+constinit std::atomic<Word> awaitedSince = 0;
 
 Ring* currentRing() {
     return connection.ring.load(std::memory_order_acquire);
 }
 
 [[gnu::noinline]] bool awaitTail(Ring& ring, Word wanted) {
-    Word seen = ~Word{0};
-    Word seenSince = 0;
     for (;; nap()) {
         const Word tail = ring.tail.load(std::memory_order_acquire);
         if (tail >= wanted) {
             return true;
         }
-        if (tail == stalledAt) {
+        if (tail != awaitedAt) {
+            awaitedSince = steadyMicroseconds();
+            awaitedAt = tail;
+        } else if (const Word since = awaitedSince; steadyMicroseconds() > since + ring.patienceMicroseconds) {
             return false;
         }
         if (!tracerIsAlive(ring)) {
             connection.options = 0;
             connection.ring = nullptr;
             return false;
-        }
-        if (tail != seen) {
-            seen = tail;
-            seenSince = steadyMicroseconds();
-        } else if (steadyMicroseconds() - seenSince > ring.patienceMicroseconds) {
-            stalledAt = tail;
         }
         wakeTracer(ring);
     }
@@ -60,6 +59,36 @@ bool advance(std::atomic<Word>& head, Word& expected, Word wanted) {
     return head.compare_exchange_weak(expected, wanted, std::memory_order_relaxed);
 }
 
+// Released to the reader's acquire of the heading, so that it sees the payload.
+void finishRecord(Word& first, Word heading) {
+    std::atomic_ref(first).store(heading, std::memory_order_release);
+}
+
+/// Moves the head to where so many words fit, and returns it. If it has moved again since, they may not fit there.
+[[gnu::noinline]] Word findRoom(Ring& ring, std::size_t size) {
+    const Word wordCount = ring.wordCount;
+    const BlockedWords blocked(ring.words(), wordCount);
+    for (Word passed = 0; passed < 2 * wordCount;) {
+        Word position = ring.head.load(std::memory_order_relaxed);
+        if (const Word end = position + size;
+            end > ring.tail.load(std::memory_order_acquire) + wordCount && !awaitTail(ring, end - wordCount)) {
+            break;
+        }
+        const std::size_t room = blocked.roomAt(position, size);
+        if (room == size) {
+            return position;
+        }
+        if (const std::size_t step = std::max<std::size_t>(room, 1); advance(ring.head, position, position + step)) {
+            passed += step;
+            if (room > 0) {
+                finishRecord(ring.words()[position & (wordCount - 1)],
+                             Heading{RecordType::Padding}.packed(position, room - 1));
+            }
+        }
+    }
+    return nowhere;
+}
+
 /// `wordAt(i)` gives the payload.
 template <typename Source>
 [[gnu::always_inline]] inline bool write(Heading heading, std::size_t payloadSize, const Source& wordAt) {
@@ -72,12 +101,17 @@ template <typename Source>
     Word end = 0;
     Word tail = 0;
     do {
-        end = position + 1 + payloadSize;
         // Acquires the reader's release of the tail, so that it has read what is overwritten here.
         tail = ring->tail.load(std::memory_order_acquire);
-        if (end > tail + wordCount && !awaitTail(*ring, end - wordCount)) {
-            ++ring->lost;
-            return false;
+        end = position + 1 + payloadSize;
+        if (end > tail + wordCount || ring->hasBlockedWords.load(std::memory_order_relaxed) != 0) [[unlikely]] {
+            position = findRoom(*ring, 1 + payloadSize);
+            if (position == nowhere) {
+                // The rest are no events: a stack or a module is sent again when it is next needed.
+                ring->lost += heading.type <= RecordType::CapturedFailure ? 1 : 0;
+                return false;
+            }
+            end = position + 1 + payloadSize;
         }
     } while (!advance(ring->head, position, end));
 
@@ -87,9 +121,7 @@ template <typename Source>
     for (std::size_t i = 0; i < payloadSize; ++i) {
         words[(position + 1 + i) & (wordCount - 1)] = wordAt(i);
     }
-    // Released to the reader's acquire of the heading, so that it sees the payload.
-    std::atomic_ref(words[position & (wordCount - 1)])
-        .store(heading.packed(position, payloadSize), std::memory_order_release);
+    finishRecord(words[position & (wordCount - 1)], heading.packed(position, payloadSize));
     if (end - tail > wordCount / 4 && ring->readerIsIdle.load(std::memory_order_relaxed) != 0) {
         wakeTracer(*ring);
     }
@@ -104,10 +136,8 @@ bool connect(Ring& ring) {
     }
     connection.ring = &ring;
     connection.options = ring.options;
-    // The program that this one replaced may have had threads.
-    abandonUnfinishedRecords();
     const Word start = reinterpret_cast<std::uintptr_t>(&ring);
-    return send({RecordType::Attach}, std::array{start, start + sizeof(Ring) + ring.wordCount * sizeof(Word)});
+    return send({RecordType::Attach}, std::array{start, start + Ring::sizeFor(ring.wordCount)});
 }
 
 void sendStart() {
@@ -123,23 +153,17 @@ void sendExit() {
     }
 }
 
-void abandonUnfinishedRecords() {
-    if (Ring* const ring = currentRing()) {
-        ring->abandonedBefore = ring->head.load();
-    }
-}
-
 bool send(Heading heading, std::span<const Word> payload) {
     return write(heading, payload.size(), [payload](std::size_t i) { return payload[i]; });
 }
 
-void send(Heading heading, const Fields& fields) {
+bool send(Heading heading, const Fields& fields) {
     const auto words = std::bit_cast<FieldWords>(fields);
     std::size_t size = words.size();
     while (size > 0 && words[size - 1] == 0) {
         --size;
     }
-    send(heading, std::span(words).first(size));
+    return send(heading, std::span(words).first(size));
 }
 
 bool send(Heading heading, std::span<const Word> numbers, std::string_view text) {
@@ -156,7 +180,8 @@ bool send(Heading heading, std::span<const Word> numbers, std::string_view text)
 }
 
 void awaitTracer() {
-    if (Ring* const ring = currentRing()) {
+    // The tail may have passed a record that was slow to be finished, but the reader takes that before a newer one.
+    if (Ring* const ring = currentRing(); ring && send({RecordType::Padding}, std::span<const Word>())) {
         awaitTail(*ring, ring->head);
     }
 }

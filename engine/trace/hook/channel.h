@@ -25,14 +25,12 @@ bool connect(Ring& ring);
 void sendStart();
 /// Waits for the tracer's last capture. Only the first call does anything.
 void sendExit();
-/// For when every other thread is dead, perhaps in the middle of a record.
-void abandonUnfinishedRecords();
 
 // Any thread may send, with no lock. When the ring is full it waits, but not for a tracer that has died or has
-// stopped reading: the record is then counted as lost.
+// stopped reading: an event is then counted as lost. A sender that stops, for a time or for good, holds up nobody.
 
 bool send(Heading heading, std::span<const Word> payload);
-void send(Heading heading, const Fields& fields);
+bool send(Heading heading, const Fields& fields);
 /// The numbers, then the text with a NUL.
 bool send(Heading heading, std::span<const Word> numbers, std::string_view text);
 /// Until the tracer has dealt with all that was sent so far.

@@ -2,14 +2,16 @@
 
 #include "engine/model/calls.h"
 
+#include <algorithm>
 #include <atomic>
+#include <bit>
 
 /// What the hook and the tracer share: a ring of words in memory, laid out alike at both widths.
 namespace fragscope::hook {
 
 using Word = std::uint64_t;
 
-constexpr Word protocolVersion = 1;
+constexpr Word protocolVersion = 2;
 constexpr std::size_t deepestStack = 32;
 constexpr std::size_t mostFailuresCaptured = 20;
 constexpr std::size_t longestPath = 2048;
@@ -22,7 +24,39 @@ constexpr std::uint32_t allStacks = 4;
 constexpr std::uint32_t lowFrag = 8;
 } // namespace option
 
-/// The start of the shared memory. The words follow it. Positions count words from the start, and never wrap.
+/// A bit for each word of a ring, set where writers must step over it. A thread may stop in the middle of a record,
+/// and nobody can tell whether it will go on. So the reader goes past, and keeps those words from other use.
+class BlockedWords {
+public:
+    BlockedWords(Word* words, Word wordCount)
+        : bits_(reinterpret_cast<std::uint32_t*>(words + wordCount)), mask_(static_cast<std::size_t>(wordCount - 1)) {}
+
+    /// How many words from here are not blocked, up to `most`.
+    std::size_t roomAt(Word position, std::size_t most) const {
+        for (std::size_t room = 0; room < most; room += groupSize - bitOf(position + room)) {
+            if (const std::uint32_t rest = groupOf(position + room).load() >> bitOf(position + room); rest != 0) {
+                return std::min(most, room + static_cast<std::size_t>(std::countr_zero(rest)));
+            }
+        }
+        return most;
+    }
+    bool has(Word position) const { return roomAt(position, 1) == 0; }
+    void flip(Word position) const { groupOf(position) ^= 1U << bitOf(position); }
+
+private:
+    static constexpr std::size_t groupSize = 32;
+
+    static std::size_t bitOf(Word position) { return static_cast<std::size_t>(position % groupSize); }
+    std::atomic_ref<std::uint32_t> groupOf(Word position) const {
+        return std::atomic_ref(bits_[(static_cast<std::size_t>(position) & mask_) / groupSize]);
+    }
+
+    std::uint32_t* bits_;
+    std::size_t mask_;
+};
+
+/// The start of the shared memory. The words follow it, and then their BlockedWords. Positions count words from the
+/// start, and never wrap.
 struct alignas(4096) Ring {
     Word version;
     /// A power of two.
@@ -37,14 +71,21 @@ struct alignas(4096) Ring {
 
     // The writers and the reader each have a cache line.
     alignas(64) std::atomic<Word> head;
-    /// What lies before it has been dealt with, and may be overwritten.
+    /// What lies before it has been dealt with, and may be overwritten unless it is blocked.
     alignas(64) std::atomic<Word> tail;
     std::atomic<std::uint32_t> readerIsIdle;
+    /// Whether any word is blocked. Like the bits, it is set before the tail passes that word.
+    std::atomic<std::uint32_t> hasBlockedWords;
+    /// Events for which there was no room.
     alignas(64) std::atomic<Word> lost;
-    /// A record that starts before this and is not whole never will be: its thread is dead.
-    std::atomic<Word> abandonedBefore;
+    /// Hooked calls that the program has left in the middle. It falls again when one proves to have been interrupted.
+    std::atomic<std::int64_t> callsLeft;
 
     Word* words() { return reinterpret_cast<Word*>(this + 1); }
+    /// Of all the shared memory.
+    static constexpr std::size_t sizeFor(Word wordCount) {
+        return sizeof(Ring) + static_cast<std::size_t>(wordCount * sizeof(Word) + wordCount / 8);
+    }
 };
 
 static_assert(sizeof(Ring) == 4096 && std::atomic<Word>::is_always_lock_free);
@@ -71,6 +112,8 @@ enum class RecordType : std::uint8_t {
     Leave,
     /// That failed.
     Stay,
+    /// It only takes up room.
+    Padding,
 };
 
 /// Trailing zeros are not sent, so what the heap's calls lack comes last.

@@ -35,7 +35,7 @@ void attach() {
     tracedPid = ::getpid();
     // Unlike a fork handler, these hold for a bare clone too.
     ::madvise(&connection, sizeof(connection), MADV_WIPEONFORK);
-    ::madvise(shared, sizeof(Ring) + static_cast<std::size_t>(ring.wordCount) * sizeof(Word), MADV_DONTFORK);
+    ::madvise(shared, Ring::sizeFor(ring.wordCount), MADV_DONTFORK);
     setLowFrag(wants(option::lowFrag));
 }
 
@@ -57,8 +57,6 @@ Ring* ringOfThisProcess() {
 
 [[gnu::destructor]] void onExit() {
     if (ringOfThisProcess()) {
-        // A signal handler that exits may have cut into a record of its own thread.
-        abandonUnfinishedRecords();
         sendExit();
     }
 }

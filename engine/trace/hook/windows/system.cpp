@@ -44,7 +44,6 @@ void onLoad(HMODULE hook) {
 }
 
 void onExit() {
-    abandonUnfinishedRecords();
     reportHeaps();
     sendExit();
 }
