@@ -26,7 +26,7 @@ public:
         std::function<void(Pid, std::uint32_t threadId)> beforeStart;
     };
 
-    /// The first word is looked for on the PATH.
+    /// The first word is looked for on the PATH. It ignores and blocks the signals that this program did at its start.
     static Result<std::unique_ptr<Subprocess>> start(const std::vector<std::string>& command, const Options& options);
 
     virtual ~Subprocess() = default;

@@ -4,11 +4,12 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <bitset>
 #include <csignal>
 #include <system_error>
 
@@ -100,6 +101,126 @@ private:
     std::string errorText_;
 };
 
+/// What a program inherits of signals. These are the bare calls, as glibc's refuse the two that it keeps for itself.
+class SignalState {
+public:
+    using Mask = std::array<std::uint8_t, NSIG / 8>;
+
+    SignalState() {
+        ::syscall(SYS_rt_sigprocmask, SIG_BLOCK, nullptr, &mask_, sizeof(Mask));
+        for (int signal = 1; signal < NSIG; ++signal) {
+            Action action;
+            ::syscall(SYS_rt_sigaction, signal, nullptr, &action, sizeof(Mask));
+            isIgnored_[signal] = action.handler == SIG_IGN;
+        }
+    }
+
+    void restore() const {
+        for (int signal = 1; signal < NSIG; ++signal) {
+            const Action action{isIgnored_[signal] ? SIG_IGN : SIG_DFL};
+            ::syscall(SYS_rt_sigaction, signal, &action, nullptr, sizeof(Mask));
+        }
+        exchangeMask(mask_);
+    }
+
+    static Mask exchangeMask(const Mask& wanted) {
+        Mask old{};
+        ::syscall(SYS_rt_sigprocmask, SIG_SETMASK, &wanted, &old, sizeof(Mask));
+        return old;
+    }
+
+private:
+    /// The kernel's, with room for its flags and mask.
+    struct Action {
+        void (*handler)(int) = SIG_DFL;
+        std::array<std::uint64_t, 4> rest{};
+    };
+
+    Mask mask_{};
+    std::bitset<NSIG> isIgnored_;
+};
+
+/// From before fragscope, Qt and glibc changed them for their own sakes.
+const SignalState signalsAtStart; // NOLINT(bugprone-throwing-static-initialization): it throws nothing
+
+/// The files that a name may stand for, in the order of the PATH.
+std::vector<std::string> candidatesFor(const std::string& name) {
+    if (name.empty() || name.find('/') != std::string::npos) {
+        return {name};
+    }
+    const char* const given = std::getenv("PATH");
+    const std::string path = given ? given : "/bin:/usr/bin";
+    std::vector<std::string> files;
+    for (std::size_t start = 0, end = 0; start <= path.size(); start = end + 1) {
+        end = std::min(path.find(':', start), path.size());
+        files.push_back(end == start ? name : fmt::format("{}/{}", path.substr(start, end - start), name));
+    }
+    return files;
+}
+
+/// All that the child needs, as it may not allocate.
+struct Program {
+    std::vector<std::string> files;
+    std::vector<char*> arguments;
+    char* const* environment;
+    std::string folder;
+    /// What becomes each of its standard streams, or -1 to leave one.
+    std::array<int, 3> streams{-1, -1, -1};
+
+    /// Returns only with an errno.
+    int become() const {
+        for (int stream = 0; stream < std::ssize(streams); ++stream) {
+            const int source = streams[stream];
+            if (source >= 0 && (source == stream ? ::fcntl(stream, F_SETFD, 0) : ::dup2(source, stream)) < 0) {
+                return errno;
+            }
+        }
+        if (!folder.empty() && ::chdir(folder.c_str()) != 0) {
+            return errno;
+        }
+        signalsAtStart.restore();
+        bool wasDenied = false;
+        for (const std::string& file : files) {
+            ::execve(file.c_str(), arguments.data(), environment);
+            wasDenied = wasDenied || errno == EACCES;
+            if (errno != EACCES && errno != ENOENT && errno != ENOTDIR && errno != ESTALE && errno != ENODEV) {
+                return errno;
+            }
+        }
+        return wasDenied ? EACCES : errno;
+    }
+};
+
+[[noreturn]] void runInChild(const Program& program, int report) {
+    const int error = program.become();
+    ::send(report, &error, sizeof(error), MSG_NOSIGNAL);
+    ::_exit(127);
+}
+
+// Not posix_spawn, which leaves two signals ignored and cannot have one ignored that fragscope needs. Nor fork, which
+// may be refused the memory to copy a large program.
+OrErrno<pid_t> spawn(const Program& program) {
+    Channel report;
+    if (!report.open()) {
+        return tl::unexpected(errno);
+    }
+    // None of our handlers may run in the child, which shares our memory.
+    SignalState::Mask all;
+    all.fill(UINT8_MAX);
+    const SignalState::Mask mask = SignalState::exchangeMask(all);
+    const pid_t pid = ::vfork(); // NOLINT(bugprone-unsafe-functions)
+    if (pid == 0) {
+        runInChild(program, report.theirs.get());
+    }
+    int error = pid < 0 ? errno : 0;
+    SignalState::exchangeMask(mask);
+    report.theirs = FileDescriptor(-1);
+    if (TEMP_FAILURE_RETRY(::recv(report.ours.get(), &error, sizeof(error), 0)) > 0) {
+        TEMP_FAILURE_RETRY(::waitpid(pid, nullptr, 0));
+    }
+    return error == 0 ? OrErrno<pid_t>(pid) : tl::unexpected(error);
+}
+
 } // namespace
 
 Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::string>& command, const Options& options) {
@@ -113,40 +234,24 @@ Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::str
     if (streams == Streams::Piped && !(data.open() && errors.open())) {
         return refuse(errno);
     }
-    posix_spawn_file_actions_t actions;
-    ::posix_spawn_file_actions_init(&actions);
-    if (streams == Streams::Piped) {
-        ::posix_spawn_file_actions_adddup2(&actions, data.theirs.get(), STDIN_FILENO);
-        ::posix_spawn_file_actions_adddup2(&actions, data.theirs.get(), STDOUT_FILENO);
-        ::posix_spawn_file_actions_adddup2(&actions, errors.theirs.get(), STDERR_FILENO);
-    } else if (streams == Streams::Aside) {
-        ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-        ::posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    const FileDescriptor nothing(streams == Streams::Aside ? ::open("/dev/null", O_RDONLY | O_CLOEXEC) : -1);
+    if (streams == Streams::Aside && nothing.get() < 0) {
+        return refuse(errno);
     }
-    if (!options.folder.empty()) {
-        ::posix_spawn_file_actions_addchdir_np(&actions, options.folder.c_str());
-    }
-    // fragscope ignores this signal for its own sake, and a child would inherit that.
-    sigset_t restored;
-    ::sigemptyset(&restored);
-    ::sigaddset(&restored, SIGXFSZ);
-    posix_spawnattr_t attributes;
-    ::posix_spawnattr_init(&attributes);
-    ::posix_spawnattr_setsigdefault(&attributes, &restored);
-    ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-
     std::vector<std::string> words = command;
-    std::vector<char*> arguments(words.size() + 1);
-    std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-    pid_t pid = 0;
-    const int error = ::posix_spawnp(&pid, arguments.front(), &actions, &attributes, arguments.data(),
-                                     options.environment ? options.environment : environ);
-    ::posix_spawnattr_destroy(&attributes);
-    ::posix_spawn_file_actions_destroy(&actions);
-    if (error != 0) {
-        return refuse(error);
+    Program program{candidatesFor(command.front()), std::vector<char*>(words.size() + 1),
+                    options.environment ? options.environment : environ, options.folder};
+    std::ranges::transform(words, program.arguments.begin(), [](std::string& word) { return word.data(); });
+    if (streams == Streams::Piped) {
+        program.streams = {data.theirs.get(), data.theirs.get(), errors.theirs.get()};
+    } else if (streams == Streams::Aside) {
+        program.streams = {nothing.get(), STDERR_FILENO, -1};
     }
-    return std::make_unique<LinuxSubprocess>(pid, std::move(data.ours), std::move(errors.ours));
+    const OrErrno<pid_t> pid = spawn(program);
+    if (!pid) {
+        return refuse(pid.error());
+    }
+    return std::make_unique<LinuxSubprocess>(*pid, std::move(data.ours), std::move(errors.ours));
 }
 
 } // namespace fragscope

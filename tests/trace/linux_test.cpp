@@ -118,7 +118,7 @@ TEST(TracedOnLinuxAlone, InheritsIgnoredSignalsAndStillGivesItsStatus) {
     const Outcome traced = runProgram({"env", "--ignore-signal=CHLD,TERM", productPath("fragscope-cli"), "trace", "-o",
                                        scratch.path("t"), "--", "sh", "-c", script});
     EXPECT_EQ(traced.status, 7);
-    EXPECT_EQ(traced.out, runProgram({"env", "--ignore-signal=TERM", "sh", "-c", script}).out);
+    EXPECT_EQ(traced.out, runProgram({"env", "--ignore-signal=CHLD,TERM", "sh", "-c", script}).out);
 }
 
 TEST(TracedOnLinuxAlone, SeesTheEnvironmentAndDescriptorsOfAnUntracedRun) {
