@@ -1,5 +1,6 @@
 # The library inside the target, at one width. It uses no C++ runtime and shows the target only the names that it
-# replaces. It is optimised in every build, and makes no tail calls since it unwinds from its own frames.
+# replaces. It is optimised in every build, and makes no tail calls since it unwinds from its own frames. With
+# no exceptions, noexcept stops nothing, and one that a signal handler throws passes through as it does through libc.
 function(fragscope_hook bits)
     set(hook fragscope-hook${bits})
     add_library(${hook} SHARED channel.cpp events.cpp stacks.cpp ${fragscope_os}/system.cpp)
@@ -18,11 +19,12 @@ function(fragscope_hook bits)
         install(TARGETS ${hook} fragscope-launcher${bits})
     else()
         target_sources(${hook} PRIVATE
-            linux/glibc_heap.cpp linux/heap_calls.cpp linux/launch.cpp linux/lifetime.cpp linux/mapping_calls.cpp
-            linux/originals.cpp linux/thread_calls.cpp linux/unwind.cpp)
+            linux/glibc_heap.cpp linux/heap_calls.cpp linux/hooked_call.cpp linux/launch.cpp linux/lifetime.cpp
+            linux/mapping_calls.cpp linux/originals.cpp linux/thread_calls.cpp linux/unwind.cpp)
         target_compile_options(${hook} PRIVATE -ftls-model=initial-exec -fno-semantic-interposition -fno-builtin-malloc
                                -flto)
-        target_link_options(${hook} PRIVATE ${ARGN} -flto=auto -nodefaultlibs
+        # The start files would bring 32-bit helpers that have no unwind tables, in which an exception would be fatal.
+        target_link_options(${hook} PRIVATE ${ARGN} -flto=auto -nostdlib
             LINKER:--as-needed,-z,now,-z,defs,-z,nodelete,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/linux/exports.map)
         target_link_libraries(${hook} PRIVATE gcc_eh gcc c)
         # The same place from the programs, in the build as when installed.

@@ -9,21 +9,24 @@ namespace {
 /// A block of this size always gets its own stack.
 constexpr std::size_t largeBlock = std::size_t{64} << 10;
 
+constinit std::array<std::atomic<Word>, mostFailuresCaptured> capturedSites{};
+constinit std::atomic<std::size_t> mistakesCaptured = 0;
+
 /// Harmless failures, as of a program that tries addresses in turn, must leave room for the one that matters.
 bool isToBeCaptured(Word site, bool lackedRoom) {
     constexpr std::size_t mostMistakes = 5;
-    static constinit std::array<std::atomic<Word>, mostFailuresCaptured> failed{};
-    static constinit std::atomic<std::size_t> mistakes = 0;
-    for (std::atomic<Word>& slot : failed) {
-        Word holder = slot;
-        if (holder == 0 && !lackedRoom && mistakes++ >= mostMistakes) {
-            break;
-        }
-        if ((holder == 0 && slot.compare_exchange_strong(holder, site)) || holder == site) {
-            return holder == 0;
+    return capturedSites.back() == 0 && (lackedRoom || mistakesCaptured < mostMistakes) &&
+           std::ranges::none_of(capturedSites, [site](Word each) { return each == site; });
+}
+
+/// Only once the record is sent, as the call may be left before. If two threads both send one, the tracer takes one.
+void markCaptured(Word site, bool lackedRoom) {
+    for (std::atomic<Word>& slot : capturedSites) {
+        if (Word holder = 0; slot.compare_exchange_strong(holder, site) || holder == site) {
+            mistakesCaptured += holder == 0 && !lackedRoom ? 1 : 0;
+            return;
         }
     }
-    return false;
 }
 
 } // namespace
@@ -67,12 +70,14 @@ void noteFailure(const FailedRequest& request, Caller from) {
     }
     const Word stack = sendStack(from);
     const Word site = callSiteKey(from);
-    const bool isCaptured = stack != 0 && isToBeCaptured(site, meansNoRoom(request.error));
-    send({isCaptured ? RecordType::CapturedFailure : RecordType::Failure,
-          request.isChange ? Action::Change : Action::Map, request.call, request.reserveOnly},
-         Fields{request.windowStart, site, request.size, stack, threadId(), microsecondsSince1970(), request.error,
-                request.windowEnd});
-    if (isCaptured) {
+    const bool lackedRoom = meansNoRoom(request.error);
+    const bool isCaptured = stack != 0 && isToBeCaptured(site, lackedRoom);
+    const bool isSent = send({isCaptured ? RecordType::CapturedFailure : RecordType::Failure,
+                              request.isChange ? Action::Change : Action::Map, request.call, request.reserveOnly},
+                             Fields{request.windowStart, site, request.size, stack, threadId(), microsecondsSince1970(),
+                                    request.error, request.windowEnd});
+    if (isCaptured && isSent) {
+        markCaptured(site, lackedRoom);
         awaitTracer();
     }
 }

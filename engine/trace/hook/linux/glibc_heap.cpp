@@ -38,25 +38,19 @@ const Chunk& chunkOf(const void* block) {
     return *(static_cast<const Chunk*>(block) - 1);
 }
 
-const void* moduleOf(void* function) {
-    dl_find_object found{};
-    return ::_dl_find_object(function, &found) == 0 ? found.dlfo_map_start : nullptr;
-}
-
 void noteArena(Call call, Word arena, Caller from) {
-    lastArena = arena;
     // Made with no generation in it, since unloading a module does not make an arena new.
     if (const Word key = arena / arenaSize * 0x100000001 * 2; !wasSent(key)) {
-        markSent(key);
         noteMapping(Action::Map, call, arena, arenaSize, from);
+        markSent(key);
     }
+    lastArena = arena;
 }
 
 } // namespace
 
 void detectGlibc() {
-    isGlibc =
-        moduleOf(reinterpret_cast<void*>(original.malloc)) == moduleOf(::dlsym(RTLD_NEXT, "gnu_get_libc_version"));
+    isGlibc = isInGlibc(reinterpret_cast<void*>(original.malloc));
     knownBreak = original.sbrk(0);
 }
 

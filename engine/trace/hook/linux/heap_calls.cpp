@@ -1,6 +1,7 @@
 #include "engine/trace/hook/channel.h"
 #include "engine/trace/hook/events.h"
 #include "engine/trace/hook/linux/glibc_heap.h"
+#include "engine/trace/hook/linux/hooked_call.h"
 #include "engine/trace/hook/linux/originals.h"
 #include "engine/trace/hook/size_classes.h"
 
@@ -11,21 +12,10 @@
 namespace fragscope::hook {
 namespace {
 
-constinit thread_local bool isInHeapCall = false;
-
-/// One allocator function may call another through the hook, as a calloc made of malloc does. Only the outer counts.
-class HeapCall {
-public:
-    HeapCall() : isOutermost_(!isInHeapCall) { isInHeapCall = true; }
-    HeapCall(const HeapCall&) = delete;
-    HeapCall& operator=(const HeapCall&) = delete;
-    ~HeapCall() { isInHeapCall = !isOutermost_; }
-
-    bool isTraced() const { return isOutermost_ && wants(option::mappings); }
-
-private:
-    bool isOutermost_;
-};
+/// Of an allocator function that calls another, only the outer counts.
+bool isTraced(const HookedCall& scope) {
+    return !scope.isNested() && wants(option::mappings);
+}
 
 std::size_t granted(std::size_t size) {
     return roundsRequests.load(std::memory_order_relaxed) ? roundedToClass(size) : size;
@@ -52,9 +42,9 @@ void* allocate(Call call, std::size_t size, Caller from, const Original& callOri
     if (!ready()) {
         return allocateFromPool(size);
     }
-    const HeapCall scope;
+    const HookedCall scope(from);
     void* const block = callOriginal(granted(size));
-    if (scope.isTraced()) {
+    if (isTraced(scope)) {
         noteResult(call, block, size, block ? 0 : errno, from);
     }
     return block;
@@ -66,8 +56,8 @@ void* reallocate(void* old, std::size_t size, Caller from) {
             allocate(Call::Realloc, size, from, [](std::size_t asked) { return original.realloc(nullptr, asked); });
         return old && block ? std::memcpy(block, old, std::min(size, sizeInPool(old))) : block;
     }
-    const HeapCall scope;
-    if (!scope.isTraced()) {
+    const HookedCall scope(from);
+    if (!isTraced(scope)) {
         return original.realloc(old, granted(size));
     }
     noteHeapAction(Action::Free, Call::Realloc, nullptr, old);
@@ -133,24 +123,28 @@ int posix_memalign(void** block, std::size_t alignment, std::size_t size) noexce
     if (!ready()) {
         return ENOMEM;
     }
-    const HeapCall scope;
+    const HookedCall scope(caller());
     const int error = original.posixMemalign(block, alignment, granted(size));
-    if (scope.isTraced()) {
+    if (isTraced(scope)) {
         noteResult(Call::Memalign, error == 0 ? *block : nullptr, size, error, caller());
     }
     return error;
 }
 
 void free(void* block) noexcept {
+    // Even for null, which glibc frees as each thread ends: that is the last chance to count what the thread has left.
+    const HookedCall scope(caller());
     if (!block || isFromPool(block) || !ready()) {
         return;
     }
-    const HeapCall scope;
-    if (!scope.isTraced()) {
+    if (!isTraced(scope)) {
         original.free(block);
         return;
     }
-    noteHeapAction(Action::Free, Call::Free, nullptr, block);
+    // Asked here too, as the call alone is a tenth of what the hook costs where only mappings are traced.
+    if (wants(option::heap)) {
+        noteHeapAction(Action::Free, Call::Free, nullptr, block);
+    }
     noteUnmappingBehind(Call::Free, block, caller());
     original.free(block);
     noteBreak(Call::Free, caller());

@@ -1,5 +1,7 @@
 #include "engine/trace/hook/channel.h"
 #include "engine/trace/hook/linux/glibc_heap.h"
+#include "engine/trace/hook/linux/held_signals.h"
+#include "engine/trace/hook/linux/hooked_call.h"
 #include "engine/trace/hook/linux/kept_errno.h"
 #include "engine/trace/hook/linux/launch.h"
 #include "engine/trace/hook/linux/originals.h"
@@ -8,6 +10,7 @@
 #include <fcntl.h>
 #include <sys/shm.h>
 #include <sys/syscall.h>
+#include <unwind.h>
 
 #include <algorithm>
 #include <cstdarg>
@@ -52,13 +55,26 @@ Ring* ringOfThisProcess() {
         attach();
     }
     HookEntries::removeFrom(environ);
+    // The unwinder's first use takes a lock, for which a handler that had cut into it would wait for ever.
+    ::_Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_END_OF_STACK; }, nullptr);
     sendStart();
 }
 
 [[gnu::destructor]] void onExit() {
     if (ringOfThisProcess()) {
+        HookedCall::countThoseLeft();
         sendExit();
     }
+}
+
+// It opens files, which a jump would leave open, and at which a thread could be cancelled.
+Obstacle obstacleTo(const char* path, const Ring& ring) {
+    const HeldSignals held;
+    int cancelState = 0;
+    ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelState);
+    const Obstacle obstacle = inspectProgram(path, ring.folder.data()).obstacle;
+    ::pthread_setcancelstate(cancelState, nullptr);
+    return obstacle;
 }
 
 /// Launch scripts end in an exec, so the hook follows it, though it does not follow a fork. `callOriginal` takes the
@@ -71,7 +87,7 @@ int replaceProgram(const char* path, char* const* environment, const Original& c
         return callOriginal(environment);
     }
     static constinit HookEntries entries;
-    const Obstacle obstacle = inspectProgram(path, ring->folder.data()).obstacle;
+    const Obstacle obstacle = obstacleTo(path, *ring);
     if (obstacle == Obstacle::None && entries.fill(environment, ring->folder.data(), ringId)) {
         std::size_t count = 0;
         while (environment && environment[count]) {
@@ -81,9 +97,10 @@ int replaceProgram(const char* path, char* const* environment, const Original& c
         *std::ranges::copy(entries.all(), std::copy_n(environment, count, longer)).out = nullptr;
         environment = longer;
     }
-    send({RecordType::Leave}, std::array<Word, 1>{indexOf(obstacle)}, path);
+    const HookedCall scope(caller());
+    sendLeave(obstacle, path);
     const int result = callOriginal(environment);
-    send({RecordType::Stay}, std::span<const Word>());
+    sendStay();
     return result;
 }
 
@@ -122,6 +139,7 @@ bool getReady() {
     if (isUnderWay) {
         return false;
     }
+    const HeldSignals held;
     isUnderWay = true;
     const KeptErrno kept;
     findOriginals();

@@ -1,5 +1,6 @@
 #include "engine/trace/hook/events.h"
 #include "engine/trace/hook/linux/glibc_heap.h"
+#include "engine/trace/hook/linux/hooked_call.h"
 #include "engine/trace/hook/linux/originals.h"
 
 #include <cerrno>
@@ -55,19 +56,25 @@ extern "C" {
 
 void* mmap(void* wanted, std::size_t size, int protection, int flags, int file, off_t offset) noexcept {
     ready();
+    const HookedCall scope(caller());
     void* const mapped = original.mmap(wanted, size, protection, flags, file, offset);
     return noteMmap(mapped, wanted, size, protection, flags, caller());
 }
 
 void* mmap64(void* wanted, std::size_t size, int protection, int flags, int file, off64_t offset) noexcept {
     ready();
+    const HookedCall scope(caller());
     void* const mapped = original.mmap64(wanted, size, protection, flags, file, offset);
     return noteMmap(mapped, wanted, size, protection, flags, caller());
 }
 
 int munmap(void* start, std::size_t size) noexcept {
     ready();
-    noteMapping(Action::Unmap, Call::Munmap, toWord(start), inPages(size), caller());
+    {
+        // Most signals come as the system call returns, and by then nothing can be lost.
+        const HookedCall scope(caller());
+        noteMapping(Action::Unmap, Call::Munmap, toWord(start), inPages(size), caller());
+    }
     const int result = original.munmap(start, size);
     if (result != 0) {
         noteMapping(Action::KeepMapped, Call::Munmap, toWord(start), inPages(size), caller());
@@ -81,6 +88,7 @@ int munmap(void* start, std::size_t size) noexcept {
 // NOLINTNEXTLINE(modernize-avoid-variadic-functions)
 void* mremap(void* old, std::size_t oldSize, std::size_t size, int flags, ...) noexcept {
     ready();
+    const HookedCall scope(caller());
     std::va_list rest;
     va_start(rest, flags);
     void* const wanted = (flags & (MREMAP_FIXED | MREMAP_DONTUNMAP)) != 0 ? va_arg(rest, void*) : nullptr;
@@ -109,6 +117,7 @@ void* mremap(void* old, std::size_t oldSize, std::size_t size, int flags, ...) n
 
 void* sbrk(intptr_t change) noexcept {
     ready();
+    const HookedCall scope(caller());
     void* const before = original.sbrk(change);
     if (before != MAP_FAILED) {
         noteBreak(Call::Brk, caller());
@@ -120,6 +129,7 @@ void* sbrk(intptr_t change) noexcept {
 
 int brk(void* end) noexcept {
     ready();
+    const HookedCall scope(caller());
     const int result = original.brk(end);
     if (result == 0) {
         noteBreak(Call::Brk, caller());

@@ -1,5 +1,6 @@
 #include "engine/trace/hook/linux/originals.h"
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -13,6 +14,17 @@ struct alignas(16) Unit {
 
 constinit std::array<Unit, 512> pool{};
 constinit std::atomic<std::size_t> unitsUsed = 0;
+
+constinit const void* glibc = nullptr;
+constinit std::array<const void*, 6> allocatorModules{};
+constinit bool hasOtherAllocator = false;
+
+template <typename Code>
+const void* moduleOf(Code* code) {
+    dl_find_object found;
+    return ::_dl_find_object(const_cast<void*>(reinterpret_cast<const void*>(code)), &found) == 0 ? found.dlfo_map_start
+                                                                                                  : nullptr;
+}
 
 template <typename Function>
 void find(Function*& function, const char* name) {
@@ -42,6 +54,22 @@ void findOriginals() {
     find(original.execve, "execve");
     find(original.execvpe, "execvpe");
     find(original.exitAtOnce, "_exit");
+
+    glibc = moduleOf(::dlsym(RTLD_NEXT, "gnu_get_libc_version"));
+    allocatorModules = {moduleOf(original.malloc),   moduleOf(original.calloc),        moduleOf(original.realloc),
+                        moduleOf(original.memalign), moduleOf(original.posixMemalign), glibc};
+    hasOtherAllocator = std::ranges::any_of(allocatorModules, [](const void* module) { return module != glibc; });
+    // An allocator's tail call seems to come from the hook.
+    allocatorModules.back() = moduleOf(findOriginals);
+}
+
+bool isInGlibc(const void* code) {
+    return moduleOf(code) == glibc;
+}
+
+bool isInOtherAllocator(const void* code) {
+    const void* const module = hasOtherAllocator ? moduleOf(code) : glibc;
+    return module != glibc && std::ranges::count(allocatorModules, module) > 0;
 }
 
 void* allocateFromPool(std::size_t size) {

@@ -50,6 +50,9 @@ inline bool ready() {
 }
 
 void findOriginals();
+bool isInGlibc(const void* code);
+/// Whether a call from there is one that an allocator makes of itself. glibc's never does so through the hook.
+bool isInOtherAllocator(const void* code);
 
 inline std::uint64_t inPages(std::uint64_t size) {
     const auto pageSize = static_cast<std::uint64_t>(::getpagesize());

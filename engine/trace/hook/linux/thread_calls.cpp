@@ -1,5 +1,6 @@
 #include "engine/trace/hook/channel.h"
 #include "engine/trace/hook/events.h"
+#include "engine/trace/hook/linux/hooked_call.h"
 #include "engine/trace/hook/linux/originals.h"
 #include "engine/trace/hook/stacks.h"
 
@@ -43,6 +44,18 @@ struct Birth {
 
 constinit std::array<Birth, 256> births{};
 
+/// Null if there is none to be had, and the event is then lost.
+Birth* takeBirth() {
+    auto* const found = std::ranges::find_if(births, [](Birth& each) { return !each.isTaken.exchange(true); });
+    if (found != births.end()) {
+        return found;
+    }
+    if (Ring* const ring = connection.ring) {
+        ++ring->lost;
+    }
+    return nullptr;
+}
+
 void* startThread(void* place) {
     Birth& birth = *static_cast<Birth*>(place);
     const auto run = birth.run;
@@ -51,7 +64,10 @@ void* startThread(void* place) {
     birth.isTaken = false;
     // glibc keeps a thread's descriptor in the top page of its stack.
     mapping.address = inPages(::pthread_self() + 1) - mapping.size;
-    send({RecordType::Event, Action::Map, Call::PthreadCreate}, mapping);
+    {
+        const HookedCall scope(caller());
+        send({RecordType::Event, Action::Map, Call::PthreadCreate}, mapping);
+    }
     return run(argument);
 }
 
@@ -64,16 +80,17 @@ extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attribute
     using namespace fragscope::hook;
     ready();
     const StackShape stack = stackOf(attributes);
-    auto* const birth = stack.isGiven || !wants(option::mappings)
-                            ? births.end()
-                            : std::ranges::find_if(births, [](Birth& each) { return !each.isTaken.exchange(true); });
+    const bool isTraced = !stack.isGiven && wants(option::mappings);
+    // This may wait, so it comes first: a birth that the program leaves behind is never given back.
+    const Word callers = isTraced ? sendStack(caller()) : 0;
+    Birth* const birth = isTraced ? takeBirth() : nullptr;
     int error = 0;
-    if (birth == births.end()) {
+    if (!birth) {
         error = original.pthreadCreate(thread, attributes, run, argument);
     } else {
         birth->run = run;
         birth->argument = argument;
-        birth->mapping = {0, 0, stack.size, sendStack(caller()), threadId(), microsecondsSince1970()};
+        birth->mapping = {0, 0, stack.size, callers, threadId(), microsecondsSince1970()};
         error = original.pthreadCreate(thread, attributes, startThread, birth);
         if (error != 0) {
             birth->isTaken = false;

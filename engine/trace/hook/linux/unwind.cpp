@@ -14,6 +14,7 @@ namespace {
 
 /// While a module is going, another may come to the same addresses.
 constinit std::atomic<int> unloadsUnderWay = 0;
+constinit std::atomic<Word> lastUnloadBegan = 0;
 
 [[gnu::noinline]] std::size_t unwindSlowly(Caller from, std::span<Word> frames) {
     struct Walk {
@@ -120,36 +121,51 @@ Rule ruleAt(const char* returnAddress) {
 /// The part of its stack that a thread is known to have. Code that switches stacks may have tables that lead off it.
 class ReadablePart {
 public:
-    void startAt(std::uintptr_t frame) {
+    explicit ReadablePart(std::uintptr_t frame) {
+        const std::uintptr_t packed = known.load(std::memory_order_relaxed);
+        start_ = packed & ~(step - 1);
+        end_ = start_ + packed % step * step;
         if (frame - start_ >= end_ - start_) [[unlikely]] {
             const std::uintptr_t first = frame & ~(step - 1);
             // Just below, the same stack has grown.
             end_ = first + step == start_ ? end_ : first + step;
             start_ = first;
+            remember(start_, end_);
         }
     }
 
-    bool reaches(std::uintptr_t end) { return end <= end_ || probeUpTo(end); }
+    bool reaches(std::uintptr_t end) {
+        if (end > end_) [[unlikely]] {
+            end_ = probe(end_, end);
+            remember(start_, end_);
+            return end <= end_;
+        }
+        return true;
+    }
 
 private:
     static constexpr std::uintptr_t step = 4096;
 
     // The kernel reads the set of signals before it finds that the request is nonsense.
-    [[gnu::noinline]] bool probeUpTo(std::uintptr_t end) {
+    [[gnu::noinline]] static std::uintptr_t probe(std::uintptr_t end, std::uintptr_t wanted) {
         constexpr std::uintptr_t largestFrame = 16 << 20;
         const KeptErrno kept;
-        while (end_ < end && end - end_ < largestFrame && ::syscall(SYS_rt_sigprocmask, -1, end_, nullptr, 8) != 0 &&
+        while (end < wanted && wanted - end < largestFrame && ::syscall(SYS_rt_sigprocmask, -1, end, nullptr, 8) != 0 &&
                errno == EINVAL) {
-            end_ += step;
+            end += step;
         }
-        return end <= end_;
+        return end;
     }
 
-    std::uintptr_t start_ = 0;
-    std::uintptr_t end_ = 0;
-};
+    static void remember(std::uintptr_t start, std::uintptr_t end) {
+        known.store(start + std::min((end - start) / step, step - 1), std::memory_order_relaxed);
+    }
 
-constinit thread_local ReadablePart readablePart;
+    /// The start and the number of steps in one word, so that a handler on another stack cannot mix two parts.
+    static inline constinit thread_local std::atomic<std::uintptr_t> known = 0;
+    std::uintptr_t start_;
+    std::uintptr_t end_;
+};
 
 /// 0 if a frame is beyond its rules.
 std::size_t unwindQuickly(Caller from, std::span<Word> frames) {
@@ -158,7 +174,7 @@ std::size_t unwindQuickly(Caller from, std::span<Word> frames) {
     Slot stack = static_cast<Slot>(from.frame) + 2;
     const auto* frame = static_cast<Slot>(stack[-2]);
     const void* address = from.returnAddress;
-    readablePart.startAt(reinterpret_cast<std::uintptr_t>(from.frame));
+    ReadablePart readablePart(reinterpret_cast<std::uintptr_t>(from.frame));
     std::size_t count = 0;
     while (address) {
         frames[count++] = toWord(address);
@@ -200,10 +216,24 @@ void forgetRules() {}
 
 #endif
 
+/// An unload that takes this long may have been left, and must not slow every stack from then on.
+[[gnu::noinline]] void expireUnloads() {
+    constexpr Word longestUnload = 100'000;
+    if (const Word began = lastUnloadBegan; steadyMicroseconds() > began + longestUnload) {
+        forgetRules();
+        forgetWhatWasSent();
+        unloadsUnderWay = 0;
+    }
+}
+
 } // namespace
 
 std::size_t unwind(Caller from, std::span<Word> frames) {
-    const std::size_t count = unloadsUnderWay == 0 ? unwindQuickly(from, frames) : 0;
+    if (unloadsUnderWay != 0) [[unlikely]] {
+        expireUnloads();
+        return unwindSlowly(from, frames);
+    }
+    const std::size_t count = unwindQuickly(from, frames);
     return count > 0 ? count : unwindSlowly(from, frames);
 }
 
@@ -213,10 +243,12 @@ std::size_t unwind(Caller from, std::span<Word> frames) {
 extern "C" int dlclose(void* module) noexcept {
     using namespace fragscope::hook;
     ready();
+    lastUnloadBegan = steadyMicroseconds();
     ++unloadsUnderWay;
     const int result = original.dlclose(module);
     forgetRules();
     forgetWhatWasSent();
-    --unloadsUnderWay;
+    for (int count = unloadsUnderWay; count > 0 && !unloadsUnderWay.compare_exchange_weak(count, count - 1);) {
+    }
     return result;
 }

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdint>
+
+namespace fragscope::hook {
+
+/// It costs two system calls, so it is for rare work that must not be left. They are the bare ones, as a sanitizer
+/// replaces glibc's and may not be ready.
+class HeldSignals {
+public:
+    HeldSignals() {
+        Mask all;
+        all.fill(UINT8_MAX);
+        ::syscall(SYS_rt_sigprocmask, SIG_BLOCK, &all, &before_, sizeof(Mask));
+    }
+    HeldSignals(const HeldSignals&) = delete;
+    HeldSignals& operator=(const HeldSignals&) = delete;
+    ~HeldSignals() { ::syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before_, nullptr, sizeof(Mask)); }
+
+private:
+    using Mask = std::array<std::uint8_t, NSIG / 8>;
+
+    Mask before_{};
+};
+
+} // namespace fragscope::hook
