@@ -11,6 +11,8 @@ using Scenarios = std::map<std::string_view, void (*)()>;
 
 /// Those that call the system's own functions.
 Scenarios systemScenarios();
+/// Those of them, on Linux, that leave or interrupt hooked calls.
+Scenarios unrulyScenarios();
 
 /// The arguments after the scenario's name.
 inline char** scenarioArguments = nullptr;

@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,6 +13,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <string>
 
 namespace scenario {
@@ -159,6 +161,36 @@ void exitsFromAHandler() {
     }
 }
 
+/// Runs a command as a shell might. The bare call reaches the two signals that glibc keeps for itself.
+void setsSignals() {
+    const bool isUnusual = std::string_view(scenarioArguments[0]) == "unusual";
+    for (int signal = 1; signal < NSIG; ++signal) {
+        const bool isIgnored =
+            isUnusual && (signal == SIGPIPE || signal == SIGCHLD || signal == SIGXFSZ || signal == 33);
+        const std::array<void (*)(int), 8> action{isIgnored ? SIG_IGN : SIG_DFL};
+        ::syscall(SYS_rt_sigaction, signal, &action, nullptr, NSIG / 8);
+    }
+    sigset_t blocked;
+    ::sigemptyset(&blocked);
+    if (isUnusual) {
+        ::sigaddset(&blocked, SIGUSR2);
+    }
+    ::sigprocmask(SIG_SETMASK, &blocked, nullptr);
+    ::execv(scenarioArguments[1], scenarioArguments + 1);
+}
+
+/// On standard error, which fragscope passes on however it has started the program.
+void tellsSignals() {
+    std::ifstream status("/proc/self/status");
+    std::string told;
+    for (std::string line; std::getline(status, line);) {
+        if (line.starts_with("SigBlk") || line.starts_with("SigIgn")) {
+            told += (told.empty() ? "" : " ") + line.replace(6, 2, " ");
+        }
+    }
+    std::fprintf(stderr, "%s\n", told.c_str());
+}
+
 // It runs before the C library has an environment.
 [[gnu::section(".preinit_array"), gnu::used]] void (*const allocateEarly)() = [] { std::free(std::malloc(1)); };
 
@@ -171,15 +203,19 @@ void rounding() {
 
 Scenarios systemScenarios() {
     using namespace scenario;
-    return {{"mappings", mappings},
-            {"heap", heap},
-            {"failures", failures},
-            {"errors", errors},
-            {"plugin", plugin},
-            {"forks", forks},
-            {"execs", execs},
-            {"rounding", rounding},
-            {"switches-stacks", switchesStacks},
-            {"mistakes", mistakes},
-            {"exits-from-a-handler", exitsFromAHandler}};
+    Scenarios all = unrulyScenarios();
+    all.insert({{"mappings", mappings},
+                {"heap", heap},
+                {"failures", failures},
+                {"errors", errors},
+                {"plugin", plugin},
+                {"forks", forks},
+                {"execs", execs},
+                {"rounding", rounding},
+                {"switches-stacks", switchesStacks},
+                {"mistakes", mistakes},
+                {"exits-from-a-handler", exitsFromAHandler},
+                {"sets-signals", setsSignals},
+                {"tells-signals", tellsSignals}});
+    return all;
 }

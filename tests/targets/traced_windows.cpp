@@ -71,6 +71,45 @@ void rounding() {
     say("mode", heap, mode);
 }
 
+DWORD WINAPI churn(void* heap) {
+    for (;;) {
+        ::HeapFree(heap, 0, ::HeapAlloc(heap, 0, 40));
+    }
+}
+
+/// Stops the thread, and lets it go on unless it is in the hook: the system's own code may hold locks.
+bool stopsInTheHook(HANDLE thread) {
+    const auto hook = reinterpret_cast<std::uintptr_t>(
+        ::GetModuleHandleA(sizeof(void*) == 8 ? "fragscope-hook64.dll" : "fragscope-hook32.dll"));
+    CONTEXT context{};
+    context.ContextFlags = CONTEXT_CONTROL;
+    ::SuspendThread(thread);
+    ::GetThreadContext(thread, &context);
+#ifdef _WIN64
+    const auto address = context.Rip;
+#else
+    const auto address = context.Eip;
+#endif
+    return address - hook < granule || ::ResumeThread(thread) == static_cast<DWORD>(-1);
+}
+
+void killsThreads() {
+    constexpr std::size_t victims = 100;
+    for (std::size_t i = 0; i < victims; ++i) {
+        HANDLE thread = ::CreateThread(nullptr, 0, churn, ::HeapCreate(HEAP_NO_SERIALIZE, 0, 0), 0, nullptr);
+        while (!stopsInTheHook(thread)) {
+            ::Sleep(1);
+        }
+        ::TerminateThread(thread, 0);
+        ::WaitForSingleObject(thread, INFINITE);
+    }
+    sayNumber("killed", victims);
+    for (int i = 0; i < 200'000; ++i) {
+        std::free(std::malloc(40));
+    }
+    say("allocated", ::HeapAlloc(::GetProcessHeap(), 0, 7777), 7777);
+}
+
 } // namespace
 } // namespace scenario
 
@@ -80,6 +119,6 @@ Scenarios systemScenarios() {
     ::SetUnhandledExceptionFilter([](EXCEPTION_POINTERS* fault) WINAPI -> LONG {
         return ::TerminateProcess(::GetCurrentProcess(), fault->ExceptionRecord->ExceptionCode);
     });
-    return {{"mappings", mappings}, {"heap", heap},     {"failures", failures},
-            {"errors", errors},     {"plugin", plugin}, {"rounding", rounding}};
+    return {{"mappings", mappings}, {"heap", heap},         {"failures", failures},         {"errors", errors},
+            {"plugin", plugin},     {"rounding", rounding}, {"kills-threads", killsThreads}};
 }

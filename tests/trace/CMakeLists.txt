@@ -1,6 +1,6 @@
 add_executable(fragscope-trace-tests
     calls_test.cpp coding_test.cpp failures_test.cpp heap_test.cpp lifetime_test.cpp names_test.cpp replay_test.cpp
-    ring_test.cpp traced_run.cpp trial_test.cpp ../support/main.cpp ../support/property.cpp)
+    ring_test.cpp traced_run.cpp trial_test.cpp unruly_test.cpp ../support/main.cpp ../support/property.cpp)
 target_link_libraries(fragscope-trace-tests PRIVATE fragscope_test_support fragscope_trace nlohmann_json::nlohmann_json)
 fragscope_windows_file(fragscope-trace-tests "The tests of tracing" STANDALONE)
 if(NOT WIN32)

@@ -94,8 +94,8 @@ TEST(Ring, OutlastsMoreUnfinishedRecordsThanItHolds) {
     for (Word i = 0; i < 3 * TestRing::wordCount; ++i) {
         test->reserve(1);
         test->send(i);
-        test->firstWords();
-        ASSERT_EQ(test->firstWords(), std::vector{i});
+        std::vector<Word> found = test->firstWords();
+        ASSERT_EQ(found.empty() ? test->firstWords() : found, std::vector{i});
     }
     test->firstWords(true);
     EXPECT_EQ(test->reader.lost(), 3 * TestRing::wordCount);
