@@ -35,9 +35,10 @@ std::vector<Frame> Stacks::framesOf(StackId stack) const {
 std::vector<std::string> warningsOf(const TraceInfo& info) {
     std::vector<std::string> warnings = info.notes;
     if (info.lost > 0) {
-        warnings.push_back(fmt::format("The trace lost {} while fragscope was not reading, so some blocks lack their "
-                                       "maker, and some that were freed look live.",
-                                       formatCount(info.lost, "event")));
+        warnings.push_back(
+            fmt::format("The trace lost {}, because fragscope was not reading or the program left calls unfinished. "
+                        "Some blocks may lack their call site, and some that were freed may look live.",
+                        formatCount(info.lost, "event")));
     }
     return warnings;
 }

@@ -58,7 +58,7 @@ std::optional<FileKind> kindOfFile(const fs::path& path) {
     if (startsAsCaptureFile(head)) {
         return FileKind::Captures;
     }
-    if (head.starts_with("time,")) {
+    if (head.starts_with("time,") || head.starts_with("time\r")) {
         return FileKind::Csv;
     }
     if (head.starts_with("# HELP fragscope_")) {

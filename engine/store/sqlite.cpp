@@ -15,11 +15,26 @@ constexpr int longestValue = 16 << 20;
 /// A recorder and its readers lock each other out only as the recording starts and ends.
 constexpr int patienceMilliseconds = 2000;
 
+/// SQLite does not pass it on from a failed commit, but the file and the log each keep their last.
+int systemErrorOf(sqlite3* database) {
+    int error = sqlite3_system_errno(database);
+    if (error == 0) {
+        sqlite3_file_control(database, "main", SQLITE_FCNTL_LAST_ERRNO, &error);
+    }
+    sqlite3_file* log = nullptr;
+    if (error == 0 &&
+        sqlite3_file_control(database, "main", SQLITE_FCNTL_JOURNAL_POINTER, static_cast<void*>(&log)) == SQLITE_OK &&
+        log->pMethods) {
+        log->pMethods->xFileControl(log, SQLITE_FCNTL_LAST_ERRNO, &error);
+    }
+    return error;
+}
+
 std::string messageOf(sqlite3* database) {
     const int code = sqlite3_errcode(database);
-    const int systemError = sqlite3_system_errno(database);
     // SQLite's own words for these, "disk I/O error", hide the cause.
-    if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && systemError != 0) {
+    if (const int systemError = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? systemErrorOf(database) : 0;
+        systemError != 0) {
         return std::system_category().message(systemError);
     }
     return code == SQLITE_FULL ? "the disk is full" : sqlite3_errmsg(database);

@@ -115,7 +115,7 @@ protected:
     void SetUp() override {
         const TracePlan plan{
             .launch = {.command = {FRAGSCOPE_TARGET_DIR "/merged-mappings"}, .streams = Subprocess::Streams::Aside},
-            .output = pathFromUtf8(file)};
+            .output = {pathFromUtf8(file)}};
         valueOf(trace(plan, Progress()));
         open({file});
         press(Qt::Key_8, Qt::ControlModifier);

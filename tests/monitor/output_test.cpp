@@ -203,7 +203,7 @@ TEST_F(Output, AFileThatIsOpenKeepsItsCapturesWhileARecorderTakesItsName) {
 }
 
 TEST_F(Output, ArgumentsReachAFileOnlyWithContents) {
-    const std::string secret = "123.456ms";
+    const std::string secret = "0000123ms";
     const Words command{productPath("fragscope-demo"), "eat", "3", "--every", secret, "--exit"};
     ChildProcess running({productPath("fragscope-demo"), "eat", "3", "--every", secret});
     running.readLine();
