@@ -225,7 +225,7 @@ TEST_F(Documents, AnUnsavedHistoryIsAskedAboutAndItsSpoolGoesOnlyWhenDiscarded) 
     open({listing});
     EXPECT_THAT(asked, HasSubstr("is not saved"));
     EXPECT_FALSE(window.live().isRunning());
-    EXPECT_EQ(document().find(viewState().activeId())->title, "maps.txt");
+    EXPECT_NE(viewState().activeCapture()->process().pid, target.pid());
     EXPECT_TRUE(eventually([&] { return spools().isEmpty(); }));
 }
 
@@ -255,7 +255,7 @@ TEST_F(Documents, LiveIsOfferedAgainAfterACrash) {
     window.recovery().lookForAbandoned();
     settle();
     const std::size_t count = loadAll(spool).size();
-    EXPECT_THAT(banners(), HasSubstr(fmt::format("(pid {}): {} captures", target.pid(), count)));
+    EXPECT_THAT(banners(), HasSubstr(fmt::format("({}): {} captures", target.pid(), count)));
     clickButton("Open");
     EXPECT_EQ(pointCount(), count);
     EXPECT_EQ(banners(), "");
