@@ -29,10 +29,13 @@ QStringList LossGuard::sentencesOn(const Stakes& stakes) const {
         sentences +=
             QObject::tr("%1 is being traced. Going on ends the trace, and its file stays.").arg(tracing_.program());
     }
+    std::map<std::string, std::size_t> timelines;
     for (const History& history : stakes.histories) {
+        timelines[history.extent.processes.front().name] += history.extent.captureCount;
+    }
+    for (const auto& [name, count] : timelines) {
         sentences += QObject::tr("The timeline of %1, with %2, is not saved.")
-                         .arg(toDisplay(history.extent.processes.front().name),
-                              toDisplay(formatCount(history.extent.captureCount, "capture")));
+                         .arg(toDisplay(name), toDisplay(formatCount(count, "capture")));
     }
     if (const std::size_t count = stakes.captures.size(); count > 0) {
         sentences +=

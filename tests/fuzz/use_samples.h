@@ -9,7 +9,7 @@
 namespace fragscope::test {
 
 inline void storeAndExport(std::span<const Sample> samples) {
-    const sql::Database database(":memory:", sql::Database::Mode::Create);
+    sql::Database database(":memory:", sql::Database::Mode::Create);
     createSchema(database);
     SampleWriter file(database);
     SampleExport table(std::nullopt);

@@ -17,7 +17,7 @@ SearchBox::SearchBox(ViewState& viewState, QWidget* parent)
     : QLineEdit(parent), viewState_(viewState), outcome_(faintLabel()) {
     setPlaceholderText(tr("Go to address, module or file"));
     setAccessibleName(placeholderText());
-    setFixedWidth(fontMetrics().averageCharWidth() * 46);
+    setFixedWidth(fontMetrics().averageCharWidth() * 36);
     auto* const row = new QHBoxLayout(this);
     row->setContentsMargins(0, 0, 8, 0);
     row->addWidget(outcome_, 0, Qt::AlignRight);

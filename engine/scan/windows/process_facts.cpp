@@ -64,7 +64,8 @@ std::string commandLineOf(HANDLE process) {
 std::string programOf(HANDLE process) {
     std::wstring path(longestCommandLine / sizeof(wchar_t), L'\0');
     auto size = static_cast<DWORD>(path.size());
-    return ::QueryFullProcessImageNameW(process, 0, path.data(), &size) != 0 ? narrow({path.data(), size}) : "";
+    return ::QueryFullProcessImageNameW(process, 0, path.data(), &size) != 0 ? fragscope::narrow({path.data(), size})
+                                                                             : "";
 }
 
 } // namespace
