@@ -55,8 +55,15 @@ function(fragscope_windows_file target description)
     endif()
 endfunction()
 
-# One layer of the product. It may include the headers of the layers that it USES and no others; the
-# "layering" test holds it to that. A SHARED one keeps them all to itself.
+# The sources under a folder may include the project's headers from that folder and the others named, and from nowhere
+# else. The "layering" tests hold them to that.
+function(fragscope_may_include folder)
+    list(JOIN ARGV | allowed)
+    set_property(GLOBAL APPEND PROPERTY FRAGSCOPE_LAYERS ${allowed})
+endfunction()
+
+# One layer of the product, in the current folder. It may include the headers of base and of the layers that it USES.
+# A SHARED one keeps them all to itself.
 function(fragscope_layer name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "SHARED" "" "SOURCES;USES")
     if(arg_SHARED)
@@ -67,8 +74,16 @@ function(fragscope_layer name)
         set(scope PUBLIC)
     endif()
     target_include_directories(fragscope_${name} ${scope} ${PROJECT_SOURCE_DIR})
-    set_property(GLOBAL APPEND PROPERTY FRAGSCOPE_LAYERS ${name})
-    set_target_properties(fragscope_${name} PROPERTIES FRAGSCOPE_USES "${arg_USES}")
+    if(NOT name STREQUAL base)
+        list(PREPEND arg_USES base)
+    endif()
+    set(folders "")
+    foreach(layer IN ITEMS ${name} LISTS arg_USES)
+        get_target_property(folder fragscope_${layer} SOURCE_DIR)
+        cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+        list(APPEND folders ${folder})
+    endforeach()
+    fragscope_may_include(${folders})
     list(TRANSFORM arg_USES PREPEND fragscope_)
     target_link_libraries(fragscope_${name} ${scope} ${arg_USES})
 endfunction()

@@ -1,6 +1,5 @@
 find_package(CLI11 REQUIRED)
 
-add_subdirectory(system)
 add_subdirectory(cli)
 if(NOT FRAGSCOPE_STATIC)
     add_subdirectory(demo)

@@ -1,8 +1,8 @@
 #include "render/labels.h"
 
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "engine/model/naming.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
 
 #include <fmt/core.h>
 

@@ -31,10 +31,11 @@ add_executable(fragscope-tests
     support/generators.cpp support/main.cpp support/property.cpp
     analysis/diff_test.cpp analysis/findings_test.cpp analysis/fit_test.cpp analysis/names_test.cpp
     analysis/page_diff_test.cpp analysis/search_test.cpp analysis/summary_test.cpp
+    base/text_test.cpp base/units_test.cpp
     cli/answers_test.cpp cli/cli_test.cpp
     demo/cases_test.cpp demo/demo_test.cpp
     import/linux_capture_test.cpp import/proc_maps_test.cpp import/windows_capture_test.cpp
-    model/capture_test.cpp model/text_test.cpp model/units_test.cpp
+    model/capture_test.cpp
     query/query_test.cpp
     render/cells_test.cpp render/palette_test.cpp render/projection_test.cpp render/residency_test.cpp
     report/report_test.cpp
@@ -66,13 +67,11 @@ if(NOT WIN32)
     add_subdirectory(fuzz)
 endif()
 
-# Each layer's sources may include only its own headers and those of the layers that it uses.
 get_property(layers GLOBAL PROPERTY FRAGSCOPE_LAYERS)
-foreach(layer IN LISTS layers)
-    add_test(NAME layering.${layer} COMMAND ${CMAKE_COMMAND}
-             "-DFOLDER=$<TARGET_PROPERTY:fragscope_${layer},SOURCE_DIR>"
-             "-DALLOWED=$<JOIN:${layer};$<TARGET_PROPERTY:fragscope_${layer},FRAGSCOPE_USES>,|>"
-             -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
+foreach(allowed IN LISTS layers)
+    string(REGEX MATCH "^[^|]+" folder ${allowed})
+    add_test(NAME layering.${folder} COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/${folder}
+             "-DALLOWED=${allowed}" -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
 endforeach()
 
 if(FRAGSCOPE_GUI AND NOT WIN32)

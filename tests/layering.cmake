@@ -1,11 +1,11 @@
-# Fails if a file under FOLDER includes a header of the project from a layer that does not match ALLOWED.
+# Fails if a file under FOLDER includes a header of the project from a folder that does not match ALLOWED.
 file(GLOB_RECURSE sources ${FOLDER}/*.h ${FOLDER}/*.cpp)
 if(NOT sources)
     message(FATAL_ERROR "${FOLDER} has no sources")
 endif()
 foreach(source IN LISTS sources)
     file(STRINGS ${source} includes REGEX "^#include \"")
-    list(FILTER includes EXCLUDE REGEX "\"(engine/)?(${ALLOWED})/")
+    list(FILTER includes EXCLUDE REGEX "\"(${ALLOWED})/")
     if(includes)
         message(SEND_ERROR "${source} may use only ${ALLOWED}, but has ${includes}")
     endif()

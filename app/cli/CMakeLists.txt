@@ -3,6 +3,6 @@ add_executable(fragscope-cli
     modules.cpp query.cpp receive.cpp record.cpp record_outputs.cpp regions.cpp serve.cpp status_line.cpp summary.cpp
     trace.cpp trial.cpp)
 target_link_libraries(fragscope-cli PRIVATE
-    fragscope_query fragscope_report fragscope_source fragscope_system fragscope_trace CLI11::CLI11)
+    fragscope_query fragscope_report fragscope_source fragscope_trace CLI11::CLI11)
 fragscope_windows_file(fragscope-cli "fragscope command line" STANDALONE)
 install(TARGETS fragscope-cli)

@@ -1,11 +1,11 @@
 #include "app/cli/command.h"
 
-#include "app/system/system.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
-#include "engine/monitor/remote.h"
+#include "engine/base/text.h"
+#include "engine/base/units.h"
+#include "engine/os/files.h"
+#include "engine/os/program.h"
+#include "engine/remote/remote.h"
 #include "engine/report/writers.h"
-#include "engine/store/files.h"
 
 #include <iostream>
 

@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
-#include "app/system/system.h"
-#include "engine/model/text.h"
-#include "engine/store/files.h"
+#include "engine/base/text.h"
+#include "engine/os/files.h"
+#include "engine/os/program.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>

@@ -1,8 +1,8 @@
 #include "app/cli/command.h"
 #include "app/cli/status_line.h"
-#include "app/system/system.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "engine/monitor/collector.h"
+#include "engine/os/program.h"
 #include "engine/report/table_builder.h"
 
 #include <fmt/core.h>

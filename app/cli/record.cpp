@@ -1,7 +1,7 @@
 #include "app/cli/record_outputs.h"
-#include "app/system/system.h"
-#include "engine/model/units.h"
-#include "engine/monitor/subprocess.h"
+#include "engine/base/units.h"
+#include "engine/os/program.h"
+#include "engine/os/subprocess.h"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 #include "app/cli/command.h"
 #include "app/cli/status_line.h"
 #include "engine/monitor/recorder.h"
-#include "engine/monitor/udp.h"
+#include "engine/remote/udp.h"
 #include "engine/store/recording_writer.h"
 
 namespace fragscope::cli {

@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "engine/monitor/remote.h"
+#include "engine/remote/remote.h"
 
 #include <iostream>
 

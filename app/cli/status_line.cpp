@@ -1,7 +1,7 @@
 #include "app/cli/status_line.h"
 
-#include "app/system/system.h"
-#include "engine/model/text.h"
+#include "engine/base/text.h"
+#include "engine/os/program.h"
 
 #include <iostream>
 #include <utility>

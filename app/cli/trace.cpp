@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
-#include "app/system/system.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
+#include "engine/os/program.h"
 #include "engine/trace/tracer.h"
 
 #include <fmt/core.h>

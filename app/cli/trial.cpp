@@ -1,7 +1,7 @@
 #include "engine/trace/trial.h"
 
 #include "app/cli/command.h"
-#include "app/system/system.h"
+#include "engine/os/program.h"
 #include "engine/report/trial_report.h"
 
 #include <iostream>

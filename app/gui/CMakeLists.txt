@@ -16,7 +16,7 @@ add_library(fragscope_gui STATIC
     widgets/search_box.cpp widgets/status_bar.cpp widgets/timeline_bar.cpp widgets/trace_lines.cpp)
 set_target_properties(fragscope_gui PROPERTIES AUTOMOC ON)
 target_link_libraries(fragscope_gui PUBLIC fragscope_map_view fragscope_query fragscope_report fragscope_source
-                      fragscope_system fragscope_trace)
+                      fragscope_trace)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 set(icons 16 32 48 256)

@@ -2,7 +2,7 @@
 
 #include "app/gui/state/document_file.h"
 #include "app/gui/widgets/dialogs.h"
-#include "engine/store/files.h"
+#include "engine/os/files.h"
 
 #include <QDateTime>
 #include <QFileDialog>

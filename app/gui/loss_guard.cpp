@@ -1,6 +1,6 @@
 #include "app/gui/loss_guard.h"
 
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 
 #include <QMessageBox>
 

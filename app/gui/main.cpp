@@ -1,8 +1,8 @@
 #include "app/gui/main_window.h"
 #include "app/gui/theme.h"
-#include "app/system/system.h"
-#include "engine/model/text.h"
-#include "engine/store/files.h"
+#include "engine/base/text.h"
+#include "engine/os/files.h"
+#include "engine/os/program.h"
 
 #include <QApplication>
 

@@ -13,8 +13,8 @@
 #include "app/gui/widgets/search_box.h"
 #include "app/gui/widgets/status_bar.h"
 #include "app/gui/workspace.h"
-#include "app/system/system.h"
 #include "engine/model/naming.h"
+#include "engine/os/program.h"
 
 #include <QActionGroup>
 #include <QApplication>

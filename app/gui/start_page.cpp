@@ -6,7 +6,7 @@
 #include "app/gui/theme.h"
 #include "app/gui/widgets/forms.h"
 #include "app/gui/widgets/plain_text.h"
-#include "engine/monitor/remote.h"
+#include "engine/remote/remote.h"
 #include "engine/report/process_table.h"
 
 #include <QAction>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/state/job.h"
-#include "engine/monitor/probe.h"
+#include "engine/scan/probe.h"
 
 #include <QTimer>
 #include <QWidget>

@@ -2,8 +2,8 @@
 
 #include "engine/analysis/allowances.h"
 #include "engine/analysis/free_space.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/analysis/blockers.h"
-#include "engine/model/result.h"
+#include "engine/base/result.h"
 
 namespace fragscope {
 

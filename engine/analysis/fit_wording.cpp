@@ -1,8 +1,8 @@
 #include "engine/analysis/allowances.h"
 #include "engine/analysis/fit.h"
 #include "engine/analysis/summary.h"
+#include "engine/base/units.h"
 #include "engine/model/naming.h"
-#include "engine/model/units.h"
 
 #include <fmt/core.h>
 

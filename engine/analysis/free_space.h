@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/analysis/placement.h"
+#include "engine/base/result.h"
 #include "engine/model/capture.h"
-#include "engine/model/result.h"
 
 namespace fragscope {
 

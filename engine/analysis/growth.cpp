@@ -2,9 +2,9 @@
 
 #include "engine/analysis/allowances.h"
 #include "engine/analysis/findings/holders.h"
-#include "engine/model/durations.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
+#include "engine/base/durations.h"
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 
 #include <fmt/core.h>
 

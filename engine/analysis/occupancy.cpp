@@ -1,8 +1,8 @@
 #include "engine/analysis/occupancy.h"
 
 #include "engine/analysis/totals.h"
+#include "engine/base/text.h"
 #include "engine/model/naming.h"
-#include "engine/model/text.h"
 
 namespace fragscope {
 namespace {

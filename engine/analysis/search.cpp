@@ -1,9 +1,9 @@
 #include "engine/analysis/search.h"
 
 #include "engine/analysis/totals.h"
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "engine/model/naming.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
 
 namespace fragscope {
 namespace {

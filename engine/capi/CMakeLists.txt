@@ -1,4 +1,4 @@
-fragscope_layer(capi SHARED USES model analysis scan store report SOURCES
+fragscope_layer(capi SHARED USES os model analysis scan store report SOURCES
     call.cpp fragscope.cpp own_heap.cpp own_operators.cpp own_system_${fragscope_os}.cpp self_capture.cpp)
 set_target_properties(fragscope_capi PROPERTIES
     OUTPUT_NAME fragscope EXPORT_NAME fragscope VERSION 1.0.0 SOVERSION 1

@@ -1,8 +1,8 @@
 #include "engine/capi/call.h"
 
+#include "engine/base/text.h"
 #include "engine/capi/own_heap.h"
 #include "engine/capi/own_system.h"
-#include "engine/model/text.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/base/result.h"
 #include "engine/capi/include/fragscope/fragscope.h"
-#include "engine/model/result.h"
 
 #include <initializer_list>
 

@@ -4,11 +4,11 @@
 #include "engine/capi/own_heap.h"
 #include "engine/capi/own_system.h"
 #include "engine/capi/self_capture.h"
+#include "engine/os/files.h"
 #include "engine/report/page_report.h"
 #include "engine/report/writers.h"
 #include "engine/scan/scan.h"
 #include "engine/store/file_composer.h"
-#include "engine/store/files.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/base/result.h"
 #include "engine/model/capture.h"
-#include "engine/model/result.h"
 
 namespace fragscope::capi {
 

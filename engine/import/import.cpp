@@ -1,10 +1,10 @@
 #include "engine/import/import.h"
 
+#include "engine/base/units.h"
 #include "engine/import/formats/address_space.h"
 #include "engine/import/formats/decoding.h"
 #include "engine/import/formats/readers.h"
 #include "engine/import/formats/record.h"
-#include "engine/model/units.h"
 
 #include <fmt/core.h>
 

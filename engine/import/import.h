@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/import/byte_source.h"
+#include "engine/base/byte_source.h"
+#include "engine/base/progress.h"
+#include "engine/base/result.h"
 #include "engine/model/capture.h"
-#include "engine/model/progress.h"
-#include "engine/model/result.h"
 
 namespace fragscope {
 

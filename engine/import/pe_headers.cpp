@@ -1,6 +1,6 @@
 #include "engine/import/pe_headers.h"
 
-#include "engine/import/byte_view.h"
+#include "engine/base/byte_view.h"
 
 namespace fragscope {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "engine/base/result.h"
 #include "engine/model/counters.h"
 #include "engine/model/protection.h"
-#include "engine/model/result.h"
 
 #include <unordered_map>
 

@@ -1,10 +1,10 @@
 #include "engine/import/vmusage.h"
 
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "engine/import/formats/decoding.h"
 #include "engine/import/formats/lines.h"
 #include "engine/import/formats/refusal.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
 
 #include <fmt/core.h>
 

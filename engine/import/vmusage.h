@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/model/progress.h"
-#include "engine/model/result.h"
+#include "engine/base/progress.h"
+#include "engine/base/result.h"
 #include "engine/model/sample.h"
 
 namespace fragscope {

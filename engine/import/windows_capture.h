@@ -1,9 +1,9 @@
 #pragma once
 
+#include "engine/base/result.h"
 #include "engine/import/pe_headers.h"
 #include "engine/import/windows_structures.h"
 #include "engine/model/capture.h"
-#include "engine/model/result.h"
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "engine/import/windows_paths.h"
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "engine/import/windows_structures.h"
 
-#include "engine/import/byte_view.h"
+#include "engine/base/byte_view.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/model/enum_names.h"
+#include "engine/base/enum_names.h"
 
 #include <cstdint>
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/timestamp.h"
 #include "engine/model/counters.h"
 #include "engine/model/limits.h"
 #include "engine/model/page_set.h"
@@ -31,9 +32,6 @@ struct Module {
 
     friend bool operator==(const Module&, const Module&) = default;
 };
-
-/// Milliseconds since 1970 began, in UTC.
-using Timestamp = std::int64_t;
 
 /// Everything about a capture apart from its map.
 struct CaptureInfo {

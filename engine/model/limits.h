@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/model/enum_names.h"
-#include "engine/model/range.h"
+#include "engine/base/enum_names.h"
+#include "engine/base/range.h"
 
 #include <limits>
 #include <optional>

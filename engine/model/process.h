@@ -1,13 +1,12 @@
 #pragma once
 
-#include "engine/model/enum_names.h"
-#include "engine/model/range.h"
+#include "engine/base/enum_names.h"
+#include "engine/base/pid.h"
+#include "engine/base/range.h"
 
 #include <string>
 
 namespace fragscope {
-
-using Pid = std::uint32_t;
 
 /// Other is a system that is known only from its dumps, such as a BSD. It is taken to work as Linux does.
 enum class Os : std::uint8_t { Linux, Windows, Other };

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/model/enum_names.h"
+#include "engine/base/enum_names.h"
+#include "engine/base/range.h"
 #include "engine/model/protection.h"
-#include "engine/model/range.h"
 
 namespace fragscope {
 

@@ -1,7 +1,7 @@
 #include "engine/model/trace.h"
 
+#include "engine/base/units.h"
 #include "engine/model/naming.h"
-#include "engine/model/units.h"
 
 #include <fmt/core.h>
 

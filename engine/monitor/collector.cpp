@@ -1,6 +1,6 @@
 #include "engine/monitor/collector.h"
 
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 
 #include <fmt/core.h>
 

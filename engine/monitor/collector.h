@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/monitor/udp.h"
+#include "engine/remote/udp.h"
 #include "engine/store/recording_writer.h"
 
 namespace fragscope {

@@ -1,7 +1,7 @@
 #include "engine/monitor/recorder.h"
 
 #include "engine/analysis/history.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 
 #include <fmt/core.h>
 

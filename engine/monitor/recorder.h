@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/model/durations.h"
-#include "engine/monitor/probe.h"
+#include "engine/base/durations.h"
+#include "engine/scan/probe.h"
 
 namespace fragscope {
 

@@ -1,6 +1,6 @@
 #include "engine/query/query.h"
 
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "engine/query/budget.h"
 #include "engine/query/costly_calls.h"
 #include "engine/query/result_table.h"

@@ -1,7 +1,7 @@
 #include "engine/query/result_table.h"
 
 #include "engine/analysis/groups.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 
 #include <fmt/core.h>
 

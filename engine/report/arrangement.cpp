@@ -1,6 +1,6 @@
 #include "engine/report/arrangement.h"
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 
 namespace fragscope {
 namespace {

@@ -1,8 +1,8 @@
 #include "engine/report/capture_tables.h"
 
 #include "engine/analysis/groups.h"
+#include "engine/base/units.h"
 #include "engine/model/naming.h"
-#include "engine/model/units.h"
 #include "engine/report/totals_columns.h"
 
 namespace fragscope {

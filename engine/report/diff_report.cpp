@@ -2,8 +2,8 @@
 
 #include "engine/analysis/groups.h"
 #include "engine/analysis/summary.h"
+#include "engine/base/units.h"
 #include "engine/model/naming.h"
-#include "engine/model/units.h"
 #include "engine/report/table_builder.h"
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #include "engine/report/findings_report.h"
 
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "engine/report/table_builder.h"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #include "engine/report/fit_report.h"
 
+#include "engine/base/units.h"
 #include "engine/model/naming.h"
-#include "engine/model/units.h"
 #include "engine/report/table_builder.h"
 
 namespace fragscope {

@@ -1,8 +1,8 @@
 #include "engine/report/region_tables.h"
 
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "engine/model/naming.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
 #include "engine/report/table_builder.h"
 #include "engine/report/totals_columns.h"
 

@@ -1,6 +1,6 @@
 #include "engine/report/sample_export.h"
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/report/writers.h"
 
 #include <fmt/core.h>

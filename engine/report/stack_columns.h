@@ -2,7 +2,7 @@
 
 #include "engine/analysis/traces/moment.h"
 #include "engine/analysis/traces/runtime_frames.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "engine/report/table_builder.h"
 
 namespace fragscope {

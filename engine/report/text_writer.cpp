@@ -1,5 +1,5 @@
-#include "engine/model/text.h"
-#include "engine/model/units.h"
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "engine/report/writers.h"
 
 #include <ostream>

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/base/durations.h"
 #include "engine/model/capture_builder.h"
-#include "engine/model/durations.h"
 #include "engine/model/sample.h"
 
 #include <fmt/core.h>

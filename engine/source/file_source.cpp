@@ -2,13 +2,13 @@
 
 #include "engine/analysis/growth.h"
 #include "engine/analysis/names.h"
+#include "engine/base/units.h"
 #include "engine/import/import.h"
 #include "engine/import/vmusage.h"
-#include "engine/model/units.h"
+#include "engine/os/files.h"
+#include "engine/os/streams.h"
 #include "engine/store/capture_reader.h"
 #include "engine/store/file_header.h"
-#include "engine/store/files.h"
-#include "engine/store/streams.h"
 
 #include <fmt/format.h>
 

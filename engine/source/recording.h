@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/analysis/traces/moment.h"
+#include "engine/base/progress.h"
+#include "engine/base/result.h"
 #include "engine/model/contents.h"
-#include "engine/model/progress.h"
-#include "engine/model/result.h"
 #include "engine/model/sample.h"
 #include "engine/store/listed_capture.h"
 

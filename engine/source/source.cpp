@@ -1,9 +1,9 @@
 #include "engine/source/source.h"
 
 #include "engine/analysis/names.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
+#include "engine/os/files.h"
 #include "engine/source/file_source.h"
-#include "engine/store/files.h"
 
 namespace fragscope {
 namespace {

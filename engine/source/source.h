@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/monitor/probe.h"
+#include "engine/scan/probe.h"
 #include "engine/source/recording.h"
 
 namespace fragscope {

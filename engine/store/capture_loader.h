@@ -1,8 +1,8 @@
 #pragma once
 
 #include "engine/analysis/summary.h"
-#include "engine/model/progress.h"
-#include "engine/model/result.h"
+#include "engine/base/progress.h"
+#include "engine/base/result.h"
 #include "engine/store/sqlite.h"
 
 #include <fmt/core.h>

@@ -1,11 +1,11 @@
 #include "engine/store/capture_reader.h"
 
+#include "engine/os/files.h"
+#include "engine/os/streams.h"
 #include "engine/store/capture_loader.h"
 #include "engine/store/file_composer.h"
 #include "engine/store/file_header.h"
-#include "engine/store/files.h"
 #include "engine/store/schema.h"
-#include "engine/store/streams.h"
 #include "engine/store/write_ahead_log.h"
 
 #include <fmt/core.h>

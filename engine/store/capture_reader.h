@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/analysis/summary.h"
+#include "engine/base/progress.h"
+#include "engine/base/result.h"
 #include "engine/model/contents.h"
-#include "engine/model/progress.h"
-#include "engine/model/result.h"
 #include "engine/store/listed_capture.h"
 #include "engine/store/sample_tables.h"
 #include "engine/store/trace_loader.h"

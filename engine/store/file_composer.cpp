@@ -1,6 +1,6 @@
 #include "engine/store/file_composer.h"
 
-#include "engine/store/files.h"
+#include "engine/os/files.h"
 #include "engine/store/recording_copy.h"
 #include "engine/store/schema.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/model/progress.h"
+#include "engine/base/progress.h"
 #include "engine/store/capture_writer.h"
 #include "engine/store/listed_capture.h"
 #include "engine/store/output_file.h"

@@ -1,6 +1,6 @@
 #include "engine/store/file_header.h"
 
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "engine/store/schema.h"
 
 #include <fmt/core.h>

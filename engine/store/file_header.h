@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/model/range.h"
-#include "engine/model/result.h"
+#include "engine/base/range.h"
+#include "engine/base/result.h"
 
 #include <array>
 #include <optional>

@@ -1,8 +1,8 @@
 #include "engine/store/file_kinds.h"
 
+#include "engine/os/streams.h"
 #include "engine/store/file_header.h"
 #include "engine/store/schema.h"
-#include "engine/store/streams.h"
 #include "engine/store/write_ahead_log.h"
 
 #include <fmt/core.h>

@@ -1,9 +1,9 @@
 #include "engine/store/output_file.h"
 
+#include "engine/os/file_system.h"
+#include "engine/os/files.h"
+#include "engine/os/streams.h"
 #include "engine/store/file_kinds.h"
-#include "engine/store/file_system.h"
-#include "engine/store/files.h"
-#include "engine/store/streams.h"
 #include "engine/store/write_ahead_log.h"
 
 #include <fmt/core.h>

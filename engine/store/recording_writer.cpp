@@ -1,8 +1,8 @@
 #include "engine/store/recording_writer.h"
 
-#include "engine/model/units.h"
+#include "engine/base/units.h"
+#include "engine/os/files.h"
 #include "engine/store/capture_writer.h"
-#include "engine/store/files.h"
 #include "engine/store/sample_tables.h"
 #include "engine/store/schema.h"
 #include "engine/store/trace_writer.h"

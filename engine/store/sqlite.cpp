@@ -1,7 +1,7 @@
 #include "engine/store/sqlite.h"
 
-#include "engine/model/text.h"
-#include "engine/store/file_system.h"
+#include "engine/base/text.h"
+#include "engine/store/sharing.h"
 
 #include <fmt/core.h>
 #include <sqlite3.h>

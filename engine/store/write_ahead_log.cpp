@@ -1,10 +1,10 @@
 #include "engine/store/write_ahead_log.h"
 
+#include "engine/os/file_system.h"
+#include "engine/os/files.h"
+#include "engine/os/streams.h"
 #include "engine/store/file_header.h"
-#include "engine/store/file_system.h"
-#include "engine/store/files.h"
 #include "engine/store/schema.h"
-#include "engine/store/streams.h"
 
 #include <fmt/core.h>
 #include <sqlite3.h>

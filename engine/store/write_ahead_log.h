@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/model/range.h"
+#include "engine/base/range.h"
 #include "engine/store/sqlite.h"
 
 #include <chrono>

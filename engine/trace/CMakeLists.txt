@@ -1,6 +1,6 @@
 add_subdirectory(hook)
 
-fragscope_layer(trace USES model analysis monitor scan store SOURCES
+fragscope_layer(trace USES os model analysis monitor scan store SOURCES
     function_names.cpp hooked_process.cpp ring_reader.cpp stack_collector.cpp trace_builder.cpp tracer.cpp trial.cpp
     ${fragscope_os}/hooked_process.cpp ${fragscope_os}/symbols.cpp)
 get_property(hooks GLOBAL PROPERTY FRAGSCOPE_HOOKS)

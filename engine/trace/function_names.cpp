@@ -1,4 +1,4 @@
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 #include "engine/trace/symbols.h"
 
 #include <cxxabi.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/model/durations.h"
-#include "engine/monitor/subprocess.h"
+#include "engine/base/durations.h"
+#include "engine/os/subprocess.h"
 #include "engine/trace/ring_reader.h"
 
 #include <filesystem>

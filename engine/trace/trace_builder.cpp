@@ -1,7 +1,7 @@
 #include "engine/trace/trace_builder.h"
 
-#include "engine/model/text.h"
-#include "engine/store/files.h"
+#include "engine/base/text.h"
+#include "engine/os/files.h"
 #include "engine/trace/hooked_process.h"
 
 namespace fragscope {

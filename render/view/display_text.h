@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/model/text.h"
-#include "engine/model/units.h"
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 
 #include <QString>
 

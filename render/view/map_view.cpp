@@ -1,6 +1,6 @@
 #include "render/view/map_view.h"
 
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "render/view/canvas.h"
 #include "render/view/map_input.h"
 

@@ -1,4 +1,4 @@
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "render/view/canvas.h"
 
 #include <QPainter>

@@ -1,4 +1,4 @@
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "tests/capi/host.h"
 #include "tests/support/cli.h"
 #include "tests/support/scratch.h"

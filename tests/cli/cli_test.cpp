@@ -1,4 +1,4 @@
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "tests/support/captures.h"
 #include "tests/support/cli.h"
 #include "tests/support/scratch.h"

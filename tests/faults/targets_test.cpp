@@ -1,5 +1,5 @@
 #include "engine/analysis/totals.h"
-#include "engine/monitor/remote.h"
+#include "engine/remote/remote.h"
 #include "tests/monitor/support.h"
 #include "tests/support/scratch.h"
 #include "tests/support/target.h"

@@ -1,6 +1,6 @@
 // An input is datagrams, each ending at "FRAG" or the end. What they add up to must be fit to store and export.
 
-#include "engine/monitor/senders.h"
+#include "engine/remote/senders.h"
 #include "tests/fuzz/use_samples.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name for it

@@ -1,6 +1,6 @@
 // Writes small dumps, datagrams and a log into a folder, for the fuzzers to start from.
 
-#include "engine/monitor/datagram.h"
+#include "engine/remote/datagram.h"
 #include "tests/import/made_dumps.h"
 
 #include <filesystem>

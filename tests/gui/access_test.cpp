@@ -1,5 +1,5 @@
 #include "app/gui/theme.h"
-#include "engine/store/files.h"
+#include "engine/os/files.h"
 #include "engine/trace/tracer.h"
 #include "tests/gui/window_fixture.h"
 

@@ -1,5 +1,5 @@
 #include "app/gui/widgets/capture_strip.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "tests/gui/window_fixture.h"
 
 #include <QAction>

@@ -1,6 +1,6 @@
 #include "app/gui/theme.h"
 #include "app/gui/widgets/overview_strip.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "tests/gui/window_fixture.h"
 
 #include <QActionGroup>

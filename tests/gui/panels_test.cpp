@@ -1,5 +1,5 @@
 #include "app/gui/widgets/histogram.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "tests/gui/window_fixture.h"
 
 #include <QApplication>

@@ -1,5 +1,5 @@
 #include "engine/analysis/history.h"
-#include "engine/monitor/udp.h"
+#include "engine/remote/udp.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/layouts.h"
 

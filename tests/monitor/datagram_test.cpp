@@ -1,5 +1,5 @@
 #include "engine/monitor/collector.h"
-#include "engine/monitor/datagram.h"
+#include "engine/remote/datagram.h"
 #include "tests/monitor/support.h"
 #include "tests/support/property.h"
 #include "tests/support/scratch.h"

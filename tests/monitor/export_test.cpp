@@ -1,4 +1,4 @@
-#include "engine/store/files.h"
+#include "engine/os/files.h"
 #include "tests/monitor/support.h"
 #include "tests/support/scratch.h"
 

@@ -1,5 +1,5 @@
+#include "engine/os/files.h"
 #include "engine/store/file_composer.h"
-#include "engine/store/files.h"
 #include "engine/store/schema.h"
 #include "tests/monitor/support.h"
 #include "tests/support/scratch.h"

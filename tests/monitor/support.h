@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/model/durations.h"
-#include "engine/model/text.h"
+#include "engine/base/durations.h"
+#include "engine/base/text.h"
 #include "engine/source/source.h"
 #include "tests/support/captures.h"
 #include "tests/support/cli.h"

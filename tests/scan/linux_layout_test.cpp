@@ -1,6 +1,6 @@
 #include "engine/analysis/summary.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "tests/support/captures.h"
 #include "tests/support/scratch.h"
 #include "tests/support/target.h"

@@ -1,6 +1,6 @@
 #include "engine/analysis/findings.h"
 #include "engine/analysis/names.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "tests/support/captures.h"
 #include "tests/support/cli.h"
 #include "tests/support/scratch.h"

@@ -1,5 +1,5 @@
+#include "engine/os/files.h"
 #include "engine/store/capture_reader.h"
-#include "engine/store/files.h"
 #include "engine/store/output_file.h"
 #include "tests/support/generators.h"
 #include "tests/support/scratch.h"

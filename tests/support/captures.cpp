@@ -1,9 +1,9 @@
 #include "tests/support/captures.h"
 
 #include "engine/model/capture_builder.h"
+#include "engine/os/files.h"
 #include "engine/store/capture_reader.h"
 #include "engine/store/file_composer.h"
-#include "engine/store/files.h"
 
 #include <fmt/core.h>
 

@@ -1,5 +1,5 @@
-#include "engine/scan/windows/system.h"
-#include "engine/store/files.h"
+#include "engine/os/files.h"
+#include "engine/os/windows/system.h"
 #include "tests/support/child_process.h"
 
 #include <future>

@@ -1,6 +1,6 @@
 #include "tests/support/scratch.h"
 
-#include "engine/store/files.h"
+#include "engine/os/files.h"
 
 #include <fstream>
 #include <random>

@@ -1,9 +1,9 @@
 #include "tests/support/target.h"
 
-#include "engine/model/text.h"
-#include "engine/model/units.h"
+#include "engine/base/text.h"
+#include "engine/base/units.h"
+#include "engine/os/files.h"
 #include "engine/scan/scan.h"
-#include "engine/store/files.h"
 #include "tests/support/captures.h"
 
 namespace fragscope::test {

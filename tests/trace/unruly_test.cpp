@@ -1,4 +1,4 @@
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "tests/trace/traced_run.h"
 
 #include <csignal>

@@ -2,7 +2,7 @@
 
 #include "app/gui/actions.h"
 #include "app/gui/widgets/plain_text.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "engine/report/diff_report.h"
 #include "engine/report/page_report.h"
 

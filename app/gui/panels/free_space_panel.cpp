@@ -3,7 +3,7 @@
 #include "app/gui/widgets/fit_box.h"
 #include "app/gui/widgets/histogram.h"
 #include "app/gui/widgets/plain_text.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "engine/report/capture_tables.h"
 #include "engine/report/fit_report.h"
 

@@ -8,7 +8,7 @@
 #include "app/gui/panels/trace_panel.h"
 #include "app/gui/theme.h"
 #include "app/gui/widgets/plain_text.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 
 #include <QBoxLayout>
 #include <QShortcut>

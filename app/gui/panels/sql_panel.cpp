@@ -2,7 +2,7 @@
 
 #include "app/gui/theme.h"
 #include "app/gui/widgets/plain_text.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "engine/query/query.h"
 
 #include <QBoxLayout>

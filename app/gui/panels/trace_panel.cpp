@@ -4,7 +4,7 @@
 #include "app/gui/widgets/plain_text.h"
 #include "engine/analysis/traces/makers.h"
 #include "engine/analysis/traces/runtime_frames.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "engine/report/heap_report.h"
 #include "engine/report/trace_report.h"
 

@@ -1,10 +1,10 @@
 #include "app/gui/state/capturer.h"
 
 #include "app/gui/state/document_file.h"
-#include "app/system/system.h"
+#include "engine/base/units.h"
 #include "engine/import/import.h"
 #include "engine/model/naming.h"
-#include "engine/model/units.h"
+#include "engine/os/program.h"
 #include "render/view/display_text.h"
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #include "app/gui/state/dispatcher.h"
 
-#include "app/system/system.h"
+#include "engine/os/program.h"
 
 #include <QCoreApplication>
 #include <QThreadPool>

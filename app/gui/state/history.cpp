@@ -1,6 +1,6 @@
 #include "app/gui/state/history.h"
 
-#include "engine/model/durations.h"
+#include "engine/base/durations.h"
 
 namespace fragscope::gui {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/model/progress.h"
+#include "engine/base/progress.h"
 
 #include <QObject>
 

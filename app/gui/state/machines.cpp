@@ -1,6 +1,6 @@
 #include "app/gui/state/machines.h"
 
-#include "engine/monitor/probe.h"
+#include "engine/scan/probe.h"
 #include "render/view/display_text.h"
 
 namespace fragscope::gui {

@@ -1,6 +1,6 @@
 #include "app/gui/state/notices.h"
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 
 #include <QStringList>
 

@@ -1,11 +1,11 @@
 #include "app/gui/state/recovery.h"
 
 #include "app/gui/state/spool.h"
+#include "engine/base/units.h"
 #include "engine/model/naming.h"
-#include "engine/model/units.h"
+#include "engine/os/files.h"
 #include "engine/report/table.h"
 #include "engine/store/capture_reader.h"
-#include "engine/store/files.h"
 #include "render/view/display_text.h"
 
 namespace fragscope::gui {

@@ -2,7 +2,7 @@
 
 #include "app/gui/state/document.h"
 #include "app/gui/state/notices.h"
-#include "engine/monitor/probe.h"
+#include "engine/scan/probe.h"
 
 namespace fragscope::gui {
 

@@ -3,7 +3,7 @@
 #include "app/gui/state/capturer.h"
 #include "app/gui/state/dispatcher.h"
 #include "engine/model/naming.h"
-#include "engine/store/files.h"
+#include "engine/os/files.h"
 #include "engine/trace/tracer.h"
 #include "render/view/display_text.h"
 

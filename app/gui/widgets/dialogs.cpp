@@ -1,6 +1,6 @@
 #include "app/gui/widgets/dialogs.h"
 
-#include "engine/store/files.h"
+#include "engine/os/files.h"
 #include "render/view/display_text.h"
 
 #include <QFileDialog>

@@ -2,7 +2,7 @@
 
 #include "app/gui/widgets/dialogs.h"
 #include "app/gui/widgets/plain_text.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "render/view/display_text.h"
 
 #include <QCheckBox>

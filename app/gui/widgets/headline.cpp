@@ -3,7 +3,7 @@
 #include "app/gui/state/view_state.h"
 #include "app/gui/theme.h"
 #include "app/gui/widgets/plain_text.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "engine/report/table.h"
 
 #include <QGridLayout>

@@ -1,7 +1,7 @@
 #include "app/gui/widgets/histogram.h"
 
 #include "app/gui/theme.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 
 #include <QHelpEvent>
 #include <QPainter>

@@ -2,7 +2,7 @@
 
 #include "app/gui/state/view_state.h"
 #include "app/gui/theme.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 
 #include <QMouseEvent>
 #include <QPainter>

@@ -4,8 +4,8 @@
 #include "app/gui/state/view_state.h"
 #include "app/gui/theme.h"
 #include "app/gui/widgets/plain_text.h"
+#include "engine/base/units.h"
 #include "engine/model/naming.h"
-#include "engine/model/units.h"
 
 #include <QAction>
 #include <QProgressBar>

@@ -1,7 +1,7 @@
 #include "app/gui/widgets/trace_lines.h"
 
 #include "engine/analysis/traces/makers.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 
 namespace fragscope::gui {
 namespace {

@@ -2,7 +2,7 @@
 #include "engine/analysis/findings/checks.h"
 #include "engine/analysis/findings/holders.h"
 #include "engine/analysis/fit.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 
 #include <fmt/core.h>
 

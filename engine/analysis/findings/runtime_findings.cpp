@@ -1,7 +1,7 @@
 #include "engine/analysis/allowances.h"
 #include "engine/analysis/findings/checks.h"
 #include "engine/analysis/names.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
 #include "engine/analysis/blockers.h"
 #include "engine/analysis/findings/checks.h"
 #include "engine/analysis/findings/holders.h"
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "engine/model/naming.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #include "engine/analysis/names/name_sheet.h"
 
+#include "engine/base/text.h"
 #include "engine/model/capture_builder.h"
 #include "engine/model/naming.h"
-#include "engine/model/text.h"
 
 namespace fragscope {
 

@@ -1,5 +1,5 @@
 #include "engine/analysis/names/name_sheet.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 
 #include <fmt/core.h>
 

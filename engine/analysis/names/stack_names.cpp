@@ -1,7 +1,7 @@
 #include "engine/analysis/names.h"
 #include "engine/analysis/names/name_sheet.h"
 #include "engine/analysis/totals.h"
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "engine/analysis/traces/heap_use.h"
 
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include "engine/analysis/traces/runtime_frames.h"
 
+#include "engine/base/text.h"
 #include "engine/model/naming.h"
-#include "engine/model/text.h"
 
 namespace fragscope {
 namespace {

@@ -1,8 +1,8 @@
 #include "engine/analysis/traces/trial_verdict.h"
 
 #include "engine/analysis/findings/holders.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
 #include "engine/import/formats/address_space.h"
 
+#include "engine/base/units.h"
 #include "engine/import/linux_limits.h"
 #include "engine/model/capture_builder.h"
-#include "engine/model/units.h"
 
 #include <fmt/core.h>
 

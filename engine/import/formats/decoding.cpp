@@ -1,6 +1,6 @@
 #include "engine/import/formats/decoding.h"
 
-#include "engine/model/text.h"
+#include "engine/base/text.h"
 
 #include <utf8.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/import/byte_source.h"
+#include "engine/base/byte_source.h"
 
 namespace fragscope::formats {
 

@@ -1,9 +1,9 @@
 // ELF core files, of either width and byte order, from the kernel, gdb or .NET's createdump.
 
+#include "engine/base/text.h"
 #include "engine/import/formats/address_space.h"
 #include "engine/import/formats/linux_listing.h"
 #include "engine/import/formats/record.h"
-#include "engine/model/text.h"
 
 #include <map>
 #include <utility>

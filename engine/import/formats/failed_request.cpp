@@ -1,7 +1,7 @@
 #include "engine/import/formats/failed_request.h"
 
+#include "engine/base/text.h"
 #include "engine/model/limits.h"
-#include "engine/model/text.h"
 
 namespace fragscope::formats {
 namespace {

@@ -1,8 +1,8 @@
 // The output of gdb's "info proc mappings".
 
+#include "engine/base/units.h"
 #include "engine/import/formats/address_space.h"
 #include "engine/import/formats/linux_text.h"
-#include "engine/model/units.h"
 
 namespace fragscope::formats {
 namespace {

@@ -1,10 +1,10 @@
 // The hs_err_pid.log that a HotSpot JVM writes as it dies.
 
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "engine/import/formats/failed_request.h"
 #include "engine/import/formats/linux_text.h"
 #include "engine/import/formats/windows_listing.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
 
 #include <utility>
 

@@ -1,8 +1,8 @@
 #include "engine/import/formats/lines.h"
 
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "engine/import/formats/refusal.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
 
 namespace fragscope::formats {
 namespace {

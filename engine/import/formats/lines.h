@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/model/progress.h"
-#include "engine/model/range.h"
+#include "engine/base/progress.h"
+#include "engine/base/range.h"
 
 #include <string_view>
 

@@ -1,9 +1,9 @@
 #include "engine/import/formats/linux_listing.h"
 
+#include "engine/base/units.h"
 #include "engine/import/formats/address_space.h"
 #include "engine/import/linux_capture.h"
 #include "engine/model/naming.h"
-#include "engine/model/units.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include "engine/import/formats/linux_text.h"
 
-#include "engine/model/text.h"
-#include "engine/model/units.h"
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 
 namespace fragscope::formats {
 namespace {

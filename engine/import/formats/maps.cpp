@@ -1,7 +1,7 @@
 // /proc/PID/maps and smaps, as people save and paste them.
 
+#include "engine/base/units.h"
 #include "engine/import/formats/linux_text.h"
-#include "engine/model/units.h"
 
 namespace fragscope::formats {
 namespace {

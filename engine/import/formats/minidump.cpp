@@ -1,11 +1,11 @@
 // Minidumps, from Windows itself and from Breakpad and Crashpad on any system.
 
+#include "engine/base/text.h"
 #include "engine/import/formats/address_space.h"
 #include "engine/import/formats/linux_text.h"
 #include "engine/import/formats/minidump_file.h"
 #include "engine/import/formats/windows_listing.h"
 #include "engine/model/naming.h"
-#include "engine/model/text.h"
 
 namespace fragscope::formats {
 namespace {

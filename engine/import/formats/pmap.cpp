@@ -1,8 +1,8 @@
 // The output of procps's pmap: plain, -x, -d, -X and -XX, each with or without -p and -q.
 
+#include "engine/base/units.h"
 #include "engine/import/formats/linux_text.h"
 #include "engine/model/naming.h"
-#include "engine/model/units.h"
 
 namespace fragscope::formats {
 namespace {

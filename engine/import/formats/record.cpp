@@ -1,8 +1,8 @@
 #include "engine/import/formats/record.h"
 
+#include "engine/base/units.h"
 #include "engine/import/formats/refusal.h"
 #include "engine/import/import.h"
-#include "engine/model/units.h"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
 #include "engine/import/formats/row_log.h"
 
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "engine/import/formats/record.h"
 #include "engine/model/limits.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
 // Android's tombstones in text form, and xCrash's imitation of them.
 
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "engine/import/formats/failed_request.h"
 #include "engine/import/formats/linux_text.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
 
 namespace fragscope::formats {
 namespace {

@@ -1,9 +1,9 @@
 // VMMap's CSV export, also after a spreadsheet has saved it again.
 
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "engine/import/formats/record.h"
 #include "engine/import/formats/vmmap_rows.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
 
 namespace fragscope::formats {
 namespace {

@@ -1,8 +1,8 @@
 // VMMap's own .mmp files. This follows descriptions of the format, and has not been tried on a file from VMMap.
 
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "engine/import/formats/vmmap_rows.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
 
 #include <fmt/core.h>
 #include <pugixml.hpp>

@@ -1,11 +1,11 @@
 // The output of WinDbg's !address, for a Windows process or a Linux core.
 
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "engine/import/formats/address_space.h"
 #include "engine/import/formats/linux_listing.h"
 #include "engine/import/formats/windbg_rows.h"
 #include "engine/import/formats/windows_listing.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
 
 #include <fmt/core.h>
 

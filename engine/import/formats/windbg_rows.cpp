@@ -1,7 +1,7 @@
 #include "engine/import/formats/windbg_rows.h"
 
+#include "engine/base/units.h"
 #include "engine/import/windows_blocks.h"
-#include "engine/model/units.h"
 
 namespace fragscope::formats {
 namespace {

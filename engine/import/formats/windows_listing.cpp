@@ -1,9 +1,9 @@
 #include "engine/import/formats/windows_listing.h"
 
+#include "engine/base/text.h"
 #include "engine/import/formats/address_space.h"
 #include "engine/import/linux_limits.h"
 #include "engine/model/naming.h"
-#include "engine/model/text.h"
 
 #include <fmt/core.h>
 

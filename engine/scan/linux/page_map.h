@@ -1,8 +1,8 @@
 #pragma once
 
+#include "engine/base/progress.h"
 #include "engine/import/linux_capture.h"
-#include "engine/model/progress.h"
-#include "engine/scan/linux/proc_dir.h"
+#include "engine/os/linux/proc_dir.h"
 
 namespace fragscope {
 

@@ -1,9 +1,9 @@
 #include "engine/scan/linux/process_facts.h"
 
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "engine/import/linux_limits.h"
 #include "engine/model/naming.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
 
 #include <fmt/core.h>
 #include <pwd.h>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/model/process.h"
-#include "engine/scan/linux/proc_dir.h"
+#include "engine/os/linux/proc_dir.h"
 
 namespace fragscope {
 

@@ -1,6 +1,6 @@
 #include "engine/scan/scan.h"
 
-#include "engine/model/units.h"
+#include "engine/base/units.h"
 #include "engine/scan/common.h"
 #include "engine/scan/linux/huge_pages.h"
 #include "engine/scan/linux/mapped_files.h"

@@ -1,8 +1,8 @@
 #include "engine/scan/linux/target_limits.h"
 
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 #include "engine/import/linux_limits.h"
-#include "engine/model/text.h"
-#include "engine/model/units.h"
 
 #include <elf.h>
 #include <sys/personality.h>

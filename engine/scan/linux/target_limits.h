@@ -2,7 +2,7 @@
 
 #include "engine/import/linux_images.h"
 #include "engine/model/limits.h"
-#include "engine/scan/linux/proc_dir.h"
+#include "engine/os/linux/proc_dir.h"
 
 namespace fragscope {
 

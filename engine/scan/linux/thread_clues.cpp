@@ -1,7 +1,7 @@
 #include "engine/scan/linux/thread_clues.h"
 
-#include "engine/model/text.h"
-#include "engine/model/units.h"
+#include "engine/base/text.h"
+#include "engine/base/units.h"
 
 #include <fmt/core.h>
 #include <sys/mman.h>

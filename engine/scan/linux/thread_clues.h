@@ -2,7 +2,7 @@
 
 #include "engine/import/linux_stacks.h"
 #include "engine/model/process.h"
-#include "engine/scan/linux/proc_dir.h"
+#include "engine/os/linux/proc_dir.h"
 
 namespace fragscope {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/import/windows_capture.h"
-#include "engine/scan/windows/system.h"
+#include "engine/os/windows/system.h"
 
 namespace fragscope {
 

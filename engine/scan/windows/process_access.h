@@ -1,8 +1,8 @@
 #pragma once
 
+#include "engine/base/result.h"
 #include "engine/model/process.h"
-#include "engine/model/result.h"
-#include "engine/scan/windows/system.h"
+#include "engine/os/windows/system.h"
 
 namespace fragscope {
 

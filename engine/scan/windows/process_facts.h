@@ -2,7 +2,7 @@
 
 #include "engine/import/windows_structures.h"
 #include "engine/model/process.h"
-#include "engine/scan/windows/system.h"
+#include "engine/os/windows/system.h"
 
 namespace fragscope {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "engine/base/progress.h"
 #include "engine/import/windows_working_set.h"
-#include "engine/model/progress.h"
-#include "engine/scan/windows/system.h"
+#include "engine/os/windows/system.h"
 
 namespace fragscope {
 

@@ -1,6 +1,6 @@
 #include "engine/trace/linux/elf_file.h"
 
-#include "engine/scan/linux/file_descriptor.h"
+#include "engine/os/linux/file_descriptor.h"
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "engine/trace/hooked_process.h"
 
-#include "engine/model/text.h"
-#include "engine/scan/linux/proc_dir.h"
+#include "engine/base/text.h"
+#include "engine/os/linux/proc_dir.h"
 #include "engine/trace/hook/linux/launch.h"
 #include "engine/trace/linux/program_file.h"
 

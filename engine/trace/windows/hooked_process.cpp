@@ -1,7 +1,7 @@
 #include "engine/trace/hooked_process.h"
 
-#include "engine/scan/windows/system.h"
-#include "engine/store/files.h"
+#include "engine/os/files.h"
+#include "engine/os/windows/system.h"
 #include "engine/trace/hook/windows/names.h"
 
 #include <fmt/core.h>

@@ -1,8 +1,8 @@
 #include "engine/trace/symbols.h"
 
-#include "engine/model/text.h"
-#include "engine/scan/windows/system.h"
-#include "engine/store/files.h"
+#include "engine/base/text.h"
+#include "engine/os/files.h"
+#include "engine/os/windows/system.h"
 
 #include <dbghelp.h>
 

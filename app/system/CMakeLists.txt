@@ -1,6 +1,0 @@
-add_library(fragscope_system STATIC system_${fragscope_os}.cpp)
-target_link_libraries(fragscope_system PUBLIC fragscope_store)
-if(FRAGSCOPE_STATIC)
-    target_compile_definitions(fragscope_system PRIVATE FRAGSCOPE_STATIC)
-    target_link_options(fragscope_system INTERFACE -static)
-endif()

@@ -1,0 +1,50 @@
+#include "engine/base/range.h"
+
+namespace fragscope {
+
+RangeSet::RangeSet(std::vector<Range> ranges) {
+    if (!std::ranges::is_sorted(ranges)) {
+        std::ranges::sort(ranges);
+    }
+    for (const Range range : ranges) {
+        if (range.empty()) {
+            continue;
+        }
+        if (!ranges_.empty() && range.start <= ranges_.back().end) {
+            ranges_.back().end = std::max(ranges_.back().end, range.end);
+        } else {
+            ranges_.push_back(range);
+        }
+    }
+}
+
+Bytes RangeSet::size() const {
+    Bytes total = 0;
+    for (const Range range : ranges_) {
+        total += range.size();
+    }
+    return total;
+}
+
+Range RangeSet::hull() const {
+    return empty() ? Range{} : Range{ranges_.front().start, ranges_.back().end};
+}
+
+std::span<const Range> RangeSet::within(Range window) const {
+    return overlapping(ranges(), window);
+}
+
+RangeSet RangeSet::toggled(Range range) const {
+    std::vector<Range> ranges = ranges_;
+    const auto holder = std::ranges::find_if(ranges, [range](Range held) { return held.contains(range); });
+    if (holder == ranges.end()) {
+        ranges.push_back(range);
+    } else {
+        const Range above{range.end, holder->end};
+        holder->end = range.start;
+        ranges.push_back(above);
+    }
+    return RangeSet(std::move(ranges));
+}
+
+} // namespace fragscope

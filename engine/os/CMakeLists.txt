@@ -1,0 +1,12 @@
+fragscope_layer(os SOURCES
+    command_words.cpp files.cpp streams.cpp
+    ${fragscope_os}/file_system.cpp ${fragscope_os}/program.cpp ${fragscope_os}/subprocess.cpp)
+if(WIN32)
+    target_sources(fragscope_os PRIVATE windows/system.cpp)
+else()
+    target_sources(fragscope_os PRIVATE linux/file_descriptor.cpp linux/proc_dir.cpp)
+endif()
+if(FRAGSCOPE_STATIC)
+    target_compile_definitions(fragscope_os PRIVATE FRAGSCOPE_STATIC)
+    target_link_options(fragscope_os INTERFACE -static)
+endif()

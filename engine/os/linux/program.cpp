@@ -1,0 +1,83 @@
+#include "engine/os/program.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#ifdef FRAGSCOPE_STATIC
+#include <nss.h>
+#endif
+
+namespace fragscope {
+
+namespace {
+
+void catchUnlessIgnored(int signal, const struct sigaction& action) {
+    if (struct sigaction old{}; ::sigaction(signal, nullptr, &old) == 0 && old.sa_handler != SIG_IGN) {
+        ::sigaction(signal, &action, nullptr);
+    }
+}
+
+} // namespace
+
+std::vector<std::string> startProgram(int argc, char** argv) {
+    // Past a file-size limit, fail and clean up as on a full disk. A child would inherit SIG_IGN.
+    std::signal(SIGXFSZ, [](int) {});
+    // While it is ignored, a child leaves no exit status.
+    std::signal(SIGCHLD, SIG_DFL);
+#ifdef FRAGSCOPE_STATIC
+    // Any other source of user names would load a library built for another glibc.
+    __nss_configure_lookup("passwd", "files");
+#endif
+    return {argv + (argc > 0 ? 1 : 0), argv + argc};
+}
+
+void catchInterruptions(Keyboard keyboard) {
+    struct sigaction action{};
+    // The file matters more than whoever was reading the progress.
+    action.sa_handler = [](int) {};
+    catchUnlessIgnored(SIGPIPE, action);
+    action.sa_handler = [](int) { interruption().cancel(); };
+    action.sa_flags = SA_RESETHAND | SA_RESTART;
+    catchUnlessIgnored(SIGTERM, action);
+    // Under nohup, a hang-up is to be ignored.
+    catchUnlessIgnored(SIGHUP, action);
+    if (keyboard == Keyboard::IsOurs) {
+        ::sigaction(SIGINT, &action, nullptr);
+        return;
+    }
+    // A handler, since the child would inherit an ignored signal. What the terminal sends comes from the kernel.
+    action.sa_sigaction = [](int, siginfo_t* origin, void*) {
+        if (origin->si_code == SI_USER) {
+            interruption().cancel();
+        }
+    };
+    action.sa_flags = SA_SIGINFO | SA_RESTART;
+    catchUnlessIgnored(SIGINT, action);
+    catchUnlessIgnored(SIGQUIT, action);
+}
+
+bool errorsGoToTerminal() {
+    return ::isatty(STDERR_FILENO) != 0;
+}
+
+// A terminal is the user's own way to end a program here.
+void leaveConsole() {}
+
+// On Linux the nice value is a thread's own.
+void lowerThreadPriority() {
+    constexpr int step = 8;
+    ::setpriority(PRIO_PROCESS, ::gettid(), ::getpriority(PRIO_PROCESS, ::getpid()) + step);
+}
+
+// A desktop program should not run as root, so the advice is to capture with sudo.
+bool canStartElevated() {
+    return false;
+}
+
+bool startElevated(const std::string& /*argument*/) {
+    return false;
+}
+
+} // namespace fragscope

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "engine/base/progress.h"
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace fragscope {
+
+// What the two programs need from the system that they run on. The build picks the file that implements it.
+
+/// Call it first. Sets the standard streams up to carry bytes and UTF-8 unchanged, and returns the arguments after
+/// the program's name, in UTF-8.
+std::vector<std::string> startProgram(int argc, char** argv);
+
+/// For the window, once it has nothing more to print. On Windows, closing the console would otherwise kill it.
+void leaveConsole();
+
+/// Whether Ctrl+C is meant for this program, or for one that it runs in the same terminal.
+enum class Keyboard : std::uint8_t { IsOurs, IsTheChilds };
+
+/// From now on, Ctrl+C and a request to end only cancel interruption(). A second one ends the program as usual.
+void catchInterruptions(Keyboard keyboard = Keyboard::IsOurs);
+inline Progress& interruption() {
+    static constinit Progress progress;
+    return progress;
+}
+
+bool errorsGoToTerminal();
+
+/// Lets the calling thread give way to the others of this program, from now on.
+void lowerThreadPriority();
+
+bool canStartElevated();
+
+/// Starts this program again as administrator, after the system has asked the user. False if they decline.
+bool startElevated(const std::string& argument);
+
+} // namespace fragscope

@@ -1,0 +1,119 @@
+#include "engine/os/file_system.h"
+
+#include <fmt/core.h>
+#include <windows.h>
+
+#include <random>
+
+namespace fragscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr DWORD shareAll = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+
+std::error_code lastError() {
+    return {static_cast<int>(::GetLastError()), std::system_category()};
+}
+
+class WindowsLockFile : public LockFile {
+public:
+    explicit WindowsLockFile(HANDLE handle) : handle_(handle) {}
+    WindowsLockFile(const WindowsLockFile&) = delete;
+    WindowsLockFile& operator=(const WindowsLockFile&) = delete;
+    ~WindowsLockFile() override { ::CloseHandle(handle_); }
+
+private:
+    HANDLE handle_;
+};
+
+std::string noteIn(const fs::path& path) {
+    std::string text(256, '\0');
+    DWORD size = 0;
+    auto* const file = ::CreateFileW(path.c_str(), GENERIC_READ, shareAll, nullptr, OPEN_EXISTING, 0, nullptr);
+    if (file != INVALID_HANDLE_VALUE) {
+        ::ReadFile(file, text.data(), static_cast<DWORD>(text.size()), &size, nullptr);
+        ::CloseHandle(file);
+    }
+    return text.substr(0, size);
+}
+
+/// An open file keeps its name until it is closed, even once it is deleted, but it can be given another.
+tl::expected<fs::path, std::error_code> moveAside(const fs::path& path) {
+    fs::path aside = path.parent_path() / fmt::format(".fragscope-{:08x}.tmp", std::random_device()());
+    if (::MoveFileExW(path.c_str(), aside.c_str(), 0) == 0) {
+        return tl::unexpected(lastError());
+    }
+    return aside;
+}
+
+void deleteEvenIfReadOnly(const fs::path& path) {
+    ::SetFileAttributesW(path.c_str(), FILE_ATTRIBUTE_NORMAL);
+    ::DeleteFileW(path.c_str());
+}
+
+} // namespace
+
+tl::expected<LockAttempt, std::error_code> tryLock(const fs::path& path, std::string_view note) {
+    // While a lock that was let go is still open for its note, Windows calls that a lack of access.
+    constexpr int mostTries = 20;
+    for (int tries = 1;; ++tries) {
+        auto* const file = ::CreateFileW(path.c_str(), GENERIC_WRITE, FILE_SHARE_READ, nullptr, OPEN_ALWAYS,
+                                         FILE_ATTRIBUTE_HIDDEN | FILE_FLAG_DELETE_ON_CLOSE, nullptr);
+        if (file != INVALID_HANDLE_VALUE) {
+            DWORD written = 0;
+            ::WriteFile(file, note.data(), static_cast<DWORD>(note.size()), &written, nullptr);
+            ::SetEndOfFile(file);
+            return LockAttempt{std::make_unique<WindowsLockFile>(file)};
+        }
+        const std::error_code error = lastError();
+        if (error.value() == ERROR_SHARING_VIOLATION) {
+            return LockAttempt{.note = noteIn(path)};
+        }
+        if (tries == mostTries) {
+            return tl::unexpected(error);
+        }
+        ::Sleep(10);
+    }
+}
+
+std::error_code createEmptyFile(const fs::path& path, Readers /*readers*/) {
+    auto* const file = ::CreateFileW(path.c_str(), GENERIC_WRITE, 0, nullptr, CREATE_NEW, 0, nullptr);
+    if (file == INVALID_HANDLE_VALUE) {
+        return lastError();
+    }
+    ::CloseHandle(file);
+    return {};
+}
+
+bool isReadOnly(const fs::path& path) {
+    const DWORD attributes = ::GetFileAttributesW(path.c_str());
+    return attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_READONLY) != 0;
+}
+
+std::error_code moveOver(const fs::path& from, const fs::path& to) {
+    if (::MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING) != 0) {
+        return {};
+    }
+    const std::error_code refusal = lastError();
+    const auto aside = moveAside(to);
+    if (!aside) {
+        return refusal;
+    }
+    if (::MoveFileExW(from.c_str(), to.c_str(), 0) == 0) {
+        ::MoveFileExW(aside->c_str(), to.c_str(), 0);
+        return refusal;
+    }
+    deleteEvenIfReadOnly(*aside);
+    return {};
+}
+
+void discardFile(const fs::path& path) {
+    moveAside(path).map(deleteEvenIfReadOnly);
+}
+
+Pid ownPid() {
+    return ::GetCurrentProcessId();
+}
+
+} // namespace fragscope

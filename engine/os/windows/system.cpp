@@ -1,0 +1,20 @@
+#include "engine/os/windows/system.h"
+
+namespace fragscope {
+
+std::string narrow(std::wstring_view text) {
+    // No UTF-16 unit takes more than three bytes.
+    std::string bytes(3 * text.size(), '\0');
+    bytes.resize(::WideCharToMultiByte(CP_UTF8, 0, std::to_address(text.begin()), static_cast<int>(text.size()),
+                                       bytes.data(), static_cast<int>(bytes.size()), nullptr, nullptr));
+    return bytes;
+}
+
+std::string readMemory(HANDLE process, Range range) {
+    std::string bytes(range.size(), '\0');
+    return ::ReadProcessMemory(process, toPointer(range.start), bytes.data(), bytes.size(), nullptr) != 0
+               ? bytes
+               : std::string();
+}
+
+} // namespace fragscope

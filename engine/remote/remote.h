@@ -1,0 +1,21 @@
+#pragma once
+
+#include "engine/scan/probe.h"
+
+#include <iosfwd>
+
+namespace fragscope {
+
+// The far side greets with a line. Then each message, either way, is a line of a word and a byte count, followed by
+// that many bytes: "ask" for a question, and "ok" or "error" for its answer. A capture travels as a capture file.
+
+constexpr std::string_view remoteGreeting = "fragscope-serve 1";
+
+/// Runs `via`, such as "ssh host", with "fragscope-cli serve" after it; or with only "serve", if its last word is
+/// already a fragscope-cli. Words are split at spaces and may be in quotes, but no shell is involved on this side.
+Result<ProbePtr> connectVia(std::string_view via, Progress& progress);
+
+/// Answers questions about this machine until the input ends.
+Result<void> serve(std::istream& in, std::ostream& out);
+
+} // namespace fragscope
