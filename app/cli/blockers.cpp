@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
-#include "engine/analysis/free_space.h"
-#include "engine/report/fit_report.h"
+#include "engine/analysis/space/free_space.h"
+#include "engine/report/reports/fit_report.h"
 
 namespace fragscope::cli {
 namespace {

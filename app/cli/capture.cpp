@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
 #include "engine/os/files.h"
-#include "engine/store/file_composer.h"
+#include "engine/store/writer/file_composer.h"
 
 namespace fragscope::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include "engine/os/files.h"
 #include "engine/os/program.h"
 #include "engine/remote/remote.h"
-#include "engine/report/writers.h"
+#include "engine/report/writers/writers.h"
 
 #include <iostream>
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/report/table.h"
+#include "engine/report/table/table.h"
 #include "engine/source/source.h"
-#include "engine/store/output_file.h"
+#include "engine/store/output/output_file.h"
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
-#include "engine/report/diff_report.h"
-#include "engine/report/page_report.h"
+#include "engine/report/reports/diff_report.h"
+#include "engine/report/reports/page_report.h"
 
 namespace fragscope::cli {
 namespace {

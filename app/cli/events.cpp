@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "engine/report/trace_report.h"
+#include "engine/report/reports/trace_report.h"
 
 namespace fragscope::cli {
 namespace {

@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
-#include "engine/analysis/growth.h"
-#include "engine/report/findings_report.h"
+#include "engine/analysis/findings/growth.h"
+#include "engine/report/reports/findings_report.h"
 
 namespace fragscope::cli {
 namespace {

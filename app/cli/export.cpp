@@ -1,7 +1,7 @@
 #include "app/cli/command.h"
 #include "engine/os/files.h"
 #include "engine/os/streams.h"
-#include "engine/report/sample_export.h"
+#include "engine/report/reports/sample_export.h"
 
 #include <fmt/core.h>
 

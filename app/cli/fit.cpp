@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "engine/report/fit_report.h"
+#include "engine/report/reports/fit_report.h"
 
 namespace fragscope::cli {
 namespace {

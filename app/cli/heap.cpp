@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "engine/report/heap_report.h"
+#include "engine/report/reports/heap_report.h"
 
 namespace fragscope::cli {
 namespace {

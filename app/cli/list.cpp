@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "engine/report/process_table.h"
+#include "engine/report/reports/process_table.h"
 
 namespace fragscope::cli {
 namespace {

@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "engine/report/capture_tables.h"
+#include "engine/report/reports/capture_tables.h"
 
 namespace fragscope::cli {
 namespace {

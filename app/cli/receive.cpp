@@ -3,7 +3,7 @@
 #include "engine/base/units.h"
 #include "engine/monitor/collector.h"
 #include "engine/os/program.h"
-#include "engine/report/table_builder.h"
+#include "engine/report/table/table_builder.h"
 
 #include <fmt/core.h>
 

@@ -4,7 +4,7 @@
 #include "app/cli/status_line.h"
 #include "engine/monitor/recorder.h"
 #include "engine/remote/udp.h"
-#include "engine/store/recording_writer.h"
+#include "engine/store/writer/recording_writer.h"
 
 namespace fragscope::cli {
 

@@ -1,6 +1,6 @@
 #include "app/cli/command.h"
-#include "engine/report/region_tables.h"
-#include "engine/report/table_builder.h"
+#include "engine/report/reports/region_tables.h"
+#include "engine/report/table/table_builder.h"
 
 namespace fragscope::cli {
 namespace {

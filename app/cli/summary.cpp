@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "engine/report/summary_report.h"
+#include "engine/report/reports/summary_report.h"
 
 namespace fragscope::cli {
 namespace {

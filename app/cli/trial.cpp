@@ -2,7 +2,7 @@
 
 #include "app/cli/command.h"
 #include "engine/os/program.h"
-#include "engine/report/trial_report.h"
+#include "engine/report/reports/trial_report.h"
 
 #include <iostream>
 

@@ -2,7 +2,7 @@
 
 #include "app/gui/state/capturer.h"
 #include "app/gui/state/view_state.h"
-#include "engine/store/output_file.h"
+#include "engine/store/output/output_file.h"
 
 namespace fragscope::gui {
 

@@ -6,8 +6,8 @@
 #include "app/gui/widgets/legend.h"
 #include "app/gui/widgets/overview_strip.h"
 #include "app/gui/widgets/trace_lines.h"
-#include "engine/report/region_tables.h"
-#include "engine/report/writers.h"
+#include "engine/report/reports/region_tables.h"
+#include "engine/report/writers/writers.h"
 
 #include <QApplication>
 #include <QBoxLayout>

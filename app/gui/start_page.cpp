@@ -7,7 +7,7 @@
 #include "app/gui/widgets/forms.h"
 #include "app/gui/widgets/plain_text.h"
 #include "engine/remote/remote.h"
-#include "engine/report/process_table.h"
+#include "engine/report/reports/process_table.h"
 
 #include <QAction>
 #include <QBoxLayout>

@@ -6,7 +6,7 @@
 #include "app/gui/widgets/line_chart.h"
 #include "app/gui/widgets/plain_text.h"
 #include "engine/model/naming.h"
-#include "engine/report/process_table.h"
+#include "engine/report/reports/process_table.h"
 
 #include <QBoxLayout>
 #include <QComboBox>

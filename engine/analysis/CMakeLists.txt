@@ -1,9 +1,11 @@
 fragscope_layer(analysis USES model SOURCES
-    allowances.cpp blockers.cpp diff.cpp findings.cpp fit.cpp fit_wording.cpp free_space.cpp groups.cpp growth.cpp
-    names.cpp occupancy.cpp owner_changes.cpp page_diff.cpp placement.cpp range_changes.cpp search.cpp summary.cpp
-    totals.cpp
-    findings/holders.cpp findings/limit_findings.cpp findings/runtime_findings.cpp findings/space_findings.cpp
-    names/arena_names.cpp names/name_sheet.cpp names/run_names.cpp names/runtime_names.cpp names/stack_names.cpp
-    names/system_names.cpp
+    diff/diff.cpp diff/owner_changes.cpp diff/page_diff.cpp diff/range_changes.cpp
+    findings/findings.cpp findings/growth.cpp findings/holders.cpp findings/limit_findings.cpp
+    findings/runtime_findings.cpp findings/space_findings.cpp
+    names/arena_names.cpp names/name_sheet.cpp names/names.cpp names/run_names.cpp names/runtime_names.cpp
+    names/stack_names.cpp names/system_names.cpp
+    space/allowances.cpp space/blockers.cpp space/fit.cpp space/fit_wording.cpp space/free_space.cpp
+    space/occupancy.cpp space/placement.cpp
     traces/call_sites.cpp traces/failures.cpp traces/heap_use.cpp traces/makers.cpp traces/moment.cpp traces/replay.cpp
-    traces/runtime_frames.cpp traces/trial_verdict.cpp)
+    traces/runtime_frames.cpp traces/trial_verdict.cpp
+    usage/groups.cpp usage/search.cpp usage/summary.cpp usage/totals.cpp)

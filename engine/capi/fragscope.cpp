@@ -1,14 +1,14 @@
-#include "engine/analysis/names.h"
-#include "engine/analysis/summary.h"
+#include "engine/analysis/names/names.h"
+#include "engine/analysis/usage/summary.h"
 #include "engine/capi/call.h"
 #include "engine/capi/own_heap.h"
 #include "engine/capi/own_system.h"
 #include "engine/capi/self_capture.h"
 #include "engine/os/files.h"
-#include "engine/report/page_report.h"
-#include "engine/report/writers.h"
+#include "engine/report/reports/page_report.h"
+#include "engine/report/writers/writers.h"
 #include "engine/scan/scan.h"
-#include "engine/store/file_composer.h"
+#include "engine/store/writer/file_composer.h"
 
 #include <fmt/core.h>
 

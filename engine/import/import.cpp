@@ -1,10 +1,10 @@
 #include "engine/import/import.h"
 
 #include "engine/base/units.h"
-#include "engine/import/formats/address_space.h"
-#include "engine/import/formats/decoding.h"
-#include "engine/import/formats/readers.h"
-#include "engine/import/formats/record.h"
+#include "engine/import/dumps/record.h"
+#include "engine/import/reading/address_space.h"
+#include "engine/import/reading/decoding.h"
+#include "engine/import/reading/readers.h"
 
 #include <fmt/core.h>
 

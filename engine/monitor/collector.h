@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/remote/udp.h"
-#include "engine/store/recording_writer.h"
+#include "engine/store/writer/recording_writer.h"
 
 namespace fragscope {
 

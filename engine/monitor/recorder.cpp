@@ -1,6 +1,6 @@
 #include "engine/monitor/recorder.h"
 
-#include "engine/analysis/history.h"
+#include "engine/analysis/usage/history.h"
 #include "engine/base/units.h"
 
 #include <fmt/core.h>

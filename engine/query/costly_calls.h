@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/store/sqlite.h"
+#include "engine/store/database/sqlite.h"
 
 namespace fragscope {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/report/table.h"
+#include "engine/report/table/table.h"
 
 #include <deque>
 

@@ -4,9 +4,9 @@
 #include "engine/query/budget.h"
 #include "engine/query/costly_calls.h"
 #include "engine/query/result_table.h"
-#include "engine/report/region_tables.h"
-#include "engine/report/summary_report.h"
-#include "engine/store/sqlite.h"
+#include "engine/report/reports/region_tables.h"
+#include "engine/report/reports/summary_report.h"
+#include "engine/store/database/sqlite.h"
 
 #include <fmt/core.h>
 #include <sqlite3.h>

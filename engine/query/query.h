@@ -1,9 +1,9 @@
 #pragma once
 
-#include "engine/analysis/summary.h"
+#include "engine/analysis/usage/summary.h"
 #include "engine/base/progress.h"
 #include "engine/base/result.h"
-#include "engine/report/table.h"
+#include "engine/report/table/table.h"
 
 #include <chrono>
 

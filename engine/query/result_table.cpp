@@ -1,6 +1,6 @@
 #include "engine/query/result_table.h"
 
-#include "engine/analysis/groups.h"
+#include "engine/analysis/usage/groups.h"
 #include "engine/base/units.h"
 
 #include <fmt/core.h>

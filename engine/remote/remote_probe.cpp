@@ -4,7 +4,7 @@
 #include "engine/os/subprocess.h"
 #include "engine/remote/remote.h"
 #include "engine/remote/wire.h"
-#include "engine/store/capture_reader.h"
+#include "engine/store/reader/capture_reader.h"
 
 #include <fmt/core.h>
 

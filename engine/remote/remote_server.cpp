@@ -1,7 +1,7 @@
 #include "engine/os/streams.h"
 #include "engine/remote/remote.h"
 #include "engine/remote/wire.h"
-#include "engine/store/file_composer.h"
+#include "engine/store/writer/file_composer.h"
 
 #include <iomanip>
 

@@ -1,6 +1,7 @@
 fragscope_layer(report USES model analysis SOURCES
-    arrangement.cpp capture_tables.cpp csv_writer.cpp diff_report.cpp findings_report.cpp fit_report.cpp
-    heap_report.cpp json_writer.cpp page_report.cpp process_table.cpp region_tables.cpp sample_export.cpp
-    summary_report.cpp table.cpp text_writer.cpp trace_report.cpp
-    trial_report.cpp)
+    reports/capture_tables.cpp reports/diff_report.cpp reports/findings_report.cpp reports/fit_report.cpp
+    reports/heap_report.cpp reports/page_report.cpp reports/process_table.cpp reports/region_tables.cpp
+    reports/sample_export.cpp reports/summary_report.cpp reports/trace_report.cpp reports/trial_report.cpp
+    table/arrangement.cpp table/table.cpp
+    writers/csv_writer.cpp writers/json_writer.cpp writers/text_writer.cpp)
 target_link_libraries(fragscope_report PRIVATE nlohmann_json::nlohmann_json)

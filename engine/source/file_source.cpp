@@ -1,14 +1,14 @@
 #include "engine/source/file_source.h"
 
-#include "engine/analysis/growth.h"
-#include "engine/analysis/names.h"
+#include "engine/analysis/findings/growth.h"
+#include "engine/analysis/names/names.h"
 #include "engine/base/units.h"
 #include "engine/import/import.h"
-#include "engine/import/vmusage.h"
+#include "engine/import/listings/vmusage.h"
 #include "engine/os/files.h"
 #include "engine/os/streams.h"
-#include "engine/store/capture_reader.h"
-#include "engine/store/file_header.h"
+#include "engine/store/database/file_header.h"
+#include "engine/store/reader/capture_reader.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "engine/source/recording.h"
 
-#include "engine/analysis/history.h"
-#include "engine/analysis/names.h"
+#include "engine/analysis/names/names.h"
+#include "engine/analysis/usage/history.h"
 #include "engine/source/trace_player.h"
 
 #include <fmt/core.h>

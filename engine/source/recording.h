@@ -5,7 +5,7 @@
 #include "engine/base/result.h"
 #include "engine/model/contents.h"
 #include "engine/model/sample.h"
-#include "engine/store/listed_capture.h"
+#include "engine/store/database/listed_capture.h"
 
 #include <functional>
 

@@ -1,6 +1,6 @@
 #include "engine/source/source.h"
 
-#include "engine/analysis/names.h"
+#include "engine/analysis/names/names.h"
 #include "engine/base/units.h"
 #include "engine/os/files.h"
 #include "engine/source/file_source.h"

@@ -1,6 +1,6 @@
 #include "engine/source/trace_player.h"
 
-#include "engine/analysis/names.h"
+#include "engine/analysis/names/names.h"
 #include "engine/analysis/traces/failures.h"
 
 #include <utility>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/analysis/traces/moment.h"
-#include "engine/store/capture_reader.h"
+#include "engine/store/reader/capture_reader.h"
 
 namespace fragscope {
 

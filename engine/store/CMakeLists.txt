@@ -1,6 +1,9 @@
 fragscope_layer(store USES os model analysis SOURCES
-    capture_loader.cpp capture_reader.cpp capture_writer.cpp file_composer.cpp file_header.cpp file_kinds.cpp
-    output_file.cpp recording_copy.cpp recording_writer.cpp sample_tables.cpp schema.cpp sqlite.cpp trace_coding.cpp
-    trace_loader.cpp trace_writer.cpp write_ahead_log.cpp
-    ${fragscope_os}/sharing.cpp)
+    ${fragscope_os}/sharing.cpp
+    database/file_header.cpp database/sample_tables.cpp database/schema.cpp database/sqlite.cpp
+    database/trace_coding.cpp database/write_ahead_log.cpp
+    output/file_kinds.cpp output/output_file.cpp
+    reader/capture_loader.cpp reader/capture_reader.cpp reader/trace_loader.cpp
+    writer/capture_writer.cpp writer/file_composer.cpp writer/recording_copy.cpp writer/recording_writer.cpp
+    writer/trace_writer.cpp)
 target_link_libraries(fragscope_store PUBLIC SQLite::SQLite3)

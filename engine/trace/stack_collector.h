@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/store/trace_writer.h"
+#include "engine/store/writer/trace_writer.h"
 #include "engine/trace/number_table.h"
 #include "engine/trace/symbols.h"
 

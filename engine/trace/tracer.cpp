@@ -1,10 +1,10 @@
 #include "engine/trace/tracer.h"
 
-#include "engine/analysis/history.h"
-#include "engine/analysis/names.h"
+#include "engine/analysis/names/names.h"
+#include "engine/analysis/usage/history.h"
 #include "engine/model/capture_builder.h"
 #include "engine/monitor/recorder.h"
-#include "engine/store/recording_writer.h"
+#include "engine/store/writer/recording_writer.h"
 #include "engine/trace/trace_builder.h"
 
 namespace fragscope {

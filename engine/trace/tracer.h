@@ -2,7 +2,7 @@
 
 #include "engine/model/contents.h"
 #include "engine/model/trace.h"
-#include "engine/store/output_file.h"
+#include "engine/store/output/output_file.h"
 #include "engine/trace/hooked_process.h"
 
 namespace fragscope {

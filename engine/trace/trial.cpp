@@ -1,6 +1,6 @@
 #include "engine/trace/trial.h"
 
-#include "engine/analysis/summary.h"
+#include "engine/analysis/usage/summary.h"
 #include "engine/monitor/recorder.h"
 
 namespace fragscope {

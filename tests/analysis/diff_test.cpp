@@ -1,5 +1,5 @@
-#include "engine/analysis/diff.h"
-#include "engine/analysis/summary.h"
+#include "engine/analysis/diff/diff.h"
+#include "engine/analysis/usage/summary.h"
 #include "tests/support/generators.h"
 
 #include <fmt/core.h>

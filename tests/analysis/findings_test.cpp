@@ -1,6 +1,6 @@
-#include "engine/analysis/blockers.h"
-#include "engine/analysis/findings.h"
-#include "engine/analysis/names.h"
+#include "engine/analysis/findings/findings.h"
+#include "engine/analysis/names/names.h"
+#include "engine/analysis/space/blockers.h"
 #include "tests/support/generators.h"
 #include "tests/support/layouts.h"
 

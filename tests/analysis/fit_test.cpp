@@ -1,5 +1,5 @@
-#include "engine/analysis/fit.h"
-#include "engine/analysis/summary.h"
+#include "engine/analysis/space/fit.h"
+#include "engine/analysis/usage/summary.h"
 #include "tests/support/generators.h"
 #include "tests/support/layouts.h"
 

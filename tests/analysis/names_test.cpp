@@ -1,5 +1,5 @@
-#include "engine/analysis/names.h"
-#include "engine/analysis/summary.h"
+#include "engine/analysis/names/names.h"
+#include "engine/analysis/usage/summary.h"
 #include "engine/model/naming.h"
 #include "tests/support/generators.h"
 #include "tests/support/layouts.h"

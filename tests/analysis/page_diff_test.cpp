@@ -1,4 +1,4 @@
-#include "engine/analysis/page_diff.h"
+#include "engine/analysis/diff/page_diff.h"
 #include "tests/support/generators.h"
 #include "tests/support/layouts.h"
 

@@ -1,4 +1,4 @@
-#include "engine/analysis/search.h"
+#include "engine/analysis/usage/search.h"
 #include "tests/support/captures.h"
 
 #include <gtest/gtest.h>

@@ -1,5 +1,5 @@
-#include "engine/analysis/free_space.h"
-#include "engine/analysis/summary.h"
+#include "engine/analysis/space/free_space.h"
+#include "engine/analysis/usage/summary.h"
 #include "engine/model/capture_builder.h"
 #include "tests/support/generators.h"
 

@@ -1,4 +1,4 @@
-#include "engine/analysis/totals.h"
+#include "engine/analysis/usage/totals.h"
 #include "engine/remote/remote.h"
 #include "tests/monitor/support.h"
 #include "tests/support/scratch.h"

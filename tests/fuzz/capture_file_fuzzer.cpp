@@ -1,6 +1,6 @@
 // An input is a capture file itself, or else edits to the values in a sound one, which get past SQLite's own checks.
 
-#include "engine/store/file_header.h"
+#include "engine/store/database/file_header.h"
 #include "tests/faults/hostile_file.h"
 #include "tests/support/scratch.h"
 

@@ -1,6 +1,6 @@
 // An input is a vmUsage log. What it gives must be fit to store and export.
 
-#include "engine/import/vmusage.h"
+#include "engine/import/listings/vmusage.h"
 #include "tests/fuzz/use_samples.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name for it

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/report/sample_export.h"
-#include "engine/store/sample_tables.h"
-#include "engine/store/schema.h"
+#include "engine/report/reports/sample_export.h"
+#include "engine/store/database/sample_tables.h"
+#include "engine/store/database/schema.h"
 
 #include <sstream>
 

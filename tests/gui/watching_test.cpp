@@ -1,4 +1,4 @@
-#include "engine/analysis/history.h"
+#include "engine/analysis/usage/history.h"
 #include "engine/remote/udp.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/layouts.h"

@@ -1,6 +1,6 @@
 #include "tests/import/imports.h"
 
-#include "engine/analysis/summary.h"
+#include "engine/analysis/usage/summary.h"
 #include "tests/support/scratch.h"
 
 #include <fmt/format.h>

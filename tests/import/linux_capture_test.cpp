@@ -1,4 +1,4 @@
-#include "engine/import/linux_limits.h"
+#include "engine/import/linux/limits.h"
 #include "tests/support/captures.h"
 
 #include <gtest/gtest.h>

@@ -1,8 +1,8 @@
 // What Wine does otherwise than Windows, on memory laid out as Windows lays it out.
 
-#include "engine/analysis/diff.h"
-#include "engine/import/windows_capture.h"
-#include "engine/import/windows_paths.h"
+#include "engine/analysis/diff/diff.h"
+#include "engine/import/windows/capture.h"
+#include "engine/import/windows/paths.h"
 #include "tests/support/generators.h"
 
 namespace fragscope::test {

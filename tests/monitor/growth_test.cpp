@@ -1,5 +1,5 @@
-#include "engine/analysis/growth.h"
-#include "engine/analysis/names.h"
+#include "engine/analysis/findings/growth.h"
+#include "engine/analysis/names/names.h"
 #include "tests/support/layouts.h"
 
 #include <gmock/gmock.h>

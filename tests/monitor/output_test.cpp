@@ -1,6 +1,6 @@
 #include "engine/os/files.h"
-#include "engine/store/file_composer.h"
-#include "engine/store/schema.h"
+#include "engine/store/database/schema.h"
+#include "engine/store/writer/file_composer.h"
 #include "tests/monitor/support.h"
 #include "tests/support/scratch.h"
 #include "tests/support/target.h"

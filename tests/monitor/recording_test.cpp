@@ -1,4 +1,4 @@
-#include "engine/analysis/history.h"
+#include "engine/analysis/usage/history.h"
 #include "engine/monitor/metrics.h"
 #include "engine/monitor/recorder.h"
 #include "tests/monitor/support.h"

@@ -1,6 +1,6 @@
 #include "engine/query/query.h"
-#include "engine/report/writers.h"
-#include "engine/store/sqlite.h"
+#include "engine/report/writers/writers.h"
+#include "engine/store/database/sqlite.h"
 #include "tests/support/captures.h"
 #include "tests/support/scratch.h"
 

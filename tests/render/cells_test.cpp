@@ -1,4 +1,4 @@
-#include "engine/analysis/names.h"
+#include "engine/analysis/names/names.h"
 #include "render/labels.h"
 #include "render/shading.h"
 #include "tests/support/generators.h"

@@ -1,8 +1,8 @@
-#include "engine/report/arrangement.h"
-#include "engine/report/capture_tables.h"
-#include "engine/report/region_tables.h"
-#include "engine/report/table_builder.h"
-#include "engine/report/writers.h"
+#include "engine/report/reports/capture_tables.h"
+#include "engine/report/reports/region_tables.h"
+#include "engine/report/table/arrangement.h"
+#include "engine/report/table/table_builder.h"
+#include "engine/report/writers/writers.h"
 #include "tests/support/captures.h"
 
 #include <gtest/gtest.h>

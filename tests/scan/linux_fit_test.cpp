@@ -1,6 +1,6 @@
-#include "engine/analysis/fit.h"
-#include "engine/analysis/names.h"
-#include "engine/analysis/summary.h"
+#include "engine/analysis/names/names.h"
+#include "engine/analysis/space/fit.h"
+#include "engine/analysis/usage/summary.h"
 #include "tests/support/captures.h"
 #include "tests/support/target.h"
 

@@ -1,4 +1,4 @@
-#include "engine/analysis/summary.h"
+#include "engine/analysis/usage/summary.h"
 #include "engine/base/text.h"
 #include "engine/base/units.h"
 #include "tests/support/captures.h"

@@ -1,4 +1,4 @@
-#include "engine/analysis/summary.h"
+#include "engine/analysis/usage/summary.h"
 #include "tests/support/captures.h"
 #include "tests/support/target.h"
 

@@ -1,5 +1,5 @@
-#include "engine/analysis/findings.h"
-#include "engine/analysis/names.h"
+#include "engine/analysis/findings/findings.h"
+#include "engine/analysis/names/names.h"
 #include "engine/base/units.h"
 #include "tests/support/captures.h"
 #include "tests/support/cli.h"

@@ -1,4 +1,4 @@
-#include "engine/import/windows_working_set.h"
+#include "engine/import/windows/working_set.h"
 
 #include <gmock/gmock.h>
 

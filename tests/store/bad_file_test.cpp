@@ -1,6 +1,6 @@
 #include "engine/os/files.h"
-#include "engine/store/capture_reader.h"
-#include "engine/store/output_file.h"
+#include "engine/store/output/output_file.h"
+#include "engine/store/reader/capture_reader.h"
 #include "tests/support/generators.h"
 #include "tests/support/scratch.h"
 

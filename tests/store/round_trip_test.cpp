@@ -1,6 +1,6 @@
 #include "engine/query/query.h"
-#include "engine/store/capture_reader.h"
-#include "engine/store/schema.h"
+#include "engine/store/database/schema.h"
+#include "engine/store/reader/capture_reader.h"
 #include "tests/support/child_process.h"
 #include "tests/support/generators.h"
 #include "tests/support/scratch.h"

@@ -2,8 +2,8 @@
 
 #include "engine/model/capture_builder.h"
 #include "engine/os/files.h"
-#include "engine/store/capture_reader.h"
-#include "engine/store/file_composer.h"
+#include "engine/store/reader/capture_reader.h"
+#include "engine/store/writer/file_composer.h"
 
 #include <fmt/core.h>
 

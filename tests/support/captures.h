@@ -1,8 +1,8 @@
 #pragma once
 
-#include "engine/import/linux_capture.h"
+#include "engine/import/linux/capture.h"
 #include "engine/model/capture.h"
-#include "engine/store/recording_writer.h"
+#include "engine/store/writer/recording_writer.h"
 
 #include <iosfwd>
 #include <stdexcept>

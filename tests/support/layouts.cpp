@@ -1,6 +1,6 @@
 #include "tests/support/layouts.h"
 
-#include "engine/import/windows_capture.h"
+#include "engine/import/windows/capture.h"
 
 #include <fmt/core.h>
 

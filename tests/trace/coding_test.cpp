@@ -1,6 +1,6 @@
 #include "engine/model/capture.h"
-#include "engine/store/capture_loader.h"
-#include "engine/store/trace_coding.h"
+#include "engine/store/database/trace_coding.h"
+#include "engine/store/reader/capture_loader.h"
 #include "tests/support/property.h"
 
 namespace fragscope::test {

@@ -1,4 +1,4 @@
-#include "engine/analysis/fit.h"
+#include "engine/analysis/space/fit.h"
 #include "tests/support/captures.h"
 #include "tests/support/target.h"
 

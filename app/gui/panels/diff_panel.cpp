@@ -3,8 +3,8 @@
 #include "app/gui/actions.h"
 #include "app/gui/widgets/plain_text.h"
 #include "engine/base/units.h"
-#include "engine/report/diff_report.h"
-#include "engine/report/page_report.h"
+#include "engine/report/reports/diff_report.h"
+#include "engine/report/reports/page_report.h"
 
 #include <QAction>
 #include <QBoxLayout>

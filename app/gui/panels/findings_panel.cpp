@@ -2,8 +2,8 @@
 
 #include "app/gui/widgets/finding_card.h"
 #include "app/gui/widgets/plain_text.h"
-#include "engine/report/findings_report.h"
-#include "engine/report/writers.h"
+#include "engine/report/reports/findings_report.h"
+#include "engine/report/writers/writers.h"
 
 #include <QAction>
 #include <QApplication>

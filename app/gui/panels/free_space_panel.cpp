@@ -4,8 +4,8 @@
 #include "app/gui/widgets/histogram.h"
 #include "app/gui/widgets/plain_text.h"
 #include "engine/base/units.h"
-#include "engine/report/capture_tables.h"
-#include "engine/report/fit_report.h"
+#include "engine/report/reports/capture_tables.h"
+#include "engine/report/reports/fit_report.h"
 
 #include <QAction>
 #include <QBoxLayout>

@@ -2,7 +2,7 @@
 
 #include "app/gui/panels/panel.h"
 #include "app/gui/tables/table_pages.h"
-#include "engine/analysis/free_space.h"
+#include "engine/analysis/space/free_space.h"
 
 namespace fragscope {
 struct Fit;

@@ -1,8 +1,8 @@
 #include "app/gui/panels/table_panels.h"
 
-#include "engine/report/capture_tables.h"
-#include "engine/report/region_tables.h"
-#include "engine/report/summary_report.h"
+#include "engine/report/reports/capture_tables.h"
+#include "engine/report/reports/region_tables.h"
+#include "engine/report/reports/summary_report.h"
 
 #include <QBoxLayout>
 #include <QHeaderView>

@@ -5,8 +5,8 @@
 #include "engine/analysis/traces/makers.h"
 #include "engine/analysis/traces/runtime_frames.h"
 #include "engine/base/units.h"
-#include "engine/report/heap_report.h"
-#include "engine/report/trace_report.h"
+#include "engine/report/reports/heap_report.h"
+#include "engine/report/reports/trace_report.h"
 
 #include <QAction>
 #include <QBoxLayout>

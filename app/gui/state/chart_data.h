@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/model/capture.h"
-#include "engine/report/table.h"
+#include "engine/report/table/table.h"
 
 #include <QString>
 

@@ -1,7 +1,7 @@
 #include "app/gui/state/document_file.h"
 
 #include "engine/os/files.h"
-#include "engine/store/file_composer.h"
+#include "engine/store/writer/file_composer.h"
 
 #include <set>
 

@@ -2,7 +2,7 @@
 
 #include "app/gui/state/document.h"
 #include "engine/source/source.h"
-#include "engine/store/output_file.h"
+#include "engine/store/output/output_file.h"
 
 namespace fragscope::gui {
 

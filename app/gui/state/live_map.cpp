@@ -1,8 +1,8 @@
 #include "app/gui/state/live_map.h"
 
 #include "app/gui/state/spool.h"
-#include "engine/store/capture_reader.h"
-#include "engine/store/schema.h"
+#include "engine/store/database/schema.h"
+#include "engine/store/reader/capture_reader.h"
 
 namespace fragscope::gui {
 namespace {

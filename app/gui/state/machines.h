@@ -2,7 +2,7 @@
 
 #include "app/gui/state/job.h"
 #include "app/gui/state/notices.h"
-#include "engine/analysis/history.h"
+#include "engine/analysis/usage/history.h"
 #include "engine/monitor/collector.h"
 #include "engine/source/recording.h"
 

@@ -4,8 +4,8 @@
 #include "engine/base/units.h"
 #include "engine/model/naming.h"
 #include "engine/os/files.h"
-#include "engine/report/table.h"
-#include "engine/store/capture_reader.h"
+#include "engine/report/table/table.h"
+#include "engine/store/reader/capture_reader.h"
 #include "render/view/display_text.h"
 
 namespace fragscope::gui {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "app/gui/state/open_capture.h"
-#include "engine/analysis/findings.h"
-#include "engine/analysis/page_diff.h"
+#include "engine/analysis/diff/page_diff.h"
+#include "engine/analysis/findings/findings.h"
 #include "render/map_scene.h"
 
 namespace fragscope::gui {

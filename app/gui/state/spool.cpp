@@ -1,6 +1,6 @@
 #include "app/gui/state/spool.h"
 
-#include "engine/analysis/history.h"
+#include "engine/analysis/usage/history.h"
 #include "engine/model/capture_builder.h"
 
 #include <QDateTime>

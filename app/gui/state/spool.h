@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/source/recording.h"
-#include "engine/store/recording_writer.h"
+#include "engine/store/writer/recording_writer.h"
 
 #include <mutex>
 

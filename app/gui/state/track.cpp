@@ -1,6 +1,6 @@
 #include "app/gui/state/track.h"
 
-#include "engine/analysis/history.h"
+#include "engine/analysis/usage/history.h"
 
 #include <QObject>
 

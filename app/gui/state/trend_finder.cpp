@@ -1,6 +1,6 @@
 #include "app/gui/state/trend_finder.h"
 
-#include "engine/analysis/growth.h"
+#include "engine/analysis/findings/growth.h"
 
 namespace fragscope::gui {
 namespace {

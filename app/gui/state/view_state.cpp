@@ -1,6 +1,6 @@
 #include "app/gui/state/view_state.h"
 
-#include "engine/analysis/groups.h"
+#include "engine/analysis/usage/groups.h"
 
 namespace fragscope::gui {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/report/arrangement.h"
+#include "engine/report/table/arrangement.h"
 
 #include <QAbstractTableModel>
 

@@ -3,7 +3,7 @@
 #include "app/gui/state/view_state.h"
 #include "app/gui/widgets/dialogs.h"
 #include "app/gui/widgets/plain_text.h"
-#include "engine/report/writers.h"
+#include "engine/report/writers/writers.h"
 
 #include <QApplication>
 #include <QBoxLayout>

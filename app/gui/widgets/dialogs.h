@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/store/output_file.h"
+#include "engine/store/output/output_file.h"
 
 #include <QString>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/analysis/fit.h"
+#include "engine/analysis/space/fit.h"
 
 #include <QWidget>
 

@@ -4,7 +4,7 @@
 #include "app/gui/theme.h"
 #include "app/gui/widgets/plain_text.h"
 #include "engine/base/units.h"
-#include "engine/report/table.h"
+#include "engine/report/table/table.h"
 
 #include <QGridLayout>
 

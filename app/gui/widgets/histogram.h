@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/analysis/free_space.h"
+#include "engine/analysis/space/free_space.h"
 
 #include <QWidget>
 

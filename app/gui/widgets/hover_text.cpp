@@ -1,7 +1,7 @@
 #include "app/gui/widgets/hover_text.h"
 
 #include "app/gui/widgets/trace_lines.h"
-#include "engine/analysis/free_space.h"
+#include "engine/analysis/space/free_space.h"
 #include "engine/model/naming.h"
 
 namespace fragscope::gui {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/state/job.h"
-#include "engine/analysis/search.h"
+#include "engine/analysis/usage/search.h"
 
 #include <QLineEdit>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/analysis/findings.h"
+#include "engine/analysis/findings/findings.h"
 
 namespace fragscope {
 

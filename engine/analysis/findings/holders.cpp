@@ -1,6 +1,6 @@
 #include "engine/analysis/findings/holders.h"
 
-#include "engine/analysis/names.h"
+#include "engine/analysis/names/names.h"
 #include "engine/base/text.h"
 #include "engine/base/units.h"
 #include "engine/model/naming.h"

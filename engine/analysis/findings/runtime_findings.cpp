@@ -1,6 +1,6 @@
-#include "engine/analysis/allowances.h"
 #include "engine/analysis/findings/checks.h"
-#include "engine/analysis/names.h"
+#include "engine/analysis/names/names.h"
+#include "engine/analysis/space/allowances.h"
 #include "engine/base/units.h"
 
 #include <fmt/core.h>

@@ -1,5 +1,5 @@
-#include "engine/analysis/names.h"
 #include "engine/analysis/names/name_sheet.h"
+#include "engine/analysis/names/names.h"
 #include "engine/base/units.h"
 
 #include <fmt/core.h>

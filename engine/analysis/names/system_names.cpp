@@ -1,5 +1,5 @@
 #include "engine/analysis/names/name_sheet.h"
-#include "engine/analysis/totals.h"
+#include "engine/analysis/usage/totals.h"
 #include "engine/base/units.h"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/analysis/findings.h"
-#include "engine/analysis/free_space.h"
+#include "engine/analysis/findings/findings.h"
+#include "engine/analysis/space/free_space.h"
 #include "engine/analysis/traces/call_sites.h"
 #include "engine/analysis/traces/replay.h"
 

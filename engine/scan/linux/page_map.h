@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/base/progress.h"
-#include "engine/import/linux_capture.h"
+#include "engine/import/linux/capture.h"
 #include "engine/os/linux/proc_dir.h"
 
 namespace fragscope {

@@ -2,7 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/base/units.h"
-#include "engine/import/linux_limits.h"
+#include "engine/import/linux/limits.h"
 
 #include <elf.h>
 #include <sys/personality.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/import/linux_images.h"
+#include "engine/import/linux/images.h"
 #include "engine/model/limits.h"
 #include "engine/os/linux/proc_dir.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/import/linux_stacks.h"
+#include "engine/import/linux/stacks.h"
 #include "engine/model/process.h"
 #include "engine/os/linux/proc_dir.h"
 

@@ -1,7 +1,7 @@
 #include "engine/scan/windows/mapped_files.h"
 
 #include "engine/base/text.h"
-#include "engine/import/windows_paths.h"
+#include "engine/import/windows/paths.h"
 
 #include <fmt/format.h>
 #include <fmt/xchar.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/import/windows_capture.h"
+#include "engine/import/windows/capture.h"
 #include "engine/os/windows/system.h"
 
 namespace fragscope {

@@ -1,6 +1,6 @@
 #include "engine/scan/windows/process_access.h"
 
-#include "engine/import/windows_structures.h"
+#include "engine/import/windows/structures.h"
 
 #include <fmt/core.h>
 

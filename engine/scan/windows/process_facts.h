@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/import/windows_structures.h"
+#include "engine/import/windows/structures.h"
 #include "engine/model/process.h"
 #include "engine/os/windows/system.h"
 

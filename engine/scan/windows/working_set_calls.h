@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/base/progress.h"
-#include "engine/import/windows_working_set.h"
+#include "engine/import/windows/working_set.h"
 #include "engine/os/windows/system.h"
 
 namespace fragscope {

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/analysis/usage/totals.h"
+
+namespace fragscope {
+
+struct OwnerChange {
+    /// An ownerGroup().
+    std::string owner;
+    Type type = Type::Private;
+    Totals before;
+    Totals after;
+
+    std::int64_t sizeDelta() const { return static_cast<std::int64_t>(after.size - before.size); }
+    std::int64_t committedDelta() const { return static_cast<std::int64_t>(after.committed - before.committed); }
+    /// Unknown unless both captures have counters.
+    std::optional<std::int64_t> residentDelta() const;
+};
+
+/// The owners whose size, committed or resident bytes changed, the largest change first.
+std::vector<OwnerChange> ownerChanges(const Capture& before, const Capture& after);
+
+enum class ModuleChangeKind : std::uint8_t { Loaded, Unloaded, Moved };
+
+template <>
+inline constexpr std::array enumNames<ModuleChangeKind>{"loaded", "unloaded", "moved"};
+
+struct ModuleChange {
+    ModuleChangeKind kind = ModuleChangeKind::Loaded;
+    std::string path;
+    /// Empty on the side where it is not loaded.
+    Range before;
+    Range after;
+};
+
+/// By path.
+std::vector<ModuleChange> moduleChanges(const Capture& before, const Capture& after);
+
+} // namespace fragscope

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "engine/analysis/space/blockers.h"
+#include "engine/base/result.h"
+
+namespace fragscope {
+
+struct Request {
+    Bytes size = 0;
+    Constraints constraints;
+    /// Addresses only, and no writable memory behind them.
+    bool reserveOnly = false;
+};
+
+/// From what a user typed. `alignment` and `within` may be empty.
+Result<Request> parseRequest(std::string_view size, std::string_view alignment, std::string_view within,
+                             bool reserveOnly);
+
+enum class FitLimit : std::uint8_t { FreeBlock, Alignment, Window, AddressLimit, DataLimit, MapCount, Commit };
+
+template <>
+inline constexpr std::array enumNames<FitLimit>{"free-block", "alignment", "window", "address-limit",
+                                                "data-limit", "map-count", "commit"};
+
+/// The largest request that one limit lets through.
+struct Allowance {
+    FitLimit limit = FitLimit::FreeBlock;
+    Bytes largest = 0;
+};
+
+struct Fit {
+    Request request;
+    /// What stops it, or nothing if it fits.
+    std::optional<FitLimit> limit;
+    /// The largest request that would fit, with the same constraints.
+    Bytes largest = 0;
+    /// Of the limits that are in force.
+    std::vector<Allowance> allowances;
+    /// The free blocks that hold it, as far as it could use them.
+    std::vector<Range> places;
+    /// If there is no place: the fewest blockers that make one, and the block that they would open.
+    std::vector<Blocker> inTheWay;
+    Range opened;
+    /// Where the capture lacks a limit, what was taken in its place, in sentences.
+    std::vector<std::string> assumptions;
+};
+
+/// Fails if the capture does not say which addresses are free.
+Result<Fit> fitRequest(const Capture& capture, const Request& request);
+
+RangeSet rangesInTheWay(const Fit& fit);
+
+/// Why the limit stops the request, as a clause.
+std::string causeOf(const Capture& capture, const Request& request, FitLimit limit);
+/// What to do about a request that really failed. If it would have fitted, the cause lies outside the address space.
+std::string adviceAfter(const Fit& fit);
+
+/// The answer, in two or three sentences.
+std::string describe(const Capture& capture, const Fit& fit);
+
+} // namespace fragscope

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engine/analysis/usage/summary.h"
+#include "engine/model/sample.h"
+
+namespace fragscope {
+
+inline Readings<Gauge> readingsOf(const Figures& figures) {
+    return {
+        {figures.used, figures.resident, figures.committed, figures.free, figures.largestUsable, figures.mappingCount}};
+}
+
+/// A history that keeps its whole span in bounded room, by dropping every other item when it is full.
+/// The newest is always there.
+template <typename Item>
+class ThinnedHistory {
+public:
+    /// `room` is how many it may hold.
+    void add(Item item, std::size_t room) {
+        if (sinceKept_ > 0) {
+            items_.pop_back();
+        }
+        items_.push_back(std::move(item));
+        sinceKept_ = items_.size() == 1 ? 0 : (sinceKept_ + 1) % stride_;
+        if (sinceKept_ == 0 && items_.size() > std::max<std::size_t>(room, 2) && items_.size() % 2 == 1) {
+            for (std::size_t i = 2; i < items_.size(); i += 2) {
+                items_[i / 2] = std::move(items_[i]);
+            }
+            items_.resize(items_.size() / 2 + 1);
+            stride_ *= 2;
+        }
+    }
+
+    const std::vector<Item>& items() const { return items_; }
+
+private:
+    std::vector<Item> items_;
+    std::size_t stride_ = 1;
+    /// While it is not 0, the last item only stands in until the next.
+    std::size_t sinceKept_ = 0;
+};
+
+} // namespace fragscope

@@ -1,0 +1,247 @@
+// Minidumps, from Windows itself and from Breakpad and Crashpad on any system.
+
+#include "engine/base/text.h"
+#include "engine/import/dumps/minidump_file.h"
+#include "engine/import/reading/address_space.h"
+#include "engine/import/reading/linux_text.h"
+#include "engine/import/reading/windows_listing.h"
+#include "engine/model/naming.h"
+
+namespace fragscope::formats {
+namespace {
+
+constexpr Bytes page = 4 * kibibyte;
+constexpr Bytes memoryInfoSize = 48;
+/// Chromium raises this when memory runs out, with the size as its first parameter.
+constexpr std::uint32_t outOfMemoryException = 0xe0000008;
+
+struct Architecture {
+    std::uint64_t code;
+    int bits;
+    Processor processor = Processor::Other;
+};
+
+// x86, AMD64, MIPS, PowerPC, ARM, Itanium, ARM64; then Breakpad's PowerPC 64, ARM64, MIPS64 and two RISC-Vs.
+constexpr std::array<Architecture, 12> architectures{{{0, 32, Processor::X86},
+                                                      {9, 64, Processor::X86},
+                                                      {1, 32},
+                                                      {3, 32},
+                                                      {5, 32},
+                                                      {6, 64},
+                                                      {12, 64},
+                                                      {0x8002, 64},
+                                                      {0x8003, 64},
+                                                      {0x8004, 64},
+                                                      {0x8005, 32},
+                                                      {0x8006, 64}}};
+
+Os osOf(std::uint32_t platform) {
+    constexpr std::uint32_t lastWindows = 3;
+    constexpr std::uint32_t linuxItself = 0x8201;
+    constexpr std::uint32_t android = 0x8203;
+    if (platform <= lastWindows) {
+        return Os::Windows;
+    }
+    return platform == linuxItself || platform == android ? Os::Linux : Os::Other;
+}
+
+Range wholePages(Range range) {
+    return range.empty() ? Range{} : Range{alignDown(range.start, page), alignUp(range.end, page)};
+}
+
+class MinidumpReader {
+public:
+    explicit MinidumpReader(Import& import)
+        : import_(import), dump_(import.bytes), modules_(dump_.modules()), threads_(dump_.threads()) {}
+
+    void run() {
+        readProcess();
+        info_.process.os == Os::Windows ? readWindows() : readUnix();
+    }
+
+private:
+    void readProcess() {
+        info_.time = dump_.time();
+        Process& process = info_.process;
+        process.os = dump_.stream(Stream::LinuxMaps, "the copy of maps") ? Os::Linux : Os::Windows;
+        if (const auto system = dump_.stream(Stream::System, "the system information")) {
+            process.os = osOf(system->u32(20));
+            const auto* const found = std::ranges::find(architectures, system->number(0, 2), &Architecture::code);
+            if (found != architectures.end()) {
+                process.bits = found->bits;
+                processor_ = found->processor;
+            }
+        }
+        if (const auto misc = dump_.stream(Stream::Miscellany, "the process information");
+            misc && (misc->u32(4) & 1) != 0) {
+            process.pid = misc->u32(8);
+        }
+        if (!modules_.empty()) {
+            process.name = fileName(modules_.front().path, process.os);
+        }
+        if (!threads_.empty()) {
+            info_.usage.threadCount = threads_.size();
+        }
+        if (const auto exception = dump_.stream(Stream::Exception, "the exception");
+            exception && exception->u32(8) == outOfMemoryException && exception->u32(32) > 0 &&
+            Range{1, highestCeiling}.contains(exception->u64(40))) {
+            info_.failedRequest = exception->u64(40);
+        }
+    }
+
+    void readWindows() {
+        const DumpMemory memory = dump_.memory();
+        WindowsListing listing;
+        listing.info = std::move(info_);
+        listing.readMemory = [&memory](Range range) { return memory.read(range); };
+        for (const MinidumpModule& module : modules_) {
+            const WindowsFile file{
+                .path = module.path,
+                .headers = readPeHeaders(memory.read({module.range.start, module.range.start + peHeadersSize})),
+                .headersAreFromMemory = true,
+                .version = module.version};
+            if (file.headers && listing.files.empty()) {
+                listing.info.process.largeAddressAware = file.headers->largeAddressAware;
+            }
+            listing.files.try_emplace(module.range.start, file);
+        }
+        for (const MinidumpThread& thread : threads_) {
+            listing.threads.push_back({thread.id, thread.teb});
+            if (!thread.stack.empty()) {
+                listing.stackPointers.push_back({thread.id, thread.stack.start});
+            }
+        }
+        if (!threads_.empty()) {
+            listing.info.firstThreadId = threads_.front().id;
+        }
+        if (const auto list = dump_.stream(Stream::MemoryInfo, "the list of regions")) {
+            addListedBlocks(*list, listing);
+        }
+        if (listing.empty()) {
+            addKnownBlocks(memory, listing);
+        }
+        listing.finish(import_);
+    }
+
+    static void addListedBlocks(const Record& list, WindowsListing& listing) {
+        const Bytes first = list.u32(0);
+        const Bytes entrySize = list.u32(4);
+        if (entrySize < memoryInfoSize) {
+            throw Refusal("the entries of its list of regions are too short");
+        }
+        list.requireEntries(first, list.u64(8), entrySize);
+        for (Bytes at = first; at < first + list.u64(8) * entrySize; at += entrySize) {
+            const auto range = rangeOfSize(list.u64(at), list.u64(at + 24));
+            if (range && list.u32(at + 32) == memFree) {
+                listing.addFree(*range);
+            } else if (range) {
+                listing.add(windowsRegion(*range, list.u64(at + 8), list.u32(at + 16), list.u32(at + 32),
+                                          list.u32(at + 36), list.u32(at + 40)));
+            }
+        }
+    }
+
+    void addKnownBlocks(const DumpMemory& memory, WindowsListing& listing) const {
+        std::vector<Range> captured;
+        for (const MinidumpModule& module : modules_) {
+            listing.addModule(module.range, module.path);
+        }
+        for (const DumpMemory::Piece& piece : memory.pieces()) {
+            captured.push_back(wholePages(piece.range));
+        }
+        for (const Range range : outsideModules(std::move(captured))) {
+            listing.add(
+                {.range = range, .allocationBase = range.start, .state = State::Committed, .kind = Kind::Private});
+        }
+        listing.explainsGaps = true;
+        listing.info.warnings.emplace_back(
+            "This dump has no list of regions, so only its modules and the memory that it holds are known, and free "
+            "space is not. To see it, make the dump with \"procdump -ma\", Task Manager, \".dump /ma\" in "
+            "WinDbg, or the MiniDumpWithFullMemoryInfo flag.");
+    }
+
+    /// The parts of these ranges and of the stacks that no module covers.
+    std::vector<Range> outsideModules(std::vector<Range> ranges) const {
+        for (const MinidumpThread& thread : threads_) {
+            ranges.push_back(wholePages(thread.stack));
+        }
+        std::vector<Range> excluded = outside(RangeSet(std::move(ranges)));
+        for (const MinidumpModule& module : modules_) {
+            excluded.push_back(wholePages(module.range));
+        }
+        std::vector<Range> kept = outside(RangeSet(std::move(excluded)));
+        std::erase_if(kept, [](Range range) { return range.empty(); });
+        return kept;
+    }
+
+    void readUnix() {
+        LinuxListing listing;
+        listing.info = std::move(info_);
+        listing.processor = processor_;
+        // The log of unreadable rows points into the text.
+        const std::string maps = textOf(Stream::LinuxMaps);
+        for (Lines lines(maps, import_.progress); const Line* const line = lines.next();) {
+            readMapsLine(*line, listing);
+        }
+        const std::string facts = textOf(Stream::LinuxStatus) + '\n' + textOf(Stream::LinuxLimits);
+        for (Lines lines(facts, import_.progress); const Line* const line = lines.next();) {
+            readProcessFact(*line, listing.info);
+        }
+        Process& process = listing.info.process;
+        process.commandLine = trimmed(replaced(textOf(Stream::LinuxCommandLine), {"\0", 1}, " "));
+        process.program = process.commandLine.substr(0, process.commandLine.find(' '));
+        for (const MinidumpThread& thread : threads_) {
+            // Breakpad rounds the stack pointer down, and so can land in the guard.
+            listing.threads.push_back({.threadId = thread.id, .stackPointer = thread.stack.end - 1});
+        }
+        if (listing.rows().empty()) {
+            addKnownMappings(listing);
+        }
+        listing.finish(import_);
+    }
+
+    void addKnownMappings(LinuxListing& listing) const {
+        for (const MinidumpModule& module : modules_) {
+            if (const Range range = wholePages(module.range); !range.empty()) {
+                listing.add({.range = range, .backing = listing.backingFor(module.path), .protectionKnown = false});
+            }
+        }
+        for (const Range stack : outsideModules({})) {
+            listing.add({.range = stack, .protection = {.read = true, .write = true}});
+        }
+        // No guard is listed to prove them stacks, but their tops are known.
+        for (ThreadClue& thread : listing.threads) {
+            thread.controlBlock = thread.stackPointer;
+        }
+        listing.namesModules = true;
+        listing.unlisted = outside({});
+        listing.info.warnings.emplace_back(
+            "This dump has no list of regions, so only its modules and stacks are known, and free space is not. "
+            "To see it, open a core dump, a Breakpad minidump or a copy of /proc/PID/maps.");
+    }
+
+    std::string textOf(Stream type) const {
+        auto stream = dump_.stream(type, "a copy of a file in /proc");
+        return stream ? std::move(*stream).takeBytes() : std::string();
+    }
+
+    Import& import_;
+    MinidumpFile dump_;
+    std::vector<MinidumpModule> modules_;
+    std::vector<MinidumpThread> threads_;
+    CaptureInfo info_;
+    std::optional<Processor> processor_;
+};
+
+} // namespace
+
+bool isMinidump(std::string_view head) {
+    const bool isForm = head.starts_with("--") && contains(head, "\r\nContent-Disposition: form-data");
+    return isForm || head.starts_with("MDMP");
+}
+
+void readMinidump(Import& import) {
+    MinidumpReader(import).run();
+}
+
+} // namespace fragscope::formats

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "engine/import/dumps/dump_memory.h"
+#include "engine/import/dumps/record.h"
+#include "engine/model/capture.h"
+
+#include <map>
+
+namespace fragscope::formats {
+
+/// Those from LinuxStatus on are Breakpad's, and are copies of files in /proc.
+enum class Stream : std::uint32_t {
+    Threads = 3,
+    Modules = 4,
+    Memory = 5,
+    Exception = 6,
+    System = 7,
+    Memory64 = 9,
+    Miscellany = 15,
+    MemoryInfo = 16,
+    LinuxStatus = 0x47670004,
+    LinuxCommandLine = 0x47670006,
+    LinuxMaps = 0x47670009,
+    LinuxLimits = 0x4d7a0003,
+};
+
+struct MinidumpModule {
+    Range range;
+    std::string path;
+    std::string version;
+};
+
+struct MinidumpThread {
+    std::uint32_t id = 0;
+    Address teb = 0;
+    /// The part in use, from about the stack pointer up. It may be empty.
+    Range stack;
+};
+
+/// The directory of a minidump, and the lists that every kind has. A stream is read only when it is asked for.
+class MinidumpFile {
+public:
+    explicit MinidumpFile(const ByteSource& file);
+
+    /// Nothing if it is absent or empty. `what` names it in messages.
+    std::optional<Record> stream(Stream type, std::string_view what) const;
+
+    std::optional<Timestamp> time() const { return time_; }
+    /// The program comes first.
+    std::vector<MinidumpModule> modules() const;
+    std::vector<MinidumpThread> threads() const;
+    DumpMemory memory() const;
+
+private:
+    struct Location {
+        Bytes offset = 0;
+        Bytes size = 0;
+    };
+
+    ByteSource bytes_;
+    std::map<Stream, Location> directory_;
+    std::optional<Timestamp> time_;
+};
+
+} // namespace fragscope::formats

@@ -1,0 +1,234 @@
+#include "engine/import/linux/capture.h"
+
+#include "engine/model/capture_builder.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace fragscope {
+namespace {
+
+Role roleByName(std::string_view name) {
+    if (name == "[heap]") {
+        return Role::Heap;
+    }
+    if (name.starts_with("[stack")) {
+        return Role::Stack;
+    }
+    // Any other bracketed name is the kernel's own, and new ones keep coming.
+    return name.starts_with('[') && !name.starts_with("[anon") ? Role::System : Role::None;
+}
+
+/// Directly in a library folder, or in its folder for one processor. Applications keep theirs in folders of their own.
+bool isSystemLibrary(std::string_view path) {
+    const std::string_view folder = path.substr(0, path.rfind('/'));
+    const std::string_view root = folder.substr(folder.starts_with("/usr/") ? 4 : 0);
+    const bool isForProcessor = root.starts_with("/lib/") && root.find("-linux-") != std::string_view::npos &&
+                                root.find('/', 5) == std::string_view::npos;
+    return path == "[vdso]" || root == "/lib" || root == "/lib32" || root == "/lib64" || isForProcessor;
+}
+
+std::string_view sectionOf(const Mapping& mapping, bool fromFile) {
+    if (!mapping.protectionKnown) {
+        return {};
+    }
+    if (mapping.protection.execute) {
+        return "code";
+    }
+    if (!mapping.protection.accessible()) {
+        return "padding";
+    }
+    if (!fromFile) {
+        return ".bss";
+    }
+    return mapping.protection.write ? "data" : "read-only data";
+}
+
+/// Takes out of `rest` the share of a mapping's counters that belongs to its first `size` bytes. The pages were
+/// counted a moment later than the mapping, so each share is held to what is possible and the sums stay exact.
+Counters takeShare(Counters& rest, Bytes restSize, Bytes size, const PageCounts& pages) {
+    Counters share;
+    const auto take = [&](Counter counter, Bytes estimate) {
+        if (const auto total = rest[counter]) {
+            const Bytes least = *total - std::min(*total, restSize - size);
+            const Bytes value = std::max(least, std::min({estimate, size, *total}));
+            share.set(counter, value);
+            rest.set(counter, *total - value);
+        }
+    };
+    take(Counter::Resident, pages.resident);
+    const Bytes resident = share[Counter::Resident].value_or(0);
+    take(Counter::Private, std::min(resident, pages.exclusive));
+    take(Counter::Shared, resident - std::min(resident, share[Counter::Private].value_or(0)));
+    for (const Counter counter : {Counter::Dirty, Counter::Locked, Counter::Huge, Counter::HugeBlank}) {
+        take(counter, resident);
+    }
+    take(Counter::Swapped, pages.swapped);
+    take(Counter::Charged, size);
+    return share;
+}
+
+std::size_t gapsAmong(std::span<const Mapping> mappings) {
+    Address end = 0;
+    return std::ranges::count_if(mappings,
+                                 [&end](const Mapping& m) { return std::exchange(end, m.range.end) != m.range.start; });
+}
+
+class Classifier {
+public:
+    Classifier(CaptureInfo info, const ProcMaps& maps, const LinuxFindings& findings)
+        : maps_(maps), findings_(findings), pid_(info.process.pid), ceiling_(info.limits.ceiling),
+          images_(findings.images), stacks_(findings.stacks), builder_(std::move(info)) {
+        for (const Backing& backing : maps.backings) {
+            templates_.push_back(templateFor(backing));
+        }
+        builder_.reserve(maps.mappings.size() + gapsAmong(maps.mappings) + 2 * (images_.size() + stacks_.size()) + 1,
+                         maps.counters.empty() ? Detail::Layout : Detail::Counters);
+    }
+
+    Result<CapturePtr> run() && {
+        for (std::size_t i = 0; i < maps_.mappings.size() && maps_.mappings[i].range.end <= ceiling_; ++i) {
+            addMapping(maps_.mappings[i], maps_.counters.empty() ? Counters() : maps_.counters[i]);
+        }
+        for (const FoundImage& image : findings_.images) {
+            builder_.add(Module{.range = image.range,
+                                .path = templates_[image.backing].owner,
+                                .isSystem = isSystemLibrary(maps_.backings[image.backing].name)});
+        }
+        return std::move(builder_).finish();
+    }
+
+private:
+    /// The fields that follow from the name alone.
+    Region templateFor(const Backing& backing) {
+        Region region{.role = roleByName(backing.name), .ownerIsFile = backing.isFile()};
+        const bool anonymous = backing.inode == 0 && !region.ownerIsFile && region.role != Role::System;
+        region.kind = anonymous || backing.name == "/dev/zero" ? Kind::Private : Kind::Mapped;
+        region.owner = builder_.intern(backing.name);
+        if (backing.deleted) {
+            region.label = builder_.intern("deleted");
+        } else if (backing.name == "[stack]" && pid_) {
+            labelAsStack(region, Role::Stack, *pid_);
+        }
+        return region;
+    }
+
+    void addMapping(const Mapping& mapping, Counters counters) {
+        for (Range rest = mapping.range; !rest.empty();) {
+            const Region region = firstRegionOf(mapping, rest);
+            if (region.range == rest || !counters.anyKnown()) {
+                builder_.add(region, counters);
+            } else {
+                const PageCounts pages = findings_.countPages ? findings_.countPages(region.range) : PageCounts{};
+                builder_.add(region, takeShare(counters, rest.size(), region.range.size(), pages));
+            }
+            previous_ = region;
+            rest.start = region.range.end;
+        }
+    }
+
+    Region firstRegionOf(const Mapping& mapping, Range rest) {
+        Region region = templates_[mapping.backing];
+        region.range = rest;
+        region.protection = mapping.protectionKnown ? std::optional(mapping.protection) : std::nullopt;
+        region.state = region.protection && !region.protection->accessible() ? State::Reserved : State::Committed;
+        region.shared = mapping.shared;
+        region.wantsHugePages = mapping.wantsHugePages;
+        region.growsDown = mapping.growsDown && rest.start == mapping.range.start;
+        if (mapping.shared) {
+            region.kind = Kind::Mapped;
+        }
+        if (region.kind == Kind::Mapped) {
+            region.fileOffset = mapping.offset + (rest.start - mapping.range.start);
+        }
+        region.allocationBase = continuesPreviousView(region) ? previous_.allocationBase : rest.start;
+        if (!claimForImage(region, mapping)) {
+            claimForStack(region);
+        }
+        return region;
+    }
+
+    /// A change of protection splits one view of a file into several mappings.
+    bool continuesPreviousView(const Region& region) const {
+        return region.kind == Kind::Mapped && previous_.kind == Kind::Mapped && region.owner == previous_.owner &&
+               region.range.start == previous_.range.end && region.shared == previous_.shared &&
+               region.fileOffset == previous_.fileOffset + previous_.range.size();
+    }
+
+    bool claimForImage(Region& region, const Mapping& mapping) {
+        while (!images_.empty() && images_.front().range.end <= region.range.start) {
+            images_ = images_.subspan(1);
+        }
+        if (images_.empty() || !images_.front().range.contains(region.range.start)) {
+            return false;
+        }
+        const FoundImage& image = images_.front();
+        const bool fromFile = mapping.backing == image.backing;
+        // The kernel leaves holes between a program's segments, and other mappings can land in them.
+        if (!fromFile && region.kind != Kind::Private) {
+            return false;
+        }
+        const Region& file = templates_[image.backing];
+        region.range.end = std::min(region.range.end, image.range.end);
+        region.allocationBase = image.range.start;
+        region.kind = Kind::Image;
+        region.role = file.role;
+        region.owner = file.owner;
+        region.ownerIsFile = file.ownerIsFile;
+        region.label = file.label;
+        region.section = builder_.intern(sectionOf(mapping, fromFile));
+        return true;
+    }
+
+    void claimForStack(Region& region) {
+        while (!stacks_.empty() && stacks_.front().range.end <= region.range.start) {
+            stacks_ = stacks_.subspan(1);
+        }
+        if (stacks_.empty()) {
+            return;
+        }
+        const FoundStack& stack = stacks_.front();
+        const bool isGuard = stack.guard.contains(region.range.start);
+        if (isGuard || stack.range.contains(region.range.start)) {
+            region.range.end = std::min(region.range.end, stack.range.end);
+            region.allocationBase = stack.guard.empty() ? region.range.start : stack.guard.start;
+            labelAsStack(region, isGuard ? Role::Guard : Role::Stack, stack.threadId);
+        }
+    }
+
+    void labelAsStack(Region& region, Role role, std::uint32_t threadId) {
+        region.role = role;
+        region.threadId = threadId;
+        region.label = builder_.intern(fmt::format("{} of thread {}", nameOf(role), threadId));
+    }
+
+    const ProcMaps& maps_;
+    const LinuxFindings& findings_;
+    std::optional<Pid> pid_;
+    Address ceiling_;
+    /// Those that the walk has not yet passed.
+    std::span<const FoundImage> images_;
+    std::span<const FoundStack> stacks_;
+    CaptureBuilder builder_;
+    std::vector<Region> templates_;
+    Region previous_;
+};
+
+} // namespace
+
+Result<CapturePtr> linuxCapture(CaptureInfo info, const ProcMaps& maps, const LinuxFindings& findings) {
+    const Address ceiling = info.limits.ceiling;
+    info.usage.mappingCount =
+        std::ranges::count_if(maps.mappings, [=](const Mapping& m) { return m.range.end <= ceiling; });
+    for (const Mapping& mapping : std::span(maps.mappings).subspan(*info.usage.mappingCount)) {
+        info.kernelRanges.push_back(mapping.range);
+    }
+    if (maps.changedWhileRead) {
+        info.warnings.emplace_back("The process was remapping during the scan, so the map joins moments that are "
+                                   "a few milliseconds apart.");
+    }
+    return Classifier(std::move(info), maps, findings).run();
+}
+
+} // namespace fragscope

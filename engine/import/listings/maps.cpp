@@ -1,0 +1,58 @@
+// /proc/PID/maps and smaps, as people save and paste them.
+
+#include "engine/base/units.h"
+#include "engine/import/reading/linux_text.h"
+
+namespace fragscope::formats {
+namespace {
+
+/// False if the line is not one of those that smaps has under each row.
+bool readSmapsLine(const Line& line, LinuxListing& listing) {
+    LinuxRow& row = listing.rows().back();
+    const std::size_t count = line.words.size();
+    if (line.words.back() == "kB" && line.word(count - 3).ends_with(':')) {
+        const std::string_view key = upTo(unprefixed(line.words[count - 3]), ":");
+        const auto value = fromKibibytes(parseNumber<Bytes>(line.words[count - 2]));
+        if (key == "KernelPageSize" && listing.rows().size() == 1) {
+            listing.setPageSize(value);
+        } else if (value) {
+            addSmapsValue(row.counters, key, *value);
+        }
+        return true;
+    }
+    if (const auto at = line.indexOf("VmFlags:")) {
+        std::string flags;
+        for (const std::string_view flag : std::span(line.words).subspan(*at + 1)) {
+            flags.append(" ").append(flag);
+        }
+        applyVmFlags(flags, listing.backingOf(row), row.mapping, row.counters);
+        return true;
+    }
+    return false;
+}
+
+} // namespace
+
+bool isMapsSign(const Line& line) {
+    return parseMapsRow(line).has_value();
+}
+
+void readMaps(Import& import) {
+    LinuxListing listing;
+    // The counters of a lost row must not go to the row before it.
+    bool underRow = false;
+    for (Lines lines = import.lines(); const Line* const line = lines.next();) {
+        if (const auto row = parseMapsRow(*line)) {
+            listing.finishIfFollowedBy(row->mapping.range, import);
+            addMapsRow(*row, *line, listing);
+            underRow = true;
+        } else if (!underRow || !readSmapsLine(*line, listing)) {
+            const std::size_t lostBefore = listing.log.lostCount();
+            passOrLoseDashedRow(*line, 4, listing.log);
+            underRow = underRow && listing.log.lostCount() == lostBefore;
+        }
+    }
+    listing.finish(import);
+}
+
+} // namespace fragscope::formats

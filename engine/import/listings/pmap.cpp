@@ -1,0 +1,210 @@
+// The output of procps's pmap: plain, -x, -d, -X and -XX, each with or without -p and -q.
+
+#include "engine/base/units.h"
+#include "engine/import/reading/linux_text.h"
+#include "engine/model/naming.h"
+
+namespace fragscope::formats {
+namespace {
+
+constexpr std::size_t modeLength = 5;
+/// In -X, "Address Perm Offset Device Inode Size" come before the columns that vary.
+constexpr std::size_t fixedColumns = 6;
+/// In -x, the size is followed by RSS and Dirty, or in old versions by RSS, Anon and Locked.
+constexpr std::size_t mostNumbers = 4;
+
+struct PmapRow {
+    Mapping mapping;
+    Counters counters;
+    std::string_view name;
+    std::string flags;
+};
+
+std::optional<Bytes> parseKibibytes(std::string_view word) {
+    return fromKibibytes(parseNumber<Bytes>(word.ends_with('K') ? word.substr(0, word.size() - 1) : word));
+}
+
+/// Padded with zeros, as the forms without -X do.
+std::optional<Address> paddedAddress(std::string_view word) {
+    const std::string_view digits = unprefixed(word);
+    return (digits.size() == 8 || digits.size() == 16) && digits.ends_with("000") ? parseNumber<Address>(digits, 16)
+                                                                                  : std::nullopt;
+}
+
+/// The kernel's name for what pmap has renamed, or has cut down to its last part.
+std::string kernelName(std::string_view name) {
+    if (name.starts_with("[ ")) {
+        return contains(name, "stack") ? "[stack]" : "";
+    }
+    if (name == "zero" || name == "zero (deleted)") {
+        return "/dev/" + std::string(name);
+    }
+    return (name.starts_with("memfd:") || name.starts_with("SYSV") ? "/" : "") + std::string(name);
+}
+
+/// "ADDRESS SIZE [RSS DIRTY] MODE [OFFSET DEVICE] NAME". One version repeats each row with a size of 0.
+std::optional<PmapRow> parseBriefRow(const Line& line) {
+    const auto mode = line.find([&](std::size_t i) { return i >= 2 && parseAccess(line.words[i], modeLength); });
+    if (!mode) {
+        return std::nullopt;
+    }
+    for (const std::size_t numbers : {std::size_t{1}, std::size_t{3}, mostNumbers}) {
+        const auto start = paddedAddress(line.word(*mode - numbers - 1));
+        const auto size = parseKibibytes(line.word(*mode - numbers));
+        // An RSS of eight digits may look like an address, but then there is a real one before it.
+        if (!start || !size || *start + *size < *start || (numbers == 1 && paddedAddress(line.word(*mode - 4)))) {
+            continue;
+        }
+        PmapRow row{parseAccess(line.words[*mode], modeLength).value_or(Mapping{})};
+        row.mapping.range = {*start, *start + *size};
+        if (const auto resident = numbers > 1 ? parseKibibytes(line.words[*mode - numbers + 1]) : std::nullopt) {
+            row.counters.set(Counter::Resident, *resident);
+        }
+        if (const auto dirty = numbers == 3 ? parseKibibytes(line.words[*mode - 1]) : std::nullopt) {
+            row.counters.set(Counter::Dirty, *dirty);
+        }
+        const auto offset = parseDevice(line.word(*mode + 2)) ? parseAddress(line.words[*mode + 1]) : std::nullopt;
+        row.mapping.offset = offset.value_or(0);
+        row.name = line.from(*mode + (offset ? 3 : 1));
+        return row;
+    }
+    return std::nullopt;
+}
+
+/// The header of -X from the column after Size on. The columns before it may be translated, but smaps keys are not.
+std::optional<std::vector<std::string_view>> parseKeys(const Line& line) {
+    const auto rss = line.indexOf("Rss");
+    if (!rss || !line.indexOf("Pss")) {
+        return std::nullopt;
+    }
+    const std::size_t first = line.indexOf("KernelPageSize").value_or(*rss);
+    const std::size_t end = line.indexOf("VmFlags").value_or(line.words.size() - 2) + 1;
+    const auto keys = std::span(line.words).subspan(first, std::max(first, end) - first);
+    return std::vector(keys.begin(), keys.end());
+}
+
+bool isVmFlag(std::string_view word) {
+    constexpr std::string_view flags =
+        "rd wr ex sh mr mw me ms gd pf dw lo io sr rr dc de ac nr ht sf nl ar wf dd sd mm "
+        "hg nh mg um uw ui bt mt ss sl lf dp gu mp ??";
+    return word.size() == 2 && contains(flags, word);
+}
+
+void addColumn(Counters& counters, std::string_view key, Bytes value, bool hasEveryKey) {
+    // -X has only some of the keys that make up the private, shared and huge bytes, so those stay unknown.
+    if (hasEveryKey || key == "Rss" || key == "Swap" || key == "Locked") {
+        addSmapsValue(counters, key, value);
+    } else if (key.ends_with("_Hugetlb")) {
+        counters.add(Counter::Resident, value);
+    }
+}
+
+std::optional<PmapRow> parseWideRow(const Line& line, std::span<const std::string_view> keys) {
+    const auto at =
+        line.find([&](std::size_t i) { return parseAccess(line.word(i + 1), 4) && parseDevice(line.word(i + 3)); });
+    if (!at) {
+        return std::nullopt;
+    }
+    const auto range =
+        rangeOfSize(parseNumber<Address>(unprefixed(line.words[*at]), 16), parseKibibytes(line.word(*at + 5)));
+    const auto offset = parseNumber<Bytes>(line.words[*at + 2], 16);
+    if (!range || !offset) {
+        return std::nullopt;
+    }
+    PmapRow row{parseAccess(line.words[*at + 1], 4).value_or(Mapping{})};
+    row.mapping.range = *range;
+    row.mapping.offset = *offset;
+    const bool hasEveryKey = std::ranges::find(keys, "Private_Clean") != keys.end();
+    std::size_t next = *at + fixedColumns;
+    for (std::size_t column = 0; keys.empty() || (column < keys.size() && keys[column] != "VmFlags");
+         ++column, ++next) {
+        const auto value = parseKibibytes(line.word(next));
+        if (!value) {
+            // With -q there is no header, and so no telling how many numbers there are or what they count.
+            if (keys.empty()) {
+                break;
+            }
+            return std::nullopt;
+        }
+        addColumn(row.counters, keys.empty() ? "" : keys[column], *value, hasEveryKey);
+    }
+    for (; (keys.empty() || keys.back() == "VmFlags") && isVmFlag(line.word(next)); ++next) {
+        row.flags.append(" ").append(line.words[next]);
+    }
+    row.name = line.from(next);
+    return row;
+}
+
+/// "PID:   command", which is told from a logger's prefix by its three spaces.
+std::optional<Process> parseTitle(const Line& line) {
+    const auto at = line.find([&](std::size_t i) {
+        const std::string_view word = unprefixed(line.words[i]);
+        return word.ends_with(':') && parseNumber<Pid>(upTo(word, ":")) && i + 1 < line.words.size() &&
+               line.words[i + 1].begin() - word.end() == 3;
+    });
+    if (!at) {
+        return std::nullopt;
+    }
+    return Process{.pid = leadingId(unprefixed(line.words[*at])),
+                   .name = std::string(fileName(line.words[*at + 1], Os::Linux)),
+                   .commandLine = std::string(line.from(*at + 1)),
+                   .program = std::string(line.words[*at + 1])};
+}
+
+void addRow(PmapRow row, const Line& line, LinuxListing& listing) {
+    row.mapping.backing = listing.backingFor(kernelName(withoutCallOut(row.name)));
+    LinuxRow& added = listing.add(row.mapping, line.number);
+    added.counters = row.counters;
+    if (!row.flags.empty()) {
+        applyVmFlags(row.flags, listing.backingOf(added), added.mapping, added.counters);
+    }
+}
+
+void readOtherLine(const Line& line, LinuxListing& listing) {
+    const auto isRowWord = [&](std::size_t i) {
+        const bool isMode = parseAccess(line.word(i + 1), modeLength) || parseAccess(line.word(i + 1), 4);
+        return paddedAddress(line.words[i]) || (isMode && contains(line.text, "000"));
+    };
+    if (const auto total = line.indexOf("total")) {
+        const auto size = parseKibibytes(line.word(*total + (line.word(*total + 1) == "kB" ? 2 : 1)));
+        listing.statedSize = listing.statedSize || listing.rows().empty() ? listing.statedSize : size;
+    } else if (const auto at = line.words.back() == "KB" ? std::nullopt : line.find(isRowWord)) {
+        listing.log.lose(line, paddedAddress(line.words[*at]));
+    } else {
+        listing.log.pass(line);
+    }
+}
+
+} // namespace
+
+bool isPmapSign(const Line& line) {
+    return parseBriefRow(line) || parseWideRow(line, {});
+}
+
+void readPmap(Import& import) {
+    LinuxListing listing;
+    std::vector<std::string_view> keys;
+    for (Lines lines = import.lines(); const Line* const line = lines.next();) {
+        auto row = parseBriefRow(*line);
+        row = row ? row : parseWideRow(*line, keys);
+        if (row) {
+            if (!row->mapping.range.empty()) {
+                listing.finishIfFollowedBy(row->mapping.range, import);
+                addRow(std::move(*row), *line, listing);
+            }
+        } else if (auto header = parseKeys(*line)) {
+            keys = std::move(*header);
+        } else if (auto process = parseTitle(*line)) {
+            // Only a second title starts a new listing, since sorting the rows moves the first in among them.
+            if (listing.info.process.pid) {
+                listing.finish(import);
+            }
+            listing.info.process = std::move(*process);
+        } else {
+            readOtherLine(*line, listing);
+        }
+    }
+    listing.finish(import);
+}
+
+} // namespace fragscope::formats

@@ -1,0 +1,231 @@
+#include "engine/import/reading/linux_listing.h"
+
+#include "engine/base/units.h"
+#include "engine/import/linux/capture.h"
+#include "engine/import/reading/address_space.h"
+#include "engine/model/naming.h"
+
+#include <fmt/core.h>
+
+namespace fragscope::formats {
+namespace {
+
+// Pages that 32-bit kernels show above user space.
+constexpr Address armVectors = 0xffff0000;
+constexpr Address oldX86Gate = 0xffffe000;
+
+/// The program, its loader and its stack.
+constexpr std::size_t fewestRows = 3;
+
+Backing backingNamed(std::string_view name, std::uint64_t device, std::uint64_t inode) {
+    constexpr std::string_view deleted = " (deleted)";
+    if (name == "linux-gate.so" || name == "linux-gate.so.1" || name == "linux-vdso.so.1") {
+        return {"[vdso]"};
+    }
+    Backing backing{std::string(name), device, inode};
+    backing.lacksFolder = !name.starts_with('/') && !name.starts_with('[') && !contains(name, ":");
+    if (backing.isFile() && name.ends_with(deleted)) {
+        backing.name.resize(name.size() - deleted.size());
+        backing.deleted = true;
+    }
+    return backing;
+}
+
+/// The mappings that are the process's own, without the kernel's pages above them.
+std::span<const Mapping> userMappings(std::span<const Mapping> mappings) {
+    const auto isUser = [](const Mapping& mapping) { return mapping.range.end <= highestCeiling; };
+    const std::span<const Mapping> user(mappings.begin(), std::ranges::partition_point(mappings, isUser));
+    const Range top = user.size() > 1 ? user.back().range : Range{};
+    const bool isKernelPage = (top.start == armVectors || top.start == oldX86Gate) && top.size() == 4 * kibibyte;
+    return user.first(user.size() - (isKernelPage ? 1 : 0));
+}
+
+/// The stack lies just below the ceiling, and on x86-64 that is 128 TiB.
+Processor likelyProcessor(Address highestUsed, Address kernelStart) {
+    constexpr Address x86Top = Address{1} << 47;
+    const Address other = linuxCeiling(Processor::Other, highestUsed, 4 * kibibyte);
+    const bool isNearOther = highestUsed > end32Bit && other != x86Top && highestUsed > other - other / 8;
+    return kernelStart == armVectors || highestUsed > x86Top || isNearOther ? Processor::Other : Processor::X86;
+}
+
+std::vector<FoundImage> imagesByName(const ProcMaps& maps, std::span<const Mapping> mappings) {
+    std::vector<FoundImage> images;
+    std::uint32_t previous = 0;
+    for (const Mapping& mapping : mappings) {
+        const Backing& backing = maps.backingOf(mapping);
+        if (backing.isFile() || backing.name == "[vdso]") {
+            if (mapping.backing != previous) {
+                images.push_back({mapping.range, mapping.backing});
+            }
+            images.back().range.end = mapping.range.end;
+        }
+        previous = mapping.backing;
+    }
+    return images;
+}
+
+std::vector<FoundImage> imagesByShape(const ProcMaps& maps, const Limits& limits) {
+    std::vector<FoundImage> images = findImages(maps, limits.pageSize, {});
+    // Where nothing says which parts are code, a file that is mapped in one piece is taken for data.
+    std::erase_if(images, [&](const FoundImage& image) {
+        const auto parts = overlapping<Mapping>(maps.mappings, image.range, &Mapping::range);
+        const bool isData = parts.size() == 1 && !parts[0].protectionKnown && maps.backingOf(parts[0]).isFile();
+        return isData || image.range.end > limits.ceiling;
+    });
+    return images;
+}
+
+/// A row that a stack shares with a merged neighbour is named after the stack if that is most of it.
+std::vector<FoundStack> wholeRowStacks(const ProcMaps& maps, std::span<const ThreadClue> threads, Bytes pageSize) {
+    std::vector<FoundStack> stacks;
+    for (const FoundStack& stack : findStacks(maps, threads, pageSize)) {
+        const Mapping* const row = maps.mappingAt(stack.range.start);
+        if (row && stack.range.size() > row->range.size() / 2) {
+            stacks.push_back({stack.threadId, row->range, stack.guard});
+        }
+    }
+    return stacks;
+}
+
+std::string programName(const ProcMaps& maps, std::span<const FoundImage> images) {
+    constexpr std::array libraryMarks{".so", ".oat", ".odex", ".dll"};
+    for (const FoundImage& image : images) {
+        const Backing& backing = maps.backings[image.backing];
+        const std::string_view name = fileName(backing.name, Os::Linux);
+        if (backing.isFile() && !backing.name.starts_with("/dev/") &&
+            std::ranges::none_of(libraryMarks, [name](auto mark) { return contains(name, mark); })) {
+            return std::string(name);
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+std::uint32_t LinuxListing::backingFor(std::string_view name, std::uint64_t device, std::uint64_t inode) {
+    return backings_.find(maps_, name, device, inode, backingNamed);
+}
+
+LinuxRow& LinuxListing::add(const Mapping& mapping, std::size_t line) {
+    log.read(mapping.range);
+    LinuxRow& row = rows_.emplace_back(LinuxRow{mapping, line});
+    if (backingOf(row).name == "[stack]") {
+        row.mapping.growsDown = true;
+        hasStack_ = true;
+    }
+    return row;
+}
+
+void LinuxListing::setPageSize(std::optional<Bytes> size) {
+    if (size && std::has_single_bit(*size) && *size >= 4 * kibibyte && *size <= 64 * kibibyte) {
+        info.limits.pageSize = *size;
+    }
+}
+
+void LinuxListing::finishIfFollowedBy(Range next, Import& import) {
+    if (hasStack_ && log.inOrder() && rows_.size() >= fewestRows && next.end <= rows_.back().range().start) {
+        finish(import);
+    }
+}
+
+void LinuxListing::finish(Import& import) {
+    std::ranges::copy(log.reportLosses(info.warnings), std::back_inserter(unlisted));
+    if (rows_.empty()) {
+        *this = {};
+        return;
+    }
+    nameInitialStack();
+    warnIfIncomplete();
+    sortAndSeparate(rows_, info.warnings);
+    const bool hasCounters = std::ranges::any_of(rows_, &Counters::anyKnown, &LinuxRow::counters);
+    for (const LinuxRow& row : rows_) {
+        maps_.mappings.push_back(row.mapping);
+        if (hasCounters) {
+            maps_.counters.push_back(row.counters);
+        }
+    }
+    rows_ = {};
+    settleLimits(import);
+
+    const LinuxFindings findings{.images = namesModules ? imagesByName(maps_, userMappings(maps_.mappings))
+                                                        : imagesByShape(maps_, info.limits),
+                                 .stacks = wholeRowStacks(maps_, threads, info.limits.pageSize)};
+    if (info.process.name.empty()) {
+        info.process.name = programName(maps_, findings.images);
+    }
+    addCapture(import, linuxCapture(std::move(info), maps_, findings), RangeSet(std::move(unlisted)));
+    *this = {};
+}
+
+void LinuxListing::nameInitialStack() {
+    const auto first = std::ranges::find(threads, info.process.pid.value_or(0), &ThreadClue::threadId);
+    if (hasStack_ || first == threads.end()) {
+        return;
+    }
+    for (LinuxRow& row : rows_) {
+        if (row.mapping.isNameless() && row.range().contains(first->stackPointer.value_or(0))) {
+            row.mapping.backing = backingFor("[stack]");
+            row.mapping.growsDown = hasStack_ = true;
+        }
+    }
+}
+
+void LinuxListing::warnIfIncomplete() {
+    Bytes size = 0;
+    for (const LinuxRow& row : rows_) {
+        size += row.range().size();
+    }
+    if (!unlisted.empty()) {
+        return;
+    }
+    if (statedCount > rows_.size() || statedSize > size) {
+        info.warnings.push_back(
+            fmt::format("The listing has {} of the {} that it states. Rows are missing, so free space is unknown.",
+                        statedCount ? std::to_string(rows_.size()) : formatSize(size),
+                        statedCount ? formatCount(*statedCount, "region") : formatSize(statedSize.value_or(0))));
+        unlisted = outside({});
+    } else if (endsAbruptly && !hasStack_) {
+        info.warnings.emplace_back(
+            "The file ends inside its list of regions, so the space above the last one is unknown.");
+        unlisted = {{rows_.back().range().end, highestCeiling}};
+    } else if (namesItsStack && !hasStack_ && !statedCount && !statedSize) {
+        info.warnings.emplace_back("The listing has no [stack], so it may be an excerpt. Whatever was left out is "
+                                   "shown as free.");
+    } else if (namesItsStack && !log.inOrder()) {
+        info.warnings.emplace_back("The rows are not in address order. If they were filtered as well as sorted, "
+                                   "whatever was left out is shown as free.");
+    }
+}
+
+void LinuxListing::settleLimits(Import& import) {
+    const std::span<const Mapping> user = userMappings(maps_.mappings);
+    if (user.empty()) {
+        throw Refusal("it lists no region in the process's own part of the address space");
+    }
+    const Address highest = user.back().range.end;
+    const Address kernelStart =
+        user.size() < maps_.mappings.size() ? maps_.mappings[user.size()].range.start : highestCeiling;
+    requireRoom(import.options, highest);
+
+    std::optional<int>& bits = info.process.bits;
+    const bool bitsStated = bits && (bits == 64 || highest <= end32Bit);
+    if (const auto chosen = chosenBits(import.options)) {
+        bits = chosen;
+    } else if (highest > end32Bit || (!bits && kernelStart > highestCeiling)) {
+        bits = 64;
+    } else if (!bits && (hasStack_ || kernelStart < end32Bit)) {
+        // Low addresses alone prove nothing, since an excerpt of a 64-bit process may have no others.
+        bits = 32;
+    }
+
+    Limits& limits = info.limits;
+    limits.floor = usualFloor;
+    limits.granularity = limits.pageSize;
+    limits.stackGuardGap = usualGuardGapPages * limits.pageSize;
+    const Processor kind = processor.value_or(likelyProcessor(highest, kernelStart));
+    limits.ceiling = bits == 64 ? linuxCeiling(kind, std::max(highest, end32Bit + 1), limits.pageSize)
+                                : std::min({linuxCeiling(kind, highest, limits.pageSize), end32Bit, kernelStart});
+    settleCeiling(import, info, bitsStated, false);
+}
+
+} // namespace fragscope::formats

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "engine/import/reading/lines.h"
+
+#include <string>
+
+namespace fragscope::formats {
+
+/// Follows the rows of one listing as they are read, so that those that are lost do not pass for free space.
+class RowLog {
+public:
+    /// Throws if there are too many.
+    void read(Range range);
+    /// The line looks like a row, which starts at `start` if that much can be read.
+    void lose(const Line& line, std::optional<Address> start = {});
+    /// For every other line: it may be the "..." that stands for rows left out.
+    void pass(const Line& line);
+
+    bool inOrder() const { return inOrder_; }
+    std::size_t lostCount() const { return lost_.size(); }
+
+    /// Where the lost rows may lie. It adds a warning for each of the first few.
+    std::vector<Range> reportLosses(std::vector<std::string>& warnings) const;
+
+private:
+    struct Loss {
+        std::size_t line = 0;
+        std::string_view text;
+        std::optional<Address> start;
+        /// How many rows came before it.
+        std::size_t position = 0;
+        bool isEllipsis = false;
+    };
+
+    std::vector<Range> rows_;
+    std::vector<Loss> lost_;
+    bool inOrder_ = true;
+};
+
+/// "Line 12 overlaps...", or for a dump, which has no lines, "The region at 0x1000 overlaps...".
+std::string overlapWarning(std::size_t line, Address start, std::size_t count);
+
+/// Sorts rows, which have a `line` and a `range()`, and cuts each back to what no earlier one covers.
+template <typename Row>
+void sortAndSeparate(std::vector<Row>& rows, std::vector<std::string>& warnings) {
+    std::ranges::stable_sort(rows, {}, [](const Row& row) { return row.range().start; });
+    std::size_t overlaps = 0;
+    std::pair<std::size_t, Address> first;
+    Range previous;
+    for (Row& row : rows) {
+        const Range listed = row.range();
+        if (listed.start < previous.end && listed != previous && overlaps++ == 0) {
+            first = {row.line, listed.start};
+        }
+        row.range().start = std::max(listed.start, previous.end);
+        previous = listed.end > previous.end ? listed : previous;
+    }
+    std::erase_if(rows, [](const Row& row) { return row.range().empty(); });
+    if (overlaps > 0) {
+        warnings.push_back(overlapWarning(first.first, first.second, overlaps));
+    }
+}
+
+} // namespace fragscope::formats

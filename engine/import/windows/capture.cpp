@@ -1,0 +1,139 @@
+#include "engine/import/windows/capture.h"
+
+#include "engine/model/capture_builder.h"
+
+#include <fmt/core.h>
+
+namespace fragscope {
+namespace {
+
+/// Also what Windows keeps back at each end of an address space.
+constexpr Bytes granularity = 64 * kibibyte;
+constexpr Address smallTop = 2 * gibibyte - granularity;
+constexpr Address largeTop32 = 4 * gibibyte - granularity;
+
+class Classifier {
+public:
+    Classifier(CaptureInfo info, WindowsBlocks blocks, const WindowsFindings& findings)
+        : blocks_(blocks), findings_(findings), landmarks_(findings.landmarks), space_(info.limits.space()),
+          pageSize_(info.limits.pageSize), builder_(std::move(info)) {}
+
+    Result<CapturePtr> run() && {
+        for (const Region& block : blocks_) {
+            const auto found = findings_.files.find(block.allocationBase);
+            const WindowsFile* const file = found == findings_.files.end() ? nullptr : &found->second;
+            if (block.kind == Kind::Image && block.range.start == block.allocationBase &&
+                space_.contains(block.range.start)) {
+                addModule(allocationAt(blocks_, block.range.start).intersection(space_), file ? *file : WindowsFile());
+            }
+            for (Range rest = block.range.intersection(space_); !rest.empty();) {
+                Region region = block;
+                region.range = rest;
+                if (file) {
+                    nameAfterFile(region, *file);
+                }
+                nameAfterLandmark(region);
+                builder_.add(region, countersOf(region.range));
+                rest.start = region.range.end;
+            }
+        }
+        return std::move(builder_).finish();
+    }
+
+private:
+    Counters countersOf(Range range) const {
+        if (const auto listed = findings_.counters.find(range.start); listed != findings_.counters.end()) {
+            return listed->second;
+        }
+        return findings_.workingSet ? findings_.workingSet->countersOf(range) : Counters();
+    }
+
+    void addModule(Range range, const WindowsFile& file) {
+        Module module{.range = range,
+                      .path = builder_.intern(file.path),
+                      .version = builder_.intern(file.version),
+                      .company = builder_.intern(file.company),
+                      .description = builder_.intern(file.description),
+                      .isSystem = file.isSystem};
+        if (file.headers) {
+            module.aslr = file.headers->aslr;
+            module.preferredBase =
+                file.headersAreFromMemory ? std::nullopt : std::optional(file.headers->preferredBase);
+        }
+        builder_.add(module);
+    }
+
+    void nameAfterFile(Region& region, const WindowsFile& file) {
+        region.owner = builder_.intern(file.path);
+        region.ownerIsFile = !file.path.empty();
+        if (region.kind != Kind::Image || !file.headers) {
+            return;
+        }
+        // Sections that share a page go under the name of the last to start at or before it.
+        const auto& sections = file.headers->sections;
+        const auto next =
+            std::ranges::upper_bound(sections, region.range.start - region.allocationBase, {}, &PeSection::offset);
+        region.section = builder_.intern(next == sections.begin() ? "headers" : std::prev(next)->name);
+        if (next != sections.end()) {
+            region.range.end = std::min(region.range.end, alignUp(region.allocationBase + next->offset, pageSize_));
+        }
+    }
+
+    void nameAfterLandmark(Region& region) {
+        while (!landmarks_.empty() && landmarks_.front().range.end <= region.range.start) {
+            landmarks_ = landmarks_.subspan(1);
+        }
+        if (landmarks_.empty()) {
+            return;
+        }
+        const Landmark& landmark = landmarks_.front();
+        if (region.range.start < landmark.range.start) {
+            region.range.end = std::min(region.range.end, landmark.range.start);
+            return;
+        }
+        region.range.end = std::min(region.range.end, landmark.range.end);
+        region.threadId = landmark.threadId;
+        const bool guardsStack = region.role == Role::Guard && landmark.role == Role::Stack && landmark.threadId != 0;
+        region.role = guardsStack ? Role::Guard : landmark.role;
+        region.label =
+            builder_.intern(guardsStack ? fmt::format("guard of thread {}", landmark.threadId) : landmark.label);
+    }
+
+    WindowsBlocks blocks_;
+    const WindowsFindings& findings_;
+    /// Those that the walk has not yet passed.
+    std::span<const Landmark> landmarks_;
+    Range space_;
+    Bytes pageSize_;
+    CaptureBuilder builder_;
+};
+
+} // namespace
+
+Limits windowsLimits(const Process& process, Address systemTop, WindowsBlocks blocks) {
+    Limits limits{.floor = granularity,
+                  .ceiling = process.bits == 32 ? largeTop32 : systemTop,
+                  .granularity = granularity,
+                  .data = unlimited,
+                  .mappingCount = unlimited,
+                  .commitPerRequest = unlimited};
+    const bool usesHighAddresses = std::ranges::any_of(blocks, [&](const Region& block) {
+        return block.state == State::Committed && block.range.overlaps({2 * gibibyte, limits.ceiling});
+    });
+    if (process.largeAddressAware.value_or(process.bits != 32 || usesHighAddresses)) {
+        return limits;
+    }
+    // A 64-bit program without the flag gets its own memory below 2 GiB, but its system DLLs may lie above.
+    if (process.bits != 32 && usesHighAddresses) {
+        limits.searchWindows = {{limits.floor, smallTop}};
+    } else {
+        limits.ceiling = smallTop;
+    }
+    return limits;
+}
+
+Result<CapturePtr> windowsCapture(CaptureInfo info, WindowsBlocks blocks, const WindowsFindings& findings) {
+    return Classifier(std::move(info), blocks, findings).run();
+}
+
+} // namespace fragscope

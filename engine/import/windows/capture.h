@@ -1,0 +1,40 @@
+#pragma once
+
+#include "engine/base/result.h"
+#include "engine/import/windows/pe_headers.h"
+#include "engine/import/windows/structures.h"
+#include "engine/model/capture.h"
+
+#include <map>
+
+namespace fragscope {
+
+/// The file behind an image or a mapped view.
+struct WindowsFile {
+    std::string path;
+    std::optional<PeHeaders> headers;
+    /// The headers came from memory, where the loader overwrites the preferred base.
+    bool headersAreFromMemory = false;
+    bool isSystem = false;
+    std::string version;
+    std::string company;
+    std::string description;
+};
+
+struct WindowsFindings {
+    /// By allocation base.
+    std::map<Address, WindowsFile> files;
+    std::vector<Landmark> landmarks;
+    std::optional<WorkingSet> workingSet;
+    /// By the start of the block, from a listing that has counted them already.
+    std::map<Address, Counters> counters;
+};
+
+/// The limits that follow from the program's width and flag. `systemTop` is where a 64-bit address space ends.
+/// Where the flag is unknown, committed memory above 2 GiB shows that it is set.
+Limits windowsLimits(const Process& process, Address systemTop, WindowsBlocks blocks);
+
+/// Names the blocks, and splits them where a section or landmark ends. What lies above the ceiling is left out.
+Result<CapturePtr> windowsCapture(CaptureInfo info, WindowsBlocks blocks, const WindowsFindings& findings);
+
+} // namespace fragscope

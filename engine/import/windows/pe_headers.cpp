@@ -1,0 +1,46 @@
+#include "engine/import/windows/pe_headers.h"
+
+#include "engine/base/byte_view.h"
+
+namespace fragscope {
+namespace {
+
+constexpr std::uint64_t peSignature = 0x4550;
+constexpr std::uint64_t magic32 = 0x10b;
+constexpr std::uint64_t magic64 = 0x20b;
+constexpr std::uint64_t relocationsStripped = 0x1;
+constexpr std::uint64_t largeAddressAware = 0x20;
+constexpr std::uint64_t dynamicBase = 0x40;
+constexpr std::size_t sectionEntrySize = 40;
+
+} // namespace
+
+std::optional<PeHeaders> readPeHeaders(std::string_view bytes) {
+    const auto field = [bytes](std::size_t offset, std::size_t width) {
+        return littleEndianAt(bytes, offset, width).value_or(0);
+    };
+    const std::size_t signature = field(0x3c, 4);
+    const std::size_t optional = signature + 24;
+    const std::uint64_t magic = field(optional, 2);
+    if (!bytes.starts_with("MZ") || field(signature, 4) != peSignature || (magic != magic32 && magic != magic64) ||
+        optional + 72 > bytes.size()) {
+        return std::nullopt;
+    }
+    const std::uint64_t characteristics = field(signature + 22, 2);
+    PeHeaders headers{.preferredBase = magic == magic32 ? field(optional + 28, 4) : field(optional + 24, 8),
+                      .aslr =
+                          (field(optional + 70, 2) & dynamicBase) != 0 && (characteristics & relocationsStripped) == 0,
+                      .largeAddressAware = (characteristics & largeAddressAware) != 0,
+                      .bits = magic == magic32 ? 32 : 64};
+
+    std::size_t entry = optional + field(signature + 20, 2);
+    for (std::size_t left = field(signature + 6, 2); left > 0 && entry + sectionEntrySize <= bytes.size(); --left) {
+        const std::string_view name = bytes.substr(entry, 8);
+        headers.sections.push_back({std::string(name.substr(0, name.find('\0'))), field(entry + 12, 4)});
+        entry += sectionEntrySize;
+    }
+    std::ranges::stable_sort(headers.sections, {}, &PeSection::offset);
+    return headers;
+}
+
+} // namespace fragscope

@@ -1,0 +1,104 @@
+#include "engine/report/reports/capture_tables.h"
+
+#include "engine/analysis/usage/groups.h"
+#include "engine/base/units.h"
+#include "engine/model/naming.h"
+#include "engine/report/reports/totals_columns.h"
+
+namespace fragscope {
+namespace {
+
+/// Unknown space may hold any type, so a type that was not seen is not known to be absent. Of the unknown space itself
+/// only the extent is known.
+void blankWhatIsUnknown(TableBuilder<TypeSummary>& rows) {
+    for (Column& column : std::span(rows.table.columns).subspan(1)) {
+        const bool isExtent = column.key == "size" || column.key == "block_count" || column.key == "largest_bytes";
+        column.cell = [types = rows.items(), isExtent, cell = column.cell](std::size_t row) {
+            const TypeSummary& type = (*types)[row];
+            return type.totals.size == 0 || (type.type == Type::Unknown && !isExtent) ? Cell() : cell(row);
+        };
+    }
+}
+
+} // namespace
+
+Table typeTable(const CapturePtr& capture, const Summary& summary) {
+    using Item = const TypeSummary&;
+    TableBuilder<TypeSummary> rows("types", "By type", summary.types);
+    rows.column("type", "Type", Format::Text, [](Item t) { return nameOf(t.type); });
+    addTotalsColumns(rows, &TypeSummary::totals);
+    rows.table.columns.back().help += ". For free and unusable, the free blocks that have some such space; one free "
+                                      "block can count in both";
+    rows.column("largest_bytes", "Largest", Format::Size, &TypeSummary::largest,
+                "The largest allocation, or usable free block");
+    if (!summary.figures.free) {
+        blankWhatIsUnknown(rows);
+    }
+    rows.table.type = rows.byRow(&TypeSummary::type);
+    rows.table.identity = rows.byRow([](Item t) { return indexOf(t.type); });
+    rows.table.ranges = rows.byRow([capture](Item t) { return rangesOfType(*capture, t.type); });
+    rows.table.rowAt = [capture](Address address) { return indexOf(typeOf(capture->regionHolding(address))); };
+    return rows.table;
+}
+
+Table moduleTable(const CapturePtr& capture) {
+    using Item = const Module&;
+    TableBuilder<Module> rows("modules", "Modules", {capture, &capture->modules()});
+    rows.column("name", "Name", Format::Text,
+                [capture](Item m) { return fileName(capture->text(m.path), capture->process().os); });
+    rows.column("path", "Path", Format::Path, [capture](Item m) { return capture->text(m.path); });
+    rows.column("start", "Start", Format::Hex, [](Item m) { return m.range.start; });
+    rows.column("end", "End", Format::Hex, [](Item m) { return m.range.end; });
+    addTotalsColumns(rows, [capture](Item m) {
+        Totals totals = totalsOf(*capture, capture->regionsIn(m.range));
+        totals.size = m.range.size();
+        return totals;
+    });
+    const auto text = [capture](StringId Module::* field) {
+        return [capture, field](Item m) { return Cell::ifAny(capture->text(m.*field)); };
+    };
+    rows.column("version", "Version", Format::Text, text(&Module::version));
+    rows.column("company", "Company", Format::Text, text(&Module::company));
+    rows.column("description", "Description", Format::Text, text(&Module::description));
+    rows.column("preferred_base", "Preferred base", Format::Hex, &Module::preferredBase,
+                "Where its file asks to be loaded");
+    rows.column("aslr", "ASLR", Format::Text, &Module::aslr, "Whether it asks for a random base");
+    rows.column("is_system", "System", Format::Text, &Module::isSystem,
+                "Whether it is in one of the system's own folders");
+    rows.locateBy(&Module::range);
+    rows.table.brief = {"start", "size", "resident_bytes", "name", "path"};
+    if (capture->process().os == Os::Windows) {
+        rows.table.brief.insert(rows.table.brief.end() - 1, {"version", "company"});
+    }
+    rows.table.addressDigits = addressDigits(capture->limits().space());
+    rows.table.type = [](std::size_t) { return Type::Image; };
+    rows.table.rowAt = [capture](Address address) -> std::optional<std::size_t> {
+        const Module* const module = capture->moduleAt(address);
+        return module ? std::optional(module - capture->modules().data()) : std::nullopt;
+    };
+    return rows.table;
+}
+
+Table freeBlockTable(const CapturePtr& capture, std::vector<FreeBlock> blocks) {
+    using Item = const FreeBlock&;
+    TableBuilder<FreeBlock> rows("free_blocks", "Free blocks", std::move(blocks));
+    const auto nameAt = [capture](Address address) {
+        const bool inside = capture->limits().space().contains(address);
+        return inside ? Cell(blockName(*capture, capture->regionHolding(address))) : Cell();
+    };
+    rows.rangeColumns(&FreeBlock::range);
+    rows.column(
+        "usable_bytes", "Usable", Format::Size, [](Item b) { return b.usable.size(); },
+        "The most of it that the system would give to one request");
+    rows.column(
+        "below", "Below it", Format::Text, [nameAt](Item b) { return nameAt(b.range.start - 1); },
+        "What it starts after");
+    rows.column("above", "Above it", Format::Text, [nameAt](Item b) { return nameAt(b.range.end); }, "What it ends at");
+    rows.locateBy(&FreeBlock::range);
+    rows.table.addressDigits = addressDigits(capture->limits().space());
+    rows.table.type = [](std::size_t) { return Type::Free; };
+    rows.findBy(&FreeBlock::range);
+    return rows.table;
+}
+
+} // namespace fragscope

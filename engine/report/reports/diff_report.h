@@ -1,0 +1,19 @@
+#pragma once
+
+#include "engine/analysis/diff/diff.h"
+#include "engine/report/table/table.h"
+
+#include <memory>
+
+namespace fragscope {
+
+using DiffPtr = std::shared_ptr<const Diff>;
+
+Table rangeChangeTable(const DiffPtr& diff);
+Table ownerChangeTable(const DiffPtr& diff);
+Table moduleChangeTable(const DiffPtr& diff);
+
+/// The totals and the three tables, that of owners first if the diff is by owner.
+Report diffReport(const DiffPtr& diff);
+
+} // namespace fragscope

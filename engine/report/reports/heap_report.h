@@ -1,0 +1,20 @@
+#pragma once
+
+#include "engine/analysis/traces/moment.h"
+#include "engine/report/table/table.h"
+
+namespace fragscope {
+
+/// The mode of each heap, and what it holds if that was traced.
+Table heapTable(const TracedMomentPtr& moment);
+
+// For the rest, `heap` is the moment's own.
+
+Table pinTable(const TracedMomentPtr& moment, const HeapUse& heap);
+Table blockTable(const TracedMomentPtr& moment, const HeapUse& heap);
+
+/// "1.2 MiB is live in 300 blocks, of 100 MiB that the heap holds."
+std::string describe(const HeapUse& heap);
+Report heapReport(const TracedMomentPtr& moment, const HeapUse& heap);
+
+} // namespace fragscope

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/base/progress.h"
+#include "engine/report/table/table.h"
+
+#include <unordered_set>
+
+namespace fragscope {
+
+/// How someone wants to see a table.
+struct Arrangement {
+    /// A column's key. Empty keeps the table's own order.
+    std::string sortBy;
+    bool descending = false;
+    /// Words that must each be in a row's text, in any column and any letter case.
+    std::string filter;
+    /// The identities of the rows whose children show.
+    std::unordered_set<std::uint64_t> expanded;
+};
+
+/// The rows to show, in order. Numbers sort by value, and unknown ones come last either way.
+std::vector<std::size_t> arrange(const Table& table, const Arrangement& arrangement, const Progress& progress);
+
+} // namespace fragscope

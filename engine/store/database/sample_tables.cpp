@@ -1,0 +1,100 @@
+#include "engine/store/database/sample_tables.h"
+
+#include "engine/store/database/schema.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace fragscope {
+namespace {
+
+template <typename Enum>
+void bindAll(sql::Statement& statement, const Readings<Enum>& readings) {
+    for (const auto value : readings.values) {
+        statement.bind(value);
+    }
+}
+
+template <typename Enum>
+Readings<Enum> readingsFrom(sql::Statement& row) {
+    Readings<Enum> readings;
+    for (auto& value : readings.values) {
+        value = row.nextOptional();
+    }
+    return readings;
+}
+
+} // namespace
+
+void SampleWriter::append(const Sample& sample) {
+    sql::Statement& insert = database_.inserter("samples", 4 + enumCount<MachineGauge>);
+    bindAll(insert.with(std::nullopt, sample.time, sample.host), sample.machine);
+    insert.bind(soleRecording);
+    insert.step();
+    const std::int64_t id = database_.lastRowId();
+
+    std::map<ProcessKey, Written>& running = byHost_[sample.host];
+    std::erase_if(running, [&](const auto& entry) {
+        const bool gone = sample.find(entry.first) == nullptr;
+        if (gone) {
+            writeRow(id, {entry.second.id}, false);
+        }
+        return gone;
+    });
+    for (const auto& [key, readings] : sample.processes) {
+        const auto [entry, isNew] = running.try_emplace(key);
+        if (isNew) {
+            database_.inserter("sampled_processes", 4).with(std::nullopt, key.pid, key.startTime, key.name).step();
+            entry->second.id = database_.lastRowId();
+        }
+        if (isNew || entry->second.readings != readings) {
+            entry->second.readings = readings;
+            writeRow(id, entry->second, true);
+        }
+    }
+}
+
+void SampleWriter::writeRow(std::int64_t sample, const Written& process, bool running) {
+    sql::Statement& insert = database_.inserter("readings", 3 + enumCount<Gauge>);
+    bindAll(insert.with(sample, process.id, running), process.readings);
+    insert.step();
+}
+
+bool SampleCursor::readMore(const sql::Database& database, std::size_t count, const std::function<void(Sample)>& take) {
+    auto samples = database.prepare(
+        fmt::format("SELECT {}, * FROM samples WHERE id > ? ORDER BY id LIMIT ?", recordingColumn(database)));
+    auto changes = database.prepare("SELECT pid, start_time, name, readings.* FROM readings "
+                                    "JOIN sampled_processes ON id = process_id WHERE sample_id = ?");
+    std::vector<Sample> batch;
+    for (samples.with(lastRead_, count); samples.step();) {
+        if (const std::size_t recording = samples.next(); std::exchange(recording_, recording) != recording) {
+            byHost_.clear();
+        }
+        lastRead_ = samples.next<std::int64_t>();
+        // Braces evaluate in order, which is that of the columns.
+        Sample& sample = batch.emplace_back(
+            Sample{samples.next<Timestamp>(), samples.nextText(), readingsFrom<MachineGauge>(samples)});
+        std::map<std::int64_t, ProcessSample>& running = byHost_[sample.host];
+        for (changes.with(lastRead_); changes.step();) {
+            ProcessKey key{changes.nextOptional<Pid>(), changes.next(), changes.nextText()};
+            changes.next();
+            const auto process = changes.next<std::int64_t>();
+            if (changes.next() == 0) {
+                running.erase(process);
+            } else {
+                running[process] = {std::move(key), readingsFrom<Gauge>(changes)};
+            }
+        }
+        std::ranges::transform(running, std::back_inserter(sample.processes),
+                               [](const auto& entry) { return entry.second; });
+        sample.sortProcesses();
+    }
+    // Only now, since a slow taker would keep the writer's log from being emptied.
+    for (Sample& sample : batch) {
+        take(std::move(sample));
+    }
+    return !batch.empty();
+}
+
+} // namespace fragscope

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "engine/model/sample.h"
+#include "engine/store/database/sqlite.h"
+
+#include <functional>
+#include <map>
+
+namespace fragscope {
+
+// A process has a row only where its readings change, and one more when it has gone. Both classes hold only the
+// processes that are running, and throw sql::Failure.
+
+class SampleWriter {
+public:
+    /// It keeps no statement, as a CaptureWriter does not.
+    explicit SampleWriter(sql::Database& database) : database_(database) {}
+
+    void append(const Sample& sample);
+
+private:
+    struct Written {
+        std::int64_t id = 0;
+        Readings<Gauge> readings;
+    };
+
+    void writeRow(std::int64_t sample, const Written& process, bool running);
+
+    sql::Database& database_;
+    std::map<std::string, std::map<ProcessKey, Written>> byHost_;
+};
+
+/// Remembers how far it has read, so that it can follow a file that is being written.
+class SampleCursor {
+public:
+    /// Reads up to `count` more samples in one short transaction. False if there was none.
+    bool readMore(const sql::Database& database, std::size_t count, const std::function<void(Sample)>& take);
+
+private:
+    std::int64_t lastRead_ = 0;
+    std::size_t recording_ = 0;
+    std::map<std::string, std::map<std::int64_t, ProcessSample>> byHost_;
+};
+
+} // namespace fragscope

@@ -1,0 +1,212 @@
+#include "engine/store/output/output_file.h"
+
+#include "engine/os/file_system.h"
+#include "engine/os/files.h"
+#include "engine/os/streams.h"
+#include "engine/store/database/write_ahead_log.h"
+#include "engine/store/output/file_kinds.h"
+
+#include <fmt/core.h>
+
+#include <thread>
+#include <utility>
+
+namespace fragscope {
+namespace {
+
+namespace fs = std::filesystem;
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::seconds longestWaitForOneWriter(60);
+constexpr std::chrono::seconds longestWaitForANote(2);
+
+// A lock's note is one of these, then the writer's name.
+constexpr char lastingMark = '+';
+constexpr char briefMark = '-';
+
+constexpr const char* draftSuffix = ".tmp";
+constexpr const char* backupSuffix = ".old";
+
+} // namespace
+
+OutputFile::OutputFile(OutputRequest request) : request_(std::move(request)) {}
+
+OutputFile::OutputFile(OutputFile&& other) noexcept = default;
+
+OutputFile::~OutputFile() {
+    if (lock_) {
+        discardWithLog(hiddenBeside(draftSuffix));
+    }
+}
+
+Result<OutputFile> OutputFile::claim(OutputRequest request) {
+    OutputFile output(std::move(request));
+    return output.resolvePath()
+        .and_then([&] { return output.lock(); })
+        .and_then([&] { return output.checkOccupant(); })
+        .and_then([&] {
+            // Now, so that a recorder is refused before it starts a program.
+            return holdsARecording(output.path_) ? output.claimBackup().map([](const OutputFile&) {}) : Result<void>();
+        })
+        .map([&] { return std::move(output); });
+}
+
+std::string OutputFile::name() const {
+    return request_.path.empty() ? "the file" : toUtf8(request_.path);
+}
+
+bool OutputFile::isOccupied() const {
+    std::error_code absent;
+    return fs::file_size(path_, absent) > 0 && !absent;
+}
+
+Error OutputFile::failure(Cause cause, std::string_view bareCause) const {
+    return {cause, fmt::format("Cannot save {}: {}.", name(), bareCause),
+            isOccupied() ? "The existing file is unchanged." : ""};
+}
+
+fs::path OutputFile::hiddenBeside(const char* suffix) const {
+    // A name has at most 255 bytes, with this suffix and SQLite's.
+    constexpr std::size_t longestStem = 200;
+    fs::path hidden(".");
+    hidden += path_.filename().native().substr(0, longestStem);
+    return path_.parent_path() / (hidden += suffix);
+}
+
+Result<void> OutputFile::resolvePath() {
+    if (request_.path.empty()) {
+        return fail(failure(Cause::BadInput, "its name is empty"));
+    }
+    std::error_code error;
+    // Renaming would put a plain file in the place of a device such as /dev/null.
+    if (const fs::file_status old = fs::status(request_.path, error); fs::exists(old) && !fs::is_regular_file(old)) {
+        return fail(failure(Cause::BadInput, fs::is_directory(old) ? "it is a folder" : "it is not a regular file"));
+    }
+    path_ = fs::weakly_canonical(fs::absolute(request_.path, error), error);
+    if (error) {
+        return fail(failure(Cause::System, error.message()));
+    }
+    if (!fs::is_directory(path_.parent_path(), error)) {
+        return fail(failure(Cause::NotFound, "its folder does not exist"));
+    }
+    return {};
+}
+
+Result<void> OutputFile::lock() {
+    const std::string ownNote = fmt::format(
+        "{}{} (pid {})", request_.writing == Writing::Lasting ? lastingMark : briefMark, request_.writer, ownPid());
+    std::string holder;
+    for (auto heldSince = Clock::now();; std::this_thread::sleep_for(std::chrono::milliseconds(10))) {
+        auto attempt = tryLock(hiddenBeside(".lock"), ownNote);
+        if (!attempt) {
+            return fail(failure(Cause::System, attempt.error().message()));
+        }
+        if (attempt->lock) {
+            lock_ = std::move(attempt->lock);
+            return {};
+        }
+        if (std::exchange(holder, attempt->note) != attempt->note) {
+            heldSince = Clock::now();
+        }
+        const bool waitsItsTurn = request_.writing == Writing::Adding && holder.starts_with(briefMark);
+        if (const auto held = Clock::now() - heldSince;
+            holder.empty() ? held > longestWaitForANote : !waitsItsTurn || held > longestWaitForOneWriter) {
+            return fail(Cause::System,
+                        fmt::format("Cannot save {}: it is being written by {}.", name(),
+                                    holder.empty() ? "another fragscope" : holder.substr(1)),
+                        "Choose another name, or wait until that has ended.");
+        }
+    }
+}
+
+Result<void> OutputFile::checkOccupant() const {
+    const auto refuse = [this](std::string_view why) {
+        return fail(Cause::BadInput, fmt::format("Cannot save {}: {}.", name(), why), request_.overwriteAdvice);
+    };
+    if (request_.overwrite != Overwrite::EvenReadOnly && isReadOnly(path_)) {
+        return refuse("it is read-only");
+    }
+    if (request_.overwrite == Overwrite::OwnKind && isOccupied()) {
+        if (const auto kind = kindOfFile(path_); kind != request_.kind) {
+            return refuse(kind ? fmt::format("it is {}, not {}", describe(*kind), describe(request_.kind))
+                               : fmt::format("it exists, and is not {}", describe(request_.kind)));
+        }
+    }
+    return {};
+}
+
+Result<OutputFile> OutputFile::claimBackup() const {
+    OutputFile backup({.path = fs::path(path_) += backupSuffix,
+                       .writer = request_.writer,
+                       // A file dialog asked about the file, and not about this one.
+                       .overwrite = request_.overwrite == Overwrite::AnyKind ? Overwrite::OwnKind : request_.overwrite,
+                       .overwriteAdvice = request_.overwriteAdvice});
+    return backup.resolvePath()
+        .and_then([&] { return backup.lock(); })
+        .and_then([&] { return backup.checkOccupant(); })
+        .map([&] { return std::move(backup); })
+        .map_error([this](Error error) {
+            error.message = fmt::format("The recording in {} must be kept first. {}", name(), error.message);
+            return error;
+        });
+}
+
+Result<fs::path> OutputFile::startDraft() {
+    const fs::path draft = hiddenBeside(draftSuffix);
+    // A writer that was killed may have left one.
+    discardWithLog(draft);
+    const bool isPrivate = request_.kind == FileKind::Captures;
+    if (const std::error_code error = createEmptyFile(draft, isPrivate ? Readers::OwnerAlone : Readers::Usual)) {
+        return fail(failure(Cause::System, error.message()));
+    }
+    if (std::error_code ignored; !isPrivate && kindOfFile(path_) == request_.kind && !isReadOnly(path_)) {
+        fs::permissions(draft, fs::status(path_, ignored).permissions(), ignored);
+    }
+    return draft;
+}
+
+Result<void> OutputFile::publish() {
+    const fs::path draft = hiddenBeside(draftSuffix);
+    // A receiver may have waited for hours since its claim.
+    if (auto allowed = checkOccupant(); !allowed) {
+        return allowed;
+    }
+    if (!wouldLoseARecording(path_, draft)) {
+        if (const std::error_code error = moveOver(draft, path_)) {
+            return fail(failure(Cause::System, error.message()));
+        }
+        discardLogOf(path_);
+        return {};
+    }
+    return claimBackup().and_then([&](const OutputFile& backup) -> Result<void> {
+        std::error_code error = moveWithLog(path_, backup.path_);
+        if (!error && (error = moveOver(draft, path_))) {
+            moveWithLog(backup.path_, path_);
+        }
+        if (error) {
+            return fail(failure(Cause::System, error.message()));
+        }
+        keptNote_ = fmt::format("The recording that was in {} is now in {}.", name(), backup.name());
+        return {};
+    });
+}
+
+Result<void> OutputFile::replace(const std::function<Result<void>(const fs::path&)>& write) {
+    return startDraft().and_then([&](const fs::path& draft) {
+        return write(draft)
+            .map_error([this](const Error& error) {
+                return error.cause == Cause::Cancelled ? error : failure(error.cause, error.message);
+            })
+            .and_then([this] { return publish(); });
+    });
+}
+
+Result<void> OutputFile::replaceText(const std::function<void(std::ostream&)>& write) {
+    return replace([&](const fs::path& draft) { return writeFile(draft, write); });
+}
+
+void OutputFile::discard() const {
+    discardWithLog(path_);
+}
+
+} // namespace fragscope
