@@ -6,3 +6,4 @@ target_link_libraries(fragscope-cli PRIVATE
     fragscope_query fragscope_report fragscope_source fragscope_trace CLI11::CLI11)
 fragscope_windows_file(fragscope-cli "fragscope command line" STANDALONE)
 install(TARGETS fragscope-cli)
+fragscope_may_include(app/cli engine)

@@ -1,29 +1,46 @@
 add_library(fragscope_gui STATIC
-    actions.cpp demo_runner.cpp file_commands.cpp loss_guard.cpp main_window.cpp map_area.cpp start_page.cpp system_page.cpp
-    theme.cpp workspace.cpp
-    panels/diff_panel.cpp panels/findings_panel.cpp panels/free_space_panel.cpp panels/panel.cpp panels/side_panel.cpp
-    panels/sql_panel.cpp panels/table_panels.cpp panels/trace_panel.cpp
-    state/capture_notices.cpp state/capturer.cpp state/chart_data.cpp state/dispatcher.cpp state/document.cpp
-    state/document_file.cpp state/history.cpp state/history_follower.cpp state/job.cpp state/live_map.cpp
-    state/machines.cpp state/notices.cpp state/preferences.cpp state/recovery.cpp state/scene.cpp state/spool.cpp
-    state/targets.cpp state/timeline.cpp state/trace_runner.cpp state/track.cpp state/trend_finder.cpp
-    state/view_state.cpp
+    common/actions.cpp common/chart_data.cpp common/dialogs.cpp common/dispatcher.cpp common/forms.cpp
+    common/histogram.cpp common/job.cpp common/line_chart.cpp common/notices.cpp common/plain_text.cpp
+    common/preferences.cpp common/theme.cpp
+    map/capture_strip.cpp map/headline.cpp map/hover_card.cpp map/hover_text.cpp map/legend.cpp map/map_area.cpp
+    map/overview_strip.cpp map/search_box.cpp map/trace_lines.cpp
+    panels/diff_panel.cpp panels/finding_card.cpp panels/findings_panel.cpp panels/fit_box.cpp
+    panels/free_space_panel.cpp panels/panel.cpp panels/sql_panel.cpp panels/table_panels.cpp
+    session/capture_notices.cpp session/capturer.cpp session/document.cpp session/document_file.cpp session/history.cpp
+    session/history_follower.cpp session/recovery.cpp session/scene.cpp session/spool.cpp session/targets.cpp
+    session/trend_finder.cpp session/view_state.cpp
+    shell/banners.cpp shell/demo_runner.cpp shell/file_commands.cpp shell/loss_guard.cpp shell/main_window.cpp
+    shell/side_panel.cpp shell/start_page.cpp shell/status_bar.cpp shell/workspace.cpp
+    system/machines.cpp system/system_page.cpp
     tables/table_delegate.cpp tables/table_model.cpp tables/table_pages.cpp tables/table_view.cpp
     tables/table_widget.cpp
-    widgets/banners.cpp widgets/capture_strip.cpp widgets/dialogs.cpp widgets/finding_card.cpp
-    widgets/fit_box.cpp widgets/forms.cpp widgets/headline.cpp widgets/histogram.cpp widgets/hover_card.cpp
-    widgets/hover_text.cpp widgets/legend.cpp widgets/line_chart.cpp widgets/overview_strip.cpp widgets/plain_text.cpp
-    widgets/search_box.cpp widgets/status_bar.cpp widgets/timeline_bar.cpp widgets/trace_lines.cpp)
+    timeline/live_map.cpp timeline/timeline.cpp timeline/timeline_bar.cpp timeline/track.cpp
+    trace/trace_panel.cpp trace/trace_runner.cpp)
 set_target_properties(fragscope_gui PROPERTIES AUTOMOC ON)
 target_link_libraries(fragscope_gui PUBLIC fragscope_map_view fragscope_query fragscope_report fragscope_source
                       fragscope_trace)
+
+# Each part of the window uses only those above it.
+function(fragscope_gui_part name)
+    list(TRANSFORM ARGV PREPEND app/gui/)
+    fragscope_may_include(${ARGV} engine render)
+endfunction()
+fragscope_gui_part(common)
+fragscope_gui_part(session common)
+fragscope_gui_part(tables common session)
+fragscope_gui_part(map common session)
+fragscope_gui_part(timeline common session)
+fragscope_gui_part(system common tables)
+fragscope_gui_part(panels common session tables)
+fragscope_gui_part(trace common session tables panels)
+fragscope_gui_part(shell common session tables map timeline system panels trace)
 
 set(resources ${PROJECT_SOURCE_DIR}/resources)
 set(icons 16 32 48 256)
 list(TRANSFORM icons REPLACE ".+" "${resources}/icons/fragscope-\\0.png")
 qt_add_resources(fragscope_gui window PREFIX / BASE ${resources} FILES ${resources}/window.qss ${icons})
 
-add_executable(fragscope WIN32 main.cpp)
+add_executable(fragscope WIN32 shell/main.cpp)
 fragscope_windows_file(fragscope fragscope)
 target_link_libraries(fragscope PRIVATE fragscope_gui CLI11::CLI11)
 # "Try the demo" runs the one beside it.

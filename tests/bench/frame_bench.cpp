@@ -1,5 +1,5 @@
-#include "app/gui/state/scene.h"
-#include "app/gui/theme.h"
+#include "app/gui/common/theme.h"
+#include "app/gui/session/scene.h"
 #include "render/view/map_view.h"
 #include "tests/bench/benchmarks.h"
 #include "tests/support/captures.h"

@@ -1,6 +1,6 @@
-#include "app/gui/main_window.h"
+#include "app/gui/common/theme.h"
+#include "app/gui/shell/main_window.h"
 #include "app/gui/tables/table_widget.h"
-#include "app/gui/theme.h"
 #include "tests/bench/benchmarks.h"
 #include "tests/support/captures.h"
 #include "tests/support/scratch.h"

@@ -1,4 +1,4 @@
-#include "app/gui/theme.h"
+#include "app/gui/common/theme.h"
 #include "engine/os/files.h"
 #include "engine/trace/tracer.h"
 #include "tests/gui/window_fixture.h"

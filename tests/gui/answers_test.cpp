@@ -1,4 +1,4 @@
-#include "app/gui/widgets/finding_card.h"
+#include "app/gui/panels/finding_card.h"
 #include "engine/base/units.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/demo.h"

@@ -1,4 +1,4 @@
-#include "app/gui/widgets/capture_strip.h"
+#include "app/gui/map/capture_strip.h"
 #include "engine/base/units.h"
 #include "tests/gui/window_fixture.h"
 

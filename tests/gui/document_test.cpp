@@ -1,4 +1,4 @@
-#include "app/gui/state/spool.h"
+#include "app/gui/session/spool.h"
 #include "engine/os/files.h"
 #include "engine/trace/tracer.h"
 #include "tests/gui/window_fixture.h"

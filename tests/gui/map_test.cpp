@@ -1,5 +1,5 @@
-#include "app/gui/theme.h"
-#include "app/gui/widgets/overview_strip.h"
+#include "app/gui/common/theme.h"
+#include "app/gui/map/overview_strip.h"
 #include "engine/base/units.h"
 #include "tests/gui/window_fixture.h"
 

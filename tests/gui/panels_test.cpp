@@ -1,4 +1,4 @@
-#include "app/gui/widgets/histogram.h"
+#include "app/gui/common/histogram.h"
 #include "engine/base/units.h"
 #include "tests/gui/window_fixture.h"
 

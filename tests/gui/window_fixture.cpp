@@ -1,8 +1,8 @@
 #include "tests/gui/window_fixture.h"
 
-#include "app/gui/theme.h"
-#include "app/gui/widgets/banners.h"
-#include "app/gui/widgets/hover_card.h"
+#include "app/gui/common/theme.h"
+#include "app/gui/map/hover_card.h"
+#include "app/gui/shell/banners.h"
 
 #include <QAbstractButton>
 #include <QAbstractItemModelTester>

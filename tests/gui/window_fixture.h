@@ -1,8 +1,8 @@
 #pragma once
 
-#include "app/gui/main_window.h"
+#include "app/gui/common/line_chart.h"
+#include "app/gui/shell/main_window.h"
 #include "app/gui/tables/table_widget.h"
-#include "app/gui/widgets/line_chart.h"
 #include "tests/support/captures.h"
 #include "tests/support/scratch.h"
 #include "tests/support/target.h"

@@ -1,7 +1,7 @@
 #include "app/gui/panels/diff_panel.h"
 
-#include "app/gui/actions.h"
-#include "app/gui/widgets/plain_text.h"
+#include "app/gui/common/actions.h"
+#include "app/gui/common/plain_text.h"
 #include "engine/base/units.h"
 #include "engine/report/reports/diff_report.h"
 #include "engine/report/reports/page_report.h"

@@ -1,7 +1,7 @@
 #include "app/gui/panels/findings_panel.h"
 
-#include "app/gui/widgets/finding_card.h"
-#include "app/gui/widgets/plain_text.h"
+#include "app/gui/common/plain_text.h"
+#include "app/gui/panels/finding_card.h"
 #include "engine/report/reports/findings_report.h"
 #include "engine/report/writers/writers.h"
 

@@ -1,8 +1,8 @@
 #include "app/gui/panels/free_space_panel.h"
 
-#include "app/gui/widgets/fit_box.h"
-#include "app/gui/widgets/histogram.h"
-#include "app/gui/widgets/plain_text.h"
+#include "app/gui/common/histogram.h"
+#include "app/gui/common/plain_text.h"
+#include "app/gui/panels/fit_box.h"
 #include "engine/base/units.h"
 #include "engine/report/reports/capture_tables.h"
 #include "engine/report/reports/fit_report.h"

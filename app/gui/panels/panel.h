@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/gui/state/view_state.h"
+#include "app/gui/session/view_state.h"
 #include "app/gui/tables/table_widget.h"
 
 class QVBoxLayout;

@@ -1,7 +1,7 @@
 #include "app/gui/panels/sql_panel.h"
 
-#include "app/gui/theme.h"
-#include "app/gui/widgets/plain_text.h"
+#include "app/gui/common/plain_text.h"
+#include "app/gui/common/theme.h"
 #include "engine/base/units.h"
 #include "engine/query/query.h"
 

@@ -1,7 +1,7 @@
 #include "app/gui/tables/table_delegate.h"
 
+#include "app/gui/common/theme.h"
 #include "app/gui/tables/table_view.h"
-#include "app/gui/theme.h"
 
 #include <QHeaderView>
 #include <QPainter>

@@ -1,7 +1,7 @@
 #include "app/gui/tables/table_model.h"
 
-#include "app/gui/theme.h"
-#include "app/gui/widgets/plain_text.h"
+#include "app/gui/common/plain_text.h"
+#include "app/gui/common/theme.h"
 
 namespace fragscope::gui {
 namespace {

@@ -1,6 +1,6 @@
 #include "app/gui/tables/table_pages.h"
 
-#include "app/gui/widgets/plain_text.h"
+#include "app/gui/common/plain_text.h"
 
 #include <QActionGroup>
 #include <QBoxLayout>

@@ -1,8 +1,8 @@
 #include "app/gui/tables/table_view.h"
 
+#include "app/gui/common/plain_text.h"
+#include "app/gui/common/theme.h"
 #include "app/gui/tables/table_delegate.h"
-#include "app/gui/theme.h"
-#include "app/gui/widgets/plain_text.h"
 
 #include <QHeaderView>
 #include <QKeyEvent>

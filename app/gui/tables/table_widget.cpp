@@ -1,8 +1,8 @@
 #include "app/gui/tables/table_widget.h"
 
-#include "app/gui/state/view_state.h"
-#include "app/gui/widgets/dialogs.h"
-#include "app/gui/widgets/plain_text.h"
+#include "app/gui/common/dialogs.h"
+#include "app/gui/common/plain_text.h"
+#include "app/gui/session/view_state.h"
 #include "engine/report/writers/writers.h"
 
 #include <QApplication>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/gui/state/job.h"
+#include "app/gui/common/job.h"
 #include "app/gui/tables/table_view.h"
 
 class QLineEdit;

@@ -1,0 +1,204 @@
+#include "app/gui/common/forms.h"
+
+#include "app/gui/common/dialogs.h"
+#include "app/gui/common/plain_text.h"
+#include "engine/base/units.h"
+#include "render/view/display_text.h"
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QDateTime>
+#include <QDialog>
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace fragscope::gui {
+namespace {
+
+class Form : public QDialog {
+public:
+    Form(QWidget* parent, const QString& title, const QString& introduction)
+        : QDialog(parent), rows_(new QFormLayout(this)) {
+        setWindowTitle(title);
+        setMinimumWidth(76 * fontMetrics().horizontalAdvance('0'));
+        QLabel* const text = plainLabel(introduction);
+        text->setWordWrap(true);
+        rows_->setSpacing(10);
+        rows_->addRow(text);
+    }
+
+    template <typename Field>
+    Field& add(const QString& label, Field* field) {
+        field->setAccessibleName(QString(label).remove('&'));
+        rows_->addRow(label, field);
+        return *field;
+    }
+
+    QLineEdit& addLine(const QString& label, const QString& text, const QString& placeholder = {}) {
+        QLineEdit& line = add(label, new QLineEdit(text));
+        line.setPlaceholderText(placeholder);
+        return line;
+    }
+
+    /// With a button beside it. `choose` gives the new text, or nothing to keep the old.
+    QLineEdit& addChoosable(const QString& label, const QString& text, const QString& placeholder,
+                            const std::function<QString()>& choose) {
+        auto* const both = new QWidget;
+        auto* const line = new QLineEdit(text);
+        auto* const button = new QPushButton(tr("Choose…"));
+        line->setPlaceholderText(placeholder);
+        line->setAccessibleName(QString(label).remove('&'));
+        button->setAccessibleName(tr("Choose: %1").arg(line->accessibleName()));
+        button->setAutoDefault(false);
+        connect(button, &QPushButton::clicked, this, [line, choose] {
+            if (const QString chosen = choose(); !chosen.isEmpty()) {
+                line->setText(chosen);
+            }
+        });
+        auto* const row = new QHBoxLayout(both);
+        row->setContentsMargins({});
+        row->addWidget(line, 1);
+        row->addWidget(button);
+        both->setFocusProxy(line);
+        rows_->addRow(label, both);
+        return *line;
+    }
+
+    /// Only the file dialog sets it, since that asks before a file is replaced.
+    QLineEdit& addDestination(const QString& path, const QString& name) {
+        QLineEdit& line = addChoosable(tr("&Store in"), path, tr("No file"), [this, name] {
+            return askWhereToSave(this, tr("Store in"), name, tr("Captures"), "fragscope");
+        });
+        line.setReadOnly(true);
+        return line;
+    }
+
+    /// It stays open, and says why, while `check` fails.
+    bool ask(const QString& verb, const std::function<Result<void>()>& check = {}) {
+        QLabel* const trouble = plainLabel();
+        trouble->setWordWrap(true);
+        auto* const buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+        buttons->addButton(verb, QDialogButtonBox::AcceptRole)->setDefault(true);
+        rows_->addRow(trouble);
+        rows_->addRow(buttons);
+        connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+        connect(buttons, &QDialogButtonBox::accepted, this, [this, trouble, &check] {
+            const Result<void> checked = check ? check() : Result<void>();
+            checked ? accept() : trouble->setText(toDisplay(checked.error().text()));
+            // A window does not grow by itself for text that wraps.
+            rows_->activate();
+            resize(width(), std::max(height(), rows_->totalHeightForWidth(width())));
+        });
+        return exec() == Accepted;
+    }
+
+private:
+    QFormLayout* rows_;
+};
+
+std::string textOf(const QLineEdit& line) {
+    return line.text().trimmed().toStdString();
+}
+
+} // namespace
+
+std::optional<SourceOptions> askForAddressSpace(QWidget* parent, const Capture& inferred) {
+    SourceOptions options;
+    Form form(parent, Form::tr("Address space"),
+              Form::tr("The source does not state these, and the figures about free space depend on them."));
+    QComboBox& bits = form.add(Form::tr("&Width"), new QComboBox);
+    bits.addItem(Form::tr("32-bit"), 32);
+    bits.addItem(Form::tr("64-bit"), 64);
+    bits.setCurrentIndex(inferred.process().bits == 64 ? 1 : 0);
+    const QLineEdit& ceiling =
+        form.addLine(Form::tr("&Ceiling"), {},
+                     Form::tr("Such as 3G; now %1").arg(toDisplay(formatAddress(inferred.limits().ceiling))));
+    const auto read = [&]() -> Result<void> {
+        options.bits = bits.currentData().toInt();
+        options.ceiling.reset();
+        return textOf(ceiling).empty() ? Result<void>()
+                                       : parseSize(textOf(ceiling)).map([&](Bytes end) { options.ceiling = end; });
+    };
+    return form.ask(Form::tr("Open again"), read) ? std::optional(options) : std::nullopt;
+}
+
+std::optional<QString> askForRemoteCommand(QWidget* parent, const QString& last) {
+    Form form(
+        parent, Form::tr("Another machine"),
+        Form::tr("A command that runs programs over there, such as \"ssh host\", \"adb shell\" or \"docker exec -i "
+                 "NAME\". It "
+                 "must need no password, and fragscope-cli must be on the other side's PATH, or be its last word."));
+    const QLineEdit& command = form.addLine(Form::tr("&Command"), last, "ssh host");
+    return form.ask(Form::tr("Connect")) ? std::optional(command.text().trimmed()) : std::nullopt;
+}
+
+std::optional<CollectorOptions> askWhereToListen(QWidget* parent) {
+    Form form(
+        parent, Form::tr("Listen for other machines"),
+        Form::tr(
+            "Receives what \"fragscope-cli record --send HOST:PORT\" sends. UDP is not authenticated, so before you "
+            "listen on more than loopback, say who may send."));
+    const QLineEdit& address = form.addLine(Form::tr("&Address"), defaultListenAddress);
+    const QLineEdit& allowed =
+        form.addLine(Form::tr("A&llowed senders"), {}, Form::tr("Such as 192.0.2.7, 10.0.0.0/8"));
+    const QLineEdit& path = form.addDestination({}, "received");
+    const auto tryOut = [&] {
+        return UdpReceiver::open(textOf(address), std::array{textOf(allowed)}).map([](const auto&) {});
+    };
+    if (!form.ask(Form::tr("Listen"), tryOut)) {
+        return std::nullopt;
+    }
+    CollectorOptions options{textOf(address), {textOf(allowed)}};
+    if (!path.text().isEmpty()) {
+        options.output = confirmedOutput(path.text());
+    }
+    return options;
+}
+
+std::optional<TracePlan> askWhatToTrace(QWidget* parent, QString& command) {
+    Form form(parent, Form::tr("Launch and trace"),
+              Form::tr("Runs a program as it is, and records its calls for memory with their stacks. With debug "
+                       "information you also get files and lines."));
+    const QLineEdit& line =
+        form.addChoosable(Form::tr("&Command"), command, Form::tr("A program and its arguments"), [&form] {
+            const QString path =
+                QDir::toNativeSeparators(QFileDialog::getOpenFileName(&form, Form::tr("Program to trace")));
+            const QChar quote = path.contains('"') ? '\'' : '"';
+            return path.isEmpty() ? path : quote + path + quote;
+        });
+    const QLineEdit& folder =
+        form.addChoosable(Form::tr("Start &in"), {}, QDir::toNativeSeparators(QDir::currentPath()),
+                          [&form] { return QFileDialog::getExistingDirectory(&form, Form::tr("Start in")); });
+    QComboBox& depth = form.add(Form::tr("&Record"), new QComboBox);
+    depth.addItems({Form::tr("Mappings and failed calls"), Form::tr("Also the heap, with a sample of its stacks"),
+                    Form::tr("Also the heap, with every stack")});
+    QCheckBox& lowFrag = form.add({}, new QCheckBox(Form::tr("Run with &low-fragmentation settings")));
+    const QString name = QDateTime::currentDateTime().toString("'trace'-yyyyMMdd-HHmmss");
+    const QLineEdit& path =
+        form.addDestination(QDir::toNativeSeparators(QDir::home().filePath(name + ".fragscope")), name);
+
+    TracePlan plan;
+    const auto read = [&] {
+        plan.options = {depth.currentIndex() > 0, depth.currentIndex() > 1, lowFrag.isChecked()};
+        plan.output = confirmedOutput(path.text());
+        plan.output.writer = "a trace in a fragscope window";
+        plan.launch.folder = textOf(folder);
+        return wordsOf(textOf(line), "Put a path that has spaces in quotes.")
+            .and_then([&](std::vector<std::string>&& words) {
+                plan.launch.command = std::move(words);
+                return textOf(folder).empty() || QFileInfo(folder.text().trimmed()).isDir()
+                           ? OutputFile::claim(plan.output).map([](const OutputFile&) {})
+                           : fail(Cause::NotFound, "There is no folder " + textOf(folder) + '.');
+            });
+    };
+    if (!form.ask(Form::tr("Launch"), read)) {
+        return std::nullopt;
+    }
+    command = line.text().trimmed();
+    return plan;
+}
+
+} // namespace fragscope::gui

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "app/gui/common/chart_data.h"
+
+#include <QWidget>
+
+namespace fragscope::gui {
+
+/// Lines over time, under a legend that gives their values at the pointer.
+class LineChart : public QWidget {
+    Q_OBJECT
+
+public:
+    /// With EachOwn, every line spans its own least to its own most, and the axis is that of the one picked in the
+    /// legend. That is for figures as unlike as 128 TiB free and 200 mappings.
+    enum class Scaling : std::uint8_t { Shared, EachOwn };
+
+    struct Marker {
+        std::size_t point = 0;
+        QString label;
+    };
+
+    LineChart(const QString& name, Scaling scaling, QWidget* parent = nullptr);
+
+    void setData(ChartDataPtr lines);
+    /// Away from the pointer, the legend gives the values at the last of them.
+    void setMarkers(std::vector<Marker> markers);
+    /// The legend, as it reads now.
+    QString legendText() const;
+    QPoint positionOf(std::size_t point) const;
+
+Q_SIGNALS:
+    /// By click, drag or arrow key. `other` is set with Shift or the right button.
+    void picked(std::size_t point, bool other);
+
+protected:
+    bool event(QEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+
+private:
+    std::size_t pointCount() const { return data_ ? data_->times.size() : 0; }
+    std::size_t pointShown() const;
+    QString entryText(std::size_t series) const;
+    std::vector<QRect> legendRects() const;
+    QRect plot() const;
+    std::pair<double, double> boundsOf(std::size_t series) const;
+    double xOf(std::size_t point, QRect area) const;
+    std::size_t pointAt(int x) const;
+
+    void paintLegend(QPainter& painter) const;
+    void paintAxes(QPainter& painter, QRect area) const;
+    void paintLine(QPainter& painter, QRect area, std::size_t series) const;
+    void paintMarkers(QPainter& painter, QRect area) const;
+    void onMouse(const QMouseEvent& event);
+    bool onKey(const QKeyEvent& event);
+
+    Scaling scaling_;
+    ChartDataPtr data_;
+    std::vector<Marker> markers_;
+    std::size_t lead_ = 0;
+    std::optional<int> pointerX_;
+};
+
+} // namespace fragscope::gui

@@ -1,0 +1,250 @@
+#include "app/gui/session/capturer.h"
+
+#include "app/gui/session/document_file.h"
+#include "engine/base/units.h"
+#include "engine/import/import.h"
+#include "engine/model/naming.h"
+#include "engine/os/program.h"
+#include "render/view/display_text.h"
+
+#include <fmt/core.h>
+
+namespace fragscope::gui {
+namespace {
+
+/// What was inferred, or else what the user set.
+std::string addressSpaceText(const Capture& capture) {
+    const auto& warnings = capture.info().warnings;
+    const auto inference = std::ranges::find_if(warnings, tellsOfInference);
+    return inference != warnings.end()
+               ? *inference
+               : fmt::format("Shown as a {}-bit address space that ends at {}.",
+                             capture.process().bits.value_or(capture.limits().ceiling > 4 * gibibyte ? 64 : 32),
+                             formatAddress(capture.limits().ceiling));
+}
+
+} // namespace
+
+Capturer::Capturer(Document& document, Targets& targets, Notices& notices, QObject* parent)
+    : QObject(parent), document_(document), targets_(targets), notices_(notices) {
+    // Queued, so that the finished request's result is in the document before the next one looks at it.
+    connect(&job_, &Job::runningChanged, this, &Capturer::startNext, Qt::QueuedConnection);
+}
+
+void Capturer::enqueue(std::function<void()> request) {
+    waiting_.push_back(std::move(request));
+    startNext();
+}
+
+void Capturer::startNext() {
+    while (!job_.isRunning() && !waiting_.empty()) {
+        const auto request = std::move(waiting_.front());
+        waiting_.pop_front();
+        request();
+    }
+}
+
+void Capturer::cancel() {
+    waiting_.clear();
+    job_.cancel();
+}
+
+Capturer::Opening Capturer::openingOf(const std::vector<std::string>& sources) {
+    const auto work = [sources](SourceOptions chosen, Progress& progress) -> Result<std::vector<OpenedSource>> {
+        // A single live process shows its layout at once, and its counters and pages follow.
+        chosen.detail = sources.size() == 1 ? Detail::Layout : Detail::Pages;
+        chosen.needsMap = sources.size() > 1;
+        std::vector<OpenedSource> all;
+        for (const std::string& source : sources) {
+            auto one = openSource(source, chosen, progress);
+            if (!one) {
+                return fail(one.error());
+            }
+            all.push_back(std::move(*one));
+        }
+        return all;
+    };
+    return {work, sources.back()};
+}
+
+void Capturer::open(const std::vector<std::string>& sources, Placement placement, const SourceOptions& options) {
+    Opening opening = openingOf(sources);
+    opening.placement = placement;
+    opening.options = options;
+    start(opening);
+}
+
+void Capturer::openOwn(const std::string& path, std::shared_ptr<Spool> spool) {
+    Opening opening = openingOf({path});
+    opening.isOwn = true;
+    opening.spool = std::move(spool);
+    start(opening);
+}
+
+void Capturer::openPasted(std::string text, Placement placement, const SourceOptions& options) {
+    const auto work = [bytes = std::make_shared<const std::string>(std::move(text))](SourceOptions chosen,
+                                                                                     Progress& progress) {
+        chosen.needsMap = false;
+        return openText(*bytes, "The pasted text", chosen, progress).map([](OpenedSource&& one) {
+            return std::vector{std::move(one)};
+        });
+    };
+    start({work, "Pasted text", placement, options});
+}
+
+void Capturer::start(const Opening& opening) {
+    const auto work = [opening](Progress& progress) -> Result<std::vector<Loaded>> {
+        SourceOptions options = opening.options;
+        options.wholeFile = true;
+        options.withTrace = true;
+        options.mostLoaded = mostCapturesListed;
+        auto sources = opening.work(options, progress);
+        if (!sources) {
+            return fail(sources.error());
+        }
+        std::vector<Loaded> all;
+        for (OpenedSource& source : *sources) {
+            auto state = documentOf(source, progress);
+            if (!state) {
+                return fail(state.error());
+            }
+            all.push_back({std::move(source), std::move(*state)});
+        }
+        return all;
+    };
+    const auto done = [this, opening](const Result<std::vector<Loaded>>& all) {
+        if (!all) {
+            openingFailed(opening.name, all.error());
+        } else if (gate_ && turnsToSomethingElse(*all, opening)) {
+            gate_([this, opening, loaded = *all] { finishOpening(loaded, opening); });
+        } else {
+            finishOpening(*all, opening);
+        }
+    };
+    enqueue([this, work, done] { job_.start(work, done); });
+}
+
+void Capturer::openingFailed(const std::string& source, const Error& error) {
+    if (error.cause != Cause::Denied || !canStartElevated()) {
+        notices_.post(Topic::Opening, error);
+        return;
+    }
+    const auto restart = [this, source] { Q_EMIT elevationRequested(source); };
+    notices_.post(Topic::Opening,
+                  Notice{.text = toDisplay(error.text()), .buttons = {{tr("Restart as administrator"), restart}}});
+}
+
+bool Capturer::turnsToSomethingElse(const std::vector<Loaded>& all, const Opening& opening) const {
+    const OpenedSource& last = all.back().source;
+    const bool isAnotherLook = last.isLive() && !document_.historiesOf(last.chosen().capture->process()).empty();
+    return opening.placement == Placement::Alone && opening.replaces.empty() && !opening.isOwn &&
+           !last.captures.empty() && !isAnotherLook;
+}
+
+std::vector<CaptureId> Capturer::addToDocument(Loaded loaded, const Opening& opening, bool isOnlySource) {
+    const OpenedSource& source = loaded.source;
+    const auto ids = std::make_shared<std::vector<CaptureId>>();
+    const auto reopen = [this, opening, ids](const SourceOptions& options) {
+        start({opening.work, opening.name, opening.placement, options, *ids});
+    };
+    for (OpenCapture& open : loaded.state.captures) {
+        // Many listings do not say which program they are of.
+        if (open.title.empty() && open.capture->process().name.empty()) {
+            open.title = source.path.empty() ? opening.name : fileName(source.path, Os::Windows);
+        }
+        if (isOnlySource && (source.inferred || opening.options.bits)) {
+            open.addressSpace = {addressSpaceText(*open.capture), [this, capture = open.capture, reopen] {
+                                     Q_EMIT addressSpaceQuestioned(capture, reopen);
+                                 }};
+        }
+    }
+    for (History& history : loaded.state.histories) {
+        if (opening.isOwn) {
+            history.doubt.clear();
+        }
+        if (opening.spool) {
+            history.spool = opening.spool;
+            history.home = {};
+            history.savedCount = 0;
+        }
+    }
+    const DocumentState added = document_.merge(std::move(loaded.state));
+    std::ranges::transform(added.captures, std::back_inserter(*ids), &OpenCapture::id);
+    if (source.isLive()) {
+        targets_.add(source.chosen().capture->process(), opening.options.machine);
+        targets_.report(source.chosen().capture->process(), std::nullopt);
+    }
+    return added.shown;
+}
+
+void Capturer::finishOpening(const std::vector<Loaded>& all, const Opening& opening) {
+    std::vector<CaptureId> shown;
+    for (const Loaded& loaded : all) {
+        const std::vector<CaptureId> own = addToDocument(loaded, opening, all.size() == 1);
+        shown = shown.empty() || own.empty() ? own : std::vector{shown.back(), own.back()};
+        if (!loaded.source.path.empty() && !opening.spool) {
+            Q_EMIT fileOpened(QString::fromStdString(loaded.source.path));
+        }
+    }
+    const OpenedSource& last = all.back().source;
+    // With a map, they belong to its captures.
+    notices_.postWarnings(Topic::Opening, shown.empty() ? last.warnings : std::vector<std::string>());
+    if (!shown.empty()) {
+        std::ranges::for_each(opening.replaces, [this](CaptureId id) { document_.remove(id); });
+        opening.placement == Placement::Alone || all.size() > 1 ? document_.show(shown)
+                                                                : document_.place(shown.back(), opening.placement);
+        Q_EMIT opened();
+    }
+    if (last.recording && last.recording->hasSamples()) {
+        Q_EMIT figuresOpened(last.recording, !shown.empty());
+    }
+    if (all.size() == 1 && last.isLive()) {
+        fetchCounters(shown.back());
+    }
+}
+
+void Capturer::fetchCounters(CaptureId id) {
+    const Process process = document_.find(id)->capture->process();
+    const auto done = [this, id, process](const Result<CapturePtr>& capture) {
+        capture ? document_.refresh(id, *capture) : targets_.report(process, capture.error());
+    };
+    enqueue([this, work = targets_.rescan(process), done] { job_.start(work, done); });
+}
+
+void Capturer::openDisposable(Pid pid, std::string title, Placement placement) {
+    const auto done = [this, title = std::move(title), placement](const Result<CapturePtr>& capture) {
+        if (!capture) {
+            notices_.post(Topic::Opening, capture.error());
+            return;
+        }
+        document_.place(document_.add({.capture = *capture, .title = title}), placement);
+        Q_EMIT opened();
+    };
+    enqueue([this, pid, done] {
+        job_.start([pid](Progress& progress) { return captureProcess(*thisMachine(), {pid, Detail::Pages}, progress); },
+                   done);
+    });
+}
+
+void Capturer::captureTarget(Placement placement) {
+    const auto process = targets_.current();
+    if (!process) {
+        return;
+    }
+    const auto done = [this, process = *process, placement](const Result<CapturePtr>& capture) {
+        if (!capture) {
+            targets_.report(process, capture.error());
+            return;
+        }
+        const CaptureId id = document_.add({.capture = *capture, .unsaved = true});
+        // The live map stays in front, and the capture goes to the list.
+        if (placement != Placement::Forward || document_.shown().empty() ||
+            !document_.find(document_.shown().back())->live) {
+            document_.place(id, placement);
+        }
+        targets_.report(process, std::nullopt);
+    };
+    enqueue([this, work = targets_.rescan(*process), done] { job_.start(work, done); });
+}
+
+} // namespace fragscope::gui

@@ -1,0 +1,66 @@
+#include "app/gui/session/scene.h"
+
+#include "render/palette.h"
+
+namespace fragscope::gui {
+
+namespace {
+
+void analyse(Scene::Side& side, const Scene* previous) {
+    for (const Scene::Side& known : previous ? std::span(previous->sides) : std::span<const Scene::Side>()) {
+        if (known.capture == side.capture && known.trend == side.trend && known.traced == side.traced) {
+            side.summary = known.summary;
+            side.explanation = known.explanation;
+            return;
+        }
+    }
+    side.summary = summarize(*side.capture);
+    const auto trend = side.trend ? std::optional(*side.trend) : std::nullopt;
+    side.explanation =
+        std::make_shared<const Explanation>(explain(*side.capture, side.summary, trend, side.traced.get()));
+}
+
+std::optional<HeapIndex> indexOf(const HeapUse* heap) {
+    if (!heap) {
+        return std::nullopt;
+    }
+    std::vector<Range> blocks;
+    blocks.reserve(heap->blocks.size());
+    for (const HeapBlock& block : heap->blocks) {
+        if (block.size > 0) {
+            blocks.push_back(block.range());
+        }
+    }
+    return HeapIndex(heap->held, std::move(blocks));
+}
+
+} // namespace
+
+ScenePtr buildScene(std::vector<Scene::Side> sides, ScaleMode mode, const Scene* previous, bool holdScale) {
+    Scene scene{std::move(sides)};
+    std::vector<CapturePtr> captures;
+    std::ranges::transform(scene.sides, std::back_inserter(captures), &Scene::Side::capture);
+    if (captures.size() == 2) {
+        scene.diff = std::make_shared<const Diff>(diffCaptures(captures[0], captures[1]));
+        scene.pages = diffPages(*scene.diff).map([](PageDiff&& pages) {
+            return std::make_shared<const PageDiff>(std::move(pages));
+        });
+    }
+    for (Scene::Side& side : scene.sides) {
+        analyse(side, previous);
+        const PageDiff* const pages = scene.pages.value_or(nullptr).get();
+        const Direction direction = scene.map.layers.empty() ? Direction::Out : Direction::In;
+        scene.map.layers.push_back(
+            std::make_shared<const MapLayer>(side.capture, side.summary.largestFreeBlock,
+                                             scene.diff ? changedRanges(*scene.diff, *side.capture) : RangeSet(),
+                                             pages ? rangesOf(*pages, direction) : RangeSet(), indexOf(side.heap())));
+    }
+    scene.map.scale = std::make_shared<const Scale>(mode, captures);
+    if (holdScale && previous != nullptr && previous->map.scale->canStandInFor(*scene.map.scale)) {
+        scene.map.scale = previous->map.scale;
+    }
+    scene.leadingOwners = leadingOwners(captures);
+    return std::make_shared<const Scene>(std::move(scene));
+}
+
+} // namespace fragscope::gui

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/gui/common/job.h"
+#include "app/gui/session/document.h"
+
+#include <QTimer>
+
+namespace fragscope::gui {
+
+/// Finds what has kept growing up to each capture that is shown. That takes several more captures, so it follows
+/// a moment later.
+class TrendFinder : public QObject {
+    Q_OBJECT
+
+public:
+    explicit TrendFinder(const Document& document, QObject* parent = nullptr);
+
+    /// Null if nothing grows, or that is not known yet.
+    std::shared_ptr<const Finding> trendOf(const OpenCapture& open) const;
+
+Q_SIGNALS:
+    void found();
+
+private:
+    struct Trend {
+        CapturePtr upTo;
+        std::shared_ptr<const Finding> finding;
+    };
+
+    const History* historyBehind(const OpenCapture& open) const;
+    void findNext();
+
+    const Document& document_;
+    std::map<CaptureId, Trend> trends_;
+    Job job_;
+    QTimer rest_;
+};
+
+} // namespace fragscope::gui

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "app/gui/session/capturer.h"
+#include "app/gui/session/view_state.h"
+#include "engine/store/output/output_file.h"
+
+namespace fragscope::gui {
+
+/// Opening, saving and exporting, with the dialogs that go with them.
+class FileCommands : public QObject {
+    Q_OBJECT
+
+public:
+    FileCommands(ViewState& viewState, Capturer& capturer, Notices& notices, QWidget& window);
+
+    void open(Placement placement);
+    /// Asks for a name, and writes the whole document there.
+    void save();
+    /// The two halves of that. The path is empty if the user cancels, and `then` runs only if the save worked.
+    QString askWhereToSaveDocument(bool isTraceEnding = false) const;
+    void saveAs(const QString& path, const std::function<void()>& then = {});
+    /// If a save is under way, `then` is kept until it has worked, and this returns true.
+    bool awaitSave(std::function<void()> then);
+    void exportPicture(const QImage& picture);
+
+    Contents contents() const { return contents_; }
+    void setContents(Contents contents) { contents_ = contents; }
+
+Q_SIGNALS:
+    void saveStarted();
+    /// The path is empty if it failed.
+    void saveEnded(const QString& path);
+
+private:
+    QString suggestedName() const;
+
+    const ViewState& viewState_;
+    Document& document_;
+    Capturer& capturer_;
+    Notices& notices_;
+    QWidget& window_;
+    Contents contents_ = Contents::LeftOut;
+    Job saveJob_;
+    std::function<void()> afterSave_;
+};
+
+Result<void> savePng(const QImage& picture, OutputRequest request);
+
+} // namespace fragscope::gui

@@ -1,0 +1,90 @@
+#include "app/gui/shell/side_panel.h"
+
+#include "app/gui/common/plain_text.h"
+#include "app/gui/common/theme.h"
+#include "app/gui/panels/diff_panel.h"
+#include "app/gui/panels/findings_panel.h"
+#include "app/gui/panels/free_space_panel.h"
+#include "app/gui/panels/sql_panel.h"
+#include "app/gui/panels/table_panels.h"
+#include "app/gui/trace/trace_panel.h"
+#include "engine/base/units.h"
+
+#include <QBoxLayout>
+#include <QShortcut>
+#include <QTabWidget>
+
+namespace fragscope::gui {
+namespace {
+
+QString selectionSum(const ViewState& viewState) {
+    if (!viewState.scene() || viewState.selection()->empty()) {
+        return SidePanel::tr("Nothing selected");
+    }
+    const Totals totals = totalsOf(*viewState.activeCapture(), *viewState.selection());
+    const auto size = [](const Cell& bytes) { return toDisplay(displayText(bytes, Format::Size)); };
+    const QString resident = totals.resident ? SidePanel::tr(" · %1 resident").arg(size(totals.resident)) : QString();
+    return SidePanel::tr("Selected: %1 in %2 · %3 committed%4")
+        .arg(size(totals.size), toDisplay(formatCount(totals.regions, "block")), size(totals.committed), resident);
+}
+
+} // namespace
+
+SidePanel::SidePanel(ViewState& viewState, const Actions& actions, QWidget* parent)
+    : QWidget(parent), tabs_(new QTabWidget) {
+    auto* const diff = new DiffPanel(viewState, actions);
+    tabs_->setAccessibleName(tr("Panels"));
+    tabs_->addTab(makeSummaryPanel(viewState), tr("Summary"));
+    const int findings = tabs_->addTab(new FindingsPanel(viewState), tr("Findings"));
+    tabs_->addTab(new FreeSpacePanel(viewState), tr("Free space"));
+    tabs_->addTab(makeModulesPanel(viewState), tr("Modules"));
+    tabs_->addTab(makeRegionsPanel(viewState), tr("Regions"));
+    tabs_->addTab(diff, tr("Diff"));
+    tabs_->addTab(new SqlPanel(viewState), tr("SQL"));
+    const int trace = tabs_->addTab(new TracePanel(viewState), tr("Trace"));
+    tabs_->setTabVisible(trace, false);
+
+    for (int i = 0; i < tabs_->count(); ++i) {
+        const QKeySequence keys(Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + i));
+        tabs_->setTabToolTip(i, keys.toString(QKeySequence::NativeText));
+        new QShortcut(keys, this, this,
+                      [this, i] { tabs_->setCurrentIndex(tabs_->isTabVisible(i) ? i : tabs_->currentIndex()); });
+    }
+    QLabel* const side = plainLabel();
+    side->setObjectName("side");
+    side->setFont(Theme::font(1, QFont::DemiBold));
+    side->setToolTip(tr("The panels describe the side that you last pointed at"));
+    auto* const sum = new ElidedLabel;
+    sum->setObjectName("selectionSum");
+    sum->setProperty("faint", true);
+
+    auto* const column = new QVBoxLayout(this);
+    column->setContentsMargins(12, 8, 8, 8);
+    column->addWidget(tabs_, 1);
+    auto* const footer = new QHBoxLayout;
+    footer->addWidget(sum, 1);
+    footer->addWidget(side);
+    column->addLayout(footer);
+
+    const auto refresh = [this, &viewState, diff, side, sum, findings, trace] {
+        const std::size_t count =
+            viewState.scene() ? viewState.scene()->sides[viewState.activeSide()].explanation->findings.size() : 0;
+        tabs_->setTabText(findings, count == 0 ? tr("Findings") : tr("Findings (%1)").arg(count));
+        if (const bool isTraced = viewState.scene() && viewState.scene()->sides[viewState.activeSide()].traced;
+            isTraced != tabs_->isTabVisible(trace)) {
+            tabs_->setTabVisible(trace, isTraced);
+            tabs_->setCurrentIndex(isTraced && !viewState.scene()->diff ? trace : tabs_->currentIndex());
+        }
+        const bool comparing = viewState.scene() && viewState.scene()->diff;
+        if (!std::exchange(comparing_, comparing) && comparing) {
+            tabs_->setCurrentWidget(diff);
+        }
+        side->setText(comparing ? tr("Side %1").arg(viewState.activeSide() == 0 ? 'A' : 'B') : QString());
+        sum->setText(selectionSum(viewState));
+    };
+    connect(&viewState, &ViewState::sceneChanged, this, refresh);
+    connect(&viewState, &ViewState::activeSideChanged, this, refresh);
+    connect(&viewState, &ViewState::selectionChanged, this, refresh);
+}
+
+} // namespace fragscope::gui

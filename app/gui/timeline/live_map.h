@@ -1,0 +1,50 @@
+#pragma once
+
+#include "app/gui/session/targets.h"
+#include "app/gui/timeline/timeline.h"
+
+namespace fragscope::gui {
+
+/// Keeps one capture of the document up to date by the clock, and records each refresh in a spool, which is the
+/// history behind its timeline. While a trace is capturing the process, Live follows that trace instead.
+class LiveMap : public QObject {
+    Q_OBJECT
+
+public:
+    LiveMap(ViewState& viewState, Targets& targets, Timeline& timeline, Notices& notices, QObject* parent = nullptr);
+
+    bool isRunning() const { return process_.has_value(); }
+    /// Of the current target. If it runs already, this only shows it.
+    void start(Placement placement);
+    void stop();
+    void setInterval(int milliseconds) { timer_.setInterval(milliseconds); }
+
+Q_SIGNALS:
+    void stateChanged();
+
+private:
+    struct Refreshed;
+
+    bool isBeingTraced(const Process& process) const;
+    void show(const Process& process, Placement placement);
+    void refresh();
+    void take(const Refreshed& refreshed);
+
+    const ViewState& viewState_;
+    Document& document_;
+    Targets& targets_;
+    Timeline& timeline_;
+    Notices& notices_;
+    Job job_;
+    QTimer timer_;
+    std::optional<Process> process_;
+    /// The live capture, or 0 while a trace is followed.
+    CaptureId id_ = 0;
+    /// For a process that has no history of Live's yet.
+    std::shared_ptr<Spool> newSpool_;
+    /// The histories that this has written to, and can go on with.
+    std::vector<HistoryId> own_;
+    bool hasWarned_ = false;
+};
+
+} // namespace fragscope::gui

@@ -1,0 +1,81 @@
+#include "app/gui/timeline/timeline_bar.h"
+
+#include "app/gui/common/line_chart.h"
+#include "app/gui/common/plain_text.h"
+#include "app/gui/common/theme.h"
+#include "app/gui/timeline/timeline.h"
+#include "engine/model/naming.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QToolButton>
+
+namespace fragscope::gui {
+
+TimelineBar::TimelineBar(Document& document, Timeline& timeline, QAction* play, QWidget* parent)
+    : QWidget(parent), document_(document), timeline_(timeline), play_(play), processes_(new QComboBox),
+      chart_(new LineChart(tr("Timeline"), LineChart::Scaling::EachOwn)) {
+    processes_->setAccessibleName(tr("Process on the timeline"));
+    processes_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    auto* const hint = new ElidedLabel;
+    hint->setProperty("faint", true);
+    hint->setFont(Theme::font(0.92));
+    hint->setText(tr("Drag to scrub · Shift+click to compare with that moment · click a figure for its scale"));
+
+    auto* const controls = new QHBoxLayout;
+    controls->addWidget(quietButton(play));
+    controls->addWidget(processes_);
+    controls->addWidget(hint, 1);
+    auto* const column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(2);
+    column->addLayout(controls);
+    column->addWidget(chart_);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+
+    connect(&timeline, &Timeline::changed, this, &TimelineBar::refresh);
+    connect(play, &QAction::triggered, &timeline, &Timeline::setPlaying);
+    connect(processes_, &QComboBox::activated, &timeline, &Timeline::pickProcess);
+    connect(chart_, &LineChart::picked, this, [this](std::size_t point, bool other) {
+        timeline_.setPlaying(false);
+        timeline_.seek(point, other);
+    });
+    refresh();
+}
+
+void TimelineBar::refresh() {
+    const Track* const track = timeline_.track();
+    setVisible(track != nullptr);
+    play_->setEnabled(track != nullptr && track->points.size() > 1);
+    play_->setChecked(timeline_.isPlaying());
+    play_->setIconText(timeline_.isPlaying() ? tr("Pause") : tr("Play"));
+    chart_->setData(track ? track->chart : nullptr);
+    if (!track) {
+        return;
+    }
+    QStringList names;
+    for (const Process& process : track->processes) {
+        names += toDisplay(withPid(process.name, process.pid));
+    }
+    // Only when they differ, or an open list would close under the pointer.
+    if (processes_->property("names") != names) {
+        processes_->setProperty("names", names);
+        processes_->clear();
+        processes_->addItems(names);
+    }
+    processes_->setCurrentIndex(static_cast<int>(track->process));
+    processes_->setVisible(names.size() > 1);
+
+    std::vector<LineChart::Marker> markers;
+    const std::vector<CaptureId>& shown = document_.shown();
+    // The chart's keys move the last marker, and with Shift the first.
+    for (const CaptureId id : {timeline_.roles().other, timeline_.roles().main}) {
+        if (const auto point = timeline_.pointOf(id)) {
+            markers.push_back({*point, shown.size() == 1 ? QString() : QString(id == shown.front() ? "A" : "B")});
+        }
+    }
+    chart_->setMarkers(std::move(markers));
+}
+
+} // namespace fragscope::gui

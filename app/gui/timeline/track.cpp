@@ -1,0 +1,80 @@
+#include "app/gui/timeline/track.h"
+
+#include "engine/analysis/usage/history.h"
+
+#include <QObject>
+
+namespace fragscope::gui {
+namespace {
+
+struct Point {
+    Moment moment;
+    Timestamp time = 0;
+    Readings<Gauge> readings;
+};
+
+ChartDataPtr chartOf(std::span<const Point> points) {
+    std::vector<Timestamp> times;
+    std::ranges::transform(points, std::back_inserter(times), &Point::time);
+    auto chart = std::make_shared<ChartData>(std::move(times));
+    const auto add = [&](const QString& name, Gauge gauge) {
+        chart->add(name, gauge == Gauge::Mappings ? Format::Count : Format::Size,
+                   [&](std::size_t i) { return points[i].readings[gauge]; });
+    };
+    add(QObject::tr("Largest usable"), Gauge::LargestUsable);
+    add(QObject::tr("Free"), Gauge::Free);
+    add(QObject::tr("Committed"), Gauge::Committed);
+    add(QObject::tr("Resident"), Gauge::Resident);
+    add(QObject::tr("Mappings"), Gauge::Mappings);
+    return chart;
+}
+
+/// By time, but each keeps its own order, even where the clock was set back.
+std::vector<Point> interleaved(std::span<const Point> one, std::span<const Point> other) {
+    std::vector<Point> both;
+    both.reserve(one.size() + other.size());
+    while (!one.empty() || !other.empty()) {
+        std::span<const Point>& next = other.empty() || (!one.empty() && one[0].time <= other[0].time) ? one : other;
+        both.push_back(next.front());
+        next = next.subspan(1);
+    }
+    return both;
+}
+
+} // namespace
+
+std::size_t Track::pointOf(const OpenCapture& open) const {
+    if (const auto own = std::ranges::find(points, open.moment); own != points.end()) {
+        return static_cast<std::size_t>(own - points.begin());
+    }
+    const auto next =
+        std::ranges::find_if(chart->times, [&](Timestamp time) { return time >= open.capture->info().time; });
+    return std::min(static_cast<std::size_t>(next - chart->times.begin()), points.size() - 1);
+}
+
+Result<TrackPtr> trackOf(std::span<const History> histories, const Process& process) {
+    Track track;
+    std::vector<Point> points;
+    for (const History& history : histories) {
+        std::vector<Point> own;
+        const auto read = forEachEntry(history, process, [&](const CaptureEntry& entry) {
+            own.push_back({history.momentOf(entry.number), entry.time.value_or(0), readingsOf(entry.figures)});
+        });
+        if (!read) {
+            return fail(read.error());
+        }
+        points = points.empty() ? std::move(own) : interleaved(points, own);
+        for (const Process& one : history.extent.processes) {
+            if (&history == &histories.front() ||
+                std::ranges::none_of(track.processes, [&](const Process& known) { return isOneProcess(known, one); })) {
+                track.process = isOneProcess(one, process) ? track.processes.size() : track.process;
+                track.processes.push_back(one);
+            }
+        }
+    }
+    std::ranges::transform(points, std::back_inserter(track.points), &Point::moment);
+    track.chart = chartOf(points);
+    return std::make_shared<const Track>(std::move(track));
+}
+
+} // namespace fragscope::gui

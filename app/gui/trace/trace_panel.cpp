@@ -1,0 +1,169 @@
+#include "app/gui/trace/trace_panel.h"
+
+#include "app/gui/common/histogram.h"
+#include "app/gui/common/plain_text.h"
+#include "engine/analysis/traces/makers.h"
+#include "engine/analysis/traces/runtime_frames.h"
+#include "engine/base/units.h"
+#include "engine/report/reports/heap_report.h"
+#include "engine/report/reports/trace_report.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QLineEdit>
+
+namespace fragscope::gui {
+
+TracePanel::TracePanel(ViewState& viewState, QWidget* parent)
+    : Panel(viewState, parent), heading_(plainLabel()), histogram_(new Histogram(tr("Live blocks by size"))),
+      pages_(new TablePages),
+      sites_(
+          addPage({.name = tr("Call sites"), .columns = {"site", "size", "count"}, .stretch = "site", .bar = "size"})),
+      failures_(addPage({.name = tr("Failures"),
+                         .columns = {"site", "call", "size", "count"},
+                         .stretch = "site",
+                         .emptyText = tr("No call has failed up to this capture.")})),
+      heapSites_(
+          addPage({.name = tr("Live blocks"), .columns = {"site", "size", "count"}, .stretch = "site", .bar = "size"})),
+      pins_(addPage({.name = tr("Pins"),
+                     .columns = {"site", "pinned_bytes", "size"},
+                     .stretch = "site",
+                     .bar = "pinned_bytes",
+                     .emptyText = tr("No small block lies above a large hole.")})),
+      heaps_(addPage({.name = tr("Heaps"), .stretch = "mode"})), stackNote_(plainLabel()),
+      stack_(new TableWidget({.name = tr("Stack"),
+                              .stretch = "frame",
+                              .enabledBy = "own",
+                              .emptyText = tr("Select a row, or a block of the map.")})) {
+    heading_->setObjectName("traceHeading");
+    heading_->setWordWrap(true);
+    stackNote_->setObjectName("stackNote");
+    stackNote_->setWordWrap(true);
+    stackNote_->hide();
+    stack_->filterBox().hide();
+    column().addWidget(heading_);
+    column().addWidget(pages_, 3);
+    column().addWidget(histogram_);
+    column().addWidget(stackNote_);
+    column().addWidget(stack_, 2);
+    connect(pages_, &TablePages::pageChanged, this, &TracePanel::showHeading);
+    connect(histogram_, &Histogram::sizesPicked, this, &TracePanel::selectSizes);
+    connect(&viewState, &ViewState::selectionChanged, this, &TracePanel::showStackOfSelection);
+    connect(&failures_.table->view(), &TableView::activated, this, [this, &viewState](const QModelIndex& index) {
+        const Failure& failure = moment_->failures[failures_.table->view().rows().rowOf(index.row())].failure;
+        if (failure.captureNumber != 0) {
+            Q_EMIT viewState.captureRequested(failure.captureNumber);
+        }
+    });
+}
+
+TablePages::Page TracePanel::addPage(TableStyle style) {
+    const QString name = style.name;
+    TableWidget* const table = makeTable(std::move(style));
+    connect(&table->view(), &TableView::selectionEdited, this, [this, table] { showStackOfRows(table->view()); });
+    return pages_->add(table, name);
+}
+
+void TracePanel::present(const ScenePtr& /*scene*/, const Scene::Side& side) {
+    const TracedMomentPtr moment = side.traced;
+    if (!moment) {
+        return;
+    }
+    moment_ = moment;
+    const HeapUse* const heap = side.heap();
+    sites_.table->load([moment] { return callSiteTable(moment, moment->sites); });
+    failures_.table->load([moment] { return failureTable(moment); });
+    failures_.choice->setText(moment->failures.empty() ? tr("Failures")
+                                                       : tr("Failures (%1)").arg(moment->failures.size()));
+    heaps_.table->load([moment] { return heapTable(moment); });
+    if (heap) {
+        heapSites_.table->load([moment, heap] { return callSiteTable(moment, heap->sites); });
+        pins_.table->load([moment, heap] { return pinTable(moment, *heap); });
+        histogram_->setClasses(heap->histogram);
+    } else if (heapSites_.choice->isChecked() || pins_.choice->isChecked()) {
+        sites_.choice->setChecked(true);
+    }
+    heapSites_.choice->setVisible(heap != nullptr);
+    pins_.choice->setVisible(heap != nullptr);
+    showHeading();
+    showStackOfSelection(nullptr);
+}
+
+bool TracePanel::isOnHeap() const {
+    return !sites_.choice->isChecked() && !failures_.choice->isChecked();
+}
+
+void TracePanel::showHeading() {
+    if (!moment_) {
+        return;
+    }
+    const TraceInfo& info = moment_->trace->info;
+    if (failures_.choice->isChecked()) {
+        heading_->setText(tr("%1 failed in the whole trace. Double-click one to see the map at that instant.")
+                              .arg(toDisplay(formatCount(info.failureCount, "call"))));
+    } else if (!isOnHeap()) {
+        heading_->setText(tr("Who holds the address space, from %1 with %L2 lost.")
+                              .arg(toDisplay(formatCount(info.eventCount, "event")))
+                              .arg(info.lost));
+    } else {
+        heading_->setText(moment_->heap ? toDisplay(describe(*moment_->heap))
+                                        : tr("The heap's blocks were not traced."));
+    }
+    histogram_->setVisible(heapSites_.choice->isChecked());
+}
+
+void TracePanel::showStack(std::vector<Frame> frames, const QString& note) {
+    stackNote_->setText(note);
+    stackNote_->setVisible(!note.isEmpty());
+    const auto firstOwn = static_cast<int>(std::ranges::find_if_not(frames, isRuntime) - frames.begin());
+    stack_->load([frames = std::move(frames)] { return frameTable(frames); });
+    stack_->whenArranged([&view = stack_->view(), firstOwn] {
+        view.scrollToPosition(firstOwn < view.rows().rowCount() ? firstOwn : 0);
+    });
+}
+
+void TracePanel::showStackOfRows(const TableView& view) {
+    const std::vector<int> selected = view.selectedPositions();
+    const Table& rows = view.rows().table();
+    if (!rows.frames || selected.size() != 1) {
+        showStack({}, selected.size() > 1 ? tr("Several rows are selected.") : QString());
+        return;
+    }
+    std::vector<Frame> frames = rows.frames(view.rows().rowOf(selected.front()));
+    const bool isSite = !frames.empty() && (sites_.choice->isChecked() || heapSites_.choice->isChecked());
+    showStack(std::move(frames), isSite ? tr("Of this site's stacks, the one that holds most:") : QString());
+}
+
+// A row of these tables shows its own stack, which for a call site need not be that of its lowest address.
+void TracePanel::showStackOfSelection(const QObject* origin) {
+    const auto* const widget = qobject_cast<const QWidget*>(origin);
+    if (!moment_ || (widget != nullptr && isAncestorOf(widget))) {
+        return;
+    }
+    const auto [stacks, rest] = makersOf(*moment_, *viewState().selection());
+    if (stacks.size() == 1 && rest == 0) {
+        showStack(moment_->trace->stacks.framesOf(stacks.front()));
+    } else if (stacks.empty()) {
+        showStack({}, rest == 0 ? QString() : tr("No call that the hook saw made the selection."));
+    } else {
+        const QString count = toDisplay(formatCount(stacks.size(), "stack"));
+        showStack({}, rest == 0 ? tr("The selection comes from %1.").arg(count)
+                                : tr("The selection comes from %1, and %2 of it from no call that the hook saw.")
+                                      .arg(count, sizeText(rest)));
+    }
+}
+
+void TracePanel::selectSizes(Bytes least, Bytes limit) {
+    const auto work = [moment = moment_, least, limit](Progress&) {
+        std::vector<Range> ranges;
+        for (const HeapBlock& block : moment->heap ? std::span(moment->heap->blocks) : std::span<const HeapBlock>()) {
+            if (block.size >= least && block.size < limit) {
+                ranges.push_back(block.range());
+            }
+        }
+        return RangeSet(std::move(ranges));
+    };
+    selectJob_.start(work, [this](RangeSet ranges) { viewState().selectAndReveal(std::move(ranges)); });
+}
+
+} // namespace fragscope::gui
