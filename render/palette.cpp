@@ -185,7 +185,7 @@ std::vector<LegendEntry> Palette::legend(Os os) const {
                                        {"Private", colourByResidence(colours, Residence::Private)},
                                        {"Shareable", colourByResidence(colours, Residence::Shareable)},
                                        {"Huge", colourByResidence(colours, Residence::Huge)}});
-        if (os != Os::Windows) {
+        if (traitsOf(os).givesSwappedPages) {
             entries.push_back({"Swapped", colourByResidence(colours, Residence::Swapped)});
         }
     } else {

@@ -31,7 +31,7 @@ void nameAsStack(Region& region, const Region& fiber) {
 Result<CapturePtr> without(const OwnMemory& own, const Capture& capture) {
     const Module* const module = capture.moduleAt(own.code);
     const Range code = module ? module->range : Range{};
-    const bool onFiber = capture.process().os == Os::Windows;
+    const bool onFiber = capture.traits().hasFibers;
     const Range fiber = onFiber ? capture.allocationAt(own.stack) : Range{};
     const Range callerStack = onFiber ? capture.allocationAt(own.callerStack) : Range{};
     const auto isOwn = [&](const Region& region) {

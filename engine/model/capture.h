@@ -67,6 +67,7 @@ public:
     const CaptureInfo& info() const { return info_; }
     const Process& process() const { return info_.process; }
     const Limits& limits() const { return info_.limits; }
+    const OsTraits& traits() const { return traitsOf(info_.process.os); }
     Detail detail() const;
 
     /// Sorted, never empty, and tiling limits().space() exactly. No two free regions touch.

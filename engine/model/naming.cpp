@@ -5,7 +5,11 @@
 namespace fragscope {
 
 std::string_view fileName(std::string_view path, Os os) {
-    return path.substr(path.find_last_of(os == Os::Windows ? "/\\" : "/") + 1);
+    return traitsOf(os).hasDosPaths ? fileName(path) : path.substr(path.rfind('/') + 1);
+}
+
+std::string_view fileName(std::string_view path) {
+    return path.substr(path.find_last_of("/\\") + 1);
 }
 
 std::string blockName(const Capture& capture, const Region& region) {
@@ -45,7 +49,7 @@ std::string describe(const Process& process) {
         text += fmt::format(" · pid {}", *process.pid);
     }
     const std::string width = process.bits ? fmt::format("{}-bit ", *process.bits) : "";
-    return fmt::format("{} · {}{}", text, width, process.os == Os::Other ? "Unix" : capitalized(nameOf(process.os)));
+    return fmt::format("{} · {}{}", text, width, traitsOf(process.os).displayName);
 }
 
 std::string withPid(std::string_view name, std::optional<Pid> pid) {

@@ -6,6 +6,8 @@ namespace fragscope {
 
 /// The last part of a path, by the rules of the system that it came from.
 std::string_view fileName(std::string_view path, Os os);
+/// For a path whose system is not known: either slash separates.
+std::string_view fileName(std::string_view path);
 
 /// What to call a region in a few words: "libc.so.6", "Stack of thread 812", "Reserved". A guess ends in a
 /// question mark.

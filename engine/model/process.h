@@ -1,18 +1,12 @@
 #pragma once
 
-#include "engine/base/enum_names.h"
 #include "engine/base/pid.h"
 #include "engine/base/range.h"
+#include "engine/model/os.h"
 
 #include <string>
 
 namespace fragscope {
-
-/// Other is a system that is known only from its dumps, such as a BSD. It is taken to work as Linux does.
-enum class Os : std::uint8_t { Linux, Windows, Other };
-
-template <>
-inline constexpr std::array enumNames<Os>{"linux", "windows", "other"};
 
 struct Process {
     Os os = Os::Linux;

@@ -8,9 +8,9 @@
 namespace fragscope {
 
 std::string describe(const Frame& frame) {
-    const std::string_view module = fileName(frame.module, Os::Windows);
+    const std::string_view module = fileName(frame.module);
     const std::string place =
-        frame.file.empty() ? std::string(module) : fmt::format("{}:{}", fileName(frame.file, Os::Windows), frame.line);
+        frame.file.empty() ? std::string(module) : fmt::format("{}:{}", fileName(frame.file), frame.line);
     if (frame.function.empty()) {
         return frame.file.empty() ? fmt::format("{}{}{:#x}", module, module.empty() ? "" : "+", frame.offset) : place;
     }

@@ -153,7 +153,7 @@ private:
 Result<ProbePtr> connectVia(std::string_view via, Progress& progress) {
     auto process = wordsOf(via, R"(Write it as "ssh host", "adb shell" or "docker exec -i NAME".)")
                        .and_then([](std::vector<std::string>&& command) {
-                           const std::string_view last = fileName(command.back(), Os::Windows);
+                           const std::string_view last = fileName(command.back());
                            if (last != "fragscope-cli" && !equalsIgnoringCase(last, "fragscope-cli.exe")) {
                                command.emplace_back("fragscope-cli");
                            }

@@ -54,7 +54,7 @@ Result<ProcessChoice> parseProcessChoice(std::string_view text) {
 }
 
 bool isNamed(const Process& process, std::string_view name) {
-    if (process.os != Os::Windows) {
+    if (!traitsOf(process.os).hasDosPaths) {
         return process.name == name;
     }
     return equalsIgnoringCase(process.name, name) || equalsIgnoringCase(process.name, std::string(name) + ".exe");

@@ -150,7 +150,7 @@ std::vector<CaptureId> Capturer::addToDocument(Loaded loaded, const Opening& ope
     for (OpenCapture& open : loaded.state.captures) {
         // Many listings do not say which program they are of.
         if (open.title.empty() && open.capture->process().name.empty()) {
-            open.title = source.path.empty() ? opening.name : fileName(source.path, Os::Windows);
+            open.title = source.path.empty() ? opening.name : fileName(source.path);
         }
         if (isOnlySource && (source.inferred || opening.options.bits)) {
             open.addressSpace = {addressSpaceText(*open.capture), [this, capture = open.capture, reopen] {

@@ -44,7 +44,7 @@ void TraceRunner::start(TracePlan plan) {
     if (thread_.joinable()) {
         return;
     }
-    program_ = toDisplay(fileName(plan.launch.command.front(), Os::Windows));
+    program_ = toDisplay(fileName(plan.launch.command.front()));
     const std::string path = toUtf8(plan.output.path);
     const auto inWindow = [&dispatcher = Dispatcher::instance(), runner = QPointer(this)](const auto& action) {
         dispatcher.runOnUiThread([runner, action] {

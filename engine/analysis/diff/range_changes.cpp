@@ -88,7 +88,7 @@ private:
         const Region& a = capture.regions()[one];
         const Region& b = capture.regions()[other];
         return a.allocationBase == b.allocationBase ||
-               (capture.process().os != Os::Windows && a.owner == b.owner && a.role == Role::None &&
+               (!capture.traits().keepsAllocations && a.owner == b.owner && a.role == Role::None &&
                 b.role == Role::None && sameAccess(a, b));
     }
 
@@ -130,11 +130,11 @@ private:
 // The role is left out: a stack whose thread has ended is still the same memory. So is a library that was caught half
 // loaded and taken for a mapped file.
 bool isSameMemory(const Capture& before, const Region& was, const Capture& after, const Region& is) {
-    const bool onWindows = after.process().os == Os::Windows;
-    const bool sameView = was.kind != Kind::Mapped || is.kind != Kind::Mapped || onWindows ||
+    const OsTraits& traits = after.traits();
+    const bool sameView = was.kind != Kind::Mapped || is.kind != Kind::Mapped || !traits.givesFileOffsets ||
                           was.fileOffset - was.range.start == is.fileOffset - is.range.start;
-    // Windows never splits or merges allocations, so there another base is another allocation.
-    const bool sameAllocation = !onWindows || was.allocationBase == is.allocationBase;
+    // Where allocations never split or merge, another base is another allocation.
+    const bool sameAllocation = !traits.keepsAllocations || was.allocationBase == is.allocationBase;
     return was.shared == is.shared && sameView && sameAllocation && before.text(was.owner) == after.text(is.owner) &&
            (was.kind == is.kind || was.owner != StringId::None);
 }

@@ -14,7 +14,7 @@ std::vector<std::string> caveatsFor(const Capture& capture, const Figures& figur
     if (!figures.free) {
         caveats.emplace_back("The source does not say which addresses are free, so fragmentation was not judged.");
     }
-    if (capture.process().os == Os::Windows) {
+    if (!capture.traits().hasProcessLimits) {
         return caveats;
     }
     if (!capture.limits().addressSpace) {

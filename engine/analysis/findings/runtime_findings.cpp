@@ -73,7 +73,7 @@ std::optional<Finding> checkStackLeak(const Subject& subject) {
                     formatSize(stacks.totals.size / stacks.count * (stacks.count - *unplaced)),
                     stacks.totals.resident ? fmt::format(" with {} resident", formatSize(*stacks.totals.resident))
                                            : ""),
-        capture.process().os == Os::Windows
+        capture.traits().hasFibers
             ? "Call DeleteFiber for each fiber that has finished. If they are all in use, give them smaller stacks."
             : "A thread that has returned keeps its stack until it is joined: call pthread_join, or create it "
               "detached. If they are coroutines' stacks, make them smaller.",
@@ -110,7 +110,7 @@ std::optional<Finding> checkArenas(const Subject& subject) {
 
 std::optional<Finding> checkHugePages(const Subject& subject) {
     const Capture& capture = subject.capture;
-    if (capture.process().os == Os::Windows || capture.detail() == Detail::Layout) {
+    if (!capture.traits().hasTransparentHugePages || capture.detail() == Detail::Layout) {
         return std::nullopt;
     }
     Bytes huge = 0;

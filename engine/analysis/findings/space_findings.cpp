@@ -42,8 +42,8 @@ bool canBeRebased(const Capture& capture, const Unit& unit) {
         return false;
     }
     const std::string name = lowerCase(std::string(fileName(capture.text(unit.module->path), capture.process().os)));
-    return capture.process().os == Os::Windows ? !unit.module->isSystem && !name.ends_with(".exe")
-                                               : name.find(".so") != std::string::npos || name.ends_with(".node");
+    return capture.traits().loadsPeImages ? !unit.module->isSystem && !name.ends_with(".exe")
+                                          : name.find(".so") != std::string::npos || name.ends_with(".node");
 }
 
 struct Move {
@@ -90,7 +90,7 @@ std::string rebasingAdvice(const Capture& capture, std::span<const Blocker> modu
         }
     }
     const std::string places = bases.empty() ? "" : fmt::format(" Free and out of the way: {}.", listInWords(bases));
-    return (capture.process().os == Os::Windows
+    return (capture.traits().loadsPeImages
                 ? "Link with another /BASE or use \"editbin /REBASE\", or reserve the large block before loading."
                 : "Load libraries at the start, before large temporary mappings, or keep the large block reserved.") +
            places;
@@ -205,7 +205,8 @@ std::optional<Finding> checkGranularity(const Subject& subject) {
 std::optional<Finding> checkLargeAddressFlag(const Subject& subject) {
     const Process& process = subject.capture.process();
     const bool isTight = usableOf(subject) < spaceOf(subject) / 4 || largestOf(subject) < leastWorthGaining;
-    if (process.os != Os::Windows || process.largeAddressAware == true || spaceOf(subject) > 2 * gibibyte || !isTight) {
+    if (!traitsOf(process.os).loadsPeImages || process.largeAddressAware == true || spaceOf(subject) > 2 * gibibyte ||
+        !isTight) {
         return std::nullopt;
     }
     Holders holders = mainHolders(subject.capture);

@@ -9,7 +9,7 @@ namespace {
 
 /// A static program has no module to tell by, so only another C library rules glibc out.
 bool mayUseGlibc(const NameSheet& sheet) {
-    return sheet.capture().process().os == Os::Linux &&
+    return sheet.capture().traits().mayRunGlibc &&
            (sheet.hasModule({"libc.so.6", "libc-2."}) || !sheet.hasModule({"libc.so", "libc.musl", "ld-musl"}));
 }
 

@@ -43,7 +43,7 @@ void NameSheet::name(std::span<const std::size_t> regions, const Name& name) {
 
 void NameSheet::nameAsOne(RegionSpan span, const Name& name) {
     keep(name);
-    const bool regroups = capture_->process().os != Os::Windows;
+    const bool regroups = !capture_->traits().keepsAllocations;
     for (std::size_t i = span.first; i < span.last; ++i) {
         if (isUnlabelled(i)) {
             rename(i, (*this)[regroups ? span.first : i].allocationBase);

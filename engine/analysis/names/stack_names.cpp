@@ -105,7 +105,7 @@ private:
 
 void nameStacks(NameSheet& sheet) {
     StackNamer namer(sheet);
-    sheet.capture().process().os == Os::Windows ? namer.nameByGuardPage() : namer.nameBySize();
+    sheet.capture().traits().marksGuardPages ? namer.nameByGuardPage() : namer.nameBySize();
 }
 
 } // namespace fragscope

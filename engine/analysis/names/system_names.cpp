@@ -40,7 +40,7 @@ void nameGpuMemory(NameSheet& sheet) {
 
 void nameControlFlowBitmap(NameSheet& sheet) {
     const Capture& capture = sheet.capture();
-    if (capture.process().os != Os::Windows) {
+    if (!capture.traits().loadsPeImages) {
         return;
     }
     for (const RegionSpan span : allocationsOf(capture)) {

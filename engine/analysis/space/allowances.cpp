@@ -5,7 +5,6 @@
 namespace fragscope {
 namespace {
 
-constexpr std::uint64_t defaultMappingLimit = 65530;
 /// Under strict overcommit Linux holds back, by default, this much for root and up to this much for the user.
 constexpr Bytes adminReserve = 8 * mebibyte;
 constexpr Bytes largestUserReserve = 128 * mebibyte;
@@ -52,7 +51,7 @@ std::optional<Bytes> roomUnderCommitLimit(const Capture& capture) {
     const Limits& limits = capture.limits();
     if (const auto committed = capture.info().usage.commit; committed && isInForce(limits.commit)) {
         const Bytes reserve = adminReserve + std::min(sizeWhere(capture, &Region::isUsed) / 32, largestUserReserve);
-        return roomUnder(capture, limits.commit, *committed + (capture.process().os == Os::Windows ? 0 : reserve));
+        return roomUnder(capture, limits.commit, *committed + (capture.traits().overcommits ? reserve : 0));
     }
     return isInForce(limits.commitPerRequest) ? std::optional(roomUnder(capture, limits.commitPerRequest, 0))
                                               : std::nullopt;
@@ -63,8 +62,8 @@ std::optional<std::uint64_t> mappingLimitOf(const Capture& capture) {
         return isInForce(limit) ? limit : std::nullopt;
     }
     const auto count = capture.info().usage.mappingCount;
-    const bool defaultIsPossible = capture.process().os == Os::Linux && count && *count <= defaultMappingLimit + 1;
-    return defaultIsPossible ? std::optional(defaultMappingLimit) : std::nullopt;
+    const auto usual = capture.traits().defaultMappingLimit;
+    return usual && count && *count <= *usual + 1 ? usual : std::nullopt;
 }
 
 } // namespace fragscope

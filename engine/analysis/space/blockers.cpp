@@ -70,7 +70,7 @@ void suggestBases(std::vector<Blocker>& blockers, const Occupancy& occupancy, Ra
 bool isPlacedAtStart(const Capture& capture, const Module& module) {
     constexpr std::array prefixes{"ld-", "ld.", "ld64.", "libc.so", "libc-2."};
     const std::string_view name = fileName(capture.text(module.path), capture.process().os);
-    return capture.process().os != Os::Windows &&
+    return !capture.traits().loadsPeImages &&
            (name == "linker" || name == "linker64" ||
             std::ranges::any_of(prefixes, [name](const char* prefix) { return name.starts_with(prefix); }));
 }

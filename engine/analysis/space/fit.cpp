@@ -57,19 +57,19 @@ std::vector<Allowance> processAllowances(const Capture& capture, bool reserveOnl
 
 std::vector<std::string> assumptionsFor(const Capture& capture, bool reserveOnly) {
     const Limits& limits = capture.limits();
-    const bool isWindows = capture.process().os == Os::Windows;
+    const bool hasLimits = capture.traits().hasProcessLimits;
     std::vector<std::string> assumptions;
     const auto assumeNone = [&](bool unknown, std::string_view limit) {
         if (unknown) {
             assumptions.push_back(fmt::format("The capture does not give {}, so none is assumed.", limit));
         }
     };
-    assumeNone(!isWindows && !limits.addressSpace, "the address-space limit (ulimit -v)");
-    assumeNone(!isWindows && !reserveOnly && !limits.data, "the data limit (ulimit -d)");
+    assumeNone(hasLimits && !limits.addressSpace, "the address-space limit (ulimit -v)");
+    assumeNone(hasLimits && !reserveOnly && !limits.data, "the data limit (ulimit -d)");
     assumeNone(!reserveOnly && !roomUnderCommitLimit(capture) &&
                    (limits.commit != unlimited || limits.commitPerRequest != unlimited),
                "a limit on committed memory");
-    if (!isWindows && !limits.mappingCount) {
+    if (hasLimits && !limits.mappingCount) {
         const auto assumed = mappingLimitOf(capture);
         assumeNone(!assumed, "the limit on mappings (vm.max_map_count)");
         if (assumed) {
@@ -78,7 +78,7 @@ std::vector<std::string> assumptionsFor(const Capture& capture, bool reserveOnly
                                               formatCount(static_cast<std::int64_t>(*assumed))));
         }
     }
-    if (!isWindows && limits.searchWindows.empty()) {
+    if (hasLimits && limits.searchWindows.empty()) {
         assumptions.emplace_back(
             "The capture does not say where the kernel searches for room, so it is assumed to use any gap.");
     }

@@ -17,8 +17,8 @@ bool isPinnedByWindows(std::string_view name) {
 bool canMove(const Capture& capture, const Region& region) {
     const bool isMainStack = region.role == Role::Stack && (capture.text(region.owner) == "[stack]" ||
                                                             region.threadId == capture.info().firstThreadId);
-    const bool isPinned = region.kind == Kind::Image && capture.process().os == Os::Windows &&
-                          isPinnedByWindows(fileName(capture.text(region.owner), Os::Windows));
+    const bool isPinned = region.kind == Kind::Image && capture.traits().loadsPeImages &&
+                          isPinnedByWindows(fileName(capture.text(region.owner)));
     return region.state != State::Unknown && region.role != Role::System && !isMainStack && !isPinned;
 }
 

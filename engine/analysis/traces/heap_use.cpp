@@ -21,7 +21,7 @@ Range memoryAround(const HeapBlock& block, const Capture& capture, std::span<con
     if (region.state != State::Committed) {
         return {};
     }
-    if (region.role == Role::Heap || capture.process().os == Os::Windows) {
+    if (region.role == Role::Heap || capture.traits().keepsAllocations) {
         return region.range;
     }
     // Linux merges neighbouring mappings, so a region may be partly the program's own.
@@ -126,13 +126,13 @@ HeapUse heapUseOf(const HeapReplay& replay, const Capture& capture, std::span<co
     }
     // Windows has heaps that were filled before the hook came, or by calls that it does not see. They are not holes.
     for (const Region& region : capture.regions()) {
-        if (region.role == Role::Heap && region.state == State::Committed && capture.process().os != Os::Windows) {
+        if (region.role == Role::Heap && region.state == State::Committed && !capture.traits().hasSystemHeaps) {
             held.push_back(region.range);
         }
     }
     use.held = RangeSet(std::move(held));
     use.heaps = totalsOf(stretches, replay.heaps(), settings);
-    if (capture.process().os != Os::Windows && use.heaps.size() == 1) {
+    if (!capture.traits().hasSystemHeaps && use.heaps.size() == 1) {
         use.heaps.front().held = use.held.size();
     }
     std::ranges::stable_sort(use.pins, std::greater(), [](const Pin& pin) { return pin.hole.size(); });

@@ -13,7 +13,7 @@ bool startsWithAny(std::string_view text, std::initializer_list<std::string_view
 } // namespace
 
 std::string moduleName(std::string_view path) {
-    return lowerCase(std::string(fileName(path, Os::Windows)));
+    return lowerCase(std::string(fileName(path)));
 }
 
 bool isRuntime(const Frame& frame) {

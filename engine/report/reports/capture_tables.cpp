@@ -67,7 +67,7 @@ Table moduleTable(const CapturePtr& capture) {
                 "Whether it is in one of the system's own folders");
     rows.locateBy(&Module::range);
     rows.table.brief = {"start", "size", "resident_bytes", "name", "path"};
-    if (capture->process().os == Os::Windows) {
+    if (capture->traits().loadsPeImages) {
         rows.table.brief.insert(rows.table.brief.end() - 1, {"version", "company"});
     }
     rows.table.addressDigits = addressDigits(capture->limits().space());

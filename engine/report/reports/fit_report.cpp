@@ -57,7 +57,7 @@ Table blockerTable(const CapturePtr& capture, std::vector<Blocker> blockers) {
     rows.findBy(range);
     Table& table = rows.table;
     table.brief = {"block_if_moved_bytes", "start", "size", "name"};
-    if (hasModule && capture->process().os == Os::Windows) {
+    if (hasModule && capture->traits().loadsPeImages) {
         table.brief.emplace_back("at_preferred_base");
     }
     if (hasModule) {

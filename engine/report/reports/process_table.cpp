@@ -20,7 +20,7 @@ Table processTable(std::vector<ListedProcess> processes) {
     rows.table.identity =
         rows.byRow([](Item p) { return p.process.startTime.value_or(0) << 32 ^ p.process.pid.value_or(0); });
     rows.table.brief = {"name", "pid", "user", "bits", "virtual_bytes", "resident_bytes", "readable", "command_line"};
-    if (std::ranges::any_of(*rows.items(), [](Item p) { return p.process.os == Os::Windows; })) {
+    if (std::ranges::any_of(*rows.items(), [](Item p) { return traitsOf(p.process.os).givesWindowTitles; })) {
         rows.table.brief.insert(rows.table.brief.end() - 1, "window_title");
     }
     return rows.table;

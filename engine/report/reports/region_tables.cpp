@@ -70,7 +70,7 @@ Table regionTable(const CapturePtr& capture) {
     rows.column("owner", "Owner", Format::Path, text(&Region::owner));
     rows.column("filename", "File", Format::Path,
                 [owner = text(&Region::owner)](Item r) { return r.ownerIsFile ? owner(r) : Cell(); });
-    rows.column("file_offset", "Offset", Format::Number, [hasOffsets = capture->process().os != Os::Windows](Item r) {
+    rows.column("file_offset", "Offset", Format::Number, [hasOffsets = capture->traits().givesFileOffsets](Item r) {
         return r.ownerIsFile && hasOffsets ? Cell(r.fileOffset) : Cell();
     });
     rows.column("section", "Section", Format::Text, text(&Region::section));

@@ -60,7 +60,7 @@ std::vector<Field> limitFields(const Capture& capture) {
     const Limits& limits = capture.limits();
     return {{"lowest_address", "Lowest address", Format::Hex, limits.floor},
             {"highest_address", "Highest address", Format::Hex, limits.ceiling},
-            {"large_address_aware", capture.process().os == Os::Windows ? "Large-address-aware" : "", Format::Text,
+            {"large_address_aware", capture.traits().loadsPeImages ? "Large-address-aware" : "", Format::Text,
              capture.process().largeAddressAware},
             {"page_size", "Page size", Format::Size, limits.pageSize},
             {"granularity", "Allocation granularity", Format::Size, limits.granularity},
@@ -69,8 +69,8 @@ std::vector<Field> limitFields(const Capture& capture) {
             {"stack_limit", "Stack limit", Format::Size, limitCell(limits.stack)},
             {"mapping_limit", "Mapping limit", Format::Count, limitCell(limits.mappingCount)},
             {"commit_limit", "Commit limit", Format::Size, limitCell(limits.commit)},
-            {"commit_limit_per_request", capture.process().os == Os::Windows ? "" : "Commit limit per request",
-             Format::Size, limitCell(limits.commitPerRequest)}};
+            {"commit_limit_per_request", capture.traits().overcommits ? "Commit limit per request" : "", Format::Size,
+             limitCell(limits.commitPerRequest)}};
 }
 
 std::vector<Field> programFields(const Process& process, const SourceFacts& source, Contents contents) {

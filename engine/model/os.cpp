@@ -1,0 +1,38 @@
+#include "engine/model/os.h"
+
+namespace fragscope {
+namespace {
+
+constexpr OsTraits linuxTraits{.displayName = "Linux",
+                               .givesFileOffsets = true,
+                               .hasProcessLimits = true,
+                               .defaultMappingLimit = 65530,
+                               .overcommits = true,
+                               .mayRunGlibc = true,
+                               .hasTransparentHugePages = true,
+                               .givesSwappedPages = true};
+
+constexpr OsTraits windowsTraits{.displayName = "Windows",
+                                 .hasDosPaths = true,
+                                 .keepsAllocations = true,
+                                 .loadsPeImages = true,
+                                 .marksGuardPages = true,
+                                 .hasFibers = true,
+                                 .hasSystemHeaps = true,
+                                 .givesWindowTitles = true};
+
+constexpr OsTraits otherTraits{.displayName = "Unix",
+                               .givesFileOffsets = true,
+                               .hasProcessLimits = true,
+                               .overcommits = true,
+                               .hasTransparentHugePages = true,
+                               .givesSwappedPages = true};
+
+} // namespace
+
+const OsTraits& traitsOf(Os os) {
+    static constexpr std::array<OsTraits, enumCount<Os>> traits{linuxTraits, windowsTraits, otherTraits};
+    return traits[indexOf(os)];
+}
+
+} // namespace fragscope

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "engine/base/enum_names.h"
+
+namespace fragscope {
+
+/// Other is a system that is known only from its dumps, such as a BSD.
+enum class Os : std::uint8_t { Linux, Windows, Other };
+
+template <>
+inline constexpr std::array enumNames<Os>{"linux", "windows", "other"};
+
+/// How a system behaves. Code asks for the property that it means, so a new system is one more entry in os.cpp.
+struct OsTraits {
+    const char* displayName = "";
+    /// A backslash also separates folders, letter case does not matter, and a program's name ends in ".exe".
+    bool hasDosPaths = false;
+    /// It remembers each allocation as it was made. Other systems merge neighbouring mappings that are alike.
+    bool keepsAllocations = false;
+    /// It says which part of a file a mapping shows.
+    bool givesFileOffsets = false;
+    /// It limits each process's address space, data and count of mappings, and searches only some windows for room.
+    bool hasProcessLimits = false;
+    std::optional<std::uint64_t> defaultMappingLimit;
+    /// It may promise more memory than it has, and otherwise keeps a reserve below its commit limit.
+    bool overcommits = false;
+    /// Its programs are PE images, with preferred bases, version resources and the large-address-aware flag.
+    bool loadsPeImages = false;
+    /// A stack grows through a page that is marked as a guard.
+    bool marksGuardPages = false;
+    bool hasFibers = false;
+    /// The system itself makes heaps, and fills them by calls that a trace does not see.
+    bool hasSystemHeaps = false;
+    bool mayRunGlibc = false;
+    bool hasTransparentHugePages = false;
+    bool givesSwappedPages = false;
+    bool givesWindowTitles = false;
+};
+
+const OsTraits& traitsOf(Os os);
+
+} // namespace fragscope
