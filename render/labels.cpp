@@ -53,7 +53,7 @@ std::vector<std::string> textsFor(const MapLayer& layer, const Region& region, c
         return {fmt::format("{} · {}", name, size), name, fmt::format("Stack {}", region.threadId), "Stack"};
     }
     // The name of a member of a run holds its size already. Said once, it does for all of them.
-    if (region.label != StringId::None && name.find(size) != std::string::npos) {
+    if (capture.meaningOf(region.label).kind == LabelKind::Run && name.find(size) != std::string::npos) {
         return previous != nullptr && previous->label == region.label ? std::vector{size} : std::vector{name, size};
     }
     if (region.owner != StringId::None || region.label != StringId::None) {

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/base/units.h"
+#include "engine/model/naming.h"
 #include "engine/os/files.h"
 #include "engine/os/program.h"
 #include "engine/remote/remote.h"
@@ -114,7 +115,7 @@ Result<ExitStatus> print(const Report& report, const Arguments& arguments) {
 std::vector<std::string> warningsOf(const OpenedSource& source) {
     std::vector<std::string> warnings = source.warnings;
     if (!source.captures.empty()) {
-        std::ranges::copy(source.chosen().capture->info().warnings, std::back_inserter(warnings));
+        std::ranges::copy(fragscope::warningsOf(*source.chosen().capture), std::back_inserter(warnings));
     }
     if (!source.unfinished.empty()) {
         warnings.push_back(source.unfinished);

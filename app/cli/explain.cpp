@@ -20,7 +20,8 @@ Result<ExitStatus> run(const Arguments& arguments) {
         return growthIn(source).map([&](const std::optional<Finding>& growth) {
             const Capture& capture = *source.chosen().capture;
             const Summary summary = summarize(capture);
-            const Explanation explanation = explain(capture, summary, growth, source.traced.get());
+            const Explanation explanation =
+                explain(capture, summary, {growth ? &*growth : nullptr, source.traced.get()});
             found = !explanation.findings.empty();
             return findingsReport(explanation, summary.figures);
         });

@@ -43,9 +43,6 @@ struct Imported {
     bool inferred = false;
 };
 
-/// Whether this one of a capture's warnings is the one that says so.
-bool tellsOfInference(std::string_view warning);
-
 /// How much of the start of a file mayBeImported needs.
 constexpr std::size_t importHeadSize = 4 * kibibyte;
 

@@ -2,10 +2,12 @@
 
 #include "engine/base/timestamp.h"
 #include "engine/model/counters.h"
+#include "engine/model/label.h"
 #include "engine/model/limits.h"
 #include "engine/model/page_set.h"
 #include "engine/model/process.h"
 #include "engine/model/region.h"
+#include "engine/model/warning.h"
 
 #include <memory>
 
@@ -39,8 +41,7 @@ struct CaptureInfo {
     std::optional<Timestamp> time;
     Limits limits;
     Usage usage;
-    /// Where the capture is less than it seems, in sentences for the user.
-    std::vector<std::string> warnings;
+    std::vector<Warning> warnings;
     /// On Windows, where no name marks the initial stack.
     std::optional<std::uint32_t> firstThreadId;
     /// The size of the request that a log says failed.
@@ -49,6 +50,8 @@ struct CaptureInfo {
     bool failedToCommit = false;
     /// What the source lists above the ceiling, such as [vsyscall]. It is the kernel's, and counts in no figure.
     std::vector<Range> kernelRanges;
+
+    void warn(WarningCode code, std::string text) { warnings.push_back({code, std::move(text)}); }
 
     friend bool operator==(const CaptureInfo&, const CaptureInfo&) = default;
 };
@@ -75,6 +78,9 @@ public:
     /// Sorted and apart.
     const std::vector<Module>& modules() const { return modules_; }
     const std::string& text(StringId id) const { return strings_[indexOf(id)]; }
+    LabelMeaning meaningOf(StringId label) const {
+        return indexOf(label) < meanings_.size() ? meanings_[indexOf(label)] : LabelMeaning();
+    }
     std::size_t stringCount() const { return strings_.size(); }
 
     Counters counters(std::size_t region) const { return counters_.empty() ? Counters() : counters_[region]; }
@@ -109,6 +115,8 @@ private:
     std::optional<PageSet> pages_;
     std::vector<Module> modules_;
     std::vector<std::string> strings_;
+    /// By string, up to the last that has one.
+    std::vector<LabelMeaning> meanings_;
 };
 
 using CapturePtr = std::shared_ptr<const Capture>;

@@ -35,6 +35,7 @@ CaptureBuilder::CaptureBuilder(CaptureInfo info, const Capture& original) : Capt
     for (const std::string& text : original.strings_) {
         intern(text);
     }
+    capture_.meanings_ = original.meanings_;
     capture_.modules_ = original.modules_;
 }
 
@@ -50,6 +51,15 @@ StringId CaptureBuilder::intern(std::string_view text) {
         capture_.strings_.emplace_back(text);
     }
     return entry->second;
+}
+
+StringId CaptureBuilder::internLabel(std::string_view text, LabelKind kind, std::string_view shape) {
+    const StringId label = intern(text);
+    if (kind != LabelKind::Plain && label != StringId::None) {
+        capture_.meanings_.resize(std::max(capture_.meanings_.size(), indexOf(label) + 1));
+        capture_.meanings_[indexOf(label)] = {kind, intern(shape)};
+    }
+    return label;
 }
 
 void CaptureBuilder::reserve(std::size_t regions, Detail detail) {

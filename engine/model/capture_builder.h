@@ -17,6 +17,7 @@ public:
     explicit CaptureBuilder(CapturePtr&& original);
 
     StringId intern(std::string_view text);
+    StringId internLabel(std::string_view text, LabelKind kind, std::string_view shape = {});
     void reserve(std::size_t regions, Detail detail);
 
     /// Regions come in address order. The space between them is free.

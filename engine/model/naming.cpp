@@ -18,9 +18,10 @@ std::string blockName(const Capture& capture, const Region& region) {
         return std::string(fileName(owner, capture.process().os));
     }
     if (region.label != StringId::None) {
-        // These two names are never capitalised.
+        // These two start with names that are never capitalised.
+        const LabelKind kind = capture.meaningOf(region.label).kind;
         const std::string& label = capture.text(region.label);
-        return (label.starts_with("glibc") || label.starts_with("fragscope") ? label : capitalized(label)) +
+        return (kind == LabelKind::Arena || kind == LabelKind::TraceBuffer ? label : capitalized(label)) +
                (region.isGuess() ? "?" : "");
     }
     if (!owner.empty()) {
@@ -41,6 +42,12 @@ std::string_view ownerGroup(const Capture& capture, const Region& region) {
     case Role::None: break;
     }
     return region.kind == Kind::Private ? "[private]" : "[shareable]";
+}
+
+std::vector<std::string> warningsOf(const Capture& capture) {
+    std::vector<std::string> texts;
+    std::ranges::transform(capture.info().warnings, std::back_inserter(texts), &Warning::text);
+    return texts;
 }
 
 std::string describe(const Process& process) {

@@ -17,6 +17,9 @@ std::string blockName(const Capture& capture, const Region& region);
 /// "[private]". It holds no address or thread id, so it means the same in two runs of a program.
 std::string_view ownerGroup(const Capture& capture, const Region& region);
 
+/// The sentences of its warnings.
+std::vector<std::string> warningsOf(const Capture& capture);
+
 /// "java · pid 4312 · 64-bit Linux"
 std::string describe(const Process& process);
 

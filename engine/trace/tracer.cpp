@@ -1,6 +1,5 @@
 #include "engine/trace/tracer.h"
 
-#include "engine/analysis/names/names.h"
 #include "engine/analysis/usage/history.h"
 #include "engine/model/capture_builder.h"
 #include "engine/monitor/recorder.h"
@@ -23,7 +22,7 @@ CapturePtr withRingLabelled(CapturePtr capture, Range ring) {
         return capture;
     }
     CaptureBuilder builder(std::move(capture));
-    region.label = builder.intern(labels::traceBuffer);
+    region.label = builder.internLabel("fragscope's trace buffer", LabelKind::TraceBuffer);
     builder.rename(index, region);
     return std::move(builder).finish().value();
 }

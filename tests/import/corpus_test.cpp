@@ -78,7 +78,7 @@ void check(const Capture& capture, const Expected& expected) {
     if (expected.modules != "-") {
         EXPECT_EQ(std::to_string(moduleCount(capture, expected)), expected.modules);
     }
-    EXPECT_THAT(warningsOf(capture), testing::Not(testing::HasSubstr("Line ")));
+    EXPECT_THAT(warningText(capture), testing::Not(testing::HasSubstr("Line ")));
     if (expected.regions == "-") {
         EXPECT_FALSE(knowsFreeSpace(capture));
         return;

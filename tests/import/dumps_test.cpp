@@ -42,7 +42,7 @@ TEST(Minidump, WithoutTheListSaysHowToGetOne) {
                             "403000-77000000 unknown",
                             R"(77000000-77010000 committed image ? C:\Windows\System32\ntdll.dll)",
                             "77010000-7fff0000 unknown"));
-    EXPECT_THAT(warningsOf(*capture), HasSubstr("procdump -ma"));
+    EXPECT_THAT(warningText(*capture), HasSubstr("procdump -ma"));
 }
 
 TEST(Minidump, A64BitDumpOfAWow64ProcessIs32Bit) {
@@ -132,7 +132,7 @@ TEST(ElfCore, CutInItsNotesKeepsItsLayout) {
     const std::string whole = someCore(64, std::endian::little).bytes();
     const CapturePtr capture = imported(whole.substr(0, whole.size() - 8));
     EXPECT_EQ(capture->info().usage.mappingCount, 5);
-    EXPECT_THAT(warningsOf(*capture), HasSubstr("cut short in its notes"));
+    EXPECT_THAT(warningText(*capture), HasSubstr("cut short in its notes"));
 }
 
 TEST(Dump, CutAnywhereOpensWholeOrSaysWhy) {

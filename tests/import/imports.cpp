@@ -1,6 +1,7 @@
 #include "tests/import/imports.h"
 
 #include "engine/analysis/usage/summary.h"
+#include "engine/model/naming.h"
 #include "tests/support/scratch.h"
 
 #include <fmt/format.h>
@@ -38,8 +39,8 @@ std::vector<std::string> rowsOf(const Capture& capture) {
     return rows;
 }
 
-std::string warningsOf(const Capture& capture) {
-    return fmt::format("{}", fmt::join(capture.info().warnings, "\n"));
+std::string warningText(const Capture& capture) {
+    return fmt::format("{}", fmt::join(warningsOf(capture), "\n"));
 }
 
 bool knowsFreeSpace(const Capture& capture) {

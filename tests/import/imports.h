@@ -15,7 +15,7 @@ CapturePtr imported(std::string_view bytes, const ImportOptions& options = {});
 /// A line for each region that is not free: "400000-402000 committed image r-x /bin/app: label".
 std::vector<std::string> rowsOf(const Capture& capture);
 /// All of them in one text.
-std::string warningsOf(const Capture& capture);
+std::string warningText(const Capture& capture);
 bool knowsFreeSpace(const Capture& capture);
 
 /// The text with the first `part` replaced. Throws if there is none.

@@ -25,7 +25,7 @@ TEST(MapsText, IsClassifiedLikeALiveScan) {
     EXPECT_EQ(capture->process().name, "server");
     EXPECT_EQ(capture->detail(), Detail::Layout);
     EXPECT_EQ(capture->limits().addressSpace, std::nullopt);
-    EXPECT_THAT(warningsOf(*capture), HasSubstr("32 bits and a ceiling of 0xc0000000 (3 GiB) are inferred"));
+    EXPECT_THAT(warningText(*capture), HasSubstr("32 bits and a ceiling of 0xc0000000 (3 GiB) are inferred"));
 }
 
 TEST(MapsText, SmapsHasTheCountersOfTheKernelsOwnText) {
@@ -53,7 +53,7 @@ TEST(MapsText, TheCeilingFollowsTheStack) {
 TEST(MapsText, AnExcerptOfLowAddressesHasNoKnownWidth) {
     const CapturePtr capture = imported("00400000-00401000 r-xp 0 08:01 1 /a\n");
     EXPECT_EQ(capture->process().bits, std::nullopt);
-    EXPECT_THAT(warningsOf(*capture), HasSubstr("may be an excerpt"));
+    EXPECT_THAT(warningText(*capture), HasSubstr("may be an excerpt"));
 }
 
 TEST(MapsText, TwoListingsAreTwoCaptures) {
@@ -67,7 +67,7 @@ TEST(MapsText, TwoListingsAreTwoCaptures) {
 TEST(MapsText, OverlapsCountOnce) {
     const CapturePtr capture = imported(edited(sample("maps.txt"), "40000000-", "090ff000-"));
     EXPECT_THAT(rowsOf(*capture), Contains("9100000-50000000 reserved private ---"));
-    EXPECT_THAT(warningsOf(*capture), HasSubstr("Line 4 overlaps"));
+    EXPECT_THAT(warningText(*capture), HasSubstr("Line 4 overlaps"));
 }
 
 TEST(MapsText, TheCountersOfALostRowGoNowhere) {
@@ -107,7 +107,7 @@ TEST(Pmap, WideWithATranslatedHeader) {
 TEST(Pmap, TheTotalShowsThatRowsAreMissing) {
     const CapturePtr capture = imported(edited(sample("pmap.txt"), "00007f0000000000   4096K rw---   [ anon ]\n", ""));
     EXPECT_FALSE(knowsFreeSpace(*capture));
-    EXPECT_THAT(warningsOf(*capture), HasSubstr("has 160 KiB of the 4.16 MiB that it states"));
+    EXPECT_THAT(warningText(*capture), HasSubstr("has 160 KiB of the 4.16 MiB that it states"));
 }
 
 TEST(Pmap, SortedBySize) {
@@ -115,7 +115,7 @@ TEST(Pmap, SortedBySize) {
         imported("0000555555554000 8 8 0 r-x-- server\n812:   server\n00007ffffffde000 132 16 16 rw--- [ stack ]\n"
                  "00007f0000000000 4096 64 64 rw--- [ anon ] <-- why so big?\n");
     EXPECT_EQ(rowsOf(*capture).size(), 3);
-    EXPECT_THAT(warningsOf(*capture), HasSubstr("not in address order"));
+    EXPECT_THAT(warningText(*capture), HasSubstr("not in address order"));
 }
 
 TEST(GdbMappings, OfALiveProcess) {
@@ -130,7 +130,7 @@ TEST(GdbMappings, WithoutPermissions) {
     const CapturePtr capture =
         imported(replaced(replaced(replaced(sample("gdb.txt"), "r-xp", ""), "---p", ""), "rw-p", ""));
     EXPECT_THAT(rowsOf(*capture), Contains("7f0000000000-7f0000400000 committed private ?"));
-    EXPECT_THAT(warningsOf(*capture), HasSubstr("lists no permissions"));
+    EXPECT_THAT(warningText(*capture), HasSubstr("lists no permissions"));
     EXPECT_TRUE(knowsFreeSpace(*capture));
 }
 
@@ -138,7 +138,7 @@ TEST(GdbMappings, OfACoreSayNothingOfTheGaps) {
     const CapturePtr capture = imported("0x400000 0x401000 0x1000 0x0 /a\n0x401000 0x402000 0x1000 0x1000 /a\n");
     EXPECT_FALSE(knowsFreeSpace(*capture));
     EXPECT_EQ(capture->modules().size(), 1);
-    EXPECT_THAT(warningsOf(*capture), HasSubstr("Open the core itself"));
+    EXPECT_THAT(warningText(*capture), HasSubstr("Open the core itself"));
 }
 
 TEST(HsErr, OnLinuxHasTheMapTheLimitsAndTheFailedSize) {

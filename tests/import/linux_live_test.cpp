@@ -127,7 +127,7 @@ TEST_P(LiveChild, CoreFromGdb) {
     EXPECT_EQ(spaceWhere(*core, isStack), spaceWhere(*live, isStack));
     EXPECT_EQ(core->process().pid, target.pid());
     EXPECT_EQ(core->limits().ceiling, live->limits().ceiling);
-    EXPECT_THAT(warningsOf(*core), testing::HasSubstr("gdb wrote this core"));
+    EXPECT_THAT(warningText(*core), testing::HasSubstr("gdb wrote this core"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Widths, LiveChild, testing::ValuesIn(targetWidths()));

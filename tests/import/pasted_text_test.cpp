@@ -40,7 +40,7 @@ protected:
         const Imported actual = valueOf(tryImport(variant));
         ASSERT_EQ(actual.captures.size(), expected.captures.size());
         EXPECT_EQ(spellOut(*actual.captures.back()), spellOut(*expected.captures.back()));
-        EXPECT_EQ(warningsOf(*actual.captures.back()), warningsOf(*expected.captures.back()));
+        EXPECT_EQ(warningText(*actual.captures.back()), warningText(*expected.captures.back()));
         EXPECT_TRUE(actual.captures.back()->info() == expected.captures.back()->info());
     }
 
@@ -122,7 +122,7 @@ TEST(DamagedRow, IsAWarningWithItsLineAndNeverFreeSpace) {
              {"address-core.txt", "0`00001000", "0`0000", 5, 0x555555558000}}) {
         SCOPED_TRACE(fmt::format("{}: {}", file, part));
         const CapturePtr capture = imported(edited(sample(file), part, replacement));
-        EXPECT_THAT(warningsOf(*capture), HasSubstr(fmt::format("Line {} ", line)));
+        EXPECT_THAT(warningText(*capture), HasSubstr(fmt::format("Line {} ", line)));
         EXPECT_EQ(regionAt(*capture, address).state, State::Unknown);
     }
 }
@@ -132,7 +132,7 @@ TEST(DamagedRow, OnlyTheFirstFewAreNamed) {
     for (int i = 0; i < 100; ++i) {
         text += "c1000000-oops\n";
     }
-    const std::string warnings = warningsOf(*imported(text));
+    const std::string warnings = warningText(*imported(text));
     EXPECT_THAT(warnings, HasSubstr("Line 11 "));
     EXPECT_THAT(warnings, Not(HasSubstr("Line 12 ")));
     EXPECT_THAT(warnings, HasSubstr("95 more lines"));

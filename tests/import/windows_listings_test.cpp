@@ -46,7 +46,7 @@ TEST(VmmapCsv, InAnyLocaleAndAfterASpreadsheet) {
 TEST(VmmapCsv, AFractionIsNotTakenForThousands) {
     const CapturePtr capture =
         imported(edited(sample("vmmap.csv"), R"("Private Data","64")", R"("Private Data","1,02")"));
-    EXPECT_THAT(warningsOf(*capture), HasSubstr("Line 18 looks like a region"));
+    EXPECT_THAT(warningText(*capture), HasSubstr("Line 18 looks like a region"));
     EXPECT_EQ(regionAt(*capture, 0x7ffe0000).state, State::Unknown);
 }
 
@@ -118,7 +118,7 @@ TEST(WindbgAddress, TheGapsOfAFilteredListAreUnknown) {
     const CapturePtr capture = imported("10000000 10001000 1000 MEM_PRIVATE MEM_COMMIT PAGE_READWRITE <unknown>\n");
     EXPECT_THAT(rowsOf(*capture), ElementsAre("0-10000000 unknown", "10000000-10001000 committed private rw-",
                                               "10001000-7fff0000 unknown"));
-    EXPECT_THAT(warningsOf(*capture), HasSubstr("may have been filtered"));
+    EXPECT_THAT(warningText(*capture), HasSubstr("may have been filtered"));
 }
 
 TEST(WindbgAddress, AWow64ProcessIsCutAtItsOwnCeiling) {

@@ -96,7 +96,7 @@ CapturePtr anyCapture() {
         info.limits.searchWindows = {
             {info.limits.floor, alignDown(info.limits.ceiling / 6, pageSize)},
             {alignDown(info.limits.ceiling / anyBetween(3, 8), pageSize), info.limits.ceiling}};
-        info.warnings = {"One.", "Two."};
+        info.warnings = {{WarningCode::CutShort, "One."}, {WarningCode::UnknownPages, "Two."}};
         info.process.os = Os::Windows;
         info.process.largeAddressAware = anyFlag();
         info.firstThreadId = 812;

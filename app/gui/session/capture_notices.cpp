@@ -5,13 +5,14 @@ namespace {
 
 std::vector<std::string> warningsOf(const OpenCapture& open) {
     std::vector<std::string> warnings = open.warnings;
-    std::ranges::copy(open.capture->info().warnings, std::back_inserter(warnings));
+    for (const auto& [code, text] : open.capture->info().warnings) {
+        // What was inferred has a banner of its own, with a button to change it.
+        if (code != WarningCode::InferredAddressSpace || !open.addressSpace) {
+            warnings.push_back(text);
+        }
+    }
     if (open.traced) {
         std::ranges::copy(warningsOf(*open.traced), std::back_inserter(warnings));
-    }
-    // What was inferred has a banner of its own, with a button to change it.
-    if (open.addressSpace) {
-        std::erase(warnings, open.addressSpace->text);
     }
     return warnings;
 }

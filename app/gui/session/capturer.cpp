@@ -2,7 +2,6 @@
 
 #include "app/gui/session/document_file.h"
 #include "engine/base/units.h"
-#include "engine/import/import.h"
 #include "engine/model/naming.h"
 #include "engine/os/program.h"
 #include "render/view/display_text.h"
@@ -15,9 +14,9 @@ namespace {
 /// What was inferred, or else what the user set.
 std::string addressSpaceText(const Capture& capture) {
     const auto& warnings = capture.info().warnings;
-    const auto inference = std::ranges::find_if(warnings, tellsOfInference);
+    const auto inference = std::ranges::find(warnings, WarningCode::InferredAddressSpace, &Warning::code);
     return inference != warnings.end()
-               ? *inference
+               ? inference->text
                : fmt::format("Shown as a {}-bit address space that ends at {}.",
                              capture.process().bits.value_or(capture.limits().ceiling > 4 * gibibyte ? 64 : 32),
                              formatAddress(capture.limits().ceiling));

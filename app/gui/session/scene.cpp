@@ -15,9 +15,8 @@ void analyse(Scene::Side& side, const Scene* previous) {
         }
     }
     side.summary = summarize(*side.capture);
-    const auto trend = side.trend ? std::optional(*side.trend) : std::nullopt;
-    side.explanation =
-        std::make_shared<const Explanation>(explain(*side.capture, side.summary, trend, side.traced.get()));
+    side.explanation = std::make_shared<const Explanation>(
+        explain(*side.capture, side.summary, {side.trend.get(), side.traced.get()}));
 }
 
 std::optional<HeapIndex> indexOf(const HeapUse* heap) {

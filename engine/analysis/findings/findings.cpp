@@ -2,6 +2,7 @@
 
 #include "engine/analysis/findings/checks.h"
 #include "engine/analysis/names/names.h"
+#include "engine/analysis/traces/moment.h"
 #include "engine/base/units.h"
 
 #include <fmt/core.h>
@@ -29,9 +30,18 @@ std::vector<std::string> caveatsFor(const Capture& capture, const Figures& figur
     return caveats;
 }
 
+void addFromTrace(const TracedMoment& moment, Explanation& explanation) {
+    std::ranges::transform(moment.failures, std::back_inserter(explanation.findings), &ExplainedFailure::finding);
+    if (!moment.heap) {
+        explanation.caveats.emplace_back("The heap was not traced, so what pins it was not judged.");
+    } else if (auto pinning = findPinning(*moment.heap, moment.blame)) {
+        explanation.findings.push_back(std::move(*pinning));
+    }
+}
+
 } // namespace
 
-Explanation explain(const Capture& capture, const Summary& summary) {
+Explanation explain(const Capture& capture, const Summary& summary, const Background& background) {
     std::vector<Check*> checks{checkFailedRequest, checkStackLeak, checkArenas,   checkMapCount,
                                checkAddressLimit,  checkDataLimit, checkHugePages};
     if (summary.figures.free) {
@@ -44,15 +54,13 @@ Explanation explain(const Capture& capture, const Summary& summary) {
             explanation.findings.push_back(std::move(*finding));
         }
     }
-    std::ranges::sort(explanation.findings, {}, &Finding::id);
-    return explanation;
-}
-
-Explanation including(Explanation explanation, std::optional<Finding> finding) {
-    if (auto& findings = explanation.findings; finding) {
-        const auto place = std::ranges::upper_bound(findings, finding->id, {}, &Finding::id);
-        findings.insert(place, std::move(*finding));
+    if (background.growth) {
+        explanation.findings.push_back(*background.growth);
     }
+    if (background.trace) {
+        addFromTrace(*background.trace, explanation);
+    }
+    std::ranges::stable_sort(explanation.findings, {}, &Finding::id);
     return explanation;
 }
 

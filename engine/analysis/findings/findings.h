@@ -45,11 +45,17 @@ struct Explanation {
     std::vector<std::string> caveats;
 };
 
-/// What is wrong with the address space, if anything. The capture should have been through withNames().
-Explanation explain(const Capture& capture, const Summary& summary);
+struct TracedMoment;
 
-/// With a finding that needed more than one capture, if there is one, in its place in the order.
-Explanation including(Explanation explanation, std::optional<Finding> finding);
+/// What is known beyond the capture itself. Either may be null.
+struct Background {
+    /// What kept growing up to it.
+    const Finding* growth = nullptr;
+    const TracedMoment* trace = nullptr;
+};
+
+/// What is wrong with the address space, if anything. The capture should have been through withNames().
+Explanation explain(const Capture& capture, const Summary& summary, const Background& background = {});
 
 /// "3 findings.", or with none, how much room there is.
 std::string describe(const Explanation& explanation, const Figures& figures);

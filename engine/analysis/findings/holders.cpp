@@ -1,6 +1,5 @@
 #include "engine/analysis/findings/holders.h"
 
-#include "engine/analysis/names/names.h"
 #include "engine/base/text.h"
 #include "engine/base/units.h"
 #include "engine/model/naming.h"
@@ -17,14 +16,16 @@ constexpr std::size_t mostHolders = 3;
 constexpr Bytes leastPartOfLargest = 10;
 
 /// A label names one block, and a sentence speaks of all that have it.
-std::string inSentence(const std::string& label) {
-    if (label == labels::deadStack) {
-        return "stacks with no live thread";
+std::string inSentence(LabelKind kind, const std::string& label) {
+    switch (kind) {
+    case LabelKind::DeadStack: return "stacks with no live thread";
+    case LabelKind::Arena: return "glibc arenas";
+    case LabelKind::SomeStack: return "thread stacks";
+    case LabelKind::GoHeap:
+    case LabelKind::JavaHeap:
+    case LabelKind::ControlFlowBitmap: return "the " + label;
+    default: return label;
     }
-    if (label == labels::arena || label == labels::someStack) {
-        return label + 's';
-    }
-    return label.ends_with(" heap") || label.ends_with(" bitmap") ? "the " + label : label;
 }
 
 std::string holderOf(const Capture& capture, const Region& region) {
@@ -36,12 +37,12 @@ std::string holderOf(const Capture& capture, const Region& region) {
         return std::string(fileName(capture.text(region.owner), capture.process().os));
     }
     // Runs of one shape go together, whatever their lengths.
-    if (const std::size_t times = label.find(" x ");
-        label.starts_with(labels::runPrefix) && times != std::string::npos) {
-        return "repeats of" + label.substr(times + 2);
+    const auto [kind, shape] = capture.meaningOf(region.label);
+    if (kind == LabelKind::Run) {
+        return "repeats of " + capture.text(shape);
     }
     if (region.isGuess()) {
-        return "what looks like " + inSentence(label);
+        return "what looks like " + inSentence(kind, label);
     }
     if (!label.empty() || region.owner != StringId::None) {
         return label.empty() ? capture.text(region.owner) : label;

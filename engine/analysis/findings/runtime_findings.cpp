@@ -37,9 +37,9 @@ Group groupWhere(const Capture& capture, const Predicate& belongs) {
     return group;
 }
 
-Group guessedAs(const Capture& capture, std::initializer_list<std::string_view> wanted) {
+Group guessedAs(const Capture& capture, std::initializer_list<LabelKind> wanted) {
     return groupWhere(capture, [&](std::size_t, const Region& region) {
-        return region.isGuess() && std::ranges::count(wanted, capture.text(region.label)) > 0;
+        return region.isGuess() && std::ranges::count(wanted, capture.meaningOf(region.label).kind) > 0;
     });
 }
 
@@ -59,7 +59,7 @@ bool looksBloated(const Capture& capture, std::size_t index) {
 
 std::optional<Finding> checkStackLeak(const Subject& subject) {
     const Capture& capture = subject.capture;
-    Group stacks = guessedAs(capture, {labels::deadStack, labels::someStack});
+    Group stacks = guessedAs(capture, {LabelKind::DeadStack, LabelKind::SomeStack});
     const auto unplaced = stacks.count < fewestLeakedStacks ? std::nullopt : threadsWithoutStack(capture);
     if (!unplaced || stacks.count < *unplaced + fewestLeakedStacks) {
         return std::nullopt;
@@ -82,7 +82,7 @@ std::optional<Finding> checkStackLeak(const Subject& subject) {
 
 // Every threaded program has arenas, so they are a finding only where they cost something.
 std::optional<Finding> checkArenas(const Subject& subject) {
-    Group arenas = guessedAs(subject.capture, {labels::arena});
+    Group arenas = guessedAs(subject.capture, {LabelKind::Arena});
     if (arenas.count < fewestCostlyArenas) {
         return std::nullopt;
     }

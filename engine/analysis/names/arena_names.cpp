@@ -1,5 +1,4 @@
 #include "engine/analysis/names/name_sheet.h"
-#include "engine/analysis/names/names.h"
 #include "engine/base/units.h"
 
 #include <fmt/core.h>
@@ -22,9 +21,10 @@ void nameArenas(NameSheet& sheet) {
         return;
     }
     const Bytes heapSize = sheet.capture().limits().ceiling > 4 * gibibyte ? 64 * mebibyte : mebibyte;
-    const Name name{Role::Heap, labels::arena,
+    const Name name{Role::Heap, "glibc arena",
                     fmt::format("It is aligned to {0}, and writable from its start with the rest of {0} reserved.",
-                                formatSize(heapSize))};
+                                formatSize(heapSize)),
+                    LabelKind::Arena};
     for (std::size_t i = 0; i < sheet.size(); ++i) {
         const Range data = sheet[i].range;
         // Arenas are mapped with MAP_NORESERVE, so they are charged only where overcommit is strict.

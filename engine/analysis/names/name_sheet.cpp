@@ -35,24 +35,20 @@ bool NameSheet::hasModule(std::initializer_list<std::string_view> prefixes) cons
 }
 
 void NameSheet::name(std::span<const std::size_t> regions, const Name& name) {
-    keep(name);
+    names_.push_back(name);
     for (const std::size_t region : regions) {
         rename(region, (*this)[region].allocationBase);
     }
 }
 
 void NameSheet::nameAsOne(RegionSpan span, const Name& name) {
-    keep(name);
+    names_.push_back(name);
     const bool regroups = !capture_->traits().keepsAllocations;
     for (std::size_t i = span.first; i < span.last; ++i) {
         if (isUnlabelled(i)) {
             rename(i, (*this)[regroups ? span.first : i].allocationBase);
         }
     }
-}
-
-void NameSheet::keep(const Name& name) {
-    names_.push_back({name.role, std::string(name.label), name.evidence});
 }
 
 void NameSheet::rename(std::size_t region, Address allocationBase) {
@@ -68,8 +64,9 @@ CapturePtr NameSheet::finish() && {
     CaptureBuilder builder(std::move(capture_));
     std::vector<Region> fields;
     fields.reserve(names_.size());
-    for (const auto& [role, label, evidence] : names_) {
-        fields.push_back({.label = builder.intern(label), .evidence = builder.intern(evidence), .role = role});
+    for (const auto& [role, label, evidence, kind, shape] : names_) {
+        fields.push_back(
+            {.label = builder.internLabel(label, kind, shape), .evidence = builder.intern(evidence), .role = role});
     }
     for (const auto& [region, name, allocationBase] : renamings_) {
         fields[name].allocationBase = allocationBase;

@@ -6,9 +6,12 @@ namespace fragscope {
 
 struct Name {
     Role role = Role::None;
-    std::string_view label;
+    std::string label;
     /// Empty for a fact.
     std::string evidence;
+    LabelKind kind = LabelKind::Plain;
+    /// As a LabelMeaning has it.
+    std::string shape;
 };
 
 /// What the naming rules read and write. The first rule to name a region keeps it.
@@ -41,11 +44,6 @@ public:
     CapturePtr finish() &&;
 
 private:
-    struct KeptName {
-        Role role = Role::None;
-        std::string label;
-        std::string evidence;
-    };
     struct Renaming {
         std::uint32_t region = 0;
         /// An index into `names_`.
@@ -53,13 +51,12 @@ private:
         Address allocationBase = 0;
     };
 
-    void keep(const Name& name);
     /// With the last name that was kept.
     void rename(std::size_t region, Address allocationBase);
 
     CapturePtr capture_;
     std::vector<bool> named_;
-    std::vector<KeptName> names_;
+    std::vector<Name> names_;
     std::vector<Renaming> renamings_;
 };
 

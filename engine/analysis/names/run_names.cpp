@@ -1,5 +1,4 @@
 #include "engine/analysis/names/name_sheet.h"
-#include "engine/analysis/names/names.h"
 #include "engine/base/units.h"
 
 #include <fmt/core.h>
@@ -55,10 +54,10 @@ void nameRunsAmong(NameSheet& sheet, Positions rest) {
             length = runLength(sheet, rest, ++period);
         }
         if (length > 0) {
+            const std::string shape = describeShape(sheet, rest.first(period));
             const std::string label =
-                fmt::format("{}{} x {}", labels::runPrefix, formatCount(static_cast<std::int64_t>(length / period)),
-                            describeShape(sheet, rest.first(period)));
-            sheet.name(rest.first(length), {.label = label});
+                fmt::format("one of {} x {}", formatCount(static_cast<std::int64_t>(length / period)), shape);
+            sheet.name(rest.first(length), {.label = label, .kind = LabelKind::Run, .shape = shape});
         }
         rest = rest.subspan(std::max<std::size_t>(length, 1));
     }

@@ -47,7 +47,8 @@ void nameGoHeap(NameSheet& sheet) {
         if (sheet[first].range.start == hint && sheet.isBlank(first)) {
             sheet.nameAsOne(blankStretchFrom(sheet, first),
                             {Role::Heap, "Go heap",
-                             fmt::format("It starts at {}, where Go's runtime puts its heap.", formatAddress(hint))});
+                             fmt::format("It starts at {}, where Go's runtime puts its heap.", formatAddress(hint)),
+                             LabelKind::GoHeap});
         }
     }
 }
@@ -61,7 +62,8 @@ void nameJavaHeap(NameSheet& sheet) {
         const std::size_t last = sheet.capture().regionAt(top - 1);
         const Name name{Role::Heap, "Java heap",
                         fmt::format("A JVM is loaded, and this reservation ends at {}, where HotSpot ends its heap.",
-                                    formatSize(top))};
+                                    formatSize(top)),
+                        LabelKind::JavaHeap};
         // Archived objects are mapped into the heap from a file.
         for (std::size_t i = last;
              sheet[last].range.end == top && sheet[i].isUsed() && sheet[i].kind != Kind::Image && i > 0; --i) {

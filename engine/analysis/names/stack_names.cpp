@@ -92,9 +92,10 @@ private:
     void name(RegionSpan span, std::size_t guard, const std::string& seen) {
         const std::string evidence =
             seen + (allFound_ ? " Every live thread's stack is elsewhere." : " The source does not say whose it is.");
-        const std::string_view label = allFound_ ? labels::deadStack : labels::someStack;
-        sheet_.name(guard, {Role::Guard, label, evidence});
-        sheet_.nameAsOne(span, {Role::Stack, label, evidence});
+        const char* const label = allFound_ ? "stack with no live thread" : "thread stack";
+        const LabelKind kind = allFound_ ? LabelKind::DeadStack : LabelKind::SomeStack;
+        sheet_.name(guard, {Role::Guard, label, evidence, kind});
+        sheet_.nameAsOne(span, {Role::Stack, label, evidence, kind});
     }
 
     NameSheet& sheet_;

@@ -55,7 +55,8 @@ void nameControlFlowBitmap(NameSheet& sheet) {
         if (parts.size() > 1 && hasReservedPart && std::ranges::none_of(parts, isWritable)) {
             sheet.nameAsOne(span, {Role::System, "Control Flow Guard bitmap",
                                    fmt::format("A read-only, partly reserved view of {}, a 64th of an address space.",
-                                               formatSize(size))});
+                                               formatSize(size)),
+                                   LabelKind::ControlFlowBitmap});
         }
     }
 }

@@ -43,22 +43,6 @@ TracedMoment momentOf(const TracePtr& trace, const CapturePtr& capture, const Ma
     return moment;
 }
 
-Explanation explain(const Capture& capture, const Summary& summary, std::optional<Finding> growth,
-                    const TracedMoment* moment) {
-    Explanation explanation = including(explain(capture, summary), std::move(growth));
-    if (!moment) {
-        return explanation;
-    }
-    for (const ExplainedFailure& failure : moment->failures) {
-        explanation = including(std::move(explanation), failure.finding);
-    }
-    if (!moment->heap) {
-        explanation.caveats.emplace_back("The heap was not traced, so what pins it was not judged.");
-        return explanation;
-    }
-    return including(std::move(explanation), findPinning(*moment->heap, moment->blame));
-}
-
 std::vector<std::string> warningsOf(const TracedMoment& moment) {
     std::vector<std::string> warnings = warningsOf(moment.trace->info);
     if (moment.runsToTheEnd) {

@@ -34,10 +34,6 @@ using TracedMomentPtr = std::shared_ptr<const TracedMoment>;
 TracedMoment momentOf(const TracePtr& trace, const CapturePtr& capture, const MappingReplay& mappings,
                       const HeapReplay& heap, bool runsToTheEnd);
 
-/// With the findings that need more than the capture: the growth that led to it, and its trace, if there is one.
-Explanation explain(const Capture& capture, const Summary& summary, std::optional<Finding> growth,
-                    const TracedMoment* moment);
-
 std::vector<std::string> warningsOf(const TracedMoment& moment);
 
 } // namespace fragscope

@@ -83,7 +83,8 @@ public:
             listing_.info.usage.threadCount = listing_.threads.size();
         }
         if (isFromGdb_) {
-            listing_.info.warnings.emplace_back(
+            listing_.info.warn(
+                WarningCode::WrittenByGdb,
                 "gdb wrote this core. It leaves out memory that is marked as not to be dumped, such as [vvar], which "
                 "is shown as free, and it calls reserved memory readable, which is shown as committed.");
         }
@@ -129,8 +130,8 @@ private:
         const Bytes available = import_.bytes.size - std::min(offset, import_.bytes.size);
         if (size > available && !isCutShort_) {
             isCutShort_ = true;
-            listing_.info.warnings.emplace_back(
-                "The core is cut short in its notes, so names of files and threads may be missing.");
+            listing_.info.warn(WarningCode::CutShort,
+                               "The core is cut short in its notes, so names of files and threads may be missing.");
         }
         const Bytes end = offset + std::min(size, available);
         for (Bytes at = offset; at < end && end - at >= noteHeaderSize;) {

@@ -154,7 +154,8 @@ private:
                 {.range = range, .allocationBase = range.start, .state = State::Committed, .kind = Kind::Private});
         }
         listing.explainsGaps = true;
-        listing.info.warnings.emplace_back(
+        listing.info.warn(
+            WarningCode::UnknownFreeSpace,
             "This dump has no list of regions, so only its modules and the memory that it holds are known, and free "
             "space is not. To see it, make the dump with \"procdump -ma\", Task Manager, \".dump /ma\" in "
             "WinDbg, or the MiniDumpWithFullMemoryInfo flag.");
@@ -215,7 +216,8 @@ private:
         }
         listing.namesModules = true;
         listing.unlisted = outside({});
-        listing.info.warnings.emplace_back(
+        listing.info.warn(
+            WarningCode::UnknownFreeSpace,
             "This dump has no list of regions, so only its modules and stacks are known, and free space is not. "
             "To see it, open a core dump, a Breakpad minidump or a copy of /proc/PID/maps.");
     }

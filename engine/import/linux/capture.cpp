@@ -225,8 +225,9 @@ Result<CapturePtr> linuxCapture(CaptureInfo info, const ProcMaps& maps, const Li
         info.kernelRanges.push_back(mapping.range);
     }
     if (maps.changedWhileRead) {
-        info.warnings.emplace_back("The process was remapping during the scan, so the map joins moments that are "
-                                   "a few milliseconds apart.");
+        info.warn(WarningCode::ChangedDuringScan,
+                  "The process was remapping during the scan, so the map joins moments that are "
+                  "a few milliseconds apart.");
     }
     return Classifier(std::move(info), maps, findings).run();
 }

@@ -41,12 +41,14 @@ void finish(LinuxListing& listing, Import& import) {
     if (std::ranges::none_of(rows, [](const LinuxRow& row) { return row.mapping.protectionKnown; })) {
         const auto isPath = [&](const LinuxRow& row) { return listing.backingOf(row).name.starts_with('/'); };
         if (std::ranges::all_of(rows, isPath)) {
-            listing.info.warnings.emplace_back("For a core, gdb lists only the mapped files, so the rest of the "
-                                               "address space is unknown. Open the core itself to see all of it.");
+            listing.info.warn(WarningCode::UnknownFreeSpace,
+                              "For a core, gdb lists only the mapped files, so the rest of the "
+                              "address space is unknown. Open the core itself to see all of it.");
             listing.unlisted = outside({});
         } else {
-            listing.info.warnings.emplace_back("This version of gdb lists no permissions, so reserved memory is "
-                                               "shown as committed.");
+            listing.info.warn(WarningCode::UnknownProtections,
+                              "This version of gdb lists no permissions, so reserved memory is "
+                              "shown as committed.");
         }
     }
     listing.finish(import);

@@ -153,7 +153,8 @@ private:
 
     void finishWindows() {
         windows_.info = std::move(info_);
-        windows_.info.warnings.emplace_back(
+        windows_.info.warn(
+            WarningCode::UnknownFreeSpace,
             "On Windows the JVM logs only its modules and stacks, so the rest of the address space and the free-space "
             "figures are unknown. To see them, run it with -XX:+CreateCoredumpOnCrash and open the .mdmp file.");
         for (const auto& [id, range] : stacks_) {

@@ -74,7 +74,7 @@ public:
         const bool isLinux =
             std::ranges::any_of(rows_, [](const WindbgRow& row) { return pathOf(row).starts_with('/'); });
         CaptureInfo info;
-        const std::vector<Range> lost = log.reportLosses(info.warnings);
+        const std::vector<Range> lost = log.reportLosses(info);
         info.process.bits = std::ranges::any_of(rows_, &WindbgRow::isWide) ? 64 : 32;
         isLinux ? finishLinux(std::move(info), import) : finishWindows(std::move(info), !lost.empty(), import);
         *this = {};
@@ -134,8 +134,9 @@ private:
         const Address ceiling = linuxCeiling(Processor::Other, covered.hull().end, 4 * kibibyte);
         if (!covered.hull().contains(Range{0, ceiling - ceiling / 256}) || covered.ranges().size() > 1) {
             listing.unlisted = outside(covered);
-            listing.info.warnings.emplace_back("The list covers only a part of the address space, so the rest and "
-                                               "the free-space figures are unknown.");
+            listing.info.warn(WarningCode::UnknownFreeSpace,
+                              "The list covers only a part of the address space, so the rest and "
+                              "the free-space figures are unknown.");
         }
         listing.finish(import);
     }

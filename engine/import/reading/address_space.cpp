@@ -66,17 +66,19 @@ void settleCeiling(Import& import, CaptureInfo& info, bool bitsStated, bool ceil
     }
     const std::string ceiling = fmt::format("{:#x} ({})", info.limits.ceiling, formatSize(info.limits.ceiling));
     if (!bitsStated && info.process.bits) {
-        info.warnings.push_back(
-            ceilingStated ? fmt::format("The source does not state the width of the process, so {} bits is inferred "
-                                        "from its addresses.",
-                                        *info.process.bits)
-                          : fmt::format("The source states neither the width of the process nor where its address "
-                                        "space ends, so {} bits and a ceiling of {} are inferred from its addresses.",
-                                        *info.process.bits, ceiling));
+        info.warn(WarningCode::InferredAddressSpace,
+                  ceilingStated
+                      ? fmt::format("The source does not state the width of the process, so {} bits is inferred "
+                                    "from its addresses.",
+                                    *info.process.bits)
+                      : fmt::format("The source states neither the width of the process nor where its address "
+                                    "space ends, so {} bits and a ceiling of {} are inferred from its addresses.",
+                                    *info.process.bits, ceiling));
     } else if (!ceilingStated) {
-        info.warnings.push_back(fmt::format("The source does not state {}where the address space ends, so a ceiling of "
-                                            "{} is inferred from its addresses.",
-                                            bitsStated ? "" : "the width of the process or ", ceiling));
+        info.warn(WarningCode::InferredAddressSpace,
+                  fmt::format("The source does not state {}where the address space ends, so a ceiling of "
+                              "{} is inferred from its addresses.",
+                              bitsStated ? "" : "the width of the process or ", ceiling));
     }
     import.result.inferred = import.result.inferred || !bitsStated || !ceilingStated;
 }
@@ -104,7 +106,3 @@ std::vector<Range> outside(const RangeSet& set) {
 }
 
 } // namespace fragscope::formats
-
-bool fragscope::tellsOfInference(std::string_view warning) {
-    return warning.ends_with(" inferred from its addresses.");
-}

@@ -129,14 +129,14 @@ void LinuxListing::finishIfFollowedBy(Range next, Import& import) {
 }
 
 void LinuxListing::finish(Import& import) {
-    std::ranges::copy(log.reportLosses(info.warnings), std::back_inserter(unlisted));
+    std::ranges::copy(log.reportLosses(info), std::back_inserter(unlisted));
     if (rows_.empty()) {
         *this = {};
         return;
     }
     nameInitialStack();
     warnIfIncomplete();
-    sortAndSeparate(rows_, info.warnings);
+    sortAndSeparate(rows_, info);
     const bool hasCounters = std::ranges::any_of(rows_, &Counters::anyKnown, &LinuxRow::counters);
     for (const LinuxRow& row : rows_) {
         maps_.mappings.push_back(row.mapping);
@@ -179,21 +179,24 @@ void LinuxListing::warnIfIncomplete() {
         return;
     }
     if (statedCount > rows_.size() || statedSize > size) {
-        info.warnings.push_back(
+        info.warn(
+            WarningCode::TotalsDiffer,
             fmt::format("The listing has {} of the {} that it states. Rows are missing, so free space is unknown.",
                         statedCount ? std::to_string(rows_.size()) : formatSize(size),
                         statedCount ? formatCount(*statedCount, "region") : formatSize(statedSize.value_or(0))));
         unlisted = outside({});
     } else if (endsAbruptly && !hasStack_) {
-        info.warnings.emplace_back(
-            "The file ends inside its list of regions, so the space above the last one is unknown.");
+        info.warn(WarningCode::MayBeAnExcerpt,
+                  "The file ends inside its list of regions, so the space above the last one is unknown.");
         unlisted = {{rows_.back().range().end, highestCeiling}};
     } else if (namesItsStack && !hasStack_ && !statedCount && !statedSize) {
-        info.warnings.emplace_back("The listing has no [stack], so it may be an excerpt. Whatever was left out is "
-                                   "shown as free.");
+        info.warn(WarningCode::MayBeAnExcerpt,
+                  "The listing has no [stack], so it may be an excerpt. Whatever was left out is "
+                  "shown as free.");
     } else if (namesItsStack && !log.inOrder()) {
-        info.warnings.emplace_back("The rows are not in address order. If they were filtered as well as sorted, "
-                                   "whatever was left out is shown as free.");
+        info.warn(WarningCode::MayBeAnExcerpt,
+                  "The rows are not in address order. If they were filtered as well as sorted, "
+                  "whatever was left out is shown as free.");
     }
 }
 

@@ -39,7 +39,7 @@ void RowLog::pass(const Line& line) {
     }
 }
 
-std::vector<Range> RowLog::reportLosses(std::vector<std::string>& warnings) const {
+std::vector<Range> RowLog::reportLosses(CaptureInfo& info) const {
     const RangeSet listed(lost_.empty() ? std::vector<Range>() : rows_);
     std::vector<Range> unknown;
     for (const Loss& loss : lost_) {
@@ -53,15 +53,16 @@ std::vector<Range> RowLog::reportLosses(std::vector<std::string>& warnings) cons
         }
         unknown.push_back(inOrder_ ? between : Range{0, highestCeiling});
         if (unknown.size() <= mostLinesNamed) {
-            warnings.push_back(fmt::format(R"(Line {} {}, so the space there is unknown: "{}".)", loss.line,
-                                           loss.isEllipsis ? "stands for rows that were left out"
-                                                           : "looks like a region but cannot be read",
-                                           validUtf8(loss.text.substr(0, longestQuote))));
+            info.warn(WarningCode::UnreadableRows,
+                      fmt::format(R"(Line {} {}, so the space there is unknown: "{}".)", loss.line,
+                                  loss.isEllipsis ? "stands for rows that were left out"
+                                                  : "looks like a region but cannot be read",
+                                  validUtf8(loss.text.substr(0, longestQuote))));
         }
     }
     if (unknown.size() > mostLinesNamed) {
-        warnings.push_back(
-            fmt::format("The same goes for {}.", formatCount(unknown.size() - mostLinesNamed, "more line")));
+        info.warn(WarningCode::UnreadableRows,
+                  fmt::format("The same goes for {}.", formatCount(unknown.size() - mostLinesNamed, "more line")));
     }
     return unknown;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/import/reading/lines.h"
+#include "engine/model/capture.h"
 
 #include <string>
 
@@ -20,7 +21,7 @@ public:
     std::size_t lostCount() const { return lost_.size(); }
 
     /// Where the lost rows may lie. It adds a warning for each of the first few.
-    std::vector<Range> reportLosses(std::vector<std::string>& warnings) const;
+    std::vector<Range> reportLosses(CaptureInfo& info) const;
 
 private:
     struct Loss {
@@ -42,7 +43,7 @@ std::string overlapWarning(std::size_t line, Address start, std::size_t count);
 
 /// Sorts rows, which have a `line` and a `range()`, and cuts each back to what no earlier one covers.
 template <typename Row>
-void sortAndSeparate(std::vector<Row>& rows, std::vector<std::string>& warnings) {
+void sortAndSeparate(std::vector<Row>& rows, CaptureInfo& info) {
     std::ranges::stable_sort(rows, {}, [](const Row& row) { return row.range().start; });
     std::size_t overlaps = 0;
     std::pair<std::size_t, Address> first;
@@ -57,7 +58,7 @@ void sortAndSeparate(std::vector<Row>& rows, std::vector<std::string>& warnings)
     }
     std::erase_if(rows, [](const Row& row) { return row.range().empty(); });
     if (overlaps > 0) {
-        warnings.push_back(overlapWarning(first.first, first.second, overlaps));
+        info.warn(WarningCode::OverlappingRows, overlapWarning(first.first, first.second, overlaps));
     }
 }
 

@@ -67,7 +67,7 @@ void WindowsListing::finish(Import& import) {
         *this = {};
         return;
     }
-    sortAndSeparate(rows_, info.warnings);
+    sortAndSeparate(rows_, info);
     WindowsFindings findings;
     std::vector<Region> blocks;
     blocks.reserve(rows_.size());
@@ -163,11 +163,12 @@ std::vector<Landmark> WindowsListing::landmarksOf(WindowsBlocks blocks) const {
 }
 
 RangeSet WindowsListing::unknownSpace(WindowsBlocks blocks) {
-    std::vector<Range> unknown = log.reportLosses(info.warnings);
+    std::vector<Range> unknown = log.reportLosses(info);
     if (gapsAreFree) {
         if (unknown.empty() && free_.empty() && !blockAt(blocks, sharedUserData)) {
-            info.warnings.emplace_back("The listing lacks a page that every Windows process has, so it may be an "
-                                       "excerpt. Whatever was left out is shown as free.");
+            info.warn(WarningCode::MayBeAnExcerpt,
+                      "The listing lacks a page that every Windows process has, so it may be an "
+                      "excerpt. Whatever was left out is shown as free.");
         }
         return RangeSet(std::move(unknown));
     }
@@ -178,8 +179,9 @@ RangeSet WindowsListing::unknownSpace(WindowsBlocks blocks) {
     }
     RangeSet unlisted(outside(RangeSet(std::move(listed))));
     if (unknown.empty() && !explainsGaps && !unlisted.within(info.limits.space()).empty()) {
-        info.warnings.emplace_back("The list covers only a part of the address space, so the rest and the free-space "
-                                   "figures are unknown. It may have been filtered or cut short.");
+        info.warn(WarningCode::UnknownFreeSpace,
+                  "The list covers only a part of the address space, so the rest and the free-space "
+                  "figures are unknown. It may have been filtered or cut short.");
     }
     return unlisted;
 }

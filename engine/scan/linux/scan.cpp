@@ -128,7 +128,8 @@ private:
         if (request_.detail == Detail::Pages && pageMap.isOpen()) {
             pages = pageMap.readPages(maps, {0, highestUsed(maps)}, progress_);
         } else if (request_.detail == Detail::Pages) {
-            info.warnings.emplace_back("The kernel does not give this process's pagemap, so the capture has no pages.");
+            info.warn(WarningCode::UnknownPages,
+                      "The kernel does not give this process's pagemap, so the capture has no pages.");
         }
         if (progress_.cancelled()) {
             return failCancelled();

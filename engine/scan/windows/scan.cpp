@@ -70,11 +70,12 @@ private:
         findings.landmarks = findLandmarks(memory, threadsOf(process));
 
         if (!canRead_) {
-            info.warnings.emplace_back(
+            info.warn(
+                WarningCode::ProtectedProcess,
                 "This process is protected: its layout is whole, but stacks, heaps and some files have no names.");
         } else if (counted && !workingSet) {
-            info.warnings.emplace_back(
-                "The system does not give this process's working set, so resident sizes are unknown.");
+            info.warn(WarningCode::UnknownPages,
+                      "The system does not give this process's working set, so resident sizes are unknown.");
         }
         auto capture = windowsCapture(std::move(info), blocks_, findings);
         return capture && workingSet && request_.detail == Detail::Pages

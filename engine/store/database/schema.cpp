@@ -33,14 +33,15 @@ CREATE TABLE snapshots (
     largest_free_bytes INTEGER, largest_usable_bytes INTEGER, thread_count INTEGER, first_thread_id INTEGER,
     failed_request_bytes INTEGER, whole_resident_bytes INTEGER, failed_to_commit INTEGER, recording INTEGER);
 CREATE TABLE kernel_ranges (number INTEGER, start INTEGER, size INTEGER, PRIMARY KEY (number, start)) WITHOUT ROWID;
-CREATE TABLE warnings (number INTEGER, position INTEGER, text_id INTEGER, PRIMARY KEY (number, position)) WITHOUT ROWID;
+CREATE TABLE warnings (
+    number INTEGER, position INTEGER, text_id INTEGER, code TEXT, PRIMARY KEY (number, position)) WITHOUT ROWID;
 
 -- A row stands for the process's captures from first_capture until gone_at or the next keyframe.
 CREATE TABLE regions (
     process_id INTEGER, first_capture INTEGER, start INTEGER, size INTEGER, allocation_offset INTEGER,
     file_offset INTEGER, thread_id INTEGER, flags INTEGER, state_id INTEGER, kind_id INTEGER, role_id INTEGER,
     protection_id INTEGER, allocation_protection_id INTEGER, owner_id INTEGER, label_id INTEGER, section_id INTEGER,
-    type_id INTEGER, evidence_id INTEGER, gone_at INTEGER,
+    type_id INTEGER, evidence_id INTEGER, label_kind_id INTEGER, shape_id INTEGER, gone_at INTEGER,
     PRIMARY KEY (process_id, first_capture, start)) WITHOUT ROWID;
 CREATE TABLE modules (
     process_id INTEGER, first_capture INTEGER, start INTEGER, size INTEGER, path_id INTEGER, flags INTEGER,

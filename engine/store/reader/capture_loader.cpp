@@ -2,6 +2,9 @@
 
 #include "engine/model/capture_builder.h"
 #include "engine/store/database/schema.h"
+#include "engine/store/reader/old_labels.h"
+
+#include <utility>
 
 namespace fragscope {
 namespace {
@@ -15,10 +18,10 @@ public:
           selectString_(database.prepare("SELECT text FROM strings WHERE id = ?")), builder_(readInfo()) {}
 
     Result<CapturePtr> load(Progress& progress) && {
-        auto rows =
-            selectRuns("regions", "allocation_offset, file_offset, thread_id, flags, state_id, kind_id, role_id, "
-                                  "protection_id, allocation_protection_id, owner_id, label_id, section_id, " +
-                                      since(2, "evidence_id"));
+        auto rows = selectRuns(
+            "regions", "allocation_offset, file_offset, thread_id, flags, state_id, kind_id, role_id, "
+                       "protection_id, allocation_protection_id, owner_id, label_id, section_id, " +
+                           since(2, "evidence_id") + ", " + since(4, "label_kind_id") + ", " + since(4, "shape_id"));
         // The NULL stands in for the last counter, which version 1 lacks.
         auto counters = database_.prepare("SELECT *, NULL FROM counters WHERE number = ? ORDER BY start");
         std::optional<std::pair<Address, Counters>> pending = nextCounters(counters.with(entry_.number));
@@ -57,6 +60,7 @@ private:
     struct StoredString {
         std::string text;
         StringId id = StringId::None;
+        bool isALabel = false;
     };
 
     /// The column, or NULL for a file from before the version that added it.
@@ -90,9 +94,11 @@ private:
                 info.kernelRanges.push_back(rangeFrom(ranges));
             }
         }
-        auto warnings = database_.prepare("SELECT text_id FROM warnings WHERE number = ? ORDER BY position");
+        auto warnings = database_.prepare(
+            fmt::format("SELECT text_id, {} FROM warnings WHERE number = ? ORDER BY position", since(4, "code")));
         for (warnings.with(entry_.number); warnings.step();) {
-            info.warnings.push_back(readString(warnings.next()));
+            std::string text = readString(warnings.next());
+            info.warn(enumNamed<WarningCode>(warnings.nextText()).value_or(WarningCode::Unknown), std::move(text));
         }
         return info;
     }
@@ -181,10 +187,22 @@ private:
         region.protection = protectionFrom(row);
         region.allocationProtection = protectionFrom(row);
         region.owner = stringFrom(row).id;
-        region.label = stringFrom(row).id;
+        StoredString& label = lookUp(row);
         region.section = stringFrom(row).id;
         region.evidence = stringFrom(row).id;
+        region.label = labelFrom(row, label);
         return region;
+    }
+
+    StringId labelFrom(sql::Statement& row, StoredString& label) {
+        const std::string& kind = lookUp(row).text;
+        const std::string& shape = lookUp(row).text;
+        if (!label.text.empty() && !std::exchange(label.isALabel, true)) {
+            const OldLabel meaning =
+                kind.empty() ? meaningOfOldLabel(label.text) : OldLabel{requiredEnum<LabelKind>(kind), shape};
+            label.id = builder_.internLabel(label.text, meaning.kind, meaning.shape);
+        }
+        return label.id;
     }
 
     Module moduleFrom(sql::Statement& row) {

@@ -12,7 +12,7 @@ namespace {
 /// Threads that come and go bring new names for ever. Past this, a name may be stored twice.
 constexpr std::size_t mostStringsRemembered = 100'000;
 
-using RegionRuns = RunTable<16>;
+using RegionRuns = RunTable<18>;
 using ModuleRuns = RunTable<8>;
 
 std::int64_t stored(std::uint64_t value) {
@@ -119,7 +119,9 @@ private:
             database_.inserter("kernel_ranges", 3).with(entry.number, range.start, range.size()).step();
         }
         for (std::size_t i = 0; i < info.warnings.size(); ++i) {
-            database_.inserter("warnings", 3).with(entry.number, i, idOf(info.warnings[i])).step();
+            database_.inserter("warnings", 4)
+                .with(entry.number, i, idOf(info.warnings[i].text), nameOf(info.warnings[i].code))
+                .step();
         }
     }
 
@@ -140,12 +142,14 @@ private:
                                        (region.ownerIsFile ? region_flags::ownerIsFile : 0) |
                                        (region.growsDown ? region_flags::growsDown : 0) |
                                        (region.wantsHugePages ? region_flags::wantsHugePages : 0);
+            const auto [labelKind, shape] = capture.meaningOf(region.label);
             rows.push_back({stored(region.range.start), stored(region.range.size()),
                             stored(region.range.start - region.allocationBase), stored(region.fileOffset),
                             region.threadId, flags, idOfName(region.state), idOfName(region.kind),
                             idOfName(region.role), idOf(region.protection), idOf(region.allocationProtection),
                             text(region.owner), text(region.label), text(region.section), idOfName(typeOf(region)),
-                            text(region.evidence)});
+                            text(region.evidence), region.label == StringId::None ? 0 : idOfName(labelKind),
+                            text(shape)});
         }
         return rows;
     }

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "engine/model/label.h"
+
+namespace fragscope {
+
+struct OldLabel {
+    LabelKind kind = LabelKind::Plain;
+    std::string_view shape;
+};
+
+/// Format versions 1 to 3 stored only a label's words. These are the words of those versions, and never change.
+OldLabel meaningOfOldLabel(std::string_view label);
+
+} // namespace fragscope
