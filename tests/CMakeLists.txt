@@ -35,6 +35,7 @@ add_executable(fragscope-tests
     cli/answers_test.cpp cli/cli_test.cpp
     demo/cases_test.cpp demo/demo_test.cpp
     import/linux_capture_test.cpp import/proc_maps_test.cpp import/windows_capture_test.cpp
+    memory/process_memory_test.cpp
     model/capture_test.cpp
     query/query_test.cpp
     render/cells_test.cpp render/palette_test.cpp render/projection_test.cpp render/residency_test.cpp

@@ -1,8 +1,8 @@
 find_package(pugixml REQUIRED)
 
-fragscope_layer(import USES model SOURCES
+fragscope_layer(import USES model memory SOURCES
     import.cpp
-    dumps/dump_memory.cpp dumps/elf_core.cpp dumps/minidump.cpp dumps/minidump_file.cpp dumps/record.cpp
+    dumps/elf_core.cpp dumps/minidump.cpp dumps/minidump_file.cpp dumps/record.cpp
     linux/capture.cpp linux/images.cpp linux/limits.cpp linux/proc_maps.cpp linux/stacks.cpp
     listings/failed_request.cpp listings/gdb_mappings.cpp listings/hs_err.cpp listings/maps.cpp listings/pmap.cpp
     listings/tombstone.cpp listings/vmmap_csv.cpp listings/vmmap_rows.cpp listings/vmmap_xml.cpp listings/vmusage.cpp

@@ -3,6 +3,7 @@
 #include "engine/base/byte_source.h"
 #include "engine/base/progress.h"
 #include "engine/base/result.h"
+#include "engine/memory/process_memory.h"
 #include "engine/model/capture.h"
 
 namespace fragscope {
@@ -41,6 +42,8 @@ struct Imported {
     std::vector<CapturePtr> captures;
     /// The width or the ceiling was stated neither by the file nor in the options.
     bool inferred = false;
+    /// Null unless the file is a dump. It reads from the ByteSource, so whatever that refers to must outlive it.
+    std::shared_ptr<const ProcessMemory> memory;
 };
 
 /// How much of the start of a file mayBeImported needs.

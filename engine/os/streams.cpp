@@ -39,6 +39,11 @@ std::string readUpTo(std::istream& stream, std::size_t count) {
     return bytes;
 }
 
+std::string headOf(const std::filesystem::path& path, std::size_t count) {
+    std::ifstream file(path, std::ios::binary);
+    return readUpTo(file, count);
+}
+
 Result<std::string> readRest(std::istream& stream, std::string start, std::string_view name) {
     while (stream.good()) {
         const std::string more = readUpTo(stream, mebibyte);

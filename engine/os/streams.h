@@ -16,6 +16,9 @@ Result<void> writeFile(const std::filesystem::path& path, const std::function<vo
 /// Fewer bytes at the end of the stream.
 std::string readUpTo(std::istream& stream, std::size_t count);
 
+/// The first bytes of a file. None if it cannot be read.
+std::string headOf(const std::filesystem::path& path, std::size_t count);
+
 /// For standard input and pipes: `start`, which was read already, and the rest, up to 1 GiB.
 Result<std::string> readRest(std::istream& stream, std::string start, std::string_view name);
 

@@ -1,4 +1,4 @@
-fragscope_layer(scan USES os model import SOURCES probe.cpp)
+fragscope_layer(scan USES os model memory import SOURCES probe.cpp)
 if(WIN32)
     target_sources(fragscope_scan PRIVATE
         windows/machine.cpp windows/mapped_files.cpp windows/process_access.cpp windows/process_facts.cpp

@@ -1,5 +1,6 @@
 #include "engine/trace/stack_collector.h"
 
+#include "engine/analysis/traces/runtime_frames.h"
 #include "engine/trace/hook/protocol.h"
 
 namespace fragscope {
@@ -16,7 +17,7 @@ void StackCollector::addModule(Range range, Address loadAddress, std::string pat
         return;
     }
     if (std::erase_if(modules_, [range](const LoadedModule& module) { return module.range.overlaps(range); }) > 0) {
-        sitesByAddress_ = {};
+        sitesByAddress_.clear();
     }
     modules_.push_back({range, loadAddress, std::move(path)});
 }
@@ -27,21 +28,20 @@ void StackCollector::forgetModules() {
 }
 
 SiteId StackCollector::siteAt(Address address) {
-    if (const std::uint32_t known = sitesByAddress_[address]) {
-        return known - 1;
+    if (const auto known = sitesByAddress_.find(address); known != sitesByAddress_.end()) {
+        return known->second;
     }
     const auto module =
         std::ranges::find_if(modules_, [address](const LoadedModule& m) { return m.range.contains(address - 1); });
     Frame place = module == modules_.end() ? Frame{.offset = address}
                                            : Frame{.module = module->path, .offset = address - module->loadAddress};
     const std::uint64_t key = mixed(std::hash<std::string>()(place.module), place.offset);
-    if (sitesByPlace_[key] == 0) {
-        writer_.setFrames(siteCount_, {place});
+    const auto [site, isNew] = sitesByPlace_.try_emplace(key, siteCount_);
+    if (isNew) {
+        writer_.setFrames(siteCount_++, {place});
         unnamed_.push_back(std::move(place));
-        sitesByPlace_.set(key, ++siteCount_);
     }
-    sitesByAddress_.set(address, sitesByPlace_[key]);
-    return sitesByPlace_[key] - 1;
+    return sitesByAddress_[address] = site->second;
 }
 
 // The hook forgets, and hashes anew after a module has gone, so a stack may come again under any hash.
@@ -52,11 +52,11 @@ void StackCollector::addStack(std::uint64_t hash, std::span<const Address> addre
     for (std::size_t i = 0; i < sites.size(); ++i) {
         key = mixed(key, sites[i] = siteAt(addresses[i]));
     }
-    StackId id = idsBySites_[key];
+    StackId& id = idsBySites_[key];
     if (id == 0) {
-        idsBySites_.set(key, id = writer_.add(sites));
+        id = writer_.add(sites);
     }
-    idsByHash_.set(hash, id);
+    idsByHash_[hash] = id;
 }
 
 void StackCollector::advanceNaming() {
@@ -69,7 +69,10 @@ void StackCollector::advanceNaming() {
         naming_ = std::async(std::launch::async, [&symbols = *symbols_, places = std::exchange(unnamed_, {})] {
             Names names;
             for (const Frame& place : places) {
-                names.push_back(place.module.empty() ? std::vector{place} : symbols.framesAt(place));
+                // The runtime is never a call site.
+                const auto lines =
+                    isRuntime({.module = place.module}) ? Symbols::Lines::IfCheap : Symbols::Lines::Wanted;
+                names.push_back(place.module.empty() ? std::vector{place} : symbols.framesAt(place, lines));
             }
             return names;
         });

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "engine/store/writer/trace_writer.h"
-#include "engine/trace/number_table.h"
-#include "engine/trace/symbols.h"
+#include "engine/symbols/symbols.h"
+
+#include <tsl/robin_map.h>
 
 #include <future>
 
@@ -19,7 +20,10 @@ public:
     void forgetModules();
     void addStack(std::uint64_t hash, std::span<const Address> addresses);
     /// 0 if it never came.
-    StackId idOf(std::uint64_t hash) const { return idsByHash_[hash]; }
+    StackId idOf(std::uint64_t hash) const {
+        const auto found = idsByHash_.find(hash);
+        return found == idsByHash_.end() ? 0 : found->second;
+    }
 
     /// Writes the names that are ready, and sends off for more. It does not wait.
     void advanceNaming();
@@ -31,6 +35,12 @@ private:
         Address loadAddress = 0;
         std::string path;
     };
+    /// The table goes by a hash's lowest bits, which are alike in addresses and in the hook's hashes.
+    struct Spread {
+        std::size_t operator()(std::uint64_t key) const { return key * 0x9e3779b97f4a7c15 >> 32; }
+    };
+    /// Flat, since it is asked once for each event.
+    using Table = tsl::robin_map<std::uint64_t, std::uint32_t, Spread>;
     /// Of consecutive sites.
     using Names = std::vector<std::vector<Frame>>;
 
@@ -38,11 +48,10 @@ private:
 
     TraceWriter& writer_;
     std::vector<LoadedModule> modules_;
-    /// These two hold one more than the site.
-    NumberTable sitesByAddress_;
-    NumberTable sitesByPlace_;
-    NumberTable idsByHash_;
-    NumberTable idsBySites_;
+    Table sitesByAddress_;
+    Table sitesByPlace_;
+    Table idsByHash_;
+    Table idsBySites_;
     SiteId siteCount_ = 0;
     SiteId namedCount_ = 0;
     std::vector<Frame> unnamed_;

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Cross-builds what the Windows version links to, all from Debian's packages, into PREFIX. Each part is built once.
-# Usage: dependencies.sh PREFIX PART...    where a part is libraries, xml, network, tests or qt
+# Usage: dependencies.sh PREFIX PART...    where a part is libraries, xml, network, tables, tests or qt
 set -euo pipefail
 
 toolchain=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)/mingw.cmake
@@ -71,6 +71,11 @@ build_xml() {
 build_network() {
     (cd /usr && cp -rL --parents include/asio{,.hpp} "$prefix")
     cp /usr/share/doc/libasio-dev/copyright "$licences/libasio.txt"
+}
+
+build_tables() {
+    (cd /usr && cp -rL --parents include/tsl share/cmake/tsl-robin-map "$prefix")
+    cp /usr/share/doc/robin-map-dev/copyright "$licences/robin-map.txt"
 }
 
 build_tests() {

@@ -1,5 +1,6 @@
 // What the real tools write about a real child must agree with a scan of it.
 
+#include "engine/memory/linux/live_memory.h"
 #include "engine/source/source.h"
 #include "tests/import/imports.h"
 #include "tests/support/scratch.h"
@@ -128,6 +129,15 @@ TEST_P(LiveChild, CoreFromGdb) {
     EXPECT_EQ(core->process().pid, target.pid());
     EXPECT_EQ(core->limits().ceiling, live->limits().ceiling);
     EXPECT_THAT(warningText(*core), testing::HasSubstr("gdb wrote this core"));
+
+    EXPECT_EQ(core->process().program, live->process().program);
+    const std::string file = readFile(scratch.path("core"));
+    const Imported dump = valueOf(importFile("core", ByteSource::viewing(file), {}, progress));
+    const LiveMemory running =
+        LiveMemory::open(ProcDir::root().value().folder(std::to_string(target.pid())).value()).value();
+    const auto heap = std::ranges::find(live->regions(), Role::Heap, &Region::role);
+    EXPECT_EQ(dump.memory->readWhilePresent(heap->range).size(), heap->range.size());
+    EXPECT_TRUE(dump.memory->readWhilePresent(heap->range) == running.readWhilePresent(heap->range));
 }
 
 INSTANTIATE_TEST_SUITE_P(Widths, LiveChild, testing::ValuesIn(targetWidths()));

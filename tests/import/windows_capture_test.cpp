@@ -3,6 +3,7 @@
 #include "engine/analysis/diff/diff.h"
 #include "engine/import/windows/capture.h"
 #include "engine/import/windows/paths.h"
+#include "engine/memory/dump_memory.h"
 #include "tests/support/generators.h"
 
 namespace fragscope::test {
@@ -36,10 +37,11 @@ protected:
     }
 
     CapturePtr capture(std::vector<WindowsThread> threads = {}) {
-        const auto read = [this](Range range) {
-            EXPECT_FALSE(blockAt(blocks, range.start)->role == Role::Guard) << "read a guard page";
-            return memory.substr(range.start, range.size());
+        const auto fetch = [this](Address start, std::size_t count) {
+            EXPECT_FALSE(blockAt(blocks, start)->role == Role::Guard) << "read a guard page";
+            return memory.substr(start, count);
         };
+        const DumpMemory read({memory.size(), fetch}, {{{0, memory.size()}}});
         findings.landmarks =
             findLandmarks({blocks, read, findings.workingSet ? &*findings.workingSet : nullptr, 32}, threads);
         CaptureInfo info{.process = {.os = Os::Windows, .pid = 4, .startTime = 1, .bits = 32}};

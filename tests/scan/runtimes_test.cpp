@@ -56,7 +56,7 @@ TEST(Runtimes, AJvmsMemoryIsNamedAndItHasNoFinding) {
     const Address heap = parseAddress(logged.substr(logged.find("0x"), 18)).value_or(0);
     EXPECT_EQ(RangeSet(labelled(*capture, "Java heap")).hull(), (Range{heap, heap + 256 * mebibyte})) << logged;
     EXPECT_FALSE(labelled(*capture, "JIT code").empty());
-    EXPECT_THAT(labelled(*capture, labels::arena),
+    EXPECT_THAT(labelled(*capture, "glibc arena"),
                 testing::AllOf(testing::Not(testing::IsEmpty()),
                                testing::Each(testing::Property(&Range::size, 64 * mebibyte))));
     EXPECT_TRUE(labelled(*capture, "WebAssembly memory").empty());

@@ -1,3 +1,4 @@
+#include "engine/analysis/names/names.h"
 #include "engine/query/query.h"
 #include "engine/store/database/schema.h"
 #include "engine/store/reader/capture_reader.h"
@@ -13,8 +14,16 @@ namespace fragscope::test {
 namespace {
 
 bool same(const TitledCapture& one, const TitledCapture& other) {
-    return one.title == other.title && one.capture->info() == other.capture->info() &&
-           spellOut(*one.capture) == spellOut(*other.capture);
+    const auto meaningsIn = [](const Capture& capture) {
+        std::string text;
+        for (const Region& region : capture.regions()) {
+            const auto [kind, shape] = capture.meaningOf(region.label);
+            text += std::string(nameOf(kind)) + capture.text(shape);
+        }
+        return text;
+    };
+    return meaningsIn(*one.capture) == meaningsIn(*other.capture) && one.title == other.title &&
+           one.capture->info() == other.capture->info() && spellOut(*one.capture) == spellOut(*other.capture);
 }
 
 std::int64_t rowCount(const std::string& path, std::string_view table) {
@@ -97,6 +106,37 @@ std::vector<TitledCapture> expectFormatOpens(int version) {
     }
     EXPECT_EQ(text, readFile(path + ".txt"));
     return captures;
+}
+
+TEST(CaptureFile, OpensFormatVersion4) {
+    const std::vector<TitledCapture> captures = expectFormatOpens(4);
+    EXPECT_EQ(captures.front().capture->info().warnings.at(0).code, WarningCode::InferredAddressSpace);
+    const std::string file = FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/4.fragscope";
+    const std::vector<ListedCapture> listed = valueOf(CaptureReader::open(file)).listed();
+    ASSERT_EQ(listed.size(), 3);
+    EXPECT_EQ(listed[1].side, 0);
+    EXPECT_EQ(listed[2].side, 1);
+    EXPECT_EQ(captures.at(listed[2].number - 1).title, "the end");
+    EXPECT_THAT(runProgram({productPath("fragscope-cli"), "heap", file, "--blocks"}).out,
+                testing::HasSubstr("grow (pool.h:12)"));
+}
+
+TEST(CaptureFile, LabelsThatWereSavedAsWordsAloneGiveTheSameFindings) {
+    std::string maps;
+    for (Address start = 0x1000'0000; start < 0xf000'0000; start += 0x100'0000) {
+        maps += fmt::format("{:x}-{:x} rw-p 0 00:00 0\n", start, start + 0xf0'0000);
+    }
+    const CapturePtr named = withNames(fromMaps(maps));
+    const Scratch scratch;
+    save(scratch.path("file"), {{named}});
+    const auto explained = [&] {
+        return runProgram({productPath("fragscope-cli"), "explain", scratch.path("file")}).out;
+    };
+    const std::string before = explained();
+    ASSERT_THAT(before, testing::HasSubstr("repeats of 15 MiB"));
+    sql::Database(scratch.path("file"), sql::Database::Mode::Create)
+        .execute("UPDATE regions SET label_kind_id = NULL, shape_id = NULL");
+    EXPECT_EQ(explained(), before);
 }
 
 TEST(CaptureFile, OpensFormatVersion3) {

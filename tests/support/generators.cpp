@@ -26,7 +26,7 @@ void addAnyRegion(CaptureBuilder& builder, Range range, bool withCounters) {
         region.allocationProtection = region.protection;
         region.wantsHugePages = anyFlag();
         if (region.role == Role::Heap) {
-            region.label = builder.intern("arena");
+            region.label = builder.internLabel("arena", LabelKind::Run, "its shape");
             region.evidence = builder.intern("Its shape.");
         }
     } else {

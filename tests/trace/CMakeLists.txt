@@ -4,7 +4,7 @@ add_executable(fragscope-trace-tests
 target_link_libraries(fragscope-trace-tests PRIVATE fragscope_test_support fragscope_trace nlohmann_json::nlohmann_json)
 fragscope_windows_file(fragscope-trace-tests "The tests of tracing" STANDALONE)
 if(NOT WIN32)
-    target_sources(fragscope-trace-tests PRIVATE linux_test.cpp)
+    target_sources(fragscope-trace-tests PRIVATE debug_files_test.cpp linux_test.cpp)
     target_compile_definitions(fragscope-trace-tests PRIVATE FRAGSCOPE_HOOK="$<TARGET_FILE:fragscope-hook64>")
     target_link_libraries(fragscope-trace-tests PRIVATE rapidcheck)
 endif()

@@ -1,5 +1,5 @@
+#include "engine/symbols/symbols.h"
 #include "engine/trace/hook/size_classes.h"
-#include "engine/trace/symbols.h"
 
 #include <gtest/gtest.h>
 

@@ -4,6 +4,7 @@
 #include "engine/import/dumps/record.h"
 #include "engine/import/reading/address_space.h"
 #include "engine/import/reading/linux_listing.h"
+#include "engine/memory/dump_memory.h"
 
 #include <map>
 #include <utility>
@@ -27,6 +28,7 @@ constexpr std::uint32_t filesNote = 0x46494c45;
 constexpr std::uint64_t auxiliaryPageSize = 6;
 /// It points to bytes on the initial stack.
 constexpr std::uint64_t auxiliaryRandom = 25;
+constexpr std::uint64_t auxiliaryProgramPath = 31;
 constexpr std::uint64_t auxiliaryVdso = 33;
 
 /// Offsets in the headers and in a thread's note, for one width.
@@ -79,6 +81,8 @@ public:
         listing_.namesItsStack = false;
         readSegments(header);
         addRows();
+        import_.result.memory = std::make_shared<const DumpMemory>(import_.bytes, std::move(pieces_));
+        readProgramPath(*import_.result.memory);
         if (!listing_.threads.empty()) {
             listing_.info.usage.threadCount = listing_.threads.size();
         }
@@ -119,6 +123,8 @@ private:
                 segments_.push_back(
                     {.range = *range,
                      .protection = {.read = (flags & 4) != 0, .write = (flags & 2) != 0, .execute = (flags & 1) != 0}});
+                const Bytes dumped = std::min(word(table, at + layout_.fileSize), range->size());
+                pieces_.push_back({{range->start, range->start + dumped}, word(table, at + layout_.offset)});
                 // The others align segments to pages.
                 isFromGdb_ = word(table, at + layout_.alignment) == 1;
             }
@@ -193,7 +199,6 @@ private:
             process.pid = note.u32(name - idsSize);
             process.name = note.text(name, nameSize);
             process.commandLine = trimmed(note.text(name + nameSize, argumentsSize));
-            process.program = process.commandLine.substr(0, process.commandLine.find(' '));
         }
     }
 
@@ -259,6 +264,15 @@ private:
         }
     }
 
+    void readProgramPath(const ProcessMemory& memory) {
+        constexpr Bytes longestPath = 4096;
+        const Address address = auxiliary_[auxiliaryProgramPath];
+        const std::string bytes = address == 0 ? "" : memory.readWhilePresent({address, address + longestPath});
+        if (const std::size_t end = bytes.find('\0'); end != std::string::npos) {
+            listing_.info.process.program = bytes.substr(0, end);
+        }
+    }
+
     bool holds(const Mapping& segment, std::uint64_t key) const {
         const auto found = auxiliary_.find(key);
         return found != auxiliary_.end() && segment.range.contains(found->second);
@@ -274,6 +288,7 @@ private:
     std::uint64_t machine_ = 0;
     LinuxListing listing_;
     std::vector<Mapping> segments_;
+    std::vector<DumpMemory::Piece> pieces_;
     std::vector<Mapping> files_;
     std::map<std::uint64_t, std::uint64_t> auxiliary_;
     std::size_t noteCount_ = 0;

@@ -56,6 +56,7 @@ public:
 
     void run() {
         readProcess();
+        import_.result.memory = memory_;
         info_.process.os == Os::Windows ? readWindows() : readUnix();
     }
 
@@ -90,16 +91,15 @@ private:
     }
 
     void readWindows() {
-        const DumpMemory memory = dump_.memory();
         WindowsListing listing;
         listing.info = std::move(info_);
-        listing.readMemory = [&memory](Range range) { return memory.read(range); };
+        listing.memory = memory_;
         for (const MinidumpModule& module : modules_) {
-            const WindowsFile file{
-                .path = module.path,
-                .headers = readPeHeaders(memory.read({module.range.start, module.range.start + peHeadersSize})),
-                .headersAreFromMemory = true,
-                .version = module.version};
+            const WindowsFile file{.path = module.path,
+                                   .headers = readPeHeaders(memory_->readWhilePresent(
+                                       {module.range.start, module.range.start + peHeadersSize})),
+                                   .headersAreFromMemory = true,
+                                   .version = module.version};
             if (file.headers && listing.files.empty()) {
                 listing.info.process.largeAddressAware = file.headers->largeAddressAware;
             }
@@ -118,7 +118,7 @@ private:
             addListedBlocks(*list, listing);
         }
         if (listing.empty()) {
-            addKnownBlocks(memory, listing);
+            addKnownBlocks(listing);
         }
         listing.finish(import_);
     }
@@ -141,12 +141,12 @@ private:
         }
     }
 
-    void addKnownBlocks(const DumpMemory& memory, WindowsListing& listing) const {
+    void addKnownBlocks(WindowsListing& listing) const {
         std::vector<Range> captured;
         for (const MinidumpModule& module : modules_) {
             listing.addModule(module.range, module.path);
         }
-        for (const DumpMemory::Piece& piece : memory.pieces()) {
+        for (const DumpMemory::Piece& piece : memory_->pieces()) {
             captured.push_back(wholePages(piece.range));
         }
         for (const Range range : outsideModules(std::move(captured))) {
@@ -231,6 +231,7 @@ private:
     MinidumpFile dump_;
     std::vector<MinidumpModule> modules_;
     std::vector<MinidumpThread> threads_;
+    std::shared_ptr<const DumpMemory> memory_ = std::make_shared<const DumpMemory>(dump_.memory());
     CaptureInfo info_;
     std::optional<Processor> processor_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/import/dumps/dump_memory.h"
 #include "engine/import/dumps/record.h"
+#include "engine/memory/dump_memory.h"
 #include "engine/model/capture.h"
 
 #include <map>

@@ -144,7 +144,7 @@ std::vector<Landmark> WindowsListing::landmarksOf(WindowsBlocks blocks) const {
             found.try_emplace(row.range().start, Landmark{row.range(), row.block.role, row.label, row.block.threadId});
         }
     }
-    for (Landmark& landmark : findLandmarks({blocks, readMemory, nullptr, info.process.bits.value_or(64)}, threads)) {
+    for (Landmark& landmark : findLandmarks({blocks, *memory, nullptr, info.process.bits.value_or(64)}, threads)) {
         const Region* const block = blockAt(blocks, landmark.range.start);
         if (block && landmark.role == Role::System && block->range != landmark.range) {
             landmark = {block->range, Role::System,

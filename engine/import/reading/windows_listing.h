@@ -3,6 +3,7 @@
 #include "engine/import/reading/readers.h"
 #include "engine/import/reading/row_log.h"
 #include "engine/import/windows/capture.h"
+#include "engine/memory/dump_memory.h"
 
 namespace fragscope::formats {
 
@@ -43,7 +44,7 @@ public:
     std::vector<WindowsThread> threads;
     std::vector<StackPointer> stackPointers;
     /// The target's bytes, where a dump has them.
-    std::function<std::string(Range)> readMemory = [](Range) { return std::string(); };
+    std::shared_ptr<const DumpMemory> memory = std::make_shared<const DumpMemory>();
     RowLog log;
     /// The source lists all that is used. Otherwise only what it calls free is free.
     bool gapsAreFree = false;

@@ -60,7 +60,8 @@ private:
     std::string readBytes(Range range) const {
         const Region* const block = blockAt(memory_.blocks, range.start);
         const Protection access = block ? block->protection.value_or(Protection{}) : Protection{};
-        return block && access.read && !access.guard ? memory_.read(range.intersection(block->range)) : std::string();
+        return block && access.read && !access.guard ? memory_.bytes.readWhilePresent(range.intersection(block->range))
+                                                     : std::string();
     }
 
     std::uint64_t readNumber(Address address, std::size_t width) const {

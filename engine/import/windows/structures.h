@@ -2,8 +2,8 @@
 
 #include "engine/import/windows/blocks.h"
 #include "engine/import/windows/working_set.h"
+#include "engine/memory/process_memory.h"
 
-#include <functional>
 #include <map>
 
 namespace fragscope {
@@ -30,8 +30,7 @@ struct WindowsThread {
 
 struct WindowsMemory {
     WindowsBlocks blocks;
-    /// The target's bytes in a range, or fewer if they cannot be read.
-    std::function<std::string(Range)> read;
+    const ProcessMemory& bytes;
     /// If known, only pages in it are searched for heaps, so that the search pages nothing in.
     const WorkingSet* workingSet = nullptr;
     int bits = 64;

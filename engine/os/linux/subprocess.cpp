@@ -1,5 +1,6 @@
 #include "engine/os/subprocess.h"
 
+#include "engine/os/linux/environment.h"
 #include "engine/os/linux/file_descriptor.h"
 
 #include <fcntl.h>
@@ -240,8 +241,9 @@ Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::str
         return refuse(errno);
     }
     std::vector<std::string> words = command;
+    const std::vector<char*> inherited = environmentForChildren();
     Program program{candidatesFor(command.front()), std::vector<char*>(words.size() + 1),
-                    options.environment ? options.environment : environ, options.folder};
+                    options.environment ? options.environment : inherited.data(), options.folder};
     std::ranges::transform(words, program.arguments.begin(), [](std::string& word) { return word.data(); });
     if (streams == Streams::Piped) {
         program.streams = {data.theirs.get(), data.theirs.get(), errors.theirs.get()};

@@ -10,11 +10,4 @@ std::string narrow(std::wstring_view text) {
     return bytes;
 }
 
-std::string readMemory(HANDLE process, Range range) {
-    std::string bytes(range.size(), '\0');
-    return ::ReadProcessMemory(process, toPointer(range.start), bytes.data(), bytes.size(), nullptr) != 0
-               ? bytes
-               : std::string();
-}
-
 } // namespace fragscope

@@ -25,7 +25,4 @@ inline Address toAddress(const void* pointer) {
     return reinterpret_cast<Address>(pointer);
 }
 
-/// The target's bytes in a range; none if they cannot be read.
-std::string readMemory(HANDLE process, Range range);
-
 } // namespace fragscope

@@ -1,5 +1,7 @@
 #include "engine/scan/linux/huge_pages.h"
 
+#include "engine/memory/linux/live_memory.h"
+
 #include <random>
 
 namespace fragscope {
@@ -47,10 +49,9 @@ void sampleBlankHugePages(const ProcDir& task, const PageMap& pageMap, ProcMaps&
     if (total < leastWorthSampling) {
         return;
     }
-    // Unlike process_vm_readv, this file does not pin pages, which would unshare those shared since a fork.
-    const auto memory = task.open("mem");
-    std::vector<std::byte> page(pageSize);
-    const std::vector<std::byte> zeros(pageSize);
+    const auto memory = LiveMemory::open(task);
+    std::vector<char> page(pageSize);
+    const std::vector<char> zeros(pageSize);
     Bytes taken = 0;
     for (std::size_t i = 0; memory && i < maps.counters.size() && taken < mostSamples; ++i) {
         const Bytes huge = hugeBytesOf(maps, i);
@@ -62,7 +63,7 @@ void sampleBlankHugePages(const ProcDir& task, const PageMap& pageMap, ProcMaps&
         Bytes blank = 0;
         for (const Address address :
              pagesToSample(pages, huge, std::max<Bytes>(sampleCount * huge / total, 1), pageSize)) {
-            const bool whole = memory->readAt(address, page) == pageSize;
+            const bool whole = memory->read(address, page).empty();
             read += whole ? 1 : 0;
             blank += whole && page == zeros ? 1 : 0;
         }

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/import/windows/paths.h"
+#include "engine/memory/windows/live_memory.h"
 
 #include <fmt/format.h>
 #include <fmt/xchar.h>
@@ -118,7 +119,8 @@ std::map<Address, WindowsFile> readMappedFiles(HANDLE process, WindowsBlocks blo
             file = describeImage(file.path);
         }
         if (block.kind == Kind::Image && !file.headers && block.role != Role::Guard) {
-            file.headers = readPeHeaders(readMemory(process, block.range.intersection({base, base + peHeadersSize})));
+            file.headers = readPeHeaders(
+                LiveMemory(process).readWhilePresent(block.range.intersection({base, base + peHeadersSize})));
             file.headersAreFromMemory = true;
         }
     }

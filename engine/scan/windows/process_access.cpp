@@ -1,6 +1,7 @@
 #include "engine/scan/windows/process_access.h"
 
 #include "engine/import/windows/structures.h"
+#include "engine/memory/windows/live_memory.h"
 
 #include <fmt/core.h>
 
@@ -51,7 +52,7 @@ Result<OpenedProcess> openForScan(Pid pid) {
     }
     if (handle) {
         // Anti-cheat and antivirus drivers take rights off a handle without failing the call.
-        const bool canRead = !readMemory(handle.get(), {sharedUserData, sharedUserData + 1}).empty();
+        const bool canRead = !LiveMemory(handle.get()).readWhilePresent({sharedUserData, sharedUserData + 1}).empty();
         return OpenedProcess{std::move(handle), canRead};
     }
     // Where elevating would give the whole picture, that is better advice than a map without names.

@@ -1,5 +1,6 @@
 #include "engine/scan/scan.h"
 
+#include "engine/memory/windows/live_memory.h"
 #include "engine/scan/common.h"
 #include "engine/scan/windows/mapped_files.h"
 #include "engine/scan/windows/process_access.h"
@@ -65,8 +66,8 @@ private:
             return failCancelled();
         }
         findings.files = readMappedFiles(process_, blocks_);
-        const WindowsMemory memory{blocks_, [this](Range range) { return readMemory(process_, range); },
-                                   workingSet ? &*workingSet : nullptr, info.process.bits.value_or(64)};
+        const LiveMemory bytes(process_);
+        const WindowsMemory memory{blocks_, bytes, workingSet ? &*workingSet : nullptr, info.process.bits.value_or(64)};
         findings.landmarks = findLandmarks(memory, threadsOf(process));
 
         if (!canRead_) {

@@ -81,8 +81,7 @@ std::pair<sql::Database, std::optional<Stamp>> openThroughLog(const fs::path& pa
 }
 
 bool mayHaveALog(const fs::path& path) {
-    const std::string header =
-        openToRead(path).map([](std::ifstream&& file) { return readUpTo(file, fileHeaderSize); }).value_or("");
+    const std::string header = headOf(path, fileHeaderSize);
     return header.size() == fileHeaderSize && header[journalModeOffsets[0]] != plainJournalMode;
 }
 

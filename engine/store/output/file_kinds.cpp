@@ -23,10 +23,6 @@ struct Outline {
     }
 };
 
-std::string headOf(const fs::path& path) {
-    return openToRead(path).map([](std::ifstream&& file) { return readUpTo(file, fileHeaderSize); }).value_or("");
-}
-
 /// Nothing if that cannot be told.
 std::optional<std::vector<Outline>> recordingsIn(const fs::path& path) {
     std::vector<Outline> outlines;
@@ -54,7 +50,7 @@ std::optional<std::vector<Outline>> recordingsIn(const fs::path& path) {
 } // namespace
 
 std::optional<FileKind> kindOfFile(const fs::path& path) {
-    const std::string head = headOf(path);
+    const std::string head = headOf(path, fileHeaderSize);
     if (startsAsCaptureFile(head)) {
         return FileKind::Captures;
     }

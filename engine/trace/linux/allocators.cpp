@@ -1,5 +1,7 @@
-#include "engine/trace/linux/elf_file.h"
+#include "engine/os/streams.h"
 #include "engine/trace/linux/program_file.h"
+
+#include <elf.h>
 
 #include <ranges>
 
@@ -27,6 +29,12 @@ std::vector<fs::path> libraryFolders() {
     return folders;
 }
 
+/// 0 if it is missing or is no ELF file.
+int bitsOf(const fs::path& library) {
+    const std::string head = headOf(library, EI_NIDENT);
+    return head.size() == EI_NIDENT && head.starts_with(ELFMAG) ? 32 * head[EI_CLASS] : 0;
+}
+
 } // namespace
 
 std::vector<std::pair<std::string, std::string>> allocatorsFor(const Launch& launch) {
@@ -35,7 +43,7 @@ std::vector<std::pair<std::string, std::string>> allocatorsFor(const Launch& lau
     const auto firstOf = [&](std::initializer_list<const char*> names) {
         for (const fs::path& folder : folders) {
             for (const char* const name : names) {
-                if (const int found = ElfFile(folder / name).bits(); found != 0 && (found == bits || bits == 0)) {
+                if (const int found = bitsOf(folder / name); found != 0 && (found == bits || bits == 0)) {
                     return (folder / name).native();
                 }
             }

@@ -1,6 +1,7 @@
 #include "engine/trace/hooked_process.h"
 
 #include "engine/base/text.h"
+#include "engine/os/linux/environment.h"
 #include "engine/os/linux/proc_dir.h"
 #include "engine/trace/hook/linux/launch.h"
 #include "engine/trace/linux/program_file.h"
@@ -44,16 +45,13 @@ public:
         launch.hookFolder.native().copy(ring().folder.data(), ring().folder.size() - 1);
 
         std::string preload = "LD_PRELOAD=" + launch.allocator + ':' + valueOf("LD_PRELOAD");
-        std::vector<char*> environment;
-        for (char** entry = environ; *entry; ++entry) {
-            if (launch.allocator.empty() || !std::string_view(*entry).starts_with("LD_PRELOAD=")) {
-                environment.push_back(*entry);
-            }
-        }
+        std::vector<char*> environment = environmentForChildren();
         if (!launch.allocator.empty()) {
-            environment.push_back(preload.data());
+            std::erase_if(environment, [](const char* entry) {
+                return entry && std::string_view(entry).starts_with("LD_PRELOAD=");
+            });
+            environment.insert(environment.end() - 1, preload.data());
         }
-        environment.push_back(nullptr);
         const auto entries = std::make_unique<hook::HookEntries>();
         if (const hook::Obstacle obstacle = inspect(launch).obstacle; obstacle != hook::Obstacle::None) {
             setObstacle(describe(obstacle, launch.command.front()));

@@ -1,4 +1,4 @@
-#include "engine/trace/symbols.h"
+#include "engine/symbols/symbols.h"
 
 #include "engine/base/text.h"
 #include "engine/os/files.h"
@@ -42,7 +42,7 @@ public:
         ::SymCleanup(this);
     }
 
-    std::vector<Frame> framesAt(const Frame& place) override {
+    std::vector<Frame> framesAt(const Frame& place, Lines /*lines*/) override {
         const std::scoped_lock lock(dbgHelpLock);
         const Address base = baseOf(place.module);
         if (base == 0) {

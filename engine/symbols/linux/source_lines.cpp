@@ -1,6 +1,6 @@
-#include "engine/trace/linux/source_lines.h"
+#include "engine/symbols/linux/source_lines.h"
 
-#include "engine/trace/symbols.h"
+#include "engine/symbols/symbols.h"
 
 #include <dwarf.h>
 
@@ -53,9 +53,9 @@ std::vector<Dwarf_Die> inlinedAt(Dwarf_Die function, Address address) {
 
 } // namespace
 
-SourceLines::SourceLines(Elf* elf) : dwarf_(elf ? ::dwarf_begin_elf(elf, DWARF_C_READ, nullptr) : nullptr) {
+SourceLines::SourceLines(Dwarf* dwarf) {
     Dwarf_CU* unit = nullptr;
-    for (Dwarf_Die entry{}; ::dwarf_get_units(dwarf_.get(), unit, &unit, nullptr, nullptr, &entry, nullptr) == 0;) {
+    for (Dwarf_Die entry{}; ::dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &entry, nullptr) == 0;) {
         addTo(units_, entry);
     }
 }

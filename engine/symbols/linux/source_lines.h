@@ -5,7 +5,6 @@
 #include <elfutils/libdw.h>
 
 #include <map>
-#include <memory>
 
 namespace fragscope {
 
@@ -13,16 +12,13 @@ namespace fragscope {
 /// reads its whole unit each time.
 class SourceLines {
 public:
-    /// The file must outlive it.
-    explicit SourceLines(Elf* elf);
+    /// `dwarf` must outlive it, and may be null.
+    explicit SourceLines(Dwarf* dwarf);
 
     /// Their functions, files and lines, innermost first. None if the address is not described.
     std::vector<Frame> framesAt(Address address);
 
 private:
-    struct Closer {
-        void operator()(Dwarf* dwarf) const { ::dwarf_end(dwarf); }
-    };
     struct Scope {
         Address end = 0;
         Dwarf_Die entry{};
@@ -34,7 +30,6 @@ private:
     static Dwarf_Die* find(Index& index, Address address);
     Index& functionsOf(Dwarf_Die& unit);
 
-    std::unique_ptr<Dwarf, Closer> dwarf_;
     Index units_;
     /// By the offset of their unit.
     std::map<Dwarf_Off, Index> functions_;

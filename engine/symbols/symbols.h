@@ -9,13 +9,16 @@ namespace fragscope {
 /// Names addresses from the files on this machine, and asks no server. The build picks the one for its system.
 class Symbols {
 public:
+    /// Source lines can be slow to read: unpacking those of glibc alone takes 50 ms.
+    enum class Lines : std::uint8_t { Wanted, IfCheap };
+
     static std::unique_ptr<Symbols> create();
 
     virtual ~Symbols() = default;
 
     /// `place` has a module and the offset of a return address. The answer is the frames inlined at that call,
     /// innermost first, then the function that holds it; at the least, `place` itself.
-    virtual std::vector<Frame> framesAt(const Frame& place) = 0;
+    virtual std::vector<Frame> framesAt(const Frame& place, Lines lines) = 0;
 };
 
 /// "game::Level::load" for "_ZN4game5Level4loadEi.cold". A name that is not mangled loses only its suffix.

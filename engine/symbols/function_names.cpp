@@ -1,5 +1,5 @@
 #include "engine/base/text.h"
-#include "engine/trace/symbols.h"
+#include "engine/symbols/symbols.h"
 
 #include <cxxabi.h>
 

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "engine/memory/process_memory.h"
+#include "engine/os/linux/proc_dir.h"
+
+namespace fragscope {
+
+/// The memory of a running process, which is not stopped. Reading a page brings it into memory.
+class LiveMemory : public ProcessMemory {
+public:
+    /// `task` is its folder in /proc. It fails where this user may not read the memory.
+    static OrErrno<LiveMemory> open(const ProcDir& task);
+
+private:
+    explicit LiveMemory(FileDescriptor file) : file_(std::move(file)) {}
+
+    std::size_t readSome(Address start, std::span<char> buffer) const override;
+    Address endOfAbsence(Address absent) const override;
+
+    FileDescriptor file_;
+};
+
+} // namespace fragscope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "engine/base/range.h"
+
+#include <string>
+
+namespace fragscope {
+
+/// The bytes of a process, live or in a dump. A byte is absent if it is not mapped, cannot be read or was not dumped.
+class ProcessMemory {
+public:
+    virtual ~ProcessMemory() = default;
+
+    /// Fills `buffer` from `start` on. Returns the ranges that are absent, in order; their bytes are zero.
+    std::vector<Range> read(Address start, std::span<char> buffer) const;
+    /// From the start of the range up to its first absent byte.
+    std::string readWhilePresent(Range range) const;
+
+private:
+    /// How many bytes it put at the front of `buffer`, which is not empty. 0 if the first is absent.
+    virtual std::size_t readSome(Address start, std::span<char> buffer) const = 0;
+    /// The first address above an absent one that may be present.
+    virtual Address endOfAbsence(Address absent) const = 0;
+};
+
+} // namespace fragscope

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/memory/process_memory.h"
+#include "engine/os/windows/system.h"
+
+namespace fragscope {
+
+/// The memory of a running process, which is not stopped. Reading a page brings it into memory, and reading a guard
+/// page disarms it, so the caller must keep to the regions that it knows to be readable.
+class LiveMemory : public ProcessMemory {
+public:
+    /// The handle must outlive it.
+    explicit LiveMemory(HANDLE process) : process_(process) {}
+
+private:
+    std::size_t readSome(Address start, std::span<char> buffer) const override;
+    Address endOfAbsence(Address absent) const override;
+
+    HANDLE process_;
+};
+
+} // namespace fragscope

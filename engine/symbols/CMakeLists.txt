@@ -1,0 +1,10 @@
+fragscope_layer(symbols USES os model SOURCES function_names.cpp ${fragscope_os}/symbols.cpp)
+if(WIN32)
+    target_link_libraries(fragscope_symbols PRIVATE dbghelp)
+else()
+    find_package(PkgConfig REQUIRED)
+    pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
+    target_sources(fragscope_symbols PRIVATE linux/source_lines.cpp)
+    target_link_libraries(fragscope_symbols PRIVATE
+        "$<IF:$<BOOL:${FRAGSCOPE_STATIC}>,${LIBDW_STATIC_LIBRARIES},PkgConfig::LIBDW>")
+endif()

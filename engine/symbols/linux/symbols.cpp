@@ -1,0 +1,108 @@
+#include "engine/symbols/symbols.h"
+
+#include "engine/os/linux/environment.h"
+#include "engine/symbols/linux/source_lines.h"
+
+#include <elfutils/libdwfl.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstring>
+
+namespace fragscope {
+namespace {
+
+/// libdwfl would ask these servers for any debug file that it does not find. It is done before there are threads.
+[[maybe_unused]] const bool serversAreHidden = hideFromLibraries("DEBUGINFOD_URLS");
+
+/// It looks where gdb does, and takes a debug file only if its build id, or else the link's checksum, agrees.
+constexpr Dwfl_Callbacks callbacks{.find_debuginfo = ::dwfl_standard_find_debuginfo,
+                                   .section_address = ::dwfl_offline_section_address};
+
+struct Function {
+    Range range;
+    const char* symbol;
+};
+
+/// In address order. libdwfl's own search reads the whole table for each address.
+std::vector<Function> functionsOf(Dwfl_Module* module) {
+    std::vector<Function> functions;
+    for (int i = 0, count = ::dwfl_module_getsymtab(module); i < count; ++i) {
+        GElf_Sym symbol{};
+        GElf_Addr address = 0;
+        const char* const name = ::dwfl_module_getsym_info(module, i, &symbol, &address, nullptr, nullptr, nullptr);
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size > 0 && symbol.st_shndx != SHN_UNDEF) {
+            functions.push_back({{address, address + symbol.st_size}, name});
+        }
+    }
+    // Of the names for one address, the public one has the fewest underscores in front.
+    std::ranges::stable_sort(functions, {}, [](const Function& function) {
+        return std::pair(function.range.start, std::strspn(function.symbol, "_"));
+    });
+    functions.erase(std::ranges::unique(functions, {}, [](const Function& f) { return f.range.start; }).begin(),
+                    functions.end());
+    return functions;
+}
+
+class ModuleSymbols {
+public:
+    explicit ModuleSymbols(const std::string& path) {
+        // Opened here, since libdwfl would wait for ever on a pipe. It takes the descriptor if it takes the file.
+        if (const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK); file >= 0) {
+            module_ = ::dwfl_report_elf(session_.get(), path.c_str(), path.c_str(), file, 0, true);
+            if (!module_) {
+                ::close(file);
+            }
+        }
+        ::dwfl_report_end(session_.get(), nullptr, nullptr);
+        functions_ = functionsOf(module_);
+    }
+
+    std::vector<Frame> framesAt(Address address, Symbols::Lines lines) {
+        if (lines == Symbols::Lines::Wanted && !lines_) {
+            lines_.emplace(::dwfl_module_getdwarf(module_, &dwarfBias_));
+        }
+        std::vector<Frame> frames = lines_ ? lines_->framesAt(address - dwarfBias_) : std::vector<Frame>();
+        frames.resize(std::max<std::size_t>(frames.size(), 1));
+        // The symbol table comes first, since GCC's DWARF does not qualify the name of a static function.
+        const auto above = std::ranges::upper_bound(functions_, address, {},
+                                                    [](const Function& function) { return function.range.start; });
+        if (above != functions_.begin() && std::prev(above)->range.contains(address)) {
+            frames.back().function = functionName(std::prev(above)->symbol);
+        }
+        return frames;
+    }
+
+private:
+    std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_{::dwfl_begin(&callbacks), ::dwfl_end};
+    /// Null if the file is missing or is no ELF file.
+    Dwfl_Module* module_ = nullptr;
+    std::vector<Function> functions_;
+    std::optional<SourceLines> lines_;
+    Dwarf_Addr dwarfBias_ = 0;
+};
+
+class ElfSymbols : public Symbols {
+public:
+    std::vector<Frame> framesAt(const Frame& place, Lines lines) override {
+        // The call is the instruction before the return address.
+        std::vector<Frame> frames =
+            modules_.try_emplace(place.module, place.module).first->second.framesAt(place.offset - 1, lines);
+        for (Frame& frame : frames) {
+            frame.module = place.module;
+            frame.offset = place.offset;
+        }
+        return frames;
+    }
+
+private:
+    std::map<std::string, ModuleSymbols> modules_;
+};
+
+} // namespace
+
+std::unique_ptr<Symbols> Symbols::create() {
+    return std::make_unique<ElfSymbols>();
+}
+
+} // namespace fragscope
