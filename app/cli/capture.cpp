@@ -71,6 +71,14 @@ Result<ExitStatus> run(const Arguments& arguments) {
         return fail(Cause::BadInput, "A capture cannot go to standard output.", "Give -o the name of a file.");
     }
     OutputRequest request = outputRequest(arguments, "capture", Writing::Once);
+    // As in "capture FILE@2 -o FILE".
+    request.backup =
+        std::ranges::any_of(arguments.values("SOURCE"),
+                            [&](const std::string& source) {
+                                return isSameFile(source.substr(0, source.rfind('@')), arguments.value(outputOption));
+                            })
+            ? Backup::OfAnyCapture
+            : request.backup;
     if (readsItsOutput(arguments)) {
         request.writing = Writing::Adding;
         // gather() has better advice than --force for an input of another kind.

@@ -143,6 +143,30 @@ TEST_F(Documents, ARecordingThatIsOpenAlreadyIsNotSavedTwice) {
     EXPECT_EQ(loadAll(saved).size(), loadAll(file).size());
 }
 
+TEST_F(Documents, AFileThatHasMoreThanTheWindowIsKeptAsOld) {
+    save(saved, {{manyRegions(1)}, {manyRegions(2)}});
+    open({saved});
+    saveAs(saved);
+    EXPECT_FALSE(std::filesystem::exists(saved + ".old"));
+    save(saved, {{manyRegions(1)}, {manyRegions(2)}, {manyRegions(3)}});
+    saveAs(saved);
+    EXPECT_THAT(banners(), HasSubstr("saved.fragscope.old"));
+    EXPECT_EQ(loadAll(saved + ".old").size(), 3);
+}
+
+TEST_F(Documents, LiveAddsNoArgumentsToTheFileThatItGoesOnFrom) {
+    ChildProcess secretive({"sh", "-c", "echo; read line", "--password=hunter2"});
+    secretive.readLine();
+    runProgram({productPath("fragscope-cli"), "record", std::to_string(secretive.pid()), "-o", saved, "--for", "1ms"});
+    dataFolder.write("fragscope", "so that nothing can be spooled");
+    open({saved});
+    press(Qt::Key_L, Qt::ControlModifier);
+    clickButton("Stop Live");
+    saveAs(saved);
+    EXPECT_EQ(loadAll(saved).size(), 2);
+    EXPECT_THAT(readFile(saved), Not(HasSubstr("hunter2")));
+}
+
 TEST_F(Documents, SavingOntoARunningRecordingIsRefused) {
     ChildProcess recorder(
         {productPath("fragscope-cli"), "record", std::to_string(target.pid()), "-o", running, "--every", "50ms"});

@@ -140,6 +140,13 @@ TEST_F(Output, AReplacedRecordingIsKeptAsOld) {
     }
 }
 
+TEST_F(Output, KeepingOneCaptureOfAFileKeepsTheRestAsOld) {
+    save(file, {{manyRegions(1)}, {manyRegions(2)}, {manyRegions(3)}});
+    EXPECT_EQ(cli({"capture", file + "@2", pid, "-o", file}).status, 0);
+    EXPECT_EQ(loadAll(file).size(), 2);
+    EXPECT_EQ(loadAll(file + ".old").size(), 3);
+}
+
 TEST_F(Output, AnOldFileThatIsNoCaptureFileIsNotReplacedEither) {
     record(file, 2);
     overwrite(file + ".old", "my notes");
@@ -161,10 +168,18 @@ TEST_F(Output, TheLogOfAKilledRecorderIsNotAppliedToABackup) {
     record(scratch.path("finished"), 3);
     RecordingWriter unfinished = recordingAt(scratch.path("unfinished"));
     valueOf(unfinished.append({}, std::array{TitledCapture{manyRegions(10)}}));
+    // A reader at its end leaves a finished recording in the mode that takes a log.
+    std::string closedUnderAReader = readFile(FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/3.fragscope");
+    closedUnderAReader[18] = closedUnderAReader[19] = 2;
+    scratch.write("old", closedUnderAReader);
+    sql::Database(scratch.write("old, unfinished", closedUnderAReader), sql::Database::Mode::Create)
+        .execute("UPDATE file SET finished = 0");
     killARecorder();
     for (const auto& [backup, count] : {std::pair(scratch.path("saved"), 2),
                                         {scratch.path("finished"), 3},
                                         {scratch.path("unfinished"), 1},
+                                        {scratch.path("old"), 2},
+                                        {scratch.path("old, unfinished"), 2},
                                         {FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/3.fragscope", 2}}) {
         overwrite(file, readFile(backup));
         const std::vector<TitledCapture> captures = loadAll(file);

@@ -20,7 +20,12 @@ QString askWhereToSave(QWidget* parent, const QString& title, QString name, cons
 }
 
 OutputRequest confirmedOutput(const QString& path, FileKind kind) {
-    return {pathFromUtf8(path.toStdString()), "a fragscope window", kind, Writing::Once, Overwrite::AnyKind};
+    // Every save asks about replacing, so that question is no warning that the file has more than the window.
+    return {.path = pathFromUtf8(path.toStdString()),
+            .writer = "a fragscope window",
+            .kind = kind,
+            .overwrite = Overwrite::AnyKind,
+            .backup = Backup::OfAnyCapture};
 }
 
 void showError(QWidget* parent, const Error& error) {

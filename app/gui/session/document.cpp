@@ -118,6 +118,7 @@ void Document::refresh(CaptureId id, CapturePtr capture, std::optional<Moment> m
         open.capture = std::move(capture);
         open.moment = moment;
         open.traced = nullptr;
+        open.home = {};
         open.unsaved = !moment || !open.title.empty();
         open.pinned = open.unsaved;
     });

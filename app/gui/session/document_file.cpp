@@ -11,7 +11,9 @@ namespace {
 class DocumentReader {
 public:
     DocumentReader(const OpenedSource& source, Progress& progress)
-        : source_(source), progress_(progress), home_{source.recording ? source.path : "", Contents::Included} {}
+        : source_(source), progress_(progress),
+          home_{source.recording && !source.isPicked ? source.path : "",
+                source.recording && source.recording->holdsCommandLines() ? Contents::Included : Contents::LeftOut} {}
 
     Result<DocumentState> read() && {
         Result<void> done = source_.recording ? addHistories() : Result<void>();

@@ -80,6 +80,16 @@ std::pair<sql::Database, std::optional<Stamp>> openThroughLog(const fs::path& pa
     return open(sizeOrZero(logOf(path)) > 0 ? Mode::Abandoned : Mode::FileAlone);
 }
 
+/// It reads the whole file, so it is only for those from before there were stamps.
+bool isSound(const sql::Database& database) {
+    try {
+        auto verdict = database.prepare("PRAGMA quick_check(1)");
+        return verdict.step() && verdict.nextText() == "ok";
+    } catch (const sql::Failure&) {
+        return false;
+    }
+}
+
 bool mayHaveALog(const fs::path& path) {
     const std::string header = headOf(path, fileHeaderSize);
     return header.size() == fileHeaderSize && header[journalModeOffsets[0]] != plainJournalMode;
@@ -92,13 +102,17 @@ sql::Database openWithOwnLog(const fs::path& givenPath) {
     const fs::path path = fs::weakly_canonical(fs::absolute(givenPath, ignored), ignored);
     // A whole file is never written again, only replaced, and a log that appears later is its successor's.
     const auto alone = [&path] { return openUntrusted(path, Mode::FileAlone); };
-    if (!mayHaveALog(path) || (stampIn(alone()).value_or(Stamp()).isFinished && sizeOrZero(logOf(path)) == 0)) {
+    if (!mayHaveALog(path) || stampIn(alone()).value_or(Stamp()).isFinished) {
         return alone();
     }
     // A recorder may be running, so the file's own stamp is compared with one from before it and one from after.
     auto [database, earlier] = openThroughLog(path);
     const auto own = stampIn(alone());
     const auto later = stampIn(database);
+    const bool isUnstamped = own && own->key == 0 && sizeOrZero(logOf(path)) > 0;
+    if (isUnstamped && !isSound(database) && isSound(alone())) {
+        return alone();
+    }
     const bool logContinuesFile = own && earlier && later && own->key == later->key &&
                                   earlier->commitsBeforeLog <= own->commits && own->commits <= later->commits;
     // A file can be unreadable by itself while a checkpoint is half done.

@@ -12,34 +12,32 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Enough of a recording to know it again in another file.
-struct Outline {
-    std::int64_t startTime = 0;
-    std::string host;
-    std::uint64_t rounds = 0;
-
-    bool isPartOf(const Outline& other) const {
-        return startTime == other.startTime && host == other.host && rounds <= other.rounds;
-    }
-};
+/// Enough of each recording or capture to know it again in another file, with how many rounds or copies there are.
+using Outlines = std::map<std::string, std::uint64_t>;
 
 /// Nothing if that cannot be told.
-std::optional<std::vector<Outline>> recordingsIn(const fs::path& path) {
-    std::vector<Outline> outlines;
+std::optional<Outlines> outlinesOf(const fs::path& path, Backup of) {
+    Outlines outlines;
     if (kindOfFile(path) != FileKind::Captures) {
         return outlines;
     }
     try {
         const sql::Database database = openWithOwnLog(path);
+        const auto add = [&](std::string_view select) {
+            for (auto rows = database.prepare(select); rows.step();) {
+                std::uint64_t& count = outlines[rows.nextText()];
+                count = std::max(count, rows.next());
+            }
+        };
         if (versionOf(database) > formatVersion) {
             return std::nullopt;
         }
         if (versionOf(database) >= 2) {
-            auto rows = database.prepare(fmt::format("SELECT min(time), min(host), count(*) FROM samples GROUP BY {}",
-                                                     recordingColumn(database)));
-            while (rows.step()) {
-                outlines.push_back({rows.next<std::int64_t>(), rows.nextText(), rows.next()});
-            }
+            add(fmt::format("SELECT 'recording ' || min(time) || min(host), count(*) FROM samples GROUP BY {}",
+                            recordingColumn(database)));
+        }
+        if (of == Backup::OfAnyCapture) {
+            add("SELECT printf('%d %d %d', time, region_count, used_bytes), count(*) FROM snapshots GROUP BY 1");
         }
         return outlines;
     } catch (const sql::Failure&) {
@@ -74,19 +72,17 @@ std::string_view describe(FileKind kind) {
 }
 
 bool holdsARecording(const fs::path& path) {
-    const auto recordings = recordingsIn(path);
+    const auto recordings = outlinesOf(path, Backup::OfRecordings);
     return !recordings || !recordings->empty();
 }
 
-bool wouldLoseARecording(const fs::path& old, const fs::path& replacement) {
-    const auto before = recordingsIn(old);
+bool wouldLoseSomething(const fs::path& old, const fs::path& replacement, Backup of) {
+    const auto before = outlinesOf(old, of);
     if (!before || before->empty()) {
         return !before;
     }
-    const std::vector<Outline> after = recordingsIn(replacement).value_or(std::vector<Outline>());
-    return std::ranges::any_of(*before, [&](const Outline& was) {
-        return std::ranges::none_of(after, [&](const Outline& now) { return was.isPartOf(now); });
-    });
+    Outlines after = outlinesOf(replacement, of).value_or(Outlines());
+    return std::ranges::any_of(*before, [&](const auto& outline) { return after[outline.first] < outline.second; });
 }
 
 } // namespace fragscope

@@ -16,7 +16,7 @@ std::string_view describe(FileKind kind);
 // For both, a capture file that is damaged or from a newer fragscope counts as a recording, since it may be one.
 
 bool holdsARecording(const std::filesystem::path& path);
-/// Whether `old` holds a recording or trace, or a part of one, that `replacement` lacks.
-bool wouldLoseARecording(const std::filesystem::path& old, const std::filesystem::path& replacement);
+/// Whether `old` holds something of that sort, or a part of it, that `replacement` lacks.
+bool wouldLoseSomething(const std::filesystem::path& old, const std::filesystem::path& replacement, Backup of);
 
 } // namespace fragscope

@@ -146,7 +146,7 @@ Result<OutputFile> OutputFile::claimBackup() const {
         .and_then([&] { return backup.checkOccupant(); })
         .map([&] { return std::move(backup); })
         .map_error([this](Error error) {
-            error.message = fmt::format("The recording in {} must be kept first. {}", name(), error.message);
+            error.message = fmt::format("What is in {} must be kept first. {}", name(), error.message);
             return error;
         });
 }
@@ -171,7 +171,7 @@ Result<void> OutputFile::publish() {
     if (auto allowed = checkOccupant(); !allowed) {
         return allowed;
     }
-    if (!wouldLoseARecording(path_, draft)) {
+    if (!wouldLoseSomething(path_, draft, request_.backup)) {
         if (const std::error_code error = moveOver(draft, path_)) {
             return fail(failure(Cause::System, error.message()));
         }
@@ -186,7 +186,7 @@ Result<void> OutputFile::publish() {
         if (error) {
             return fail(failure(Cause::System, error.message()));
         }
-        keptNote_ = fmt::format("The recording that was in {} is now in {}.", name(), backup.name());
+        keptNote_ = fmt::format("What was in {} is now in {}.", name(), backup.name());
         return {};
     });
 }

@@ -26,6 +26,9 @@ enum class Writing : std::uint8_t {
     Lasting
 };
 
+/// What a replaced capture file must hold, that the new one lacks, to be kept as FILE.old.
+enum class Backup : std::uint8_t { OfRecordings, OfAnyCapture };
+
 struct OutputRequest {
     std::filesystem::path path;
     /// For whoever is refused meanwhile, such as "fragscope-cli record". The pid is added.
@@ -35,6 +38,7 @@ struct OutputRequest {
     Overwrite overwrite = Overwrite::OwnKind;
     /// What to advise when only `overwrite` is in the way.
     std::string overwriteAdvice = "Choose another name.";
+    Backup backup = Backup::OfRecordings;
 };
 
 /// The right to write one file, and the one way that fragscope does so. The new content goes into a draft beside the
@@ -58,7 +62,7 @@ public:
 
     /// Makes an empty draft, and gives its path.
     Result<std::filesystem::path> startDraft();
-    /// Puts the draft in the file's place. A recording there that the draft does not hold is kept, as FILE.old.
+    /// Puts the draft in the file's place. The old file may be kept, as Backup says.
     Result<void> publish();
     /// Both, with `write` between them. Its error should be a bare cause, such as "the disk is full".
     Result<void> replace(const std::function<Result<void>(const std::filesystem::path& draft)>& write);
@@ -66,7 +70,7 @@ public:
     /// Deletes the file itself.
     void discard() const;
 
-    /// A sentence that says where the replaced recording went, or else empty.
+    /// A sentence that says where the replaced file went, or else empty.
     const std::string& keptNote() const { return keptNote_; }
     /// Sets a bare cause in a sentence, for a failure before publish() has worked.
     Error failure(Cause cause, std::string_view bareCause) const;

@@ -107,7 +107,8 @@ Result<void> RecordingWriter::finish() {
     }
     try {
         open->database.rollBack();
-        open->database.execute("BEGIN; UPDATE file SET finished = 1");
+        // A reader passes over the log of a finished file, so all else reaches the file before that mark does.
+        open->database.execute("PRAGMA wal_checkpoint(FULL); BEGIN; UPDATE file SET finished = 1");
         open->log.stamp(open->database);
         open->database.execute("COMMIT; PRAGMA wal_checkpoint(TRUNCATE)");
     } catch (const sql::Failure& cause) {
