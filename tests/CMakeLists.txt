@@ -21,7 +21,7 @@ endif()
 add_library(fragscope_test_support STATIC
     support/captures.cpp support/child_process_${fragscope_os}.cpp support/layouts.cpp support/scratch.cpp
     support/target.cpp)
-target_link_libraries(fragscope_test_support PUBLIC fragscope_import fragscope_scan fragscope_store GTest::gmock)
+target_link_libraries(fragscope_test_support PUBLIC fragscope_source GTest::gmock)
 target_compile_definitions(fragscope_test_support PUBLIC
     FRAGSCOPE_PRODUCT_DIR="${product_dir}" FRAGSCOPE_TARGET_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
     FRAGSCOPE_PROGRAM_SUFFIX="${CMAKE_EXECUTABLE_SUFFIX}" FRAGSCOPE_LIBRARY_SUFFIX="${CMAKE_SHARED_MODULE_SUFFIX}"

@@ -1,6 +1,5 @@
 #include "app/cli/command.h"
 #include "engine/base/text.h"
-#include "engine/os/files.h"
 #include "engine/os/program.h"
 
 #include <CLI/App.hpp>
@@ -13,7 +12,6 @@ namespace fragscope::cli {
 namespace {
 
 CLI::Option* declare(CLI::App& parser, const Parameter& parameter) {
-    using enum Parameter::Arity;
     if (parameter.arity == AfterDashes) {
         parser.footer("-- " + parameter.name + "...\n  " + parameter.help);
         return nullptr;
@@ -35,32 +33,17 @@ CLI::Option* declare(CLI::App& parser, const Parameter& parameter) {
 }
 
 const Parameter* launchOf(const Command& command) {
-    const auto found = std::ranges::find(command.parameters, Parameter::Arity::AfterDashes, &Parameter::arity);
-    return found == command.parameters.end() ? nullptr : &*found;
+    const std::vector<Parameter>& all = command.parameters.all();
+    const auto found = std::ranges::find(all, AfterDashes, &Parameter::arity);
+    return found == all.end() ? nullptr : &*found;
 }
 
-/// Takes "--" and what follows off the words, if they are for a command that launches another. The parser would mix
-/// those up with its own.
-Arguments takeLaunch(const Parameter* launch, std::vector<std::string>& words) {
-    Arguments arguments;
+/// Takes "--" and what follows off the words, and returns the latter. The parser would mix those up with its own.
+std::vector<std::string> takeLaunch(std::vector<std::string>& words) {
     const auto dashes = std::ranges::find(words, "--");
-    if (launch != nullptr && dashes != words.end()) {
-        if (dashes + 1 != words.end()) {
-            arguments.set(launch->name, {dashes + 1, words.end()});
-        }
-        words.erase(dashes, words.end());
-    }
-    return arguments;
-}
-
-Result<void> checkLaunchSurvives(const Arguments& arguments) {
-    for (const std::string& word : arguments.values("COMMAND")) {
-        if (isSameFile(word, arguments.value(outputOption))) {
-            return fail(Cause::BadInput, word + " is part of the command, and -o would replace it.",
-                        "Give -o another name.");
-        }
-    }
-    return {};
+    std::vector<std::string> launch(dashes == words.end() ? dashes : dashes + 1, words.end());
+    words.erase(dashes, words.end());
+    return launch;
 }
 
 Result<ExitStatus> run(std::vector<std::string> words) {
@@ -76,7 +59,7 @@ Result<ExitStatus> run(std::vector<std::string> words) {
     std::map<const Parameter*, const CLI::Option*> options;
     for (const Command& command : commands) {
         CLI::App* const subparser = parser.add_subcommand(command.name, command.summary);
-        for (const Parameter& parameter : command.parameters) {
+        for (const Parameter& parameter : command.parameters.all()) {
             options[&parameter] = declare(*subparser, parameter);
         }
     }
@@ -86,7 +69,7 @@ Result<ExitStatus> run(std::vector<std::string> words) {
         return fail(Cause::BadInput, '"' + first + "\" is not a command.", "Run with --help for a list.");
     }
     const Parameter* const launch = command == commands.end() ? nullptr : launchOf(*command);
-    Arguments arguments = takeLaunch(launch, words);
+    const std::vector<std::string> launched = launch ? takeLaunch(words) : std::vector<std::string>();
     try {
         parser.parse(std::vector(words.rbegin(), words.rend()));
     } catch (const CLI::Success& request) {
@@ -102,12 +85,13 @@ Result<ExitStatus> run(std::vector<std::string> words) {
         std::cerr << parser.help();
         return fail(Cause::BadInput, "Name a command.");
     }
-    for (const Parameter& parameter : command->parameters) {
-        if (const CLI::Option* const option = options[&parameter]; option != nullptr && option->count() > 0) {
-            arguments.set(parameter.name, option->results());
+    for (const Parameter& parameter : command->parameters.all()) {
+        const std::vector<std::string>& given = &parameter == launch ? launched : options[&parameter]->results();
+        if (const auto assigned = given.empty() ? Result<void>() : parameter.assign(given); !assigned) {
+            return fail(assigned.error());
         }
     }
-    return checkLaunchSurvives(arguments).and_then([&] { return command->run(arguments); });
+    return command->run();
 }
 
 } // namespace

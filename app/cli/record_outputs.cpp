@@ -7,41 +7,41 @@
 
 namespace fragscope::cli {
 
-std::vector<Parameter> RecordOutputs::parameters() {
-    using enum Parameter::Arity;
-    return {{outputOption, Optional, "The recording to write or replace, which others can read as it grows", "FILE"},
-            {"--send", Optional, "Send the figures of each round over UDP, to \"receive\" or the window", "HOST:PORT"},
-            {"--metrics", Optional, "Keep this file current for node_exporter's textfile collector", "FILE"},
-            forceOption(),
-            contentsOption()};
+void RecordOutputs::Options::declare(Parameters& parameters) {
+    file.declare(parameters, Optional, "The recording to write or replace, which others can read as it grows");
+    declareContents(parameters, contents);
+    parameters.text(send, {"--send", Optional, R"(Send the figures of each round over UDP, to "receive" or the window)",
+                           "HOST:PORT"});
+    parameters.text(metrics,
+                    {"--metrics", Optional, "Keep this file current for node_exporter's textfile collector", "FILE"});
 }
 
-Result<RecordOutputs> RecordOutputs::open(const Arguments& arguments) {
-    if (!arguments.has(outputOption) && !arguments.has("--send") && !arguments.has("--metrics")) {
+Result<RecordOutputs> RecordOutputs::open(const Options& options) {
+    if (!options.file.path && !options.send && !options.metrics) {
         return fail(Cause::BadInput, "The recording has nowhere to go.",
                     "Give -o FILE, --send HOST:PORT or --metrics FILE.");
     }
-    if (arguments.value(outputOption) == "-") {
+    if (options.file.path == "-") {
         return fail(Cause::BadInput, "A recording cannot go to standard output.", "Give -o the name of a file.");
     }
     RecordOutputs outputs;
-    if (arguments.has(outputOption)) {
-        auto output = OutputFile::claim(outputRequest(arguments, "record", Writing::Lasting));
+    if (options.file.path) {
+        auto output = OutputFile::claim(options.file.request("record", Writing::Lasting));
         if (!output) {
             return fail(output.error());
         }
-        outputs.file_ = std::make_unique<RecordingWriter>(std::move(*output), contentsOf(arguments));
+        outputs.file_ = std::make_unique<RecordingWriter>(std::move(*output), options.contents);
     }
-    if (arguments.has("--metrics")) {
-        auto output =
-            OutputFile::claim(outputRequest(arguments, "record", Writing::Lasting, FileKind::Metrics, "--metrics"));
+    if (options.metrics) {
+        auto output = OutputFile::claim(
+            Destination{options.metrics, options.file.force}.request("record", Writing::Lasting, FileKind::Metrics));
         if (!output) {
             return fail(output.error());
         }
         outputs.metrics_ = std::make_unique<OutputFile>(std::move(*output));
     }
-    if (arguments.has("--send")) {
-        auto sender = UdpSender::open(arguments.value("--send"));
+    if (options.send) {
+        auto sender = UdpSender::open(*options.send);
         if (!sender) {
             return fail(sender.error());
         }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/cli/command.h"
+#include "app/cli/output.h"
 #include "app/cli/status_line.h"
 #include "engine/monitor/recorder.h"
 #include "engine/remote/udp.h"
@@ -11,9 +11,17 @@ namespace fragscope::cli {
 /// Where the rounds of `record` go: any of a file, another machine and a file of metrics.
 class RecordOutputs {
 public:
-    static std::vector<Parameter> parameters();
-    /// Fails if the arguments name none.
-    static Result<RecordOutputs> open(const Arguments& arguments);
+    struct Options {
+        Destination file;
+        Contents contents = Contents::LeftOut;
+        std::optional<std::string> send;
+        std::optional<std::string> metrics;
+
+        void declare(Parameters& parameters);
+    };
+
+    /// Fails if the options name none.
+    static Result<RecordOutputs> open(const Options& options);
 
     /// Only the file's failure is one after the first round. The others may pass, so they are said once.
     Result<void> write(const Round& round, bool isLast, StatusLine& status);

@@ -32,6 +32,12 @@ struct Process {
     friend bool operator==(const Process&, const Process&) = default;
 };
 
+/// Snapshots that another tool saved have no start time, and are taken for one process if all else agrees.
+inline bool isOneProcess(const Process& one, const Process& other) {
+    const auto identity = [](const Process& p) { return std::tie(p.pid, p.startTime, p.os, p.bits, p.host, p.name); };
+    return one.isSameAs(other) || identity(one) == identity(other);
+}
+
 /// A row of the process list.
 struct ListedProcess {
     Process process;

@@ -1,2 +1,2 @@
 fragscope_layer(source USES os model analysis import scan store SOURCES
-    file_source.cpp recording.cpp source.cpp trace_player.cpp)
+    choice.cpp file_source.cpp source.cpp)

@@ -4,12 +4,11 @@
 
 namespace fragscope {
 
-/// A path, or "-" for standard input, and the N of "FILE@N".
-struct FileChoice {
-    std::string name;
-    std::optional<std::size_t> number;
-};
+// Both tell the kind of file from its content, and give all of its entries.
 
-Result<OpenedSource> openFile(const FileChoice& choice, const SourceOptions& options, Progress& progress);
+/// `path` is "-" for standard input.
+Result<Source> readFileOrInput(const std::string& path, const ImportOptions& options, Progress& progress);
+Result<Source> readBytes(std::string_view bytes, const std::string& name, const ImportOptions& options,
+                         Progress& progress);
 
 } // namespace fragscope

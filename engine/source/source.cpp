@@ -3,7 +3,10 @@
 #include "engine/analysis/names/names.h"
 #include "engine/base/units.h"
 #include "engine/os/files.h"
+#include "engine/source/choice.h"
 #include "engine/source/file_source.h"
+
+#include <fmt/core.h>
 
 namespace fragscope {
 namespace {
@@ -15,7 +18,7 @@ bool isFile(std::string_view path) {
     return std::filesystem::exists(status) && !std::filesystem::is_directory(status);
 }
 
-Result<OpenedSource> openLive(std::string_view text, const SourceOptions& options, Progress& progress) {
+Result<Source> openLive(const std::string& text, const SourceOptions::Live& options, Progress& progress) {
     const auto find = [&](const ProcessChoice& choice) {
         return choice.pid ? Result<Process>(Process{.pid = choice.pid})
                           : findByName(*options.machine, choice.name,
@@ -27,35 +30,50 @@ Result<OpenedSource> openLive(std::string_view text, const SourceOptions& option
             return captureProcess(*options.machine, {process.pid.value_or(0), options.detail, process.startTime},
                                   progress);
         })
-        .map([](const CapturePtr& capture) { return OpenedSource{{{capture}}}; });
+        .map([&](const CapturePtr& capture) { return Source{.name = text, .captures = {capture}}; });
 }
 
 } // namespace
+
+SampleReaderPtr Source::samples() const {
+    if (file) {
+        return samplesOf(file);
+    }
+    return log ? samplesOf(log) : nullptr;
+}
+
+std::string Source::doubtAboutItsEnd() const {
+    return file && !file->isFinished() ? fmt::format("{} is still being written, or was never closed by its writer, so "
+                                                     "its last captures may be missing.",
+                                                     name)
+                                       : "";
+}
 
 Result<CapturePtr> captureProcess(Probe& machine, const ScanRequest& request, Progress& progress) {
     return machine.scan(request, progress).map(withNames);
 }
 
-Result<OpenedSource> openSource(const std::string& source, const SourceOptions& options, Progress& progress) {
-    const std::string_view text = source;
+Result<Source> openSource(const std::string& text, const SourceOptions& options, Progress& progress) {
     if (text.starts_with("pid:") || text.starts_with("name:")) {
-        return openLive(text, options, progress);
+        return openLive(text, options.live, progress);
     }
-    if (text == "-" || isFile(text)) {
-        return openFile({source}, options, progress);
+    const std::size_t at = isFile(text) ? std::string::npos : text.rfind('@');
+    const auto number = at == std::string::npos ? std::nullopt : parseNumber<std::size_t>(text.substr(at + 1));
+    const std::string name = number ? text.substr(0, at) : text;
+    const bool looksLikePath = name.find_first_of("/\\") != std::string::npos || name.ends_with(".fragscope");
+    if (!looksLikePath && name != "-" && !isFile(name)) {
+        return openLive(text, options.live, progress);
     }
-    FileChoice choice{source};
-    if (const std::size_t at = text.rfind('@'); at != std::string_view::npos) {
-        if (const auto number = parseNumber<std::size_t>(text.substr(at + 1))) {
-            choice = {source.substr(0, at), number};
-        }
-    }
-    const bool looksLikePath =
-        choice.name.find_first_of("/\\") != std::string::npos || choice.name.ends_with(".fragscope");
-    if (looksLikePath || choice.name == "-" || isFile(choice.name)) {
-        return openFile(choice, options, progress);
-    }
-    return openLive(text, options, progress);
+    return readFileOrInput(name, options.addressSpace, progress).and_then([&](Source&& source) {
+        return narrowed(std::move(source), options.process, number);
+    });
+}
+
+Result<Source> openText(std::string_view bytes, const std::string& name, const SourceOptions& options,
+                        Progress& progress) {
+    return readBytes(bytes, name, options.addressSpace, progress).and_then([&](Source&& source) {
+        return narrowed(std::move(source), options.process, std::nullopt);
+    });
 }
 
 } // namespace fragscope

@@ -115,10 +115,10 @@ void openFile(benchmark::State& state, std::size_t count) {
 
 void seek(benchmark::State& state, std::size_t count) {
     Progress progress;
-    const OpenedSource source = valueOf(openSource(fileOf(count), {}, progress));
+    const Source source = valueOf(openSource(fileOf(count), {}, progress));
     std::minstd_rand random; // NOLINT(bugprone-random-generator-seed): runs must repeat.
     while (state.KeepRunning()) {
-        valueOf(source.recording->load(source.entries[random() % count], progress));
+        valueOf(source.file->load(source.entries[random() % count], progress));
     }
 }
 

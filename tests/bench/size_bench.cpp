@@ -1,4 +1,3 @@
-#include "engine/source/source.h"
 #include "tests/bench/benchmarks.h"
 #include "tests/support/captures.h"
 #include "tests/support/scratch.h"
@@ -37,9 +36,8 @@ void explainAFile(benchmark::State& state, std::size_t regionCount) {
         const Outcome outcome = runProgram({"time", "--format=%M", productPath("fragscope-cli"), "explain", file});
         state.counters["peak_MiB"] = std::stod(outcome.err) / 1024;
     }
-    Progress progress;
     const double before = bytesAllocated();
-    const CapturePtr capture = valueOf(openSource(file, {}, progress)).chosen().capture;
+    const CapturePtr capture = chosenOf(file);
     state.counters["bytes_a_region"] = (bytesAllocated() - before) / static_cast<double>(capture->regions().size());
 }
 

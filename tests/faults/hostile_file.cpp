@@ -12,8 +12,9 @@
 #include "engine/report/reports/summary_report.h"
 #include "engine/report/reports/trace_report.h"
 #include "engine/report/writers/writers.h"
-#include "engine/source/source.h"
+#include "engine/source/choice.h"
 #include "engine/store/database/schema.h"
+#include "engine/store/reader/trace_player.h"
 #include "engine/store/writer/file_composer.h"
 #include "render/labels.h"
 #include "render/shading.h"
@@ -63,12 +64,11 @@ void useCapture(const TitledCapture& titled, const CapturePtr& first) {
     draw(capture, summary);
 }
 
-Result<void> useSamples(Recording& recording, Progress& progress) {
+Result<void> useSamples(SampleReader& reader, Progress& progress) {
     SampleExport table(Gauge::Virtual);
     std::vector<Sample> samples;
-    return recording
-        .readSamples([&](Sample sample) { table.survey(samples.emplace_back(std::move(sample))); }, progress)
-        .map([&] {
+    return reader.readNew([&](Sample sample) { table.survey(samples.emplace_back(std::move(sample))); }, progress)
+        .map([&](bool) {
             std::ostringstream out;
             table.writeHeading(out);
             for (const Sample& sample : samples) {
@@ -77,49 +77,61 @@ Result<void> useSamples(Recording& recording, Progress& progress) {
         });
 }
 
-Result<void> useTrace(const OpenedSource& source, Progress& progress) {
-    print(eventsReport(source.traced));
-    if (const std::optional<HeapUse>& heap = source.traced->heap) {
-        print(heapReport(source.traced, *heap));
+Result<void> useTrace(const Source& source, const CapturePtr& last, Progress& progress) {
+    const CaptureEntry& entry = source.entries.back();
+    if (!source.file->isTrace(entry.recording)) {
+        return {};
     }
-    return source.recording->mappingCalls(source.entries[source.chosenEntry], progress)
-        .map([&](std::vector<Event>&& calls) { print({.tables = {callTable(source.traced, std::move(calls))}}); });
+    TracePlayer player(source.file, entry.recording);
+    return player.momentAt(entry, last, progress).and_then([&](const TracedMomentPtr& traced) {
+        print(eventsReport(traced));
+        if (const std::optional<HeapUse>& heap = traced->heap) {
+            print(heapReport(traced, *heap));
+        }
+        return player.mappingCalls(entry, progress).map([&](std::vector<Event>&& calls) {
+            print({.tables = {callTable(traced, std::move(calls))}});
+        });
+    });
 }
 
 /// As the window does when it saves.
-Result<void> copy(const OpenedSource& source, Progress& progress) {
+Result<void> copy(const Source& source, Progress& progress) {
     try {
         auto database = sql::Database::inMemory();
         createSchema(database);
         FileComposer file(database);
-        return source.recording->copyInto(file, source.entries.back().recording, Contents::Included, progress)
-            .map([](auto) {});
+        return source.file->copyInto(file, source.entries.back().recording, Contents::Included, progress).map([](auto) {
+        });
     } catch (const sql::Failure& failure) {
-        return fail(Cause::BadInput, std::string("it is damaged: ") + failure.what());
+        return fail(Cause::BadInput, std::string("it is damaged: ") + failure.what() + '.');
     }
 }
 
-Result<void> use(const OpenedSource& source, Progress& progress) {
-    for (const TitledCapture& capture : source.captures) {
-        useCapture(capture, source.captures.front().capture);
-    }
-    if (!source.recording) {
-        return {};
-    }
-    print({.tables = {captureTable(source.entries)}});
-    const auto history = source.entries.empty() ? source.entries : historyOf(source.entries, source.entries.back());
-    return findGrowth(history, [&](const CaptureEntry& entry) { return source.recording->load(entry, progress); })
-        .and_then([&](const auto&) { return useSamples(*source.recording, progress); })
-        .and_then([&] { return source.entries.empty() ? Result<void>() : copy(source, progress); })
-        .and_then([&] { return source.traced ? useTrace(source, progress) : Result<void>(); });
+Result<void> useMaps(const Source& source, Progress& progress) {
+    return loadCaptures(source, progress).and_then([&](const std::vector<TitledCapture>& captures) -> Result<void> {
+        for (const TitledCapture& capture : captures) {
+            useCapture(capture, captures.front().capture);
+        }
+        if (!source.file) {
+            return {};
+        }
+        print({.tables = {captureTable(source.entries)}});
+        return findGrowth(historyOf(source.entries, source.entries.back()),
+                          [&](const CaptureEntry& entry) { return source.file->load(entry, progress); })
+            .and_then([&](const auto&) { return useTrace(source, captures.back().capture, progress); })
+            .and_then([&] { return copy(source, progress); });
+    });
 }
 
 } // namespace
 
 std::string useEverythingIn(std::string_view bytes) {
     Progress progress;
-    const auto used = openText(bytes, "it", {.wholeFile = true, .needsMap = false, .withTrace = true}, progress)
-                          .and_then([&](const OpenedSource& source) { return use(source, progress); });
+    const auto used = openText(bytes, "it", {}, progress).and_then([&](const Source& source) {
+        return (source.hasMaps() ? useMaps(source, progress) : Result<void>()).and_then([&] {
+            return source.samples() ? useSamples(*source.samples(), progress) : Result<void>();
+        });
+    });
     return used ? "" : used.error().text();
 }
 

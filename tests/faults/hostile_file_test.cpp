@@ -1,3 +1,4 @@
+#include "engine/store/database/schema.h"
 #include "tests/faults/hostile_file.h"
 #include "tests/support/property.h"
 #include "tests/support/scratch.h"
@@ -5,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <regex>
 
 namespace fragscope::test {
 namespace {
@@ -17,13 +19,34 @@ char anyByte() {
     return static_cast<char>(anyBetween(0, 255));
 }
 
+/// A refusal is whole sentences, of which the first names the file and what is wrong with it.
 bool isUsedOrRefusedByName(std::string_view bytes) {
-    const std::string message = useEverythingIn(bytes);
-    return message.empty() || message.starts_with("it ") || message.find(" it") != std::string::npos;
+    static const std::regex refusal("(it (is damaged: [^]+|is cut short[^]+|was saved by a newer fragscope[^]+|is "
+                                    "another program's SQLite[^]+|is (not|neither) [^]+)"
+                                    "|Cannot read it: [^]+)\\.");
+    const std::string message = useEverythingIn(bytes).substr(0, 2000);
+    const bool isRight = message.empty() || std::regex_match(message, refusal);
+    EXPECT_TRUE(isRight) << message;
+    return isRight;
+}
+
+TEST(HostileFile, EachKindOfDamageIsNamed) {
+    const Scratch scratch;
+    for (const auto& [edit, message] : std::initializer_list<std::pair<const char*, const char*>>{
+             {"UPDATE snapshots SET used_bytes = 1", "the regions of capture 1 do not add up to its recorded totals"},
+             {"DELETE FROM limits", "capture 1 has no limits"},
+             {"UPDATE processes SET os = 'plan9'", R"("plan9" is not a known value)"},
+             {"DROP TABLE regions", "no such table: regions"},
+             {"UPDATE listed SET number = 99", "it lists a capture 99 that it does not hold"},
+             {"DELETE FROM trace_frames WHERE site = 0", "frames are missing from its trace"},
+             {"UPDATE trace_chunks SET bytes = x'80' WHERE stream = 'mappings'", "a number in its trace has no end"}}) {
+        sql::Database(scratch.write("file", fileOfVersion(formatVersion)), sql::Database::Mode::Create).execute(edit);
+        EXPECT_EQ(useEverythingIn(readFile(scratch.path("file"))), fmt::format("it is damaged: {}.", message));
+    }
 }
 
 TEST(HostileFile, AnUntouchedOneIsUsedWhole) {
-    for (const int version : {1, 2, 3}) {
+    for (std::uint32_t version = 1; version <= formatVersion; ++version) {
         EXPECT_EQ(useEverythingIn(tampered(fileOfVersion(version), "")), "");
     }
 }
@@ -31,11 +54,11 @@ TEST(HostileFile, AnUntouchedOneIsUsedWhole) {
 RC_GTEST_PROP(HostileFile, WithAnyValuesInItsTablesIsUsedOrRefused, ()) {
     std::string edits(anyBetween(12, 48), 0);
     std::ranges::generate(edits, anyByte);
-    RC_ASSERT(isUsedOrRefusedByName(tampered(fileOfVersion(anyBetween(1, 3)), edits)));
+    RC_ASSERT(isUsedOrRefusedByName(tampered(fileOfVersion(anyBetween(1, formatVersion)), edits)));
 }
 
 RC_GTEST_PROP(HostileFile, WithAnyBytesChangedIsUsedOrRefused, ()) {
-    std::string file = fileOfVersion(3);
+    std::string file = fileOfVersion(anyBetween(3, formatVersion));
     for (std::uint64_t left = anyBetween(1, 20); left > 0; --left) {
         file[anyBetween(0, file.size() - 1)] = anyByte();
     }

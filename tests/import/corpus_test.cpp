@@ -2,7 +2,6 @@
 // reader; "-" is one that the file cannot tell.
 
 #include "engine/base/text.h"
-#include "engine/source/source.h"
 #include "tests/import/imports.h"
 #include "tests/support/scratch.h"
 
@@ -101,8 +100,7 @@ TEST(Corpus, EveryFileGivesItsFigures) {
          rows >> row.file >> row.format >> row.bits >> row.regions >> row.mappedBytes >> row.modules >> row.largestFree;
          ++count) {
         SCOPED_TRACE(row.file);
-        Progress progress;
-        check(*valueOf(openSource(corpusFolder() + '/' + row.file, {}, progress)).chosen().capture, row);
+        check(*chosenOf(corpusFolder() + '/' + row.file), row);
     }
     EXPECT_GT(count, 0);
     EXPECT_TRUE(rows.eof());

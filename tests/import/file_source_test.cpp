@@ -1,4 +1,4 @@
-#include "engine/source/source.h"
+#include "engine/source/choice.h"
 #include "tests/import/imports.h"
 #include "tests/import/made_dumps.h"
 #include "tests/support/scratch.h"
@@ -10,13 +10,12 @@ namespace fragscope::test {
 namespace {
 
 using testing::AllOf;
-using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-Result<OpenedSource> open(const std::string& source, const SourceOptions& options = {}) {
+Result<Source> open(const std::string& source) {
     Progress progress;
-    return openSource(source, options, progress);
+    return openSource(source, {}, progress);
 }
 
 Outcome cli(std::vector<std::string> arguments, std::string_view input = {}) {
@@ -27,7 +26,7 @@ Outcome cli(std::vector<std::string> arguments, std::string_view input = {}) {
 TEST(ImportedSource, IsKnownByContentAndIsNotLive) {
     const Scratch scratch;
     const std::string path = scratch.write("misnamed.fragscope", windowsDumpWithRegions().bytes());
-    const OpenedSource source = valueOf(open(path));
+    const Source source = valueOf(open(path));
     EXPECT_EQ(source.path, path);
     EXPECT_FALSE(source.isLive());
     EXPECT_EQ(source.entries.at(0).figures.moduleCount, 2);
@@ -36,9 +35,11 @@ TEST(ImportedSource, IsKnownByContentAndIsNotLive) {
 TEST(ImportedSource, HasNumberedSnapshots) {
     const Scratch scratch;
     const std::string path = scratch.write("app.mmp", sample("vmmap.mmp"));
-    EXPECT_THAT(valueOf(open(path)).warnings, ElementsAre(HasSubstr("holds 2 snapshots")));
-    EXPECT_EQ(rowsOf(*valueOf(open(path + "@1")).chosen().capture).size(), 2);
-    EXPECT_EQ(valueOf(open(path, {.wholeFile = true})).captures.size(), 2);
+    Progress progress;
+    EXPECT_THAT(valueOf(loadChosen(valueOf(open(path)), progress)).warning,
+                testing::Optional(HasSubstr("holds 2 snapshots")));
+    EXPECT_EQ(rowsOf(*chosenOf(path + "@1")).size(), 2);
+    EXPECT_EQ(valueOf(loadCaptures(valueOf(open(path)), progress)).size(), 2);
     EXPECT_THAT(errorOf(open(path + "@3")), HasSubstr("has no capture 3"));
 }
 
@@ -55,8 +56,8 @@ TEST(ImportedSource, SurvivesSaving) {
 
 TEST(ImportedSource, FromPastedText) {
     Progress progress;
-    const OpenedSource source = valueOf(openText(sample("pmap.txt"), "The clipboard", {}, progress));
-    EXPECT_EQ(source.chosen().capture->process().pid, 812);
+    const Source source = valueOf(openText(sample("pmap.txt"), "The clipboard", {}, progress));
+    EXPECT_EQ(valueOf(loadChosen(source, progress)).titled.capture->process().pid, 812);
     EXPECT_TRUE(source.inferred);
     EXPECT_THAT(source.path, IsEmpty());
     EXPECT_EQ(errorOf(openText("", "The clipboard", {}, progress)), "The clipboard is empty.");

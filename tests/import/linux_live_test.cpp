@@ -1,7 +1,6 @@
 // What the real tools write about a real child must agree with a scan of it.
 
 #include "engine/memory/linux/live_memory.h"
-#include "engine/source/source.h"
 #include "tests/import/imports.h"
 #include "tests/support/scratch.h"
 #include "tests/support/target.h"
@@ -75,8 +74,7 @@ protected:
 
 TEST_P(LiveChild, MapsAndSmapsOpenInPlace) {
     for (const char* const file : {"/maps", "/smaps"}) {
-        Progress progress;
-        const CapturePtr capture = valueOf(openSource("/proc/" + pid + file, {}, progress)).chosen().capture;
+        const CapturePtr capture = chosenOf("/proc/" + pid + file);
         expectAgreement(*capture);
         EXPECT_EQ(moduleStarts(*capture), moduleStarts(*target.scan()));
     }
@@ -119,7 +117,7 @@ TEST_P(LiveChild, CoreFromGdb) {
     const Scratch scratch;
     gdb("gcore " + scratch.path("core"));
     Progress progress;
-    const CapturePtr core = valueOf(openSource(scratch.path("core"), {}, progress)).chosen().capture;
+    const CapturePtr core = chosenOf(scratch.path("core"));
     const CapturePtr live = target.scan();
     const auto isDumped = [&](const Region& r) { return r.isUsed() && !live->text(r.owner).starts_with("[vvar"); };
     EXPECT_EQ(spaceWhere(*core, std::mem_fn(&Region::isUsed)), spaceWhere(*live, isDumped));

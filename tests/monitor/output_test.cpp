@@ -1,3 +1,4 @@
+#include "engine/analysis/names/names.h"
 #include "engine/os/files.h"
 #include "engine/store/database/schema.h"
 #include "engine/store/writer/file_composer.h"
@@ -209,12 +210,12 @@ TEST_F(Output, ALogIsNotAppliedToAnEarlierCopyOfItsOwnRecording) {
 TEST_F(Output, AFileThatIsOpenKeepsItsCapturesWhileARecorderTakesItsName) {
     record(file, 3);
     Progress progress;
-    const OpenedSource source = valueOf(openSource(file, {}, progress));
+    const Source source = valueOf(openSource(file, {}, progress));
     ChildProcess recorder = startCli({"record", pid, "-o", file, "--every", "10ms"});
     ASSERT_TRUE(awaitNextSample(file) && awaitNextSample(file));
-    EXPECT_FALSE(entryNumbered(*source.recording, 4));
-    EXPECT_EQ(spellOut(*valueOf(source.recording->load(source.entries[1], progress))),
-              spellOut(*source.chosen().capture));
+    EXPECT_FALSE(source.file->entryNumbered(4));
+    EXPECT_EQ(spellOut(*valueOf(source.file->load(source.entries[1], progress))),
+              spellOut(*withNames(manyRegions(10))));
 }
 
 TEST_F(Output, ArgumentsReachAFileOnlyWithContents) {
@@ -258,12 +259,12 @@ TEST_F(Output, RecordingsOfEveryFormatAreCopiedWholeIntoOneFile) {
     }
     const auto addAll = [&](FileComposer& composed) {
         for (const std::string& path : paths) {
-            const OpenedSource source = valueOf(openSource(path, {}, progress));
+            const Source source = valueOf(openSource(path, {}, progress));
             std::set<std::size_t> recordings;
             std::ranges::transform(source.entries, std::inserter(recordings, recordings.end()),
                                    &CaptureEntry::recording);
             for (const std::size_t recording : recordings) {
-                valueOf(source.recording->copyInto(composed, recording, Contents::Included, progress));
+                valueOf(source.file->copyInto(composed, recording, Contents::Included, progress));
             }
         }
         return Result<void>();
@@ -280,7 +281,7 @@ TEST_F(Output, RecordingsOfEveryFormatAreCopiedWholeIntoOneFile) {
             EXPECT_EQ(copy.title + spellOut(*copy.capture), title + spellOut(*capture));
             EXPECT_TRUE(copy.capture->info() == capture->info());
         }
-        if (valueOf(openSource(path, {}, progress)).recording->hasSamples()) {
+        if (valueOf(openSource(path, {}, progress)).hasSamples()) {
             std::ranges::move(samplesIn(path), std::back_inserter(samples));
         }
         EXPECT_EQ(cli({"heap", fmt::format("{}@{}", file, count), "--blocks", "--csv"}).out,

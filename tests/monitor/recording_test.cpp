@@ -19,7 +19,7 @@ protected:
         const CapturePtr capture = fromMaps(anonymous(mebibyte, size));
         valueOf(writer.append({.processes = {{keyOf(capture->process())}}}, std::array{TitledCapture{capture}}));
     }
-    OpenedSource open() { return valueOf(openSource(path, {}, progress)); }
+    Source open() { return valueOf(openSource(path, {}, progress)); }
 
     Scratch scratch;
     std::string path = scratch.path("recording é");
@@ -49,16 +49,16 @@ RC_GTEST_PROP(RecordedSamples, AreReadBackAsTheyWereWritten, ()) {
 
 TEST_F(Recordings, CanBeReadAndFollowedWhileTheyGrow) {
     append(mebibyte);
-    const OpenedSource source = open();
-    EXPECT_THAT(source.unfinished, HasSubstr("still being written"));
+    const Source source = open();
+    EXPECT_THAT(source.doubtAboutItsEnd(), HasSubstr("still being written"));
     append(2 * mebibyte);
-    valueOf(source.recording->readSamples([](const Sample&) {}, progress));
-    const CaptureEntry added = valueOf(entryNumbered(*source.recording, 2));
-    EXPECT_EQ(summarize(*valueOf(source.recording->load(added, progress))).figures.used, 2 * mebibyte);
+    valueOf(source.samples()->readNew([](const Sample&) {}, progress));
+    const CaptureEntry added = valueOf(source.file->entryNumbered(2));
+    EXPECT_EQ(summarize(*valueOf(source.file->load(added, progress))).figures.used, 2 * mebibyte);
 
     valueOf(writer.finish());
-    EXPECT_FALSE(entryNumbered(*source.recording, 3));
-    EXPECT_TRUE(source.recording->isFinished());
+    EXPECT_FALSE(source.file->entryNumbered(3));
+    EXPECT_TRUE(source.file->isFinished());
     // The reader kept it from becoming a single file, but the file alone is whole.
     EXPECT_EQ(json({"summary", "-"}, readFile(path)).at("capture_count"), 2);
 }
@@ -76,7 +76,7 @@ TEST_F(Recordings, ReplaceAnOldFileOnlyAtTheFirstRoundAndEndAsOneFile) {
         valueOf(next.finish());
     }
     EXPECT_EQ(folder.fileCount(), 1);
-    EXPECT_EQ(valueOf(openSource(old, {}, progress)).unfinished, "");
+    EXPECT_EQ(valueOf(openSource(old, {}, progress)).doubtAboutItsEnd(), "");
     EXPECT_THAT(complaint({"capture", old, "-o", old}), HasSubstr("would lose the rest"));
 }
 

@@ -26,8 +26,8 @@ inline bool eventually(const std::function<bool()>& condition) {
 inline std::vector<Sample> samplesIn(const std::string& path) {
     Progress progress;
     std::vector<Sample> samples;
-    if (const auto source = openSource(path, {.needsMap = false}, progress)) {
-        valueOf(source->recording->readSamples([&](Sample sample) { samples.push_back(std::move(sample)); }, progress));
+    if (const auto source = openSource(path, {}, progress)) {
+        valueOf(source->samples()->readNew([&](Sample sample) { samples.push_back(std::move(sample)); }, progress));
     }
     return samples;
 }

@@ -2,6 +2,7 @@
 
 #include "engine/model/capture_builder.h"
 #include "engine/os/files.h"
+#include "engine/source/choice.h"
 #include "engine/store/reader/capture_reader.h"
 #include "engine/store/writer/file_composer.h"
 
@@ -125,6 +126,11 @@ std::string spellOut(const Capture& capture) {
                             bool{state.swapped}, bool{state.shareable}, bool{state.huge}, bool{state.locked});
     }
     return text;
+}
+
+CapturePtr chosenOf(const std::string& source) {
+    Progress progress;
+    return valueOf(loadChosen(valueOf(openSource(source, {}, progress)), progress)).titled.capture;
 }
 
 void save(const std::string& path, const std::vector<TitledCapture>& captures) {

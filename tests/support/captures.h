@@ -52,6 +52,9 @@ bool tilesItsSpace(const Capture& capture);
 /// Every field of every region and module, with strings spelt out, for comparing captures.
 std::string spellOut(const Capture& capture);
 
+/// The capture that a report on this SOURCE would be about.
+CapturePtr chosenOf(const std::string& source);
+
 /// With their arguments.
 void save(const std::string& path, const std::vector<TitledCapture>& captures);
 RecordingWriter recordingAt(const std::string& path);

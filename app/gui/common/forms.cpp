@@ -105,8 +105,8 @@ std::string textOf(const QLineEdit& line) {
 
 } // namespace
 
-std::optional<SourceOptions> askForAddressSpace(QWidget* parent, const Capture& inferred) {
-    SourceOptions options;
+std::optional<ImportOptions> askForAddressSpace(QWidget* parent, const Capture& inferred) {
+    ImportOptions options;
     Form form(parent, Form::tr("Address space"),
               Form::tr("The source does not state these, and the figures about free space depend on them."));
     QComboBox& bits = form.add(Form::tr("&Width"), new QComboBox);

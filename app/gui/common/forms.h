@@ -1,7 +1,7 @@
 #pragma once
 
+#include "engine/import/import.h"
 #include "engine/monitor/collector.h"
-#include "engine/source/source.h"
 #include "engine/trace/tracer.h"
 
 #include <QString>
@@ -13,7 +13,7 @@ namespace fragscope::gui {
 // Small modal dialogs. Each gives nothing if the user cancels.
 
 /// The width and ceiling of a dump or listing. `inferred` is what was taken for them.
-std::optional<SourceOptions> askForAddressSpace(QWidget* parent, const Capture& inferred);
+std::optional<ImportOptions> askForAddressSpace(QWidget* parent, const Capture& inferred);
 
 /// A command such as "ssh host".
 std::optional<QString> askForRemoteCommand(QWidget* parent, const QString& last);

@@ -4,6 +4,7 @@
 #include "engine/base/units.h"
 #include "engine/model/naming.h"
 #include "engine/os/program.h"
+#include "engine/source/choice.h"
 #include "render/view/display_text.h"
 
 #include <fmt/core.h>
@@ -49,15 +50,17 @@ void Capturer::cancel() {
 }
 
 Capturer::Opening Capturer::openingOf(const std::vector<std::string>& sources) {
-    const auto work = [sources](SourceOptions chosen, Progress& progress) -> Result<std::vector<OpenedSource>> {
+    const auto work = [sources](SourceOptions chosen, Progress& progress) -> Result<std::vector<Source>> {
         // A single live process shows its layout at once, and its counters and pages follow.
-        chosen.detail = sources.size() == 1 ? Detail::Layout : Detail::Pages;
-        chosen.needsMap = sources.size() > 1;
-        std::vector<OpenedSource> all;
+        chosen.live.detail = sources.size() == 1 ? Detail::Layout : Detail::Pages;
+        std::vector<Source> all;
         for (const std::string& source : sources) {
             auto one = openSource(source, chosen, progress);
             if (!one) {
                 return fail(one.error());
+            }
+            if (const auto comparable = requireMaps(*one); !comparable && sources.size() > 1) {
+                return fail(comparable.error());
             }
             all.push_back(std::move(*one));
         }
@@ -81,10 +84,9 @@ void Capturer::openOwn(const std::string& path, std::shared_ptr<Spool> spool) {
 }
 
 void Capturer::openPasted(std::string text, Placement placement, const SourceOptions& options) {
-    const auto work = [bytes = std::make_shared<const std::string>(std::move(text))](SourceOptions chosen,
+    const auto work = [bytes = std::make_shared<const std::string>(std::move(text))](const SourceOptions& chosen,
                                                                                      Progress& progress) {
-        chosen.needsMap = false;
-        return openText(*bytes, "The pasted text", chosen, progress).map([](OpenedSource&& one) {
+        return openText(*bytes, "The pasted text", chosen, progress).map([](Source&& one) {
             return std::vector{std::move(one)};
         });
     };
@@ -93,16 +95,12 @@ void Capturer::openPasted(std::string text, Placement placement, const SourceOpt
 
 void Capturer::start(const Opening& opening) {
     const auto work = [opening](Progress& progress) -> Result<std::vector<Loaded>> {
-        SourceOptions options = opening.options;
-        options.wholeFile = true;
-        options.withTrace = true;
-        options.mostLoaded = mostCapturesListed;
-        auto sources = opening.work(options, progress);
+        auto sources = opening.work(opening.options, progress);
         if (!sources) {
             return fail(sources.error());
         }
         std::vector<Loaded> all;
-        for (OpenedSource& source : *sources) {
+        for (Source& source : *sources) {
             auto state = documentOf(source, progress);
             if (!state) {
                 return fail(state.error());
@@ -134,16 +132,18 @@ void Capturer::openingFailed(const std::string& source, const Error& error) {
 }
 
 bool Capturer::turnsToSomethingElse(const std::vector<Loaded>& all, const Opening& opening) const {
-    const OpenedSource& last = all.back().source;
-    const bool isAnotherLook = last.isLive() && !document_.historiesOf(last.chosen().capture->process()).empty();
-    return opening.placement == Placement::Alone && opening.replaces.empty() && !opening.isOwn &&
-           !last.captures.empty() && !isAnotherLook;
+    const Source& last = all.back().source;
+    const bool isAnotherLook = last.isLive() && !document_.historiesOf(last.captures.front()->process()).empty();
+    return opening.placement == Placement::Alone && opening.replaces.empty() && !opening.isOwn && last.hasMaps() &&
+           !isAnotherLook;
 }
 
 std::vector<CaptureId> Capturer::addToDocument(Loaded loaded, const Opening& opening, bool isOnlySource) {
-    const OpenedSource& source = loaded.source;
+    const Source& source = loaded.source;
     const auto ids = std::make_shared<std::vector<CaptureId>>();
-    const auto reopen = [this, opening, ids](const SourceOptions& options) {
+    const auto reopen = [this, opening, ids](const ImportOptions& addressSpace) {
+        SourceOptions options = opening.options;
+        options.addressSpace = addressSpace;
         start({opening.work, opening.name, opening.placement, options, *ids});
     };
     for (OpenCapture& open : loaded.state.captures) {
@@ -151,7 +151,7 @@ std::vector<CaptureId> Capturer::addToDocument(Loaded loaded, const Opening& ope
         if (open.title.empty() && open.capture->process().name.empty()) {
             open.title = source.path.empty() ? opening.name : fileName(source.path);
         }
-        if (isOnlySource && (source.inferred || opening.options.bits)) {
+        if (isOnlySource && (source.inferred || opening.options.addressSpace.bits)) {
             open.addressSpace = {addressSpaceText(*open.capture), [this, capture = open.capture, reopen] {
                                      Q_EMIT addressSpaceQuestioned(capture, reopen);
                                  }};
@@ -170,8 +170,8 @@ std::vector<CaptureId> Capturer::addToDocument(Loaded loaded, const Opening& ope
     const DocumentState added = document_.merge(std::move(loaded.state));
     std::ranges::transform(added.captures, std::back_inserter(*ids), &OpenCapture::id);
     if (source.isLive()) {
-        targets_.add(source.chosen().capture->process(), opening.options.machine);
-        targets_.report(source.chosen().capture->process(), std::nullopt);
+        targets_.add(source.captures.front()->process(), opening.options.live.machine);
+        targets_.report(source.captures.front()->process(), std::nullopt);
     }
     return added.shown;
 }
@@ -185,7 +185,7 @@ void Capturer::finishOpening(const std::vector<Loaded>& all, const Opening& open
             Q_EMIT fileOpened(QString::fromStdString(loaded.source.path));
         }
     }
-    const OpenedSource& last = all.back().source;
+    const Source& last = all.back().source;
     // With a map, they belong to its captures.
     notices_.postWarnings(Topic::Opening, shown.empty() ? last.warnings : std::vector<std::string>());
     if (!shown.empty()) {
@@ -194,8 +194,8 @@ void Capturer::finishOpening(const std::vector<Loaded>& all, const Opening& open
                                                                 : document_.place(shown.back(), opening.placement);
         Q_EMIT opened();
     }
-    if (last.recording && last.recording->hasSamples()) {
-        Q_EMIT figuresOpened(last.recording, !shown.empty());
+    if (last.hasSamples()) {
+        Q_EMIT figuresOpened(last.samples(), !shown.empty());
     }
     if (all.size() == 1 && last.isLive()) {
         fetchCounters(shown.back());

@@ -8,7 +8,7 @@
 
 namespace fragscope::gui {
 
-using Reopen = std::function<void(const SourceOptions&)>;
+using Reopen = std::function<void(const ImportOptions&)>;
 
 /// Brings captures into the document: from sources, and from the current target on request.
 class Capturer : public QObject {
@@ -42,7 +42,7 @@ Q_SIGNALS:
     void opened();
     void fileOpened(const QString& path);
     /// A source that has figures over time, with maps or without.
-    void figuresOpened(const fragscope::RecordingPtr& recording, bool hasMaps);
+    void figuresOpened(const fragscope::SampleReaderPtr& samples, bool hasMaps);
     /// The user wants to set a listing's width and ceiling. `reopen` opens it again with them.
     void addressSpaceQuestioned(const fragscope::CapturePtr& inferred, const fragscope::gui::Reopen& reopen);
     void elevationRequested(const std::string& source);
@@ -50,7 +50,7 @@ Q_SIGNALS:
 private:
     /// What to open and how, kept so that it can be done again with other options.
     struct Opening {
-        std::function<Result<std::vector<OpenedSource>>(const SourceOptions&, Progress&)> work;
+        std::function<Result<std::vector<Source>>(const SourceOptions&, Progress&)> work;
         /// Of the last source.
         std::string name;
         Placement placement = Placement::Alone;
@@ -61,7 +61,7 @@ private:
         std::shared_ptr<Spool> spool;
     };
     struct Loaded {
-        OpenedSource source;
+        Source source;
         DocumentState state;
     };
 

@@ -1,6 +1,7 @@
 #include "app/gui/session/document_file.h"
 
 #include "engine/os/files.h"
+#include "engine/source/choice.h"
 #include "engine/store/writer/file_composer.h"
 
 #include <set>
@@ -8,44 +9,54 @@
 namespace fragscope::gui {
 namespace {
 
+/// More would crowd the list under the map, so they go on the timeline.
+constexpr std::size_t mostCapturesListed = 24;
+
+Home homeOf(const Source& source) {
+    // With one capture picked, saving over the file would lose the others.
+    return source.file && !source.picked
+               ? Home{source.path, source.file->holdsCommandLines() ? Contents::Included : Contents::LeftOut}
+               : Home();
+}
+
 class DocumentReader {
 public:
-    DocumentReader(const OpenedSource& source, Progress& progress)
-        : source_(source), progress_(progress),
-          home_{source.recording && !source.isPicked ? source.path : "",
-                source.recording && source.recording->holdsCommandLines() ? Contents::Included : Contents::LeftOut} {}
+    DocumentReader(const Source& source, Progress& progress) : source_(source), progress_(progress) {}
 
     Result<DocumentState> read() && {
-        Result<void> done = source_.recording ? addHistories() : Result<void>();
-        if (done && source_.recording && !source_.isPicked && !source_.recording->listed().empty()) {
-            done = addListed(source_.recording->listed());
-        } else if (done) {
-            addLoaded();
-        }
-        return done.and_then([this] { return listEachHistory(); }).map([this] {
-            if (state_.shown.empty() && !state_.captures.empty()) {
-                state_.shown = {state_.captures.back().id};
-            }
-            return std::move(state_);
-        });
+        return addHistories()
+            .and_then([this] { return addCaptures(); })
+            .and_then([this] { return listEachHistory(); })
+            .map([this] {
+                if (state_.shown.empty()) {
+                    state_.shown = {state_.captures.back().id};
+                }
+                return std::move(state_);
+            });
     }
 
 private:
     Result<void> addHistories() {
-        const bool areTooMany = source_.entries.size() > mostCapturesListed && source_.recording->listed().empty();
+        if (!source_.file) {
+            return {};
+        }
+        const bool areTooMany = source_.entries.size() > mostCapturesListed && source_.file->listed().empty();
         std::set<std::size_t> recordings;
-        for (const CaptureEntry& entry : source_.isPicked ? std::span(&chosen(), 1) : std::span(source_.entries)) {
+        for (const CaptureEntry& entry : source_.picked ? std::span(&chosen(), 1) : std::span(source_.entries)) {
             if (entry.recording != 0 || areTooMany) {
                 recordings.insert(entry.recording);
             }
         }
         for (const std::size_t recording : recordings) {
             History history{.id = ++lastId_,
-                            .file = source_.recording,
+                            .file = source_.file,
                             .recording = recording,
-                            .home = home_,
+                            .trace = source_.file->isTrace(recording)
+                                         ? std::make_shared<TracePlayer>(source_.file, recording)
+                                         : nullptr,
+                            .home = homeOf(source_),
                             .savedCount = source_.path.empty() ? std::optional<std::size_t>(0) : std::nullopt,
-                            .doubt = source_.unfinished};
+                            .doubt = source_.doubtAboutItsEnd()};
             const auto extent = currentExtent(history);
             if (!extent) {
                 return fail(extent.error());
@@ -56,16 +67,18 @@ private:
         return {};
     }
 
-    void addLoaded() {
-        for (const auto& [capture, title] : source_.captures) {
-            OpenCapture open{.capture = capture, .title = title};
-            if (const History* const history = source_.recording ? historyOf(chosen()) : nullptr) {
-                open.pinned = false;
-                open.moment = history->momentOf(chosen().number);
-                open.traced = source_.traced;
-            }
-            add(std::move(open));
+    Result<void> addCaptures() {
+        if (source_.file && !source_.picked && !source_.file->listed().empty()) {
+            return addListed(source_.file->listed());
         }
+        if (!state_.histories.empty()) {
+            return load(chosen()).map([this](OpenCapture&& open) { add(std::move(open)); });
+        }
+        return loadCaptures(source_, progress_).map([this](const std::vector<TitledCapture>& captures) {
+            for (const auto& [capture, title] : captures) {
+                add({.capture = capture, .title = title});
+            }
+        });
     }
 
     Result<void> addListed(std::span<const ListedCapture> list) {
@@ -104,7 +117,7 @@ private:
         if (const History* const history = historyOf(entry)) {
             return loadMoment(*history, history->momentOf(entry.number).offset, progress_);
         }
-        return source_.recording->load(entry, progress_).map([&](const CapturePtr& capture) {
+        return source_.file->load(entry, progress_).map([&](const CapturePtr& capture) {
             return OpenCapture{.capture = capture, .title = entry.title};
         });
     }
@@ -112,21 +125,20 @@ private:
     CaptureId add(OpenCapture open) {
         open.id = ++lastId_;
         open.unsaved = source_.path.empty() && !open.moment;
-        open.home = home_;
+        open.home = homeOf(source_);
         open.warnings = source_.warnings;
         return state_.captures.emplace_back(std::move(open)).id;
     }
 
-    const CaptureEntry& chosen() const { return source_.entries[source_.chosenEntry]; }
+    const CaptureEntry& chosen() const { return source_.entries[source_.picked.value_or(source_.entries.size() - 1)]; }
 
     const History* historyOf(const CaptureEntry& entry) const {
         const auto found = std::ranges::find(state_.histories, entry.recording, &History::recording);
         return found == state_.histories.end() ? nullptr : &*found;
     }
 
-    const OpenedSource& source_;
+    const Source& source_;
     Progress& progress_;
-    Home home_;
     DocumentState state_;
     int lastId_ = 0;
 };
@@ -195,8 +207,8 @@ private:
 
 } // namespace
 
-Result<DocumentState> documentOf(const OpenedSource& source, Progress& progress) {
-    return source.captures.empty() ? DocumentState() : DocumentReader(source, progress).read();
+Result<DocumentState> documentOf(const Source& source, Progress& progress) {
+    return source.hasMaps() ? DocumentReader(source, progress).read() : DocumentState();
 }
 
 Result<SavedDocument> saveDocument(DocumentState state, const OutputRequest& request, Contents contents,

@@ -8,11 +8,8 @@ namespace fragscope::gui {
 
 // From a source to a document and back. Both are work for a Job.
 
-/// More would crowd the list under the map, so they go on the timeline.
-constexpr std::size_t mostCapturesListed = 24;
-
-/// `source` was opened whole, with its trace and with at most that many captures loaded. The ids are the result's own.
-Result<DocumentState> documentOf(const OpenedSource& source, Progress& progress);
+/// The ids are the result's own.
+Result<DocumentState> documentOf(const Source& source, Progress& progress);
 
 struct SavedDocument {
     /// With its new homes.

@@ -15,7 +15,7 @@ bool History::holds(const Process& process) const {
 
 bool History::isSameRecordingAs(const History& other) const {
     return recording != 0 && other.recording != 0 && extent.firstTime && extent.firstTime == other.extent.firstTime &&
-           extent.isTrace == other.extent.isTrace && extent.processes.front() == other.extent.processes.front();
+           !trace == !other.trace && extent.processes.front() == other.extent.processes.front();
 }
 
 Result<HistoryExtent> currentExtent(const History& history) {
@@ -31,7 +31,6 @@ Result<HistoryExtent> currentExtent(const History& history) {
             if (extent.captureCount++ == 0) {
                 extent.firstNumber = entry.number;
                 extent.firstTime = entry.time;
-                extent.isTrace = history.file->isTraced(entry);
             }
             extent.lastTime = entry.time;
             if (!longer.holds(entry.process)) {
@@ -57,15 +56,16 @@ Result<void> forEachEntry(const History& history, const Process& process,
 
 Result<OpenCapture> loadMoment(const History& history, std::size_t offset, Progress& progress) {
     const std::size_t number = history.extent.firstNumber + offset;
-    return entryNumbered(*history.file, number).and_then([&](const CaptureEntry& entry) {
+    return history.file->entryNumbered(number).and_then([&](const CaptureEntry& entry) {
         return history.file->load(entry, progress).and_then([&](const CapturePtr& capture) {
-            return history.file->traceAt(entry, capture, progress).map([&](const TracedMomentPtr& traced) {
-                return OpenCapture{.capture = capture,
-                                   .title = entry.title,
-                                   .pinned = false,
-                                   .moment = history.momentOf(number),
-                                   .traced = traced};
-            });
+            return (history.trace ? history.trace->momentAt(entry, capture, progress) : nullptr)
+                .map([&](const TracedMomentPtr& traced) {
+                    return OpenCapture{.capture = capture,
+                                       .title = entry.title,
+                                       .pinned = false,
+                                       .moment = history.momentOf(number),
+                                       .traced = traced};
+                });
         });
     });
 }

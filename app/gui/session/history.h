@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/gui/session/open_capture.h"
-#include "engine/source/recording.h"
+#include "engine/store/reader/trace_player.h"
 
 namespace fragscope::gui {
 
@@ -15,16 +15,17 @@ struct HistoryExtent {
     std::size_t captureCount = 0;
     std::optional<Timestamp> firstTime;
     std::optional<Timestamp> lastTime;
-    bool isTrace = false;
     bool isFinished = true;
 };
 
 /// Captures over time that stay in a file, and are loaded on demand: a recording, a trace, or what Live has seen.
 struct History {
     HistoryId id = 0;
-    RecordingPtr file;
+    CaptureFilePtr file;
     /// Which of that file's recordings it is.
     std::size_t recording = 0;
+    /// Null unless it is a trace.
+    std::shared_ptr<TracePlayer> trace;
     HistoryExtent extent;
     Home home;
     /// Set if `file` is the window's own.

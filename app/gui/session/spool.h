@@ -1,6 +1,5 @@
 #pragma once
 
-#include "engine/source/recording.h"
 #include "engine/store/writer/recording_writer.h"
 
 #include <mutex>

@@ -163,7 +163,7 @@ void MainWindow::connectProcess() {
     connect(actions_.compareWithProcess, &QAction::triggered, this, [this] { showStartPage(true, Placement::Beside); });
     new QShortcut(Qt::Key_Escape, startPage_, this, [this] { showStartPage(false); }, Qt::WidgetWithChildrenShortcut);
     connect(startPage_, &StartPage::processChosen, this, [this](Pid pid) {
-        capturer_.open({"pid:" + std::to_string(pid)}, pickedPlacement_, {.machine = startPage_->machine()});
+        capturer_.open({"pid:" + std::to_string(pid)}, pickedPlacement_, {.live = {.machine = startPage_->machine()}});
     });
     connect(&capturer_, &Capturer::opened, this, [this] { showStartPage(false); });
 
@@ -199,8 +199,8 @@ void MainWindow::connectSystem() {
     new QShortcut(Qt::Key_Escape, systemPage_, this, [this] { showSystemPage(false); }, Qt::WidgetWithChildrenShortcut);
     connect(systemPage_, &SystemPage::processChosen, this,
             [this](Pid pid) { capturer_.open({"pid:" + std::to_string(pid)}); });
-    connect(&capturer_, &Capturer::figuresOpened, this, [this](const RecordingPtr& recording, bool hasMaps) {
-        machines_.openFile(recording);
+    connect(&capturer_, &Capturer::figuresOpened, this, [this](const SampleReaderPtr& samples, bool hasMaps) {
+        machines_.openFile(samples);
         if (!hasMaps) {
             showSystemPage(true);
         }

@@ -52,11 +52,11 @@ void Machines::sampleHere() {
                    });
 }
 
-void Machines::openFile(RecordingPtr recording) {
+void Machines::openFile(SampleReaderPtr samples) {
     fileJob_.cancel();
     std::erase_if(histories_, isFromFile);
     Q_EMIT changed();
-    file_ = std::move(recording);
+    file_ = std::move(samples);
     fileTimer_.start(intervalMilliseconds);
     readFile();
 }
@@ -76,9 +76,7 @@ void Machines::readFile() {
                 remember(histories[key], std::move(sample));
             }
         };
-        // Whether it has ended is asked first, so that nothing is written after the last reading.
-        const bool isFinished = file->isFinished();
-        return file->readSamples(take, progress).map([&] { return Update(std::move(histories), isFinished); });
+        return file->readNew(take, progress).map([&](bool mayGrow) { return Update(std::move(histories), !mayGrow); });
     };
     fileJob_.start(work, [this, isFirst = known.empty()](const Result<Update>& update) {
         if (!update || update->second) {

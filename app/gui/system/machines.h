@@ -4,7 +4,7 @@
 #include "app/gui/common/notices.h"
 #include "engine/analysis/usage/history.h"
 #include "engine/monitor/collector.h"
-#include "engine/source/recording.h"
+#include "engine/store/reader/sample_reader.h"
 
 #include <QTimer>
 
@@ -30,7 +30,7 @@ public:
     /// Samples this machine each second. It is off while nobody looks.
     void setWatching(bool watching);
     /// In the place of the last file. It is followed while it grows.
-    void openFile(RecordingPtr recording);
+    void openFile(SampleReaderPtr samples);
 
     void listen(const CollectorOptions& options);
     void stopListening();
@@ -49,7 +49,7 @@ private:
 
     Notices& notices_;
     Histories histories_{{{Origin::Here, ""}, {}}};
-    RecordingPtr file_;
+    SampleReaderPtr file_;
     QString listeningText_;
     QTimer hereTimer_;
     QTimer fileTimer_;

@@ -2,7 +2,6 @@
 
 #include "app/gui/session/spool.h"
 #include "engine/store/database/schema.h"
-#include "engine/store/reader/capture_reader.h"
 
 namespace fragscope::gui {
 namespace {
@@ -19,7 +18,9 @@ Result<Recorded> record(History history, const CapturePtr& capture, Probe& machi
     if (!appended) {
         return fail(appended.error());
     }
-    const auto open = [&history](CaptureReader&& reader) { history.file = recordingOf(std::move(reader)); };
+    const auto open = [&history](CaptureReader&& reader) {
+        history.file = std::make_shared<CaptureFile>(std::move(reader));
+    };
     return (history.file ? Result<void>() : CaptureReader::open(history.spool->path()).map(open))
         .and_then([&] { return currentExtent(history); })
         .map([&](HistoryExtent&& extent) {
@@ -54,7 +55,7 @@ LiveMap::LiveMap(ViewState& viewState, Targets& targets, Timeline& timeline, Not
 
 bool LiveMap::isBeingTraced(const Process& process) const {
     return std::ranges::any_of(document_.historiesOf(process),
-                               [](const History& history) { return history.extent.isTrace && history.isGrowing(); });
+                               [](const History& history) { return history.trace && history.isGrowing(); });
 }
 
 void LiveMap::start(Placement placement) {

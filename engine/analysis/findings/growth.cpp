@@ -131,6 +131,15 @@ std::string forecast(std::span<const CaptureEntry> entries, const Capture& last)
 
 } // namespace
 
+std::vector<CaptureEntry> historyOf(std::span<const CaptureEntry> entries, const CaptureEntry& chosen) {
+    std::vector<CaptureEntry> history;
+    std::ranges::copy_if(entries, std::back_inserter(history), [&](const CaptureEntry& entry) {
+        return entry.number <= chosen.number && entry.recording == chosen.recording &&
+               isOneProcess(entry.process, chosen.process);
+    });
+    return history;
+}
+
 Result<std::optional<Finding>> findGrowth(std::span<const CaptureEntry> entries, const CaptureLoader& load) {
     if (entries.size() < fewestCaptures || !entries.front().time || entries.back().time <= entries.front().time) {
         return std::nullopt;

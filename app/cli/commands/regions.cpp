@@ -1,4 +1,4 @@
-#include "app/cli/command.h"
+#include "app/cli/input.h"
 #include "engine/report/reports/region_tables.h"
 #include "engine/report/table/table_builder.h"
 
@@ -13,11 +13,11 @@ Table kernelRangeTable(const Capture& capture) {
     return builder.table;
 }
 
-Result<ExitStatus> run(const Arguments& arguments) {
-    return reportOnSource(arguments, [&](const OpenedSource& source) {
-        Report report{.tables = {regionTable(source.chosen().capture)}};
-        if (arguments.has("--json")) {
-            report.tables.push_back(kernelRangeTable(*source.chosen().capture));
+Result<ExitStatus> run(const SourceReport& options) {
+    return options.print([&](const Subject& subject) {
+        Report report{.tables = {regionTable(subject.capture())}};
+        if (options.form.json) {
+            report.tables.push_back(kernelRangeTable(*subject.capture()));
         }
         return report;
     });
@@ -26,8 +26,7 @@ Result<ExitStatus> run(const Arguments& arguments) {
 } // namespace
 
 Command regionsCommand() {
-    return {"regions", "List every region, free ones too", withOutputOptions(withSourceOptions({sourceParameter()})),
-            run};
+    return makeCommand("regions", "List every region, free ones too", run);
 }
 
 } // namespace fragscope::cli

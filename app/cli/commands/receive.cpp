@@ -1,4 +1,4 @@
-#include "app/cli/command.h"
+#include "app/cli/output.h"
 #include "app/cli/status_line.h"
 #include "engine/base/units.h"
 #include "engine/monitor/collector.h"
@@ -14,6 +14,27 @@ using Clock = std::chrono::steady_clock;
 
 /// How soon Ctrl+C is noticed.
 constexpr Duration patience(100);
+
+struct Options {
+    CollectorOptions collector;
+    Destination output;
+    std::optional<Duration> length;
+    Form form;
+
+    void declare(Parameters& parameters) {
+        output.declare(parameters, Required, "The recording to write");
+        parameters.text(
+            collector.address,
+            {"--listen", Optional, fmt::format("Where to listen (default: {})", defaultListenAddress), "[HOST:]PORT"});
+        parameters.words(collector.allowed, {"--allow", Repeated,
+                                             "Take datagrams only from these addresses or networks", "ADDRESS[/BITS]"});
+        parameters.parsed(length, parseDuration,
+                          {"--for", Optional, "Stop after this long (default: at Ctrl+C)", "TIME"});
+        parameters.parsed(collector.largestFile, parseSize,
+                          {"--max-size", Optional, "Stop when the file is this large (default: 1G)", "SIZE"});
+        parameters.flag(form.json, "--json", "Print the closing counts as JSON");
+    }
+};
 
 Report reportOf(const ReceiverTally& tally) {
     TableBuilder<SenderTally> rows("senders", "Senders", tally.senders);
@@ -47,44 +68,29 @@ Result<void> collectFor(Collector& collector, std::optional<Duration> length) {
     return collector.finish();
 }
 
-Result<ExitStatus> run(const Arguments& arguments) {
+Result<ExitStatus> run(const Options& options) {
     catchInterruptions();
-    CollectorOptions options{.allowed = arguments.values("--allow"),
-                             .output = outputRequest(arguments, "receive", Writing::Lasting)};
-    options.address = arguments.has("--listen") ? arguments.value("--listen") : options.address;
-    std::optional<Duration> length;
-    const auto collector =
-        readOption(arguments, "--for", parseDuration, length)
-            .and_then([&] { return readOption(arguments, "--max-size", parseSize, options.largestFile); })
-            .and_then([&] { return Collector::open(options); });
+    CollectorOptions wanted = options.collector;
+    wanted.output = options.output.request("receive", Writing::Lasting);
+    const auto collector = Collector::open(wanted);
     if (!collector) {
         return fail(collector.error());
     }
-    return collectFor(**collector, length).and_then([&] {
+    return collectFor(**collector, options.length).and_then([&] {
         say((*collector)->file()->output().keptNote());
         const ReceiverTally tally = (*collector)->receiver().tally();
         Report report = reportOf(tally);
         if (std::ranges::none_of(tally.senders, [](const SenderTally& sender) { return sender.samples > 0; })) {
             report.warnings.emplace_back("No sample arrived, so no file was written.");
         }
-        return print(report, arguments);
+        return print(report, options.form);
     });
 }
 
 } // namespace
 
 Command receiveCommand() {
-    using enum Parameter::Arity;
-    return {"receive",
-            "Store the figures that \"record --send\" sends",
-            {{outputOption, Required, "The recording to write", "FILE"},
-             forceOption(),
-             {"--listen", Optional, fmt::format("Where to listen (default: {})", defaultListenAddress), "[HOST:]PORT"},
-             {"--allow", Repeated, "Take datagrams only from these addresses or networks", "ADDRESS[/BITS]"},
-             {"--for", Optional, "Stop after this long (default: at Ctrl+C)", "TIME"},
-             {"--max-size", Optional, "Stop when the file is this large (default: 1G)", "SIZE"},
-             {"--json", Flag, "Print the closing counts as JSON"}},
-            run};
+    return makeCommand("receive", R"(Store the figures that "record --send" sends)", run);
 }
 
 } // namespace fragscope::cli

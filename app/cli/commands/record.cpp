@@ -1,3 +1,4 @@
+#include "app/cli/input.h"
 #include "app/cli/record_outputs.h"
 #include "engine/base/units.h"
 #include "engine/os/program.h"
@@ -21,13 +22,6 @@ struct Pace {
     std::optional<Duration> length;
 };
 
-Result<Pace> paceFrom(const Arguments& arguments) {
-    Pace pace;
-    return readOption(arguments, "--every", parseDuration, pace.every)
-        .and_then([&] { return readOption(arguments, "--for", parseDuration, pace.length); })
-        .map([&] { return pace; });
-}
-
 Result<std::uint64_t> parseCount(std::string_view text) {
     if (const auto count = parseNumber<std::uint64_t>(text)) {
         return *count;
@@ -35,37 +29,72 @@ Result<std::uint64_t> parseCount(std::string_view text) {
     return fail(Cause::BadInput, fmt::format(R"("{}" is not a count.)", text), "Write it in digits alone.");
 }
 
-Result<RecordPlan> planFrom(const Arguments& arguments) {
-    RecordPlan plan{.all = arguments.has("--all"),
-                    .detail = enumNamed<Detail>(arguments.value("--detail")).value_or(Detail::Layout)};
-    for (const std::string& source : arguments.values("SOURCE")) {
+struct Options {
+    std::vector<std::string> sources;
+    std::vector<std::string> command;
+    RecordPlan plan;
+    std::optional<Detail> detail;
+    Pace pace;
+    Machine machine;
+    Form form;
+    RecordOutputs::Options outputs;
+
+    void declare(Parameters& parameters) {
+        parameters.words(sources, {"SOURCE", Any, "A pid, or a process name, which is followed through restarts"});
+        parameters.words(command,
+                         {"COMMAND", AfterDashes, "A command to launch and record. It is ended with the recording"});
+        parameters.flag(plan.all, "--all", "Record the sizes of every process, without captures");
+        parameters.parsed(pace.every, parseDuration, {"--every", Optional, "The interval (default: 1s)", "TIME"});
+        parameters.parsed(
+            pace.length, parseDuration,
+            {"--for", Optional, "Stop after this long (default: at Ctrl+C, or when the targets have exited)", "TIME"});
+        parameters.choice(detail,
+                          {"--detail", Optional, "How much to read for each capture (default: layout)", "LEVEL"});
+        parameters.parsed(plan.belowFree, parseSize,
+                          {"--below-free", Optional,
+                           "Take a capture with pages, and exit with 1, if the largest usable block falls below this",
+                           "SIZE"});
+        parameters.parsed(plan.aboveMappings, parseCount,
+                          {"--above-mappings", Optional,
+                           "Take a capture with pages, and exit with 1, if there are more mappings than this",
+                           "COUNT"});
+        machine.declare(parameters);
+        parameters.flag(
+            form.json, "--json",
+            "Print the closing figures as JSON. A command then gets no input, and writes to standard error");
+        outputs.declare(parameters);
+    }
+};
+
+Result<RecordPlan> planFrom(const Options& options) {
+    RecordPlan plan = options.plan;
+    plan.detail = options.detail.value_or(Detail::Layout);
+    for (const std::string& source : options.sources) {
         const auto choice = parseProcessChoice(source);
         if (!choice) {
             return fail(choice.error());
         }
         plan.targets.push_back(*choice);
     }
-    const bool hasTargets = !plan.targets.empty() || arguments.has("COMMAND");
+    const bool hasTargets = !plan.targets.empty() || !options.command.empty();
     if (!hasTargets && !plan.all) {
         return fail(Cause::BadInput, "There is nothing to record.",
                     "Give pids or names, --all, or a command after --.");
     }
-    if (!hasTargets && (arguments.has("--below-free") || arguments.has("--above-mappings"))) {
+    if (!hasTargets && (plan.belowFree || plan.aboveMappings)) {
         return fail(Cause::BadInput, "Triggers need maps, and --all takes none.",
                     "Also give the pids or names to watch.");
     }
-    if (arguments.has("COMMAND") && arguments.has("--via")) {
+    if (!options.command.empty() && options.machine.via) {
         return fail(Cause::BadInput, "A command is launched on this machine, so it does not go with --via.");
     }
-    return readOption(arguments, "--below-free", parseSize, plan.belowFree)
-        .and_then([&] { return readOption(arguments, "--above-mappings", parseCount, plan.aboveMappings); })
-        .map([&] { return plan; });
+    return options.outputs.file.requireApartFrom(options.command).map([&] { return plan; });
 }
 
 /// The loop: take a round, write it, wait.
-class Session {
+class Rounds {
 public:
-    Session(Recorder& recorder, RecordOutputs& outputs, Pace pace)
+    Rounds(Recorder& recorder, RecordOutputs& outputs, Pace pace)
         : recorder_(recorder), outputs_(outputs), pace_(pace) {}
 
     Result<void> run() {
@@ -161,13 +190,12 @@ std::optional<int> exitStatusOf(Subprocess& command, bool isEnding) {
     return command.exitStatus();
 }
 
-Result<ExitStatus> record(const Arguments& arguments, const ProbePtr& probe, RecordPlan plan, Pace pace,
-                          RecordOutputs& outputs) {
+Result<ExitStatus> record(const Options& options, const ProbePtr& probe, RecordPlan plan, RecordOutputs& outputs) {
     catchInterruptions();
     std::unique_ptr<Subprocess> launched;
-    if (arguments.has("COMMAND")) {
+    if (!options.command.empty()) {
         using enum Subprocess::Streams;
-        auto started = Subprocess::start(arguments.values("COMMAND"), {arguments.has("--json") ? Aside : Inherited});
+        auto started = Subprocess::start(options.command, {options.form.json ? Aside : Inherited});
         if (!started) {
             return fail(started.error());
         }
@@ -175,10 +203,10 @@ Result<ExitStatus> record(const Arguments& arguments, const ProbePtr& probe, Rec
         plan.targets.push_back({launched->pid()});
     }
     Recorder recorder(probe, std::move(plan));
-    Session session(recorder, outputs, pace);
-    const auto ran = session.run();
+    Rounds rounds(recorder, outputs, options.pace);
+    const auto ran = rounds.run();
     const auto finished = outputs.finish();
-    Report report = session.report();
+    Report report = rounds.report();
     report.fields.push_back({"exit_status", "", Format::Count, Cell()});
     if (const auto status = launched ? exitStatusOf(*launched, recorder.isDone()) : std::nullopt) {
         const std::string ending = fmt::format("The command exited with status {}", *status);
@@ -188,18 +216,16 @@ Result<ExitStatus> record(const Arguments& arguments, const ProbePtr& probe, Rec
         report.heading += ' ' + ending + '.';
         report.fields.back().value = *status;
     }
-    return (ran ? finished : ran).and_then([&] { return print(report, arguments); }).map([&](ExitStatus printed) {
-        return session.wasTriggered() ? ExitStatus::NegativeAnswer : printed;
+    return (ran ? finished : ran).and_then([&] { return print(report, options.form); }).map([&](ExitStatus printed) {
+        return rounds.wasTriggered() ? ExitStatus::NegativeAnswer : printed;
     });
 }
 
-Result<ExitStatus> run(const Arguments& arguments) {
-    return planFrom(arguments).and_then([&](const RecordPlan& plan) {
-        return paceFrom(arguments).and_then([&](Pace pace) {
-            return RecordOutputs::open(arguments).and_then([&](RecordOutputs&& outputs) {
-                return probeFor(arguments).and_then(
-                    [&](const ProbePtr& probe) { return record(arguments, probe, plan, pace, outputs); });
-            });
+Result<ExitStatus> run(const Options& options) {
+    return planFrom(options).and_then([&](const RecordPlan& plan) {
+        return RecordOutputs::open(options.outputs).and_then([&](RecordOutputs&& outputs) {
+            return options.machine.connect().and_then(
+                [&](const ProbePtr& probe) { return record(options, probe, plan, outputs); });
         });
     });
 }
@@ -207,22 +233,7 @@ Result<ExitStatus> run(const Arguments& arguments) {
 } // namespace
 
 Command recordCommand() {
-    using enum Parameter::Arity;
-    std::vector<Parameter> parameters{
-        {"SOURCE", Any, "A pid, or a process name, which is followed through restarts"},
-        {"COMMAND", AfterDashes, "A command to launch and record. It is ended with the recording"},
-        {"--all", Flag, "Record the sizes of every process, without their maps"},
-        {"--every", Optional, "The interval (default: 1s)", "TIME"},
-        {"--for", Optional, "Stop after this long (default: at Ctrl+C, or when the targets have exited)", "TIME"},
-        {"--detail", Optional, "How much of each map to read (default: layout)", "LEVEL", choicesOf<Detail>()},
-        {"--below-free", Optional, "Take a full capture, and exit with 1, if the largest usable block falls below this",
-         "SIZE"},
-        {"--above-mappings", Optional, "The same if there are more mappings than this", "COUNT"},
-        viaOption(),
-        {"--json", Flag,
-         "Print the closing figures as JSON. A command then gets no input, and writes to standard error"}};
-    std::ranges::move(RecordOutputs::parameters(), std::back_inserter(parameters));
-    return {"record", "Capture processes at an interval", std::move(parameters), run};
+    return makeCommand("record", "Capture processes at an interval", run);
 }
 
 } // namespace fragscope::cli

@@ -1,4 +1,4 @@
-#include "app/cli/command.h"
+#include "app/cli/input.h"
 #include "engine/base/units.h"
 #include "engine/os/program.h"
 #include "engine/trace/tracer.h"
@@ -8,13 +8,32 @@
 namespace fragscope::cli {
 namespace {
 
+struct Options {
+    TracePlan plan;
+    Destination output;
+
+    void declare(Parameters& parameters) {
+        parameters.words(
+            plan.launch.command,
+            {"COMMAND", AfterDashes,
+             "The command to run. fragscope-cli exits as it does, or with 2 if the trace was not saved whole"});
+        output.declare(parameters, Required, "The file to write");
+        declareContents(parameters, plan.contents);
+        parameters.flag(plan.options.heap, "--heap", "Also record every heap block, with a sample of the stacks");
+        parameters.flag(plan.options.allStacks, "--all-stacks", "Record every heap block, with the stack of each");
+        parameters.flag(plan.options.lowFrag, "--low-frag",
+                        "Round requests up to size classes, and set the heaps up to fragment less");
+        parameters.parsed(plan.every, parseDuration,
+                          {"--every", Optional, "The interval between captures (default: 1s)", "TIME"});
+    }
+};
+
 void sayFailures(const std::string& path, const TraceInfo& info) {
-    Progress progress;
-    const auto source = openSource(path, {.withTrace = true}, progress);
+    const auto subject = TraceReport{path}.open();
     std::uint64_t told = 0;
-    for (std::size_t i = 0; source && source->traced && i < source->traced->failures.size(); ++i) {
-        say(source->traced->failures[i].finding.text);
-        told += source->traced->failures[i].failure.count;
+    for (std::size_t i = 0; subject && i < subject->traced->failures.size(); ++i) {
+        say(subject->traced->failures[i].finding.text);
+        told += subject->traced->failures[i].failure.count;
     }
     if (told < info.failureCount) {
         say(fmt::format("{} failed elsewhere.",
@@ -57,39 +76,24 @@ Result<ExitStatus> sumUp(const std::string& path, const TraceOutcome& outcome) {
     return static_cast<ExitStatus>(info.exitStatus.value_or(0));
 }
 
-Result<ExitStatus> run(const Arguments& arguments) {
-    if (!arguments.has("COMMAND")) {
+Result<ExitStatus> run(const Options& options) {
+    TracePlan plan = options.plan;
+    if (plan.launch.command.empty()) {
         return fail(Cause::BadInput, "There is nothing to trace.", "Give a command after --.");
     }
-    const std::string path = arguments.value(outputOption);
-    const bool allStacks = arguments.has("--all-stacks");
-    TracePlan plan{.launch = {arguments.values("COMMAND")},
-                   .options = {arguments.has("--heap") || allStacks, allStacks, arguments.has("--low-frag")},
-                   .output = outputRequest(arguments, "trace", Writing::Lasting),
-                   .contents = contentsOf(arguments),
-                   .onNote = [](const std::string& note) { printWarnings({&note, 1}); }};
+    plan.options.heap = plan.options.heap || plan.options.allStacks;
+    plan.output = options.output.request("trace", Writing::Lasting);
+    plan.onNote = [](const std::string& note) { printWarnings({&note, 1}); };
     catchInterruptions(Keyboard::IsTheChilds);
-    return readOption(arguments, "--every", parseDuration, plan.every)
+    return options.output.requireApartFrom(plan.launch.command)
         .and_then([&] { return trace(plan, interruption()); })
-        .and_then([&](const TraceOutcome& outcome) { return sumUp(path, outcome); });
+        .and_then([&](const TraceOutcome& outcome) { return sumUp(options.output.path.value_or(""), outcome); });
 }
 
 } // namespace
 
 Command traceCommand() {
-    using enum Parameter::Arity;
-    return {"trace",
-            "Run a command, and record its calls for memory with their stacks",
-            {{"COMMAND", AfterDashes,
-              "The command to run. fragscope-cli exits as it does, or with 2 if the trace was not saved whole"},
-             {outputOption, Required, "The file to write", "FILE"},
-             forceOption(),
-             contentsOption(),
-             {"--heap", Flag, "Also record every block of the heap, with a sample of the stacks"},
-             {"--all-stacks", Flag, "The same, with the stack of every block"},
-             {"--low-frag", Flag, "Round requests up to size classes, and set the heaps up to fragment less"},
-             {"--every", Optional, "The interval between captures (default: 1s)", "TIME"}},
-            run};
+    return makeCommand("trace", "Run a command, and record its calls for memory with their stacks", run);
 }
 
 } // namespace fragscope::cli

@@ -1,0 +1,74 @@
+#include "app/cli/input.h"
+#include "engine/report/reports/diff_report.h"
+#include "engine/report/reports/page_report.h"
+
+namespace fragscope::cli {
+namespace {
+
+struct Options {
+    std::string before;
+    std::string after;
+    std::optional<Comparison> by;
+    bool pages = false;
+    bool verbose = false;
+    std::optional<std::string> only;
+    Reading reading;
+    Form form;
+
+    void declare(Parameters& parameters) {
+        parameters.text(before, sourceParameter("A"));
+        parameters.text(after, sourceParameter("B"));
+        parameters.choice(
+            by, {"--by", Optional, "How to compare (default: by owner for two runs, else by address)", "HOW"});
+        parameters.flag(pages, "--pages", "Compare the working sets: what was paged in, and what left memory");
+        parameters.flag(verbose, "--verbose", "With --pages, list each run of pages and not each allocation");
+        parameters.text(only,
+                        {"--only", Optional, "Print one of the tables", "TABLE", {"changes", "owners", "modules"}});
+        reading.declare(parameters);
+        form.declare(parameters);
+    }
+};
+
+/// JSON gains a section. Text and CSV are about the pages alone.
+Result<Report> withPages(Report layout, const Diff& diff, const Options& options) {
+    return diffPages(diff).map([&](PageDiff&& found) {
+        const auto pages = std::make_shared<const PageDiff>(std::move(found));
+        const PageForm form = options.verbose ? PageForm::Verbose : PageForm::Brief;
+        if (options.form.json) {
+            layout.sections.push_back(pageSection(pages, form));
+            return std::move(layout);
+        }
+        return options.form.csv ? Report{.tables = {pageChangeTable(pages, form)}} : pageReport(pages, form);
+    });
+}
+
+Result<ExitStatus> run(const Options& options) {
+    if (options.verbose && !options.pages) {
+        return fail(Cause::BadInput, "--verbose goes with --pages.");
+    }
+    Reading reading = options.reading;
+    if (options.pages && !reading.detail) {
+        reading.detail = Detail::Pages;
+    }
+    const auto before = reading.open(options.before).and_then(subjectOf);
+    const auto after = before ? reading.open(options.after).and_then(subjectOf) : before;
+    if (!after) {
+        return fail(after.error());
+    }
+    const auto diff = std::make_shared<const Diff>(diffCaptures(before->capture(), after->capture(), options.by));
+    Report layout = diffReport(diff);
+    std::erase_if(layout.tables, [&](const Table& table) { return options.only && table.key != options.only; });
+    return (options.pages ? withPages(layout, *diff, options) : layout).and_then([&](Report&& report) {
+        report.warnings = warningsOf(*before);
+        std::ranges::move(warningsOf(*after), std::back_inserter(report.warnings));
+        return print(report, options.form);
+    });
+}
+
+} // namespace
+
+Command diffCommand() {
+    return makeCommand("diff", "Show what changed from one source to another", run);
+}
+
+} // namespace fragscope::cli

@@ -1,0 +1,48 @@
+#include "app/cli/input.h"
+#include "engine/analysis/findings/growth.h"
+#include "engine/report/reports/findings_report.h"
+
+namespace fragscope::cli {
+namespace {
+
+struct Options {
+    SourceReport report;
+    bool check = false;
+
+    void declare(Parameters& parameters) {
+        report.declare(parameters);
+        parameters.flag(check, "--check", "Exit with status 1 if there is a finding");
+    }
+};
+
+Result<std::optional<Finding>> growthUpTo(const Subject& subject) {
+    if (!subject.source.file || !subject.chosen.entry) {
+        return std::nullopt;
+    }
+    Progress progress;
+    return findGrowth(historyOf(subject.source.entries, *subject.chosen.entry),
+                      [&](const CaptureEntry& entry) { return subject.source.file->load(entry, progress); });
+}
+
+Result<ExitStatus> run(const Options& options) {
+    bool found = false;
+    const auto makeReport = [&](const Subject& subject) {
+        return growthUpTo(subject).map([&](const std::optional<Finding>& growth) {
+            const Summary summary = summarize(*subject.capture());
+            const Explanation explanation =
+                explain(*subject.capture(), summary, {growth ? &*growth : nullptr, subject.traced.get()});
+            found = !explanation.findings.empty();
+            return findingsReport(explanation, summary.figures);
+        });
+    };
+    return printReportOn(options.report.open().and_then(replayTrace), makeReport, options.report.form)
+        .map([&](ExitStatus printed) { return found && options.check ? ExitStatus::NegativeAnswer : printed; });
+}
+
+} // namespace
+
+Command explainCommand() {
+    return makeCommand("explain", "Say what is wrong with the address space, and what to do next", run);
+}
+
+} // namespace fragscope::cli

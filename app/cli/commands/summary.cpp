@@ -1,0 +1,32 @@
+#include "app/cli/input.h"
+#include "engine/report/reports/summary_report.h"
+
+namespace fragscope::cli {
+namespace {
+
+struct Options {
+    SourceReport report;
+    Contents contents = Contents::LeftOut;
+
+    void declare(Parameters& parameters) {
+        report.declare(parameters);
+        declareContents(parameters, contents, "Also show the command line, which can hold secrets");
+    }
+};
+
+Result<ExitStatus> run(const Options& options) {
+    return options.report.print([&](const Subject& subject) {
+        const Source& source = subject.source;
+        const SourceFacts facts{std::max<std::size_t>(source.entries.size(), 1),
+                                source.file ? std::optional(source.file->holdsCommandLines()) : std::nullopt};
+        return summaryReport(subject.chosen.titled, facts, options.contents);
+    });
+}
+
+} // namespace
+
+Command summaryCommand() {
+    return makeCommand("summary", "Show the headline figures, the limits and the sums by type", run);
+}
+
+} // namespace fragscope::cli

@@ -1,0 +1,157 @@
+#include "app/cli/input.h"
+
+#include "engine/base/units.h"
+#include "engine/model/naming.h"
+#include "engine/os/program.h"
+#include "engine/remote/remote.h"
+#include "engine/store/reader/trace_player.h"
+
+namespace fragscope::cli {
+
+void Machine::declare(Parameters& parameters) {
+    parameters.text(
+        via, {"--via", Optional,
+              R"(Look for processes on another machine, through "ssh HOST", "adb shell" or "docker exec -i NAME")",
+              "COMMAND"});
+}
+
+Result<ProbePtr> Machine::connect() const {
+    return via ? connectVia(*via, interruption()) : thisMachine();
+}
+
+void Reading::declare(Parameters& parameters) {
+    parameters.choice(detail,
+                      {"--detail", Optional, "How much to read of a live process (default: counters)", "LEVEL"});
+    parameters.text(process,
+                    {"--process", Optional, "Which process to read from a file that holds several", "PID|NAME"});
+    parameters.parsed(addressSpace.bits,
+                      [](const std::string& word) { return Result<std::optional<int>>(parseNumber<int>(word)); },
+                      {"--bits",
+                       Optional,
+                       "The bitness of the process in a dump or listing (default: stated or inferred)",
+                       "BITS",
+                       {"32", "64"}});
+    parameters.parsed(addressSpace.ceiling, parseSize,
+                      {"--ceiling", Optional,
+                       "The end of its address space, such as 3G or 0xc0000000 (default: stated or inferred)",
+                       "ADDRESS"});
+    machine.declare(parameters);
+}
+
+Result<Source> Reading::open(const std::string& source) const {
+    Progress progress;
+    auto opened = machine.connect().and_then([&](const ProbePtr& probe) {
+        return openSource(source, {{detail.value_or(Detail::Counters), probe}, addressSpace, process}, progress);
+    });
+    if (opened && opened->isLive() && (addressSpace.bits || addressSpace.ceiling)) {
+        return fail(Cause::BadInput,
+                    "--bits and --ceiling are for dumps and listings, and this source is a live process.");
+    }
+    return opened;
+}
+
+Parameter sourceParameter(std::string name, Parameter::Arity arity) {
+    return {std::move(name), arity,
+            "A pid, a process name, a capture file, a dump or listing, FILE@N, or - for standard input"};
+}
+
+Result<Subject> subjectOf(Source source) {
+    Progress progress;
+    return loadChosen(source, progress).map([&](Chosen&& chosen) {
+        return Subject{std::move(source), std::move(chosen)};
+    });
+}
+
+Result<Subject> replayTrace(Subject subject) {
+    const CaptureFilePtr file = subject.source.file;
+    const std::optional<CaptureEntry> entry = subject.chosen.entry;
+    if (!file || !entry || !file->isTrace(entry->recording)) {
+        return subject;
+    }
+    Progress progress;
+    return TracePlayer(file, entry->recording)
+        .momentAt(*entry, subject.capture(), progress)
+        .map([&](const TracedMomentPtr& traced) {
+            subject.traced = traced;
+            return std::move(subject);
+        });
+}
+
+std::vector<std::string> warningsOf(const Source& source, const Capture* capture) {
+    std::vector<std::string> warnings = source.warnings;
+    if (capture) {
+        std::ranges::move(warningsOf(*capture), std::back_inserter(warnings));
+    }
+    if (std::string doubt = source.doubtAboutItsEnd(); !doubt.empty()) {
+        warnings.push_back(std::move(doubt));
+    }
+    if (source.inferred) {
+        warnings.emplace_back("If what was inferred is wrong, set it with --bits or --ceiling.");
+    }
+    return warnings;
+}
+
+std::vector<std::string> warningsOf(const Subject& subject) {
+    std::vector<std::string> warnings = warningsOf(subject.source, subject.capture().get());
+    if (subject.chosen.warning) {
+        warnings.insert(warnings.begin(), *subject.chosen.warning);
+    }
+    if (subject.traced) {
+        std::ranges::move(warningsOf(*subject.traced), std::back_inserter(warnings));
+    }
+    return warnings;
+}
+
+Result<ExitStatus> printReportOn(const Result<Subject>& subject, const ReportMaker& makeReport, Form form) {
+    return subject.and_then(makeReport).and_then([&](Report&& report) {
+        report.warnings = warningsOf(*subject);
+        return print(report, form);
+    });
+}
+
+void SourceReport::declare(Parameters& parameters) {
+    parameters.text(source, sourceParameter());
+    reading.declare(parameters);
+    form.declare(parameters);
+}
+
+Result<Subject> SourceReport::open() const {
+    return reading.open(source).and_then([this](Source&& opened) -> Result<Subject> {
+        if (opened.isLive() && !reading.process.empty()) {
+            return fail(Cause::BadInput, "--process picks from a file, and this source is a live process.");
+        }
+        return subjectOf(std::move(opened));
+    });
+}
+
+Result<ExitStatus> SourceReport::print(const ReportMaker& makeReport) const {
+    return printReportOn(open(), makeReport, form);
+}
+
+void TraceReport::declare(Parameters& parameters) {
+    parameters.text(file, {"FILE", Required, "A trace, or FILE@N for its capture N (default: the last)"});
+    form.declare(parameters);
+}
+
+Result<Subject> TraceReport::open() const {
+    const auto pickTraced = [](Source&& source) {
+        for (std::size_t count = source.entries.size(); source.file && !source.picked && count > 0; --count) {
+            if (source.file->isTrace(source.entries[count - 1].recording)) {
+                source.picked = count - 1;
+            }
+        }
+        return subjectOf(std::move(source));
+    };
+    auto subject = Reading().open(file).and_then(pickTraced).and_then(replayTrace);
+    if (subject && !subject->traced) {
+        return fail(Cause::BadInput, file + " is not a trace.",
+                    R"(Make one with "fragscope-cli trace -o FILE -- COMMAND".)");
+    }
+    return subject;
+}
+
+Result<ExitStatus> TraceReport::print(const ReportMaker& makeReport) const {
+    return printReportOn(open(), makeReport, form);
+}
+
+} // namespace fragscope::cli

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "app/cli/output.h"
+#include "engine/analysis/traces/moment.h"
+#include "engine/source/choice.h"
+
+namespace fragscope::cli {
+
+/// The machine whose pids and names are meant.
+struct Machine {
+    std::optional<std::string> via;
+
+    void declare(Parameters& parameters);
+    Result<ProbePtr> connect() const;
+};
+
+/// How a SOURCE is read.
+struct Reading {
+    std::optional<Detail> detail;
+    std::string process;
+    ImportOptions addressSpace;
+    Machine machine;
+
+    void declare(Parameters& parameters);
+    Result<Source> open(const std::string& source) const;
+};
+
+Parameter sourceParameter(std::string name = "SOURCE", Parameter::Arity arity = Required);
+
+/// The capture that a report is about, and where it came from.
+struct Subject {
+    Source source;
+    Chosen chosen;
+    /// Null unless replayTrace() has found it to be part of a trace.
+    TracedMomentPtr traced;
+
+    const CapturePtr& capture() const { return chosen.titled.capture; }
+};
+
+Result<Subject> subjectOf(Source source);
+Result<Subject> replayTrace(Subject subject);
+
+std::vector<std::string> warningsOf(const Source& source, const Capture* capture);
+std::vector<std::string> warningsOf(const Subject& subject);
+
+using ReportMaker = std::function<Result<Report>(const Subject&)>;
+
+/// The options of a command that reports on one SOURCE, and the whole of its work.
+struct SourceReport {
+    std::string source;
+    Reading reading;
+    Form form;
+
+    void declare(Parameters& parameters);
+    Result<Subject> open() const;
+    Result<ExitStatus> print(const ReportMaker& makeReport) const;
+};
+
+/// The same for one that reports on a trace.
+struct TraceReport {
+    std::string file;
+    Form form;
+
+    void declare(Parameters& parameters);
+    /// Unless "@N" picks one, its capture is the last that is part of a trace.
+    Result<Subject> open() const;
+    Result<ExitStatus> print(const ReportMaker& makeReport) const;
+};
+
+/// With the subject's warnings.
+Result<ExitStatus> printReportOn(const Result<Subject>& subject, const ReportMaker& makeReport, Form form);
+
+} // namespace fragscope::cli

@@ -1,0 +1,121 @@
+#include "engine/source/choice.h"
+
+#include "engine/analysis/names/names.h"
+#include "engine/base/units.h"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <utility>
+
+namespace fragscope {
+namespace {
+
+std::set<std::string> processesIn(std::span<const CaptureEntry> entries) {
+    std::set<std::string> names;
+    const Process* previous = nullptr;
+    for (const CaptureEntry& entry : entries) {
+        const Process& process = entry.process;
+        if (const Process* const last = std::exchange(previous, &process); last != nullptr && *last == process) {
+            continue;
+        }
+        names.insert(process.pid ? fmt::format("{} (pid {})", process.name, *process.pid) : process.name);
+    }
+    return names;
+}
+
+Result<void> keepOnly(const std::string& process, Source& source) {
+    const std::set<std::string> all = processesIn(source.entries);
+    const auto pid = parseNumber<Pid>(process);
+    std::erase_if(source.entries, [&](const CaptureEntry& entry) {
+        return !(pid && entry.process.pid == pid) && !isNamed(entry.process, process);
+    });
+    if (source.entries.empty()) {
+        return fail(Cause::NotFound,
+                    fmt::format(R"({} has no process "{}". It holds {}.)", source.name, process, fmt::join(all, ", ")));
+    }
+    if (const auto matches = processesIn(source.entries); matches.size() > 1 && !pid) {
+        return fail(
+            Cause::BadInput,
+            fmt::format(R"({} has several processes named "{}": {}.)", source.name, process, fmt::join(matches, ", ")),
+            "Give the pid of one.");
+    }
+    return {};
+}
+
+std::optional<std::string> doubtAboutTheLast(const Source& source) {
+    // An exec gives one process another name.
+    const auto isOfTheFirst = [&](const CaptureEntry& entry) {
+        return entry.process.isSameAs(source.entries.front().process);
+    };
+    if (const std::size_t count = processesIn(source.entries).size();
+        count > 1 && !std::ranges::all_of(source.entries, isOfTheFirst)) {
+        return fmt::format("{} holds {} processes, and this is its last capture. Pick another with --process or @N.",
+                           source.name, count);
+    }
+    // Nobody expects a listing to be several, as they do a recording.
+    if (source.kind == Source::Kind::Import && source.entries.size() > 1) {
+        return fmt::format("{} holds {} snapshots, and this is the last. Pick another with @N.", source.name,
+                           source.entries.size());
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+Result<Source> narrowed(Source source, const std::string& process, std::optional<std::size_t> number) {
+    if (source.entries.empty()) {
+        return source;
+    }
+    if (const auto kept = process.empty() ? Result<void>() : keepOnly(process, source); !kept) {
+        return fail(kept.error());
+    }
+    if (number && (*number < 1 || *number > source.entries.size())) {
+        return fail(Cause::NotFound, fmt::format("{} has no capture {}: it holds {}, counted from 1.", source.name,
+                                                 *number, formatCount(source.entries.size(), "capture")));
+    }
+    source.picked = number ? std::optional(*number - 1) : std::nullopt;
+    return source;
+}
+
+Result<void> requireMaps(const Source& source) {
+    if (source.hasMaps()) {
+        return {};
+    }
+    return fail(Cause::BadInput, fmt::format("{} holds the sizes of processes over time, and no map.", source.name),
+                R"(Open it in the window, or use "fragscope-cli export".)");
+}
+
+Result<TitledCapture> loadCapture(const Source& source, const CaptureEntry& entry, Progress& progress) {
+    return (source.file ? source.file->load(entry, progress) : withNames(source.captures[entry.number - 1]))
+        .map([&](const CapturePtr& capture) { return TitledCapture{capture, entry.title}; });
+}
+
+Result<Chosen> loadChosen(const Source& source, Progress& progress) {
+    if (source.isLive()) {
+        return Chosen{{source.captures.front()}};
+    }
+    return requireMaps(source).and_then([&] {
+        const CaptureEntry& entry = source.entries[source.picked.value_or(source.entries.size() - 1)];
+        return loadCapture(source, entry, progress).map([&](TitledCapture&& titled) {
+            return Chosen{std::move(titled), entry, source.picked ? std::nullopt : doubtAboutTheLast(source)};
+        });
+    });
+}
+
+Result<std::vector<TitledCapture>> loadCaptures(const Source& source, Progress& progress) {
+    if (source.picked || source.entries.empty()) {
+        return loadChosen(source, progress).map([](const Chosen& chosen) { return std::vector{chosen.titled}; });
+    }
+    std::vector<TitledCapture> captures;
+    for (const CaptureEntry& entry : source.entries) {
+        auto capture = loadCapture(source, entry, progress);
+        if (!capture) {
+            return fail(capture.error());
+        }
+        captures.push_back(std::move(*capture));
+    }
+    return captures;
+}
+
+} // namespace fragscope
