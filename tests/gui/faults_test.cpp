@@ -61,6 +61,19 @@ TEST_F(Faults, OpeningAnotherInMidLoadShowsTheLast) {
     }
 }
 
+TEST_F(Faults, AnExceptionInAJobIsAnErrorOrABanner) {
+    gui::Job job;
+    std::string error;
+    job.start([](Progress&) -> Result<int> { throw std::bad_alloc(); },
+              [&](const Result<int>& result) { error = errorOf(result); });
+    settle();
+    EXPECT_THAT(error, HasSubstr("ran out of memory"));
+    EXPECT_EQ(banners(), "");
+    job.start([](Progress&) -> int { throw std::logic_error("<b>planted"); }, [](int) { ADD_FAILURE(); });
+    settle();
+    EXPECT_THAT(banners(), HasSubstr("a fault of its own: <b>planted."));
+}
+
 TEST_F(Faults, ALateAnswerDoesNotMarkAnotherCapture) {
     open(target);
     const gui::CaptureId first = viewState().activeId();

@@ -6,6 +6,10 @@
 
 int main(int argc, char** argv) {
     testing::InitGoogleTest(&argc, argv);
+    // That needs no display.
+    if (GTEST_FLAG_GET(list_tests)) {
+        return RUN_ALL_TESTS();
+    }
     // The user's own settings and data are neither read nor written, here or in the programs that the tests start.
     const fragscope::test::Scratch settings;
     qputenv("XDG_CONFIG_HOME", settings.path().c_str());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/base/result.h"
+
 #include <QObject>
 
 #include <deque>
@@ -25,6 +27,8 @@ public:
 
 Q_SIGNALS:
     void uiTaskWaiting();
+    /// On the UI thread, for an exception in work that has no way to give an error.
+    void workFailed(const fragscope::Error& error);
 
 private:
     Dispatcher();

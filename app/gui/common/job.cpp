@@ -12,6 +12,22 @@ int runningCount = 0;
 
 } // namespace
 
+Result<void> catching(const std::function<void()>& work) {
+    try {
+        work();
+        return {};
+    } catch (const std::bad_alloc&) {
+        return fail(Cause::System, "fragscope ran out of memory.", "Close some captures, and try again.");
+    } catch (const std::exception& exception) {
+        return fail(Cause::System, std::string("fragscope met a fault of its own: ") + exception.what() + '.',
+                    "What is open is unharmed, and can be saved.");
+    }
+}
+
+void Job::report(const Error& error) {
+    Q_EMIT Dispatcher::instance().workFailed(error);
+}
+
 Job::~Job() {
     blockSignals(true);
     cancel();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/progress.h"
+#include "engine/base/result.h"
 
 #include <QObject>
 
@@ -8,6 +9,14 @@
 #include <memory>
 
 namespace fragscope::gui {
+
+template <typename Value>
+constexpr bool isResult = false;
+template <typename Value>
+inline constexpr bool isResult<Result<Value>> = true;
+
+/// Runs `work`, and turns an exception into an error.
+Result<void> catching(const std::function<void()>& work);
 
 /// One kind of work that runs off the UI thread. Starting it again cancels the last run and drops its result.
 class Job : public QObject {
@@ -18,12 +27,18 @@ public:
     ~Job() override;
 
     /// `work(Progress&)` runs on another thread, and may outlive this object, so it must own all that it uses.
-    /// `done(value)` then runs on the UI thread.
+    /// `done(value)` then runs on the UI thread. If `work` throws, `done` gets an error where it takes a Result, and
+    /// otherwise Dispatcher::workFailed is emitted in its place.
     template <typename Work, typename Done>
     void start(const Work& work, const Done& done) {
         launch([work, done](Progress& progress) -> std::function<void()> {
-            const auto value = std::make_shared<decltype(work(progress))>(work(progress));
-            return [done, value] { done(std::move(*value)); };
+            using Value = decltype(work(progress));
+            std::shared_ptr<Value> value;
+            const Result<void> ran = catching([&] { value = std::make_shared<Value>(work(progress)); });
+            if constexpr (isResult<Value>) {
+                value = ran ? value : std::make_shared<Value>(fail(ran.error()));
+            }
+            return [done, value, ran] { value ? done(std::move(*value)) : report(ran.error()); };
         });
     }
 
@@ -38,6 +53,7 @@ Q_SIGNALS:
     void runningChanged();
 
 private:
+    static void report(const Error& error);
     void launch(std::function<std::function<void()>(Progress&)> work);
     void setProgress(std::shared_ptr<Progress> progress);
 

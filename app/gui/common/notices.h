@@ -11,6 +11,7 @@ namespace fragscope::gui {
 
 /// A new notice replaces the last on its topic.
 enum class Topic : std::uint8_t {
+    Fault,
     Opening,
     Recovery,
     Unfinished,

@@ -47,6 +47,9 @@ ScenePtr buildScene(std::vector<Scene::Side> sides, ScaleMode mode, const Scene*
     }
     for (Scene::Side& side : scene.sides) {
         analyse(side, previous);
+        if (scene.diff && scene.diff->comparison == Comparison::ByOwner) {
+            scene.owners.add(*side.capture);
+        }
         const PageDiff* const pages = scene.pages.value_or(nullptr).get();
         const Direction direction = scene.map.layers.empty() ? Direction::Out : Direction::In;
         scene.map.layers.push_back(

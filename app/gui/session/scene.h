@@ -3,6 +3,7 @@
 #include "app/gui/session/open_capture.h"
 #include "engine/analysis/diff/page_diff.h"
 #include "engine/analysis/findings/findings.h"
+#include "engine/analysis/usage/groups.h"
 #include "render/map_scene.h"
 
 namespace fragscope::gui {
@@ -28,6 +29,8 @@ struct Scene {
     std::shared_ptr<const Diff> diff;
     /// With a diff: that of the pages, or why there is none.
     Result<std::shared_ptr<const PageDiff>> pages;
+    /// With a diff by owner: where each owner lies, on either side.
+    OwnerIndex owners;
     MapScene map;
     std::vector<std::string> leadingOwners;
 };

@@ -1,7 +1,5 @@
 #include "app/gui/session/view_state.h"
 
-#include "engine/analysis/usage/groups.h"
-
 namespace fragscope::gui {
 namespace {
 
@@ -137,11 +135,7 @@ void ViewState::stepThroughOwners(bool forwards) {
     const std::size_t current = ownerStep_.value_or(forwards ? owners.size() - 1 : 0);
     const std::size_t next = (current + (forwards ? 1 : owners.size() - 1)) % owners.size();
     ownerStep_ = next;
-    OwnerIndex index;
-    for (const Scene::Side& side : scene_->sides) {
-        index.add(*side.capture);
-    }
-    selectAndReveal(RangeSet(index.rangesOf(owners[next].owner)));
+    selectAndReveal(RangeSet(scene_->owners.rangesOf(owners[next].owner)));
 }
 
 void ViewState::setPreview(RangeSet blocks) {

@@ -1,6 +1,7 @@
 #include "app/gui/shell/main_window.h"
 
 #include "app/gui/common/dialogs.h"
+#include "app/gui/common/dispatcher.h"
 #include "app/gui/common/forms.h"
 #include "app/gui/common/plain_text.h"
 #include "app/gui/common/theme.h"
@@ -226,6 +227,8 @@ void MainWindow::connectStops() {
 }
 
 void MainWindow::connectRest() {
+    connect(&Dispatcher::instance(), &Dispatcher::workFailed, this,
+            [this](const Error& error) { notices_.post(Topic::Fault, error); });
     connect(actions_.copy, &QAction::triggered, this, &MainWindow::copy);
     connect(actions_.search, &QAction::triggered, this, [this] {
         searchBox_->setFocus();

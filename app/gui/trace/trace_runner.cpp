@@ -61,7 +61,11 @@ void TraceRunner::start(TracePlan plan) {
     notices_.post(Topic::Tracing,
                   Notice{.text = tr("Tracing %1 into %2.").arg(program_, toDisplay(path)), .isTrouble = false});
     thread_ = std::jthread([this, inWindow, path, stop = stop_, plan = std::move(plan)] {
-        inWindow([this, path, outcome = trace(plan, *stop)] {
+        Result<TraceOutcome> outcome;
+        if (const auto ran = catching([&] { outcome = trace(plan, *stop); }); !ran) {
+            outcome = fail(ran.error());
+        }
+        inWindow([this, path, outcome] {
             thread_.join();
             outcome ? notices_.post(Topic::Tracing, endNotice(program_, toDisplay(path), *outcome))
                     : notices_.post(Topic::Tracing, outcome.error());
