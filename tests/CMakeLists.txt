@@ -66,6 +66,7 @@ add_subdirectory(trace)
 if(NOT WIN32)
     add_subdirectory(faults)
     add_subdirectory(fuzz)
+    add_subdirectory(release)
 endif()
 
 get_property(layers GLOBAL PROPERTY FRAGSCOPE_LAYERS)
