@@ -62,16 +62,38 @@ function(fragscope_may_include folder)
     set_property(GLOBAL APPEND PROPERTY FRAGSCOPE_LAYERS ${allowed})
 endfunction()
 
+# Precompiles library headers, which take most of a source file's compile time, for fragscope_precompiled(). The
+# project's own headers are left out, so that a change to one rebuilds only what includes it.
+function(fragscope_precompile name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;LIBRARIES")
+    set(headers algorithm array chrono filesystem functional map memory mutex optional set span string thread
+        unordered_map unordered_set variant vector fmt/format.h tl/expected.hpp ${arg_HEADERS})
+    list(TRANSFORM headers REPLACE ".+" "<\\0>")
+    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+    add_library(fragscope_${name}_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+    target_link_libraries(fragscope_${name}_headers PRIVATE fragscope_options ${arg_LIBRARIES})
+    target_precompile_headers(fragscope_${name}_headers PRIVATE ${headers})
+endfunction()
+
+function(fragscope_precompiled target name)
+    target_precompile_headers(${target} REUSE_FROM fragscope_${name}_headers)
+    # A program is otherwise compiled with -fPIE, and GCC takes a precompiled header only with the same flag.
+    target_compile_options(${target} PRIVATE $<$<NOT:$<PLATFORM_ID:Windows>>:-fPIC>)
+endfunction()
+
 # One layer of the product, in the current folder. It may include the headers of base and of the layers that it USES.
 # A SHARED one keeps them all to itself.
 function(fragscope_layer name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "SHARED" "" "SOURCES;USES")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "SHARED" "PRECOMPILED" "SOURCES;USES")
     if(arg_SHARED)
         add_library(fragscope_${name} SHARED ${arg_SOURCES})
         set(scope PRIVATE)
     else()
         add_library(fragscope_${name} STATIC ${arg_SOURCES})
         set(scope PUBLIC)
+        list(APPEND arg_PRECOMPILED standard)
+        list(GET arg_PRECOMPILED 0 headers)
+        fragscope_precompiled(fragscope_${name} ${headers})
     endif()
     target_include_directories(fragscope_${name} ${scope} ${PROJECT_SOURCE_DIR})
     if(NOT name STREQUAL base)

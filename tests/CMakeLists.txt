@@ -18,9 +18,12 @@ if(NOT FRAGSCOPE_SANITIZERS MATCHES fuzzer)
     add_compile_options(-O0)
 endif()
 
+fragscope_precompile(test LIBRARIES GTest::gmock HEADERS gmock/gmock.h)
+
 add_library(fragscope_test_support STATIC
     support/captures.cpp support/child_process_${fragscope_os}.cpp support/layouts.cpp support/scratch.cpp
     support/target.cpp)
+fragscope_precompiled(fragscope_test_support test)
 target_link_libraries(fragscope_test_support PUBLIC fragscope_source GTest::gmock)
 target_compile_definitions(fragscope_test_support PUBLIC
     FRAGSCOPE_PRODUCT_DIR="${product_dir}" FRAGSCOPE_TARGET_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
@@ -44,6 +47,7 @@ add_executable(fragscope-tests
     store/bad_file_test.cpp store/round_trip_test.cpp)
 target_link_libraries(fragscope-tests PRIVATE
     fragscope_test_support fragscope_query fragscope_render nlohmann_json::nlohmann_json)
+fragscope_precompiled(fragscope-tests test)
 fragscope_windows_file(fragscope-tests "The tests" STANDALONE)
 if(WIN32)
     target_sources(fragscope-tests PRIVATE windows/fit_test.cpp windows/scan_test.cpp)

@@ -5,6 +5,7 @@ add_library(fragscope_commands STATIC
     commands/receive.cpp commands/record.cpp commands/regions.cpp commands/serve.cpp commands/summary.cpp
     commands/trace.cpp commands/trial.cpp)
 target_link_libraries(fragscope_commands PUBLIC fragscope_query fragscope_report fragscope_source fragscope_trace)
+fragscope_precompiled(fragscope_commands standard)
 fragscope_may_include(app/cli engine)
 
 add_executable(fragscope-cli main.cpp)

@@ -2,9 +2,7 @@
 #include "engine/base/text.h"
 #include "engine/os/program.h"
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 
 #include <iostream>
 

@@ -3,6 +3,7 @@
 #include "engine/base/enum_names.h"
 #include "engine/base/result.h"
 
+#include <algorithm>
 #include <functional>
 #include <vector>
 

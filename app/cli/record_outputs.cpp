@@ -18,7 +18,7 @@ void RecordOutputs::Options::declare(Parameters& parameters) {
 
 Result<RecordOutputs> RecordOutputs::open(const Options& options) {
     if (!options.file.path && !options.send && !options.metrics) {
-        return fail(Cause::BadInput, "The recording has nowhere to go.",
+        return fail(Cause::BadInput, "The recording has no output.",
                     "Give -o FILE, --send HOST:PORT or --metrics FILE.");
     }
     if (options.file.path == "-") {

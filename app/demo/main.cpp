@@ -1,8 +1,6 @@
 #include "app/demo/shapes.h"
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 
 #include <chrono>
 #include <iomanip>

@@ -17,6 +17,7 @@ add_library(fragscope_gui STATIC
     timeline/live_map.cpp timeline/timeline.cpp timeline/timeline_bar.cpp timeline/track.cpp
     trace/trace_panel.cpp trace/trace_runner.cpp)
 set_target_properties(fragscope_gui PROPERTIES AUTOMOC ON)
+fragscope_precompiled(fragscope_gui qt)
 target_link_libraries(fragscope_gui PUBLIC fragscope_map_view fragscope_query fragscope_report fragscope_source
                       fragscope_trace)
 

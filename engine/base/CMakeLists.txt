@@ -1,13 +1,18 @@
-fragscope_layer(base SOURCES
-    durations.cpp range.cpp text.cpp units.cpp)
-target_link_libraries(fragscope_base PUBLIC fmt::fmt$<$<BOOL:${FRAGSCOPE_STATIC}>:-header-only> tl::expected)
-target_include_directories(fragscope_base SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
-target_compile_definitions(fragscope_base PUBLIC FRAGSCOPE_VERSION="${PROJECT_VERSION}")
+# What every layer is compiled with.
+add_library(fragscope_options INTERFACE)
+target_link_libraries(fragscope_options INTERFACE fmt::fmt$<$<BOOL:${FRAGSCOPE_STATIC}>:-header-only> tl::expected)
+target_compile_definitions(fragscope_options INTERFACE FRAGSCOPE_VERSION="${PROJECT_VERSION}")
 
 # Everything that links this is instrumented. The demo and the tests' targets are not, because a
 # sanitizer would reshape the very address space under test.
 set(FRAGSCOPE_SANITIZERS "" CACHE STRING "Value for -fsanitize=")
 if(FRAGSCOPE_SANITIZERS)
-    target_compile_options(fragscope_base PUBLIC -fsanitize=${FRAGSCOPE_SANITIZERS} -fno-sanitize-recover=all)
-    target_link_options(fragscope_base PUBLIC -fsanitize=${FRAGSCOPE_SANITIZERS})
+    target_compile_options(fragscope_options INTERFACE -fsanitize=${FRAGSCOPE_SANITIZERS} -fno-sanitize-recover=all)
+    target_link_options(fragscope_options INTERFACE -fsanitize=${FRAGSCOPE_SANITIZERS})
 endif()
+fragscope_precompile(standard)
+
+fragscope_layer(base SOURCES
+    durations.cpp range.cpp text.cpp units.cpp)
+target_link_libraries(fragscope_base PUBLIC fragscope_options)
+target_include_directories(fragscope_base SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})

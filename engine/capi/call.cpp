@@ -4,7 +4,7 @@
 #include "engine/capi/own_heap.h"
 #include "engine/capi/own_system.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 

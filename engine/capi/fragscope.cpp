@@ -10,7 +10,7 @@
 #include "engine/scan/scan.h"
 #include "engine/store/writer/file_composer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 #include <utility>

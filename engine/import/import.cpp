@@ -6,7 +6,7 @@
 #include "engine/import/reading/decoding.h"
 #include "engine/import/reading/readers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

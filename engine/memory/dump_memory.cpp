@@ -1,5 +1,7 @@
 #include "engine/memory/dump_memory.h"
 
+#include "engine/model/limits.h"
+
 namespace fragscope {
 
 DumpMemory::DumpMemory(ByteSource file, std::vector<Piece> pieces)

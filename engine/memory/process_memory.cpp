@@ -1,5 +1,7 @@
 #include "engine/memory/process_memory.h"
 
+#include "engine/model/limits.h"
+
 namespace fragscope {
 
 std::vector<Range> ProcessMemory::read(Address start, std::span<char> buffer) const {

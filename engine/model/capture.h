@@ -51,7 +51,7 @@ struct CaptureInfo {
     /// What the source lists above the ceiling, such as [vsyscall]. It is the kernel's, and counts in no figure.
     std::vector<Range> kernelRanges;
 
-    void warn(WarningCode code, std::string text) { warnings.push_back({code, std::move(text)}); }
+    void warn(WarningCode code, const std::string& text) { warnings.emplace_back(code, text); }
 
     friend bool operator==(const CaptureInfo&, const CaptureInfo&) = default;
 };

@@ -1,6 +1,6 @@
 #include "engine/model/capture_builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

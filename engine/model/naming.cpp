@@ -1,6 +1,6 @@
 #include "engine/model/naming.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 

@@ -5,6 +5,7 @@
 #include "engine/model/os.h"
 
 #include <string>
+#include <tuple>
 
 namespace fragscope {
 

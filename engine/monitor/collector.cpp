@@ -2,7 +2,7 @@
 
 #include "engine/base/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 
@@ -36,7 +36,7 @@ Result<std::vector<Sample>> Collector::collect(Duration patience) {
             return fail(Cause::System,
                         fmt::format("The recording has reached its limit of {}, so receiving has stopped.",
                                     formatSize(largestFile_)),
-                        "What it holds is whole.");
+                        "The file is complete up to that point.");
         }
     }
     return samples;

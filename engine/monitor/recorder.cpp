@@ -3,7 +3,7 @@
 #include "engine/analysis/usage/history.h"
 #include "engine/base/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

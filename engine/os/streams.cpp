@@ -3,7 +3,7 @@
 #include "engine/base/range.h"
 #include "engine/os/files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 

@@ -1,6 +1,6 @@
 #include "engine/query/costly_calls.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <algorithm>

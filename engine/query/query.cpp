@@ -8,7 +8,7 @@
 #include "engine/report/reports/summary_report.h"
 #include "engine/store/database/sqlite.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <future>

@@ -6,7 +6,7 @@
 #include "engine/remote/wire.h"
 #include "engine/store/reader/capture_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 

@@ -29,7 +29,7 @@ Result<void> serve(std::istream& in, std::ostream& out) {
         const bool framed = word == "ask" && in >> size && in.get() == '\n' && size <= longestQuestion;
         const auto question = framed ? wire::decode<wire::Question>(readUpTo(in, size)) : std::nullopt;
         if (!question) {
-            return fail(Cause::BadInput, "That is not a question from another fragscope.",
+            return fail(Cause::BadInput, "The input is not a request from another fragscope.",
                         "This command is what --via runs on the other machine.");
         }
         const auto answer = answerTo(*question);

@@ -2,7 +2,7 @@
 
 #include "engine/remote/datagram.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

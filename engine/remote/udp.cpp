@@ -8,7 +8,7 @@
 #include <asio/ip/network_v4.hpp>
 #include <asio/ip/network_v6.hpp>
 #include <asio/ip/udp.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

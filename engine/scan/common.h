@@ -4,7 +4,7 @@
 #include "engine/model/capture_builder.h"
 #include "engine/model/sample.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 

@@ -4,6 +4,7 @@
 #include "engine/base/units.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace fragscope {
 namespace {

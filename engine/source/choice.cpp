@@ -3,7 +3,8 @@
 #include "engine/analysis/names/names.h"
 #include "engine/base/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 #include <utility>

@@ -6,7 +6,7 @@
 #include "engine/os/streams.h"
 #include "engine/store/database/file_header.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 
@@ -20,7 +20,7 @@ Result<Source> fromCaptureFile(Result<CaptureReader> reader, const std::string& 
         return fail(reader.error());
     }
     if (options.bits || options.ceiling) {
-        return fail(Cause::BadInput, fmt::format("{} is a capture file, which has its own width and ceiling.", name),
+        return fail(Cause::BadInput, fmt::format("{} is a capture file, which has its own bitness and ceiling.", name),
                     "They can be set only for other tools' dumps and listings.");
     }
     Source source{.kind = Source::Kind::CaptureFile, .name = name, .entries = reader->entries()};

@@ -6,7 +6,7 @@
 #include "engine/source/choice.h"
 #include "engine/source/file_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

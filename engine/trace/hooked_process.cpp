@@ -1,6 +1,6 @@
 #include "engine/trace/hooked_process.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {
@@ -51,7 +51,7 @@ void HookedProcess::letGo() {
 
 std::string describe(hook::Obstacle obstacle, std::string_view program) {
     using enum hook::Obstacle;
-    const char* why = "needs a hook of a width that is not installed";
+    const char* why = "needs a hook for its bitness, which is not installed";
     switch (obstacle) {
     case Static: why = "is linked statically"; break;
     case Privileged: why = "is setuid, setgid or has capabilities"; break;

@@ -116,7 +116,7 @@ void TraceBuilder::settleExec(bool hasEnded) {
     }
     const std::string cause = describe(leaving_->obstacle, leaving_->path);
     if (info().notes.size() < mostNotes) {
-        info().notes.push_back(cause + " Once the program became that one, only captures were recorded.");
+        info().notes.push_back(cause + " After the traced program ran it with exec, only captures were recorded.");
     }
     endProgram();
 }

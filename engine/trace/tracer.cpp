@@ -105,7 +105,7 @@ private:
             due_ = Clock::time_point::max();
             process_.letGo();
             if (!process_.exitStatus()) {
-                info().notes.push_back(written.error().message + " The program went on untraced.");
+                info().notes.push_back(written.error().message + " The program kept running untraced.");
             }
         } else if (file_.isPublished() && !std::exchange(wasWritten_, true) && plan_.onFirstWrite) {
             plan_.onFirstWrite();

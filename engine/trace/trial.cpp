@@ -53,7 +53,7 @@ Result<TrialRun> measure(std::string name, HookedProcess& process, Progress& pro
         }
     }
     if (!run.peakAddressSpace) {
-        return failUnhooked("The hook was never heard from.");
+        return failUnhooked("The hook was never loaded into the program.");
     }
     run.time = Clock::now() - start;
     run.exitStatus = process.exitStatus().value_or(0);

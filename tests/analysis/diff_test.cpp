@@ -2,7 +2,7 @@
 #include "engine/analysis/usage/summary.h"
 #include "tests/support/generators.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope::test {
 namespace {

@@ -4,7 +4,7 @@
 #include "tests/support/generators.h"
 #include "tests/support/layouts.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 // What real processes can show is tested on the demo's shapes. These are the cases that need a capture made to order.

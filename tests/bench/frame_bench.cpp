@@ -12,7 +12,7 @@
 #include <QWindow>
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <QApplication>
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -3,7 +3,7 @@
 #include "tests/support/property.h"
 #include "tests/support/scratch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <regex>

@@ -1,6 +1,6 @@
 #include "tests/faults/hostile_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <array>

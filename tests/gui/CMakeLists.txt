@@ -6,6 +6,9 @@ add_executable(fragscope-gui-tests
     map_test.cpp panels_test.cpp program_test.cpp tracing_test.cpp walk_through_test.cpp watching_test.cpp
     window_fixture.cpp)
 target_link_libraries(fragscope-gui-tests PRIVATE fragscope_gui fragscope_test_support Qt6::Test)
+fragscope_precompile(window_test LIBRARIES GTest::gmock Qt6::Test Qt6::Widgets HEADERS gmock/gmock.h QTest QWidget)
+target_compile_definitions(fragscope_window_test_headers PRIVATE QT_NO_KEYWORDS)
+fragscope_precompiled(fragscope-gui-tests window_test)
 add_dependencies(fragscope-gui-tests fragscope merged-mappings)
 
 # ctest asks the program for its suites.

@@ -10,6 +10,7 @@
 #include <QTabBar>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace fragscope::test {
 namespace {

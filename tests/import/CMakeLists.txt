@@ -4,6 +4,7 @@ target_link_libraries(fragscope_made_dumps PUBLIC fragscope_model)
 add_executable(fragscope-import-tests
     corpus_test.cpp dumps_test.cpp file_source_test.cpp imports.cpp linux_listings_test.cpp pasted_text_test.cpp
     windows_listings_test.cpp)
+fragscope_precompiled(fragscope-import-tests test)
 target_link_libraries(fragscope-import-tests PRIVATE
     fragscope_made_dumps fragscope_source fragscope_test_support GTest::gtest_main)
 fragscope_windows_file(fragscope-import-tests "The tests of importing" STANDALONE)

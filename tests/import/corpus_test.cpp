@@ -1,6 +1,7 @@
 // Real files from other projects, which are kept outside this one. expected.tsv has figures for each from a separate
 // reader; "-" is one that the file cannot tell.
 
+#include "engine/analysis/usage/summary.h"
 #include "engine/base/text.h"
 #include "tests/import/imports.h"
 #include "tests/support/scratch.h"

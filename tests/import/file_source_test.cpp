@@ -93,7 +93,7 @@ TEST(Overrides, OnTheCommandLine) {
     const Scratch scratch;
     save(scratch.path("saved"), {{manyRegions(3)}});
     EXPECT_THAT(cli({"summary", scratch.path("saved"), "--bits", "64"}).err,
-                HasSubstr("has its own width and ceiling"));
+                HasSubstr("has its own bitness and ceiling"));
     const Target target;
     EXPECT_THAT(cli({"summary", std::to_string(target.pid()), "--ceiling", "3G"}).err, HasSubstr("is a live process"));
 }

@@ -5,6 +5,7 @@
 #include "tests/support/scratch.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace fragscope::test {
 

@@ -1,5 +1,6 @@
 // What the real tools write about a real child must agree with a scan of it.
 
+#include "engine/analysis/usage/summary.h"
 #include "engine/memory/linux/live_memory.h"
 #include "tests/import/imports.h"
 #include "tests/support/scratch.h"

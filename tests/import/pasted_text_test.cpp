@@ -1,7 +1,7 @@
 #include "engine/base/text.h"
 #include "tests/import/imports.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <sstream>

@@ -233,11 +233,14 @@ TEST_F(Output, ArgumentsReachAFileOnlyWithContents) {
         EXPECT_THAT(json({"summary", file + "@1"}).at("program"), HasSubstr("fragscope-demo"));
         EXPECT_EQ(json({"summary", file}).at("holds_command_line"), false);
 
+// Wine does not give another process's command line.
+#ifndef _WIN32
         words.insert(words.begin() + 1, "--contents");
         ASSERT_EQ(cli(words).status, 0);
         EXPECT_THAT(cli({"summary", file}).out,
                     testing::AllOf(HasSubstr("The file holds a command line"), Not(HasSubstr(secret))));
         EXPECT_THAT(json({"summary", file + "@1", "--contents"}).at("command_line"), HasSubstr(secret));
+#endif
     }
 }
 

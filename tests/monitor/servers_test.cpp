@@ -3,7 +3,7 @@
 #include "tests/support/scratch.h"
 #include "tests/support/target.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <netinet/in.h>
 #include <unistd.h>

@@ -4,7 +4,7 @@
 #include "tests/support/captures.h"
 #include "tests/support/scratch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <sqlite3.h>
 

@@ -2,7 +2,7 @@
 #include "tests/support/demo.h"
 #include "tests/support/scratch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <csignal>

@@ -3,7 +3,7 @@
 #include "render/shading.h"
 #include "tests/support/generators.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

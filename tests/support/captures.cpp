@@ -6,7 +6,7 @@
 #include "engine/store/reader/capture_reader.h"
 #include "engine/store/writer/file_composer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ostream>
 

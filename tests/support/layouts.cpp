@@ -2,7 +2,7 @@
 
 #include "engine/import/windows/capture.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope::test {
 

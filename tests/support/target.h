@@ -3,7 +3,7 @@
 #include "engine/model/capture.h"
 #include "tests/support/child_process.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope::test {
 

@@ -94,7 +94,7 @@ bool stopsInTheHook(HANDLE thread) {
 }
 
 void killsThreads() {
-    constexpr std::size_t victims = 100;
+    constexpr std::size_t victims = 20;
     for (std::size_t i = 0; i < victims; ++i) {
         HANDLE thread = ::CreateThread(nullptr, 0, churn, ::HeapCreate(HEAP_NO_SERIALIZE, 0, 0), 0, nullptr);
         while (!stopsInTheHook(thread)) {

@@ -15,7 +15,8 @@ INSTANTIATE_TEST_SUITE_P(Bits, UnrulyProgram, testing::ValuesIn(targetWidths()),
 #ifdef _WIN32
 
 TEST_P(UnrulyProgram, IsTracedOnAfterThreadsAreKilledInTheHook) {
-    const TracedRun run({"--heap"}, {target(), "kills-threads"});
+    // No capture meanwhile: Wine has a thread of the target answer a scan, and waits for ever if that one is killed.
+    const TracedRun run({"--heap", "--every", "1h"}, {target(), "kills-threads"});
     const Json events = run.events();
     EXPECT_LE(events.at("lost"), run.said("killed").size);
     expectMadeBy(rowAt(run.blocks(), run.said("allocated").address), run.said("allocated"), "scenario::killsThreads");

@@ -16,8 +16,9 @@ Result<ExitStatus> run(const SourceReport& options) {
 } // namespace
 
 Command blockersCommand() {
-    return makeCommand("blockers",
-                       "List what splits the free space, ranked by the free block that moving it would open", run);
+    return makeCommand(
+        "blockers",
+        "List the allocations that split free space, ranked by the free block that moving each would create", run);
 }
 
 } // namespace fragscope::cli

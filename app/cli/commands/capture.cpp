@@ -15,7 +15,8 @@ struct Options {
 
     void declare(Parameters& parameters) {
         parameters.words(sources, sourceParameter("SOURCE", OneOrMore));
-        output.declare(parameters, Required, "The file to write, replaced once the new one is whole");
+        output.declare(parameters, Required,
+                       "The file to write. An existing file is replaced once the new one is complete");
         declareContents(parameters, contents);
         parameters.text(title, {"--title", Optional, "A name for the capture", "TEXT"});
         parameters.flag(form.json, "--json", "Print what was saved as JSON");

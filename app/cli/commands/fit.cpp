@@ -18,7 +18,7 @@ struct Options {
                         {"--align", Optional, "The request must start at a multiple of this power of two", "SIZE"});
         parameters.text(within, {"--within", Optional,
                                  "The request must lie in this range: 0x40000000-0x80000000, 1G-2G", "LO-HI"});
-        parameters.flag(reserve, "--reserve", "The request is for addresses only, not for writable memory");
+        parameters.flag(reserve, "--reserve", "The request only reserves addresses, and commits no memory");
     }
 };
 

@@ -32,7 +32,7 @@ Result<ExitStatus> run(const Options& options) {
 } // namespace
 
 Command heapCommand() {
-    return makeCommand("heap", "Say what is live in a traced heap, and what pins it", run);
+    return makeCommand("heap", "Show the live blocks of a traced heap, and those that keep it from shrinking", run);
 }
 
 } // namespace fragscope::cli

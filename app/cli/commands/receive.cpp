@@ -5,7 +5,7 @@
 #include "engine/os/program.h"
 #include "engine/report/table/table_builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope::cli {
 namespace {
@@ -26,8 +26,9 @@ struct Options {
         parameters.text(
             collector.address,
             {"--listen", Optional, fmt::format("Where to listen (default: {})", defaultListenAddress), "[HOST:]PORT"});
-        parameters.words(collector.allowed, {"--allow", Repeated,
-                                             "Take datagrams only from these addresses or networks", "ADDRESS[/BITS]"});
+        parameters.words(
+            collector.allowed,
+            {"--allow", Repeated, "Accept datagrams only from these addresses or networks", "ADDRESS[/BITS]"});
         parameters.parsed(length, parseDuration,
                           {"--for", Optional, "Stop after this long (default: at Ctrl+C)", "TIME"});
         parameters.parsed(collector.largestFile, parseSize,

@@ -4,7 +4,7 @@
 #include "engine/os/program.h"
 #include "engine/os/subprocess.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <thread>
 
@@ -41,8 +41,8 @@ struct Options {
 
     void declare(Parameters& parameters) {
         parameters.words(sources, {"SOURCE", Any, "A pid, or a process name, which is followed through restarts"});
-        parameters.words(command,
-                         {"COMMAND", AfterDashes, "A command to launch and record. It is ended with the recording"});
+        parameters.words(
+            command, {"COMMAND", AfterDashes, "A command to launch and record. It is stopped when the recording ends"});
         parameters.flag(plan.all, "--all", "Record the sizes of every process, without captures");
         parameters.parsed(pace.every, parseDuration, {"--every", Optional, "The interval (default: 1s)", "TIME"});
         parameters.parsed(
@@ -82,7 +82,7 @@ Result<RecordPlan> planFrom(const Options& options) {
                     "Give pids or names, --all, or a command after --.");
     }
     if (!hasTargets && (plan.belowFree || plan.aboveMappings)) {
-        return fail(Cause::BadInput, "Triggers need maps, and --all takes none.",
+        return fail(Cause::BadInput, "Triggers need captures, and --all records only sizes.",
                     "Also give the pids or names to watch.");
     }
     if (!options.command.empty() && options.machine.via) {

@@ -6,7 +6,7 @@
 namespace fragscope::cli {
 
 Command serveCommand() {
-    return {"serve", "Answer another fragscope on the standard streams; this is what --via runs", {}, [] {
+    return {"serve", "Answer another fragscope over standard input and output. --via runs this command", {}, [] {
                 return serve(std::cin, std::cout).map([] { return ExitStatus::Done; });
             }};
 }

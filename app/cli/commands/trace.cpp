@@ -3,7 +3,7 @@
 #include "engine/os/program.h"
 #include "engine/trace/tracer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope::cli {
 namespace {
@@ -16,7 +16,7 @@ struct Options {
         parameters.words(
             plan.launch.command,
             {"COMMAND", AfterDashes,
-             "The command to run. fragscope-cli exits as it does, or with 2 if the trace was not saved whole"});
+             "The command to run. fragscope-cli exits with its status, or with 2 if the trace was not saved in full"});
         output.declare(parameters, Required, "The file to write");
         declareContents(parameters, plan.contents);
         parameters.flag(plan.options.heap, "--heap", "Also record every heap block, with a sample of the stacks");
@@ -93,7 +93,7 @@ Result<ExitStatus> run(const Options& options) {
 } // namespace
 
 Command traceCommand() {
-    return makeCommand("trace", "Run a command, and record its calls for memory with their stacks", run);
+    return makeCommand("trace", "Run a command, and record its memory calls with their call stacks", run);
 }
 
 } // namespace fragscope::cli

@@ -51,7 +51,7 @@ void Actions::fillFile(QMenu& menu) {
                tr("Open a capture, a recording, a dump or a listing"));
     recent = menu.addMenu(tr("Open &recent"));
     save = add(menu, tr("&Save…"), QKeySequence::Save, tr("Save…"),
-               tr("Save all that is open in one file: captures, timelines, traces and names"));
+               tr("Save everything that is open in one file: captures, timelines, traces and names"));
     saveArguments = add(menu, tr("Include programs' &arguments in files"), {}, {},
                         tr("Arguments can hold passwords, so they are left out unless this is on"));
     saveArguments->setCheckable(true);
@@ -72,10 +72,10 @@ void Actions::fillProcess(QMenu& menu) {
     pickProcess = add(menu, tr("&Pick process…"), Qt::CTRL | Qt::Key_P, tr("Pick process…"),
                       tr("Show or hide the list of processes"));
     pickProcess->setCheckable(true);
-    trace =
-        add(menu, tr("Launch and t&race…"), Qt::CTRL | Qt::Key_T, {}, tr("Run a program, and see who allocates what"));
+    trace = add(menu, tr("Launch and t&race…"), Qt::CTRL | Qt::Key_T, {},
+                tr("Run a program, and see which call sites allocate its memory"));
     system = add(menu, tr("&System"), Qt::CTRL | Qt::Key_Y, {},
-                 tr("Show or hide all processes over time, here or on other machines"));
+                 tr("Show or hide the sizes of all processes over time, on this machine or others"));
     system->setCheckable(true);
     capture = add(menu, tr("&Capture"), Qt::Key_F5, {}, tr("Add a capture of this process to the list"));
     live = add(menu, tr("&Live"), Qt::CTRL | Qt::Key_L, {}, tr("Keep the map up to date"));
@@ -87,7 +87,7 @@ void Actions::fillProcess(QMenu& menu) {
     }
     play = add(menu, tr("Play the &timeline"), Qt::Key_F9, tr("Play"));
     play->setCheckable(true);
-    stopTracing = add(menu, tr("Stop tracing"), {}, {}, tr("Close the trace, and let the program go on"));
+    stopTracing = add(menu, tr("Stop tracing"), {}, {}, tr("End the trace, and leave the program running"));
     stopLive = add(menu, tr("Stop Live"));
     stopListening = add(menu, tr("Stop listening"));
     stopDemo = add(menu, tr("Stop demo"));
@@ -117,9 +117,10 @@ void Actions::fillView(QMenu& menu) {
     showAll = add(menu, tr("Show &all"), Qt::CTRL | Qt::Key_0);
     menu.addSeparator();
     scales = new QActionGroup(&menu);
-    addChoice(*scales, add(menu, tr("&True scale"), {}, tr("True"), tr("Every byte takes the same room")),
+    addChoice(*scales, add(menu, tr("&True scale"), {}, tr("True"), tr("Draw every region in proportion to its size")),
               ScaleMode::True);
-    addChoice(*scales, add(menu, tr("&Folded scale"), {}, tr("Folded"), tr("Long runs shrink, and are hatched")),
+    addChoice(*scales,
+              add(menu, tr("&Folded scale"), {}, tr("Folded"), tr("Draw very large regions smaller, and hatch them")),
               ScaleMode::Folded);
     menu.addSeparator();
     colourings = new QActionGroup(&menu);

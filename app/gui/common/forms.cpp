@@ -108,8 +108,8 @@ std::string textOf(const QLineEdit& line) {
 std::optional<ImportOptions> askForAddressSpace(QWidget* parent, const Capture& inferred) {
     ImportOptions options;
     Form form(parent, Form::tr("Address space"),
-              Form::tr("The source does not state these, and the figures about free space depend on them."));
-    QComboBox& bits = form.add(Form::tr("&Width"), new QComboBox);
+              Form::tr("The source does not state these values. The free-space figures depend on them."));
+    QComboBox& bits = form.add(Form::tr("&Bitness"), new QComboBox);
     bits.addItem(Form::tr("32-bit"), 32);
     bits.addItem(Form::tr("64-bit"), 64);
     bits.setCurrentIndex(inferred.process().bits == 64 ? 1 : 0);
@@ -126,21 +126,19 @@ std::optional<ImportOptions> askForAddressSpace(QWidget* parent, const Capture& 
 }
 
 std::optional<QString> askForRemoteCommand(QWidget* parent, const QString& last) {
-    Form form(
-        parent, Form::tr("Another machine"),
-        Form::tr("A command that runs programs over there, such as \"ssh host\", \"adb shell\" or \"docker exec -i "
-                 "NAME\". It "
-                 "must need no password, and fragscope-cli must be on the other side's PATH, or be its last word."));
+    Form form(parent, Form::tr("Another machine"),
+              Form::tr("A command that runs programs on the other machine, such as \"ssh host\", \"adb shell\" or "
+                       "\"docker exec -i "
+                       "NAME\". It must not ask for a password. If fragscope-cli is not on that machine's PATH, end "
+                       "the command with its full path."));
     const QLineEdit& command = form.addLine(Form::tr("&Command"), last, "ssh host");
     return form.ask(Form::tr("Connect")) ? std::optional(command.text().trimmed()) : std::nullopt;
 }
 
 std::optional<CollectorOptions> askWhereToListen(QWidget* parent) {
-    Form form(
-        parent, Form::tr("Listen for other machines"),
-        Form::tr(
-            "Receives what \"fragscope-cli record --send HOST:PORT\" sends. UDP is not authenticated, so before you "
-            "listen on more than loopback, say who may send."));
+    Form form(parent, Form::tr("Listen for other machines"),
+              Form::tr("Receives what \"fragscope-cli record --send HOST:PORT\" sends. UDP is not authenticated, so "
+                       "list the allowed senders before you listen on any address but loopback."));
     const QLineEdit& address = form.addLine(Form::tr("&Address"), defaultListenAddress);
     const QLineEdit& allowed =
         form.addLine(Form::tr("A&llowed senders"), {}, Form::tr("Such as 192.0.2.7, 10.0.0.0/8"));
@@ -160,7 +158,7 @@ std::optional<CollectorOptions> askWhereToListen(QWidget* parent) {
 
 std::optional<TracePlan> askWhatToTrace(QWidget* parent, QString& command) {
     Form form(parent, Form::tr("Launch and trace"),
-              Form::tr("Runs a program as it is, and records its calls for memory with their stacks. With debug "
+              Form::tr("Runs an unmodified program, and records its memory calls with their call stacks. With debug "
                        "information you also get files and lines."));
     const QLineEdit& line =
         form.addChoosable(Form::tr("&Command"), command, Form::tr("A program and its arguments"), [&form] {

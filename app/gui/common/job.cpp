@@ -19,8 +19,8 @@ Result<void> catching(const std::function<void()>& work) {
     } catch (const std::bad_alloc&) {
         return fail(Cause::System, "fragscope ran out of memory.", "Close some captures, and try again.");
     } catch (const std::exception& exception) {
-        return fail(Cause::System, std::string("fragscope met a fault of its own: ") + exception.what() + '.',
-                    "What is open is unharmed, and can be saved.");
+        return fail(Cause::System, std::string("fragscope had an internal error: ") + exception.what() + '.',
+                    "Your open captures are intact, and you can save them.");
     }
 }
 

@@ -51,7 +51,8 @@ std::vector<Figure> figures() {
              "The share of usable free space that is outside the largest block. A fresh process scores about 35%."),
          [](Side s) { return text(s.summary.figures.fragmentation(), Format::Share); },
          [](Side s) { return isPartial(s) ? QString() : freeBlocks(s); }},
-        {Headline::tr("Committed"), Headline::tr("Ready for use: private memory, images and mapped files."),
+        {Headline::tr("Committed"),
+         Headline::tr("Memory that is accessible, not only reserved: private memory, images and mapped files."),
          [](Side s) { return text(s.summary.figures.committed); },
          [](Side s) {
              return isPartial(s) ? Headline::tr("at least")
@@ -60,7 +61,8 @@ std::vector<Figure> figures() {
         {Headline::tr("Resident"), Headline::tr("The working set: what is in physical memory."),
          [](Side s) { return text(s.summary.figures.resident); },
          [](Side s) { return s.summary.figures.resident ? Headline::tr("in RAM") : Headline::tr("not known"); }},
-        {Headline::tr("Mappings"), Headline::tr("Linux refuses new mappings past its limit, whatever is free."),
+        {Headline::tr("Mappings"),
+         Headline::tr("Past vm.max_map_count, Linux refuses new mappings however much space is free."),
          [](Side s) {
              return text(s.summary.figures.mappingCount.value_or(s.summary.figures.regionCount), Format::Count);
          },

@@ -19,7 +19,7 @@ constexpr int overhang = 3;
 OverviewStrip::OverviewStrip(ViewState& viewState, MapView& map, QWidget* parent)
     : QWidget(parent), viewState_(viewState), map_(map) {
     setAccessibleName(tr("Overview"));
-    setToolTip(tr("The whole map, with a frame around what is in view. Click or drag to go elsewhere."));
+    setToolTip(tr("The whole map, with a frame around what is in view. Click or drag to move the view."));
     setFocusPolicy(Qt::TabFocus);
     setFixedHeight(fontMetrics().height());
     QSizePolicy policy = sizePolicy();

@@ -42,7 +42,7 @@ QString makerLine(const Scene::Side& side, const MapHit& hit) {
     const QString line =
         mapping ? tr("Mapped by %1, with %2")
                       .arg(toDisplay(side.traced->blame.nameOf(mapping->stack)), toDisplay(nameOf(mapping->call)))
-                : tr("Unattributed: no call that the hook saw made it");
+                : tr("Unattributed: no traced call created it");
     const Range part = tracedRangeAt(*side.traced, hit.address);
     return part == region.range ? line : tr("%1 (this %2 of the region)").arg(line, sizeText(part.size()));
 }

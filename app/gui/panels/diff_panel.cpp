@@ -32,7 +32,7 @@ std::array<TableStyle, 4> pageStyles() {
               .columns = {"name", "direction", "size", "attributes", "start"},
               .stretch = "name",
               .bar = "size",
-              .emptyText = DiffPanel::tr("No page is known to have come or gone.")}}};
+              .emptyText = DiffPanel::tr("No page is known to have entered or left the working set.")}}};
 }
 
 QString totalsText(const Diff& diff) {

@@ -34,7 +34,7 @@ FitBox::FitBox(QWidget* parent)
       reserveOnly_(new QCheckBox(tr("Reserve only"))), answer_(plainLabel()), assumptions_(faintLabel()) {
     QLabel* const question = plainLabel(tr("Would it fit?"));
     question->setFont(Theme::font(1, QFont::DemiBold));
-    reserveOnly_->setToolTip(tr("Ask for addresses only, not for writable memory"));
+    reserveOnly_->setToolTip(tr("Only reserve addresses, without committing memory"));
     answer_->setObjectName("fitAnswer");
 
     auto* const first = new QHBoxLayout;

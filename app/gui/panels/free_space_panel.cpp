@@ -44,7 +44,7 @@ FreeSpacePanel::FreeSpacePanel(ViewState& viewState, QWidget* parent)
     blockers_ = pages->add(makeTable({.name = tr("Blockers"),
                                       .stretch = "name",
                                       .bar = "block_if_moved_bytes",
-                                      .emptyText = tr("Nothing that can move is known to bound free space.")}),
+                                      .emptyText = tr("No movable allocation is known to lie beside free space.")}),
                            tr("Blockers"));
     inTheWay_ = pages->add(makeTable({.name = tr("In the way"), .stretch = "name"}));
     inTheWay_.choice->setVisible(false);

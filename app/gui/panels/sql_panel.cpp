@@ -55,8 +55,8 @@ SqlPanel::SqlPanel(ViewState& viewState, QWidget* parent)
     : Panel(viewState, parent), editor_(new QPlainTextEdit(examples[0].statement)),
       runButton_(new QPushButton(tr("Run"))),
       outcome_(faintLabel(tr("The tables are memmap and captures. Ctrl+Enter runs."))),
-      table_(
-          makeTable({.name = tr("Query result"), .bar = "size", .emptyText = tr("The rows of a query show here.")})) {
+      table_(makeTable(
+          {.name = tr("Query result"), .bar = "size", .emptyText = tr("The result of a query appears here.")})) {
     editor_->setAccessibleName(tr("SQL query"));
     editor_->setFont(Theme::monospace());
     editor_->setTabChangesFocus(true);

@@ -7,7 +7,7 @@
 #include "engine/source/choice.h"
 #include "render/view/display_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope::gui {
 namespace {

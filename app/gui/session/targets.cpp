@@ -2,7 +2,7 @@
 
 #include "engine/source/source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope::gui {
 
@@ -55,7 +55,7 @@ void Targets::report(const Process& process, std::optional<Error> error) {
         std::erase_if(troubles_, [&](const auto& entry) { return entry.first.isSameAs(process); }) > 0;
     if (error && error->cause == Cause::TargetGone) {
         error->message = fmt::format("{} (pid {}) has exited.", process.name, process.pid.value_or(0));
-        error->advice = "Its last map stays here, and you can still save and compare it.";
+        error->advice = "Its last capture stays open, and you can still save and compare it.";
     }
     if (error && error->cause != Cause::Cancelled) {
         troubles_.emplace_back(process, std::move(*error));

@@ -27,7 +27,7 @@ QStringList LossGuard::sentencesOn(const Stakes& stakes) const {
     QStringList sentences;
     if (stakes.endsWatching && tracing_.isRunning()) {
         sentences +=
-            QObject::tr("%1 is being traced. Going on ends the trace, and its file stays.").arg(tracing_.program());
+            QObject::tr("%1 is being traced. Continuing ends the trace, and keeps its file.").arg(tracing_.program());
     }
     std::map<std::string, std::size_t> timelines;
     for (const History& history : stakes.histories) {
@@ -53,7 +53,7 @@ void LossGuard::ask(Stakes stakes, const std::function<void()>& proceed) {
         return;
     }
     QMessageBox question(QMessageBox::Question, QObject::tr("Save first?"),
-                         sentences.join(' ') + QObject::tr(" Save before going on?"),
+                         sentences.join(' ') + QObject::tr(" Save before continuing?"),
                          QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, &window_);
     question.setTextFormat(Qt::PlainText);
     question.setDefaultButton(QMessageBox::Save);

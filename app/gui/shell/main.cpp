@@ -6,9 +6,7 @@
 
 #include <QApplication>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <CLI/CLI.hpp>
 
 #include <iostream>
 
@@ -45,8 +43,8 @@ void declare(CLI::App& parser, Options& options) {
         ->type_name("WIDTHxHEIGHT");
     parser.add_option("--theme", options.theme, "Light or dark")->check(CLI::IsMember(themes))->type_name("");
     parser.add_flag("--no-opengl", options.noOpenGl, "Draw with QPainter");
-    parser.add_flag("--force", options.force, "Let --screenshot replace a file that is read-only or no picture");
-    parser.add_flag("--contents", options.contents, "Save the arguments of programs too, which can be secret");
+    parser.add_flag("--force", options.force, "Let --screenshot replace a file that is read-only or is not a picture");
+    parser.add_flag("--contents", options.contents, "Also save the programs' arguments, which can hold secrets");
 }
 
 int complain(const std::string& message) {

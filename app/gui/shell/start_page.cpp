@@ -80,7 +80,9 @@ QLayout* StartPage::makePicker() {
     connect(processes_, &TableWidget::contentChanged, this, &StartPage::keepFirstMatchSelected);
 
     auto* const bottom = new QHBoxLayout;
-    bottom->addWidget(faintLabel(tr("The process is only read, never stopped. Grey ones need more permission.")), 1);
+    bottom->addWidget(
+        faintLabel(tr("fragscope only reads the process, and never stops it. Grey processes need more permission.")),
+        1);
     bottom->addWidget(chooseButton_);
     auto* const column = new QVBoxLayout;
     column->setSpacing(10);
@@ -113,7 +115,7 @@ QLayout* StartPage::makeSideColumn(const Actions& actions) {
                                wrapped(tr("Watch a small program break up its address space, one step at a time.")),
                                tr("Try the demo"), actions.demo));
     column->addWidget(makeCard(tr("Who allocated it?"),
-                               wrapped(tr("Run a program, and record its calls for memory with their stacks.")),
+                               wrapped(tr("Run a program, and record its memory calls with their call stacks.")),
                                tr("Launch and trace…"), actions.trace));
     column->addWidget(makeCard(tr("Recent files"), recent_, tr("Open a file…"), actions.open), 1);
     return column;

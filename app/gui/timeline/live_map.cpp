@@ -134,7 +134,8 @@ void LiveMap::take(const Refreshed& refreshed) {
             moment = {id, recorded->appended.offset};
         }
     } else if (!std::exchange(hasWarned_, true)) {
-        notices_.postWarnings(Topic::Live, {"Live goes on, but its timeline has stopped.", recorded.error().message});
+        notices_.postWarnings(
+            Topic::Live, {"Live still updates the map, but no longer adds to the timeline.", recorded.error().message});
     }
     if (id_ == 0) {
         // The trace that it followed has ended.

@@ -102,7 +102,7 @@ void TracePanel::showHeading() {
         heading_->setText(tr("%1 failed in the whole trace. Double-click one to see the map at that instant.")
                               .arg(toDisplay(formatCount(info.failureCount, "call"))));
     } else if (!isOnHeap()) {
-        heading_->setText(tr("Who holds the address space, from %1 with %L2 lost.")
+        heading_->setText(tr("The call sites that hold address space, from %1 (%L2 lost).")
                               .arg(toDisplay(formatCount(info.eventCount, "event")))
                               .arg(info.lost));
     } else {
@@ -131,7 +131,7 @@ void TracePanel::showStackOfRows(const TableView& view) {
     }
     std::vector<Frame> frames = rows.frames(view.rows().rowOf(selected.front()));
     const bool isSite = !frames.empty() && (sites_.choice->isChecked() || heapSites_.choice->isChecked());
-    showStack(std::move(frames), isSite ? tr("Of this site's stacks, the one that holds most:") : QString());
+    showStack(std::move(frames), isSite ? tr("This site's call stack that holds the most:") : QString());
 }
 
 // A row of these tables shows its own stack, which for a call site need not be that of its lowest address.
@@ -144,12 +144,13 @@ void TracePanel::showStackOfSelection(const QObject* origin) {
     if (stacks.size() == 1 && rest == 0) {
         showStack(moment_->trace->stacks.framesOf(stacks.front()));
     } else if (stacks.empty()) {
-        showStack({}, rest == 0 ? QString() : tr("No call that the hook saw made the selection."));
+        showStack({}, rest == 0 ? QString() : tr("No traced call created the selection."));
     } else {
         const QString count = toDisplay(formatCount(stacks.size(), "stack"));
-        showStack({}, rest == 0 ? tr("The selection comes from %1.").arg(count)
-                                : tr("The selection comes from %1, and %2 of it from no call that the hook saw.")
-                                      .arg(count, sizeText(rest)));
+        showStack({},
+                  rest == 0
+                      ? tr("The selection comes from %1.").arg(count)
+                      : tr("The selection comes from %1, and %2 of it is unattributed.").arg(count, sizeText(rest)));
     }
 }
 

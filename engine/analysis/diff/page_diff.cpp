@@ -1,6 +1,6 @@
 #include "engine/analysis/diff/page_diff.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

@@ -5,7 +5,7 @@
 #include "engine/analysis/traces/moment.h"
 #include "engine/base/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

@@ -4,7 +4,7 @@
 #include "engine/analysis/space/fit.h"
 #include "engine/base/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

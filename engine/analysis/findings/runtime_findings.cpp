@@ -3,7 +3,7 @@
 #include "engine/analysis/space/allowances.h"
 #include "engine/base/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

@@ -5,7 +5,7 @@
 #include "engine/base/units.h"
 #include "engine/model/naming.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

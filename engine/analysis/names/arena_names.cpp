@@ -1,7 +1,7 @@
 #include "engine/analysis/names/name_sheet.h"
 #include "engine/base/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

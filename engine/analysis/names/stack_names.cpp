@@ -3,7 +3,7 @@
 #include "engine/analysis/usage/totals.h"
 #include "engine/base/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

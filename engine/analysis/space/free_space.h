@@ -8,7 +8,7 @@ namespace fragscope {
 
 struct FreeBlock {
     Range range;
-    /// The most of it that the system would give to one request that names no address.
+    /// The largest request that the system would place in this block that names no address.
     Range usable;
     /// The bytes that no such request can get.
     Bytes unusable = 0;

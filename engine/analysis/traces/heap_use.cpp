@@ -2,7 +2,7 @@
 
 #include "engine/base/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 
@@ -168,12 +168,13 @@ std::optional<Finding> findPinning(const HeapUse& heap, const Blame& blame) {
             : fmt::format("{} hold {} between them; {} of that is held by {} from {}.",
                           formatCount(heap.pins.size(), "small block"), formatSize(pinned), formatSize(worst.size),
                           formatCount(static_cast<std::int64_t>(worst.ranges.size())), blame.nameOf(worst.stack));
-    return Finding{FindingId::HeapPinned, "Small blocks pin the heap",
-                   fmt::format("The heap holds {} for {} of live blocks. {}", formatSize(heap.held.size()),
-                               formatSize(heap.live), culprit),
-                   "Allocate what lives long before, or apart from, what is soon freed; or see with \"fragscope-cli "
-                   "trial\" whether another allocator does better.",
-                   RangeSet(std::move(ranges))};
+    return Finding{
+        FindingId::HeapPinned, "Small blocks pin the heap",
+        fmt::format("The heap holds {} for {} of live blocks. {}", formatSize(heap.held.size()), formatSize(heap.live),
+                    culprit),
+        "Allocate long-lived blocks before short-lived ones, or in a separate pool. Or check with \"fragscope-cli "
+        "trial\" whether another allocator does better.",
+        RangeSet(std::move(ranges))};
 }
 
 } // namespace fragscope

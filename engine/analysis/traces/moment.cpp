@@ -48,7 +48,7 @@ std::vector<std::string> warningsOf(const TracedMoment& moment) {
     if (moment.runsToTheEnd) {
         warnings.emplace_back(
             "The program ended with no last capture, as after a crash, a kill or a move to the background. "
-            "The calls that it made after the one before are counted too.");
+            "The calls that it made after the previous capture are counted too.");
     }
     return warnings;
 }

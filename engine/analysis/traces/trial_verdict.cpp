@@ -4,7 +4,7 @@
 #include "engine/base/text.h"
 #include "engine/base/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {
@@ -58,9 +58,9 @@ std::string verdictOf(const Trial& trial) {
         }
     }
     if (verdict.empty()) {
-        verdict =
-            "Nothing helps: no allocator did a tenth better than the default without doing worse elsewhere. Child "
-            "processes are not measured.";
+        verdict = "Nothing helps: no allocator did 10% better than the default on one figure without doing worse on "
+                  "another. Child "
+                  "processes are not measured.";
     }
     if (std::ranges::none_of(trial.runs, [](const TrialRun& run) { return run.exitStatus == 0; })) {
         verdict += " The command failed every time.";

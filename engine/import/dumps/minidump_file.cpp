@@ -4,7 +4,7 @@
 #include "engine/import/reading/lines.h"
 #include "engine/import/reading/refusal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope::formats {
 namespace {
@@ -137,7 +137,7 @@ DumpMemory MinidumpFile::memory() const {
             offset += list->u64(at + 8);
         }
     }
-    return {bytes_, std::move(pieces)};
+    return DumpMemory(bytes_, std::move(pieces));
 }
 
 } // namespace fragscope::formats

@@ -4,7 +4,7 @@
 #include "engine/import/import.h"
 #include "engine/import/reading/refusal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope::formats {
 

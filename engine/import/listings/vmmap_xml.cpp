@@ -4,7 +4,7 @@
 #include "engine/base/units.h"
 #include "engine/import/listings/vmmap_rows.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pugixml.hpp>
 
 namespace fragscope::formats {

@@ -6,7 +6,7 @@
 #include "engine/import/reading/lines.h"
 #include "engine/import/reading/refusal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <map>

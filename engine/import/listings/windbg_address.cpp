@@ -7,7 +7,7 @@
 #include "engine/import/reading/linux_listing.h"
 #include "engine/import/reading/windows_listing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope::formats {
 namespace {

@@ -4,7 +4,7 @@
 #include "engine/import/linux/limits.h"
 #include "engine/model/capture_builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope::formats {
 namespace {
@@ -68,17 +68,17 @@ void settleCeiling(Import& import, CaptureInfo& info, bool bitsStated, bool ceil
     if (!bitsStated && info.process.bits) {
         info.warn(WarningCode::InferredAddressSpace,
                   ceilingStated
-                      ? fmt::format("The source does not state the width of the process, so {} bits is inferred "
+                      ? fmt::format("The source does not state the bitness of the process, so {} bits is inferred "
                                     "from its addresses.",
                                     *info.process.bits)
-                      : fmt::format("The source states neither the width of the process nor where its address "
+                      : fmt::format("The source states neither the bitness of the process nor where its address "
                                     "space ends, so {} bits and a ceiling of {} are inferred from its addresses.",
                                     *info.process.bits, ceiling));
     } else if (!ceilingStated) {
         info.warn(WarningCode::InferredAddressSpace,
                   fmt::format("The source does not state {}where the address space ends, so a ceiling of "
                               "{} is inferred from its addresses.",
-                              bitsStated ? "" : "the width of the process or ", ceiling));
+                              bitsStated ? "" : "the bitness of the process or ", ceiling));
     }
     import.result.inferred = import.result.inferred || !bitsStated || !ceilingStated;
 }

@@ -5,7 +5,7 @@
 #include "engine/import/reading/address_space.h"
 #include "engine/model/naming.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope::formats {
 namespace {

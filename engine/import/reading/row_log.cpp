@@ -5,7 +5,7 @@
 #include "engine/import/dumps/record.h"
 #include "engine/model/limits.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope::formats {
 namespace {

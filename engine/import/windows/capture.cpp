@@ -2,7 +2,7 @@
 
 #include "engine/model/capture_builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

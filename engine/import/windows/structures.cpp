@@ -2,7 +2,7 @@
 
 #include "engine/base/byte_view.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "engine/os/file_system.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <windows.h>
 
 #include <random>

@@ -3,7 +3,7 @@
 #include "engine/os/files.h"
 #include "engine/os/windows/system.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <system_error>
 

@@ -89,7 +89,7 @@ Table freeBlockTable(const CapturePtr& capture, std::vector<FreeBlock> blocks) {
     rows.rangeColumns(&FreeBlock::range);
     rows.column(
         "usable_bytes", "Usable", Format::Size, [](Item b) { return b.usable.size(); },
-        "The most of it that the system would give to one request");
+        "The largest request that the system would place in this block");
     rows.column(
         "below", "Below it", Format::Text, [nameAt](Item b) { return nameAt(b.range.start - 1); },
         "What it starts after");

@@ -6,7 +6,7 @@
 #include "engine/model/naming.h"
 #include "engine/report/table/table_builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {
@@ -91,7 +91,7 @@ Table rangeChangeTable(const DiffPtr& diff) {
 Table ownerChangeTable(const DiffPtr& diff) {
     using Item = const OwnerChange&;
     TableBuilder<OwnerChange> rows("owners", "Owners", {diff, &diff->owners});
-    rows.column("owner", "Owner", Format::Path, &OwnerChange::owner, "A file, or for nameless memory its role");
+    rows.column("owner", "Owner", Format::Path, &OwnerChange::owner, "A file, or the role of anonymous memory");
     rows.column("delta_bytes", "Size", Format::SizeChange, &OwnerChange::sizeDelta);
     rows.column("committed_delta_bytes", "Committed", Format::SizeChange, &OwnerChange::committedDelta,
                 "Shows growth inside a reservation, whose size stays the same");

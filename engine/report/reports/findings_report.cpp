@@ -3,7 +3,7 @@
 #include "engine/base/units.h"
 #include "engine/report/table/table_builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

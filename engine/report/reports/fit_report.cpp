@@ -47,7 +47,7 @@ Table blockerTable(const CapturePtr& capture, std::vector<Blocker> blockers) {
     rows.rangeColumns([](Item b) { return b.unit.range; });
     rows.column(
         "block_if_moved_bytes", "Would open", Format::Size, [](Item b) { return b.opened.size(); },
-        "The usable free block that moving it alone would open");
+        "The usable free block that moving only this allocation would create");
     rows.column("preferred_base", "Preferred base", Format::Hex, preferredBaseOf,
                 "Where a DLL's file asks to be loaded");
     rows.column("at_preferred_base", "At preferred base", Format::Text, isAtPreferredBase);

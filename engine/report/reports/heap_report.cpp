@@ -4,7 +4,7 @@
 #include "engine/report/reports/stack_columns.h"
 #include "engine/report/reports/trace_report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {
@@ -92,14 +92,17 @@ std::string describe(const HeapUse& heap) {
 }
 
 Report heapReport(const TracedMomentPtr& moment, const HeapUse& heap) {
+    std::vector<Finding> findings;
+    if (auto pinning = findPinning(heap, moment->blame)) {
+        findings.push_back(std::move(*pinning));
+    }
     return {.heading = describe(heap),
             .fields = {{"live_bytes", "", Format::Size, heap.live},
                        {"held_bytes", "", Format::Size, heap.held.size()},
                        {"block_count", "", Format::Count, heap.blocks.size()},
                        {"lost", "", Format::Count, moment->trace->info.lost}},
-            .tables = {callSiteTable(moment, heap.sites),
-                       findingTable(including(Explanation(), findPinning(heap, moment->blame)).findings),
-                       pinTable(moment, heap), histogramTable(heap), heapTable(moment)}};
+            .tables = {callSiteTable(moment, heap.sites), findingTable(findings), pinTable(moment, heap),
+                       histogramTable(heap), heapTable(moment)}};
 }
 
 } // namespace fragscope

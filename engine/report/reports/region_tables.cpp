@@ -115,7 +115,7 @@ Table allocationTable(const CapturePtr& capture) {
     rows.column(
         "evidence", "Guessed from", Format::Text,
         [capture, main](Item a) { return Cell::ifAny(capture->text(main(a).evidence)); },
-        "What a name that ends in a question mark rests on");
+        "The evidence for a guessed name, which ends in a question mark");
 
     rows.locateBy(range);
     Table& table = rows.table;

@@ -3,7 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/report/writers/writers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

@@ -4,7 +4,7 @@
 #include "engine/report/reports/capture_tables.h"
 #include "engine/report/table/table_builder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

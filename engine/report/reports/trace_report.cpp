@@ -31,11 +31,11 @@ Table failureTable(const TracedMomentPtr& moment) {
     addCallColumns(rows);
     rows.column("size", "Size", Format::Size, &Failure::size);
     rows.column("error", "Error", Format::Text, &Failure::error);
-    rows.column("count", "Times", Format::Count, &Failure::count, "With the later failures at the same call site");
+    rows.column("count", "Times", Format::Count, &Failure::count, "Includes later failures at the same call site");
     rows.column(
         "capture", "Capture", Format::Number,
         [](Item f) { return f.captureNumber == 0 ? Cell() : Cell(f.captureNumber); },
-        "The one that was taken while the call waited");
+        "The capture that was taken at the moment of the failure");
     fromFinding("text", "What", &Finding::text);
     fromFinding("advice", "Next", &Finding::advice);
     addStackColumns(rows, moment, &Failure::stack);
@@ -96,7 +96,7 @@ Table frameTable(std::vector<Frame> frames) {
     rows.column("offset", "Offset", Format::Hex, &Frame::offset);
     rows.column(
         "own", "Own", Format::Text, [](Item f) { return !isRuntime(f); },
-        "Not of the language's runtime or the C library");
+        "Whether the frame is outside the language's runtime and the C library");
     rows.table.brief = {"frame"};
     return rows.table;
 }

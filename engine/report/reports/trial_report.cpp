@@ -13,7 +13,7 @@ Report trialReport(const Trial& trial) {
     rows.column("allocator", "Allocator", Format::Text, &TrialRun::allocator);
     rows.column("peak_address_space_bytes", "Peak address space", Format::Size, &TrialRun::peakAddressSpace);
     rows.column("peak_resident_bytes", "Peak resident", Format::Size, &TrialRun::peakResident);
-    rows.column("smallest_largest_free_bytes", "Smallest largest free", Format::Size, &TrialRun::smallestLargestFree);
+    rows.column("smallest_largest_free_bytes", "Largest block, lowest", Format::Size, &TrialRun::smallestLargestFree);
     rows.column("seconds", "Seconds", Format::Number,
                 [](Item run) { return std::round(run.time.count() * 1000) / 1000; });
     rows.column("exit_status", "Exit", Format::Number, &TrialRun::exitStatus);

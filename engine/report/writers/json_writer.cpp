@@ -1,7 +1,7 @@
 #include "engine/base/text.h"
 #include "engine/report/writers/writers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <ostream>

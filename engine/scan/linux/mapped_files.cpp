@@ -1,7 +1,7 @@
 #include "engine/scan/linux/mapped_files.h"
 
 #include <elf.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <cstring>

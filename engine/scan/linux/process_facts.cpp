@@ -5,7 +5,7 @@
 #include "engine/import/linux/limits.h"
 #include "engine/model/naming.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <pwd.h>
 #include <sys/utsname.h>
 

@@ -1,7 +1,7 @@
 #include "engine/scan/linux/process_facts.h"
 #include "engine/scan/scan.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <system_error>
 

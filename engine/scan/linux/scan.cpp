@@ -8,7 +8,7 @@
 #include "engine/scan/linux/target_limits.h"
 #include "engine/scan/linux/thread_clues.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>

@@ -3,7 +3,7 @@
 #include "engine/import/windows/structures.h"
 #include "engine/memory/windows/live_memory.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

@@ -7,7 +7,7 @@
 #include "engine/scan/windows/process_facts.h"
 #include "engine/scan/windows/working_set_calls.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <system_error>
 
@@ -73,7 +73,7 @@ private:
         if (!canRead_) {
             info.warn(
                 WarningCode::ProtectedProcess,
-                "This process is protected: its layout is whole, but stacks, heaps and some files have no names.");
+                "This process is protected: its layout is complete, but stacks, heaps and some files have no names.");
         } else if (counted && !workingSet) {
             info.warn(WarningCode::UnknownPages,
                       "The system does not give this process's working set, so resident sizes are unknown.");

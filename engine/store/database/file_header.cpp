@@ -3,7 +3,7 @@
 #include "engine/base/units.h"
 #include "engine/store/database/schema.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

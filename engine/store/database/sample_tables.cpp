@@ -2,7 +2,7 @@
 
 #include "engine/store/database/schema.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "engine/store/database/schema.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

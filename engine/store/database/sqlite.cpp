@@ -3,7 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/store/sharing.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <system_error>

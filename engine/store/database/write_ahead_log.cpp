@@ -6,7 +6,7 @@
 #include "engine/store/database/file_header.h"
 #include "engine/store/database/schema.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 #include <random>

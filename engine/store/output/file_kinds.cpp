@@ -5,7 +5,7 @@
 #include "engine/store/database/schema.h"
 #include "engine/store/database/write_ahead_log.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

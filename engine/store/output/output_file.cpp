@@ -6,7 +6,7 @@
 #include "engine/store/database/write_ahead_log.h"
 #include "engine/store/output/file_kinds.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <thread>
 #include <utility>

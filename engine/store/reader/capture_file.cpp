@@ -2,7 +2,7 @@
 
 #include "engine/analysis/names/names.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 

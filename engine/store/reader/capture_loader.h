@@ -5,7 +5,7 @@
 #include "engine/base/result.h"
 #include "engine/store/database/sqlite.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 

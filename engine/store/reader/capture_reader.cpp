@@ -8,7 +8,7 @@
 #include "engine/store/reader/capture_loader.h"
 #include "engine/store/writer/file_composer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sqlite3.h>
 
 namespace fragscope {

@@ -8,7 +8,7 @@
 #include "engine/store/writer/capture_writer.h"
 #include "engine/store/writer/trace_writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fragscope {
 namespace {

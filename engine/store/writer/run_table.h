@@ -2,7 +2,7 @@
 
 #include "engine/store/database/sqlite.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <vector>

@@ -6,7 +6,7 @@
 #include "engine/trace/hook/linux/launch.h"
 #include "engine/trace/linux/program_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/shm.h>

@@ -4,7 +4,7 @@
 #include "engine/os/windows/system.h"
 #include "engine/trace/hook/windows/names.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <winternl.h>
 
 namespace fragscope {
