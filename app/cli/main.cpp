@@ -56,7 +56,7 @@ Result<ExitStatus> run(std::vector<std::string> words) {
     parser.allow_windows_style_options(false);
     std::map<const Parameter*, const CLI::Option*> options;
     for (const Command& command : commands) {
-        CLI::App* const subparser = parser.add_subcommand(command.name, command.summary);
+        CLI::App* const subparser = parser.add_subcommand(command.name, command.summary)->group("Subcommands");
         for (const Parameter& parameter : command.parameters.all()) {
             options[&parameter] = declare(*subparser, parameter);
         }

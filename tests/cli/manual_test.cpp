@@ -35,9 +35,15 @@ TEST(ManPages, NameEveryCommandAndOption) {
     expectOptionsInManual("fragscope-demo");
     const std::string help = runProgram({productPath("fragscope-cli"), "--help"}).out;
     std::istringstream commands(help.substr(help.find('\n', help.find("Subcommands:"))));
-    for (std::string command, summary; commands >> command && std::getline(commands, summary);) {
-        expectOptionsInManual("fragscope-cli", command);
+    std::size_t count = 0;
+    for (std::string line; std::getline(commands, line);) {
+        // A line that is indented further continues a summary.
+        if (line.find_first_not_of(' ') == 2) {
+            expectOptionsInManual("fragscope-cli", line.substr(2, line.find(' ', 2) - 2));
+            ++count;
+        }
     }
+    EXPECT_GT(count, 10);
 }
 
 } // namespace

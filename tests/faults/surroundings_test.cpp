@@ -139,7 +139,7 @@ TEST_F(OtherMounts, AFullDiskLeavesTheOldFileAndWhatWasRecorded) {
     const Outcome tracing = runProgram(
         withTmpfs("3m", R"(cd "$0"; printf '\n\n\n\n\n\n\n\n' | "$1" trace --heap -o t -- ')" FRAGSCOPE_TARGET_DIR
                         R"(/traced64' waits; echo "exit $?"; "$1" heap t)"));
-    EXPECT_THAT(tracing.err, testing::AllOf(HasSubstr("the disk is full"), HasSubstr("went on untraced"),
+    EXPECT_THAT(tracing.err, testing::AllOf(HasSubstr("the disk is full"), HasSubstr("kept running untraced"),
                                             HasSubstr("ended with status 7")));
     EXPECT_THAT(tracing.err, testing::ContainsRegex(R"(until then \([0-9]+ captures?\) still opens)"));
     EXPECT_THAT(tracing.out, testing::AllOf(HasSubstr("round 0 8"), HasSubstr("exit 2"), HasSubstr("is live in")));

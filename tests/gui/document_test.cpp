@@ -328,7 +328,7 @@ TEST_F(Documents, LiveSaysSoAndGoesOnWhenItCannotSpool) {
     dataFolder.write("fragscope", "a file in the folder's place");
     open(target);
     press(Qt::Key_L, Qt::ControlModifier);
-    EXPECT_THAT(banners(), HasSubstr("its timeline has stopped"));
+    EXPECT_THAT(banners(), HasSubstr("no longer adds to the timeline"));
     const Range block = target.map(mebibyte);
     EXPECT_TRUE(eventually([&] { return regionAt(*viewState().activeCapture(), block.start).isUsed(); }));
 }

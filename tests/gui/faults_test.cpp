@@ -71,7 +71,7 @@ TEST_F(Faults, AnExceptionInAJobIsAnErrorOrABanner) {
     EXPECT_EQ(banners(), "");
     job.start([](Progress&) -> int { throw std::logic_error("<b>planted"); }, [](int) { ADD_FAILURE(); });
     settle();
-    EXPECT_THAT(banners(), HasSubstr("a fault of its own: <b>planted."));
+    EXPECT_THAT(banners(), HasSubstr("an internal error: <b>planted."));
 }
 
 TEST_F(Faults, ALateAnswerDoesNotMarkAnotherCapture) {

@@ -155,7 +155,7 @@ TEST_F(TracingMerged, AClickSelectsWhatTheTooltipNames) {
     click(middleOf(unseen));
     EXPECT_EQ(*viewState().selection(), RangeSet({unseen}));
     EXPECT_EQ(stack(), "");
-    EXPECT_THAT(label("stackNote"), HasSubstr("No call that the hook saw"));
+    EXPECT_THAT(label("stackNote"), HasSubstr("No traced call"));
 }
 
 TEST_F(TracingMerged, KeysAndDoubleClicksMeanTheSamePart) {
@@ -181,7 +181,7 @@ TEST_F(TracingMerged, ASelectionOfSeveralMakersShowsNoOnesStack) {
     viewState().select(RangeSet({region}));
     settle();
     EXPECT_EQ(stack(), "");
-    EXPECT_THAT(label("stackNote"), testing::AllOf(HasSubstr("2 stacks"), HasSubstr("MiB of it from no call")));
+    EXPECT_THAT(label("stackNote"), testing::AllOf(HasSubstr("2 stacks"), HasSubstr("MiB of it is unattributed")));
     click(pointOf(table("Call sites"), 0));
     EXPECT_THAT(stack(), HasSubstr("mapLevel"));
     click(pointOf(table("Call sites"), 1), Qt::ControlModifier);

@@ -111,9 +111,9 @@ TEST_F(Record, MistakesAreErrorsAndLeaveAnOldFileAlone) {
     const Target target;
     const std::string pid = std::to_string(target.pid());
     EXPECT_THAT(complaint({"record", "-o", file}), HasSubstr("nothing to record"));
-    EXPECT_THAT(complaint({"record", pid}), HasSubstr("nowhere to go"));
+    EXPECT_THAT(complaint({"record", pid}), HasSubstr("has no output"));
     EXPECT_THAT(complaint({"record", pid, "-o", file, "--every", "5"}), HasSubstr("--every: \"5\" is not a duration"));
-    EXPECT_THAT(complaint({"record", "--all", "-o", file, "--below-free", "1M"}), HasSubstr("Triggers need maps"));
+    EXPECT_THAT(complaint({"record", "--all", "-o", file, "--below-free", "1M"}), HasSubstr("Triggers need captures"));
     EXPECT_THAT(complaint({"record", "no-such-name", "-o", file}), HasSubstr("no process named"));
     EXPECT_THAT(complaint({"record", "-o", file, "--", "no-such-program"}), HasSubstr("Cannot start"));
     EXPECT_THAT(complaint({"record", pid, "-o", file, "--metrics", scratch.path("no/file")}),

@@ -123,7 +123,7 @@ TEST(CaptureFile, OpensFormatVersion4) {
 
 TEST(CaptureFile, LabelsThatWereSavedAsWordsAloneGiveTheSameFindings) {
     std::string maps;
-    for (Address start = 0x1000'0000; start < 0xf000'0000; start += 0x100'0000) {
+    for (Address start = 0x100'0000; start < 0xff00'0000; start += 0x100'0000) {
         maps += fmt::format("{:x}-{:x} rw-p 0 00:00 0\n", start, start + 0xf0'0000);
     }
     const CapturePtr named = withNames(fromMaps(maps));
