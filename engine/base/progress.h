@@ -5,7 +5,7 @@
 
 namespace fragscope {
 
-/// Shared by a long job and whoever waits for it, on any threads.
+/// The progress of a long job, shared with the code that waits for it. Any thread may use it.
 class Progress {
 public:
     void cancel() { cancelled_ = true; }

@@ -39,7 +39,7 @@ constexpr Address alignUp(Address address, Bytes alignment) {
     return alignDown(address + alignment - 1, alignment);
 }
 
-/// Of items whose ranges are sorted and apart, those that overlap `window`.
+/// The items that overlap `window`. The items' ranges must be sorted and must not overlap each other.
 template <typename Item, typename Projection = std::identity>
 std::span<const Item> overlapping(std::span<const Item> items, Range window, const Projection& rangeOf = {}) {
     if (window.empty()) {
@@ -51,7 +51,7 @@ std::span<const Item> overlapping(std::span<const Item> items, Range window, con
     return {first, std::ranges::partition_point(first, items.end(), isBefore, rangeOf)};
 }
 
-/// Of such items, the one that holds `address`, or null.
+/// The item that contains `address`, or null. The items must be as overlapping() requires.
 template <typename Item, typename Projection = std::identity>
 const Item* itemAt(std::span<const Item> items, Address address, const Projection& rangeOf = {}) {
     const auto found = overlapping(items, {address, address + 1}, rangeOf);
@@ -69,9 +69,9 @@ public:
     Bytes size() const;
     /// From the lowest address in the set to the highest.
     Range hull() const;
-    /// The ranges that overlap `window`, whole.
+    /// The ranges that overlap `window`. They are not clipped to it.
     std::span<const Range> within(Range window) const;
-    /// Without `range` if the set holds all of it, and otherwise with it.
+    /// A copy with `range` removed if the set contains all of it, and otherwise with `range` added.
     RangeSet toggled(Range range) const;
 
     friend bool operator==(const RangeSet&, const RangeSet&) = default;

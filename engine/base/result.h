@@ -8,7 +8,7 @@
 
 namespace fragscope {
 
-/// What a caller may want to tell apart. The rest of the story is in the message.
+/// The kinds of error that a caller may want to handle differently. The message has the details.
 enum class Cause : std::uint8_t { NotFound, Denied, TargetGone, BadInput, System, Cancelled };
 
 struct Error {

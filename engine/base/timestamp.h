@@ -4,7 +4,7 @@
 
 namespace fragscope {
 
-/// Milliseconds since 1970 began, in UTC.
+/// Milliseconds since the Unix epoch, in UTC.
 using Timestamp = std::int64_t;
 
 } // namespace fragscope

@@ -18,14 +18,14 @@ std::string formatSizeChange(std::int64_t change);
 std::string formatCount(std::int64_t count);
 /// "1 module", "2 modules"
 std::string formatCount(std::size_t count, std::string_view noun);
-/// 0.784 as "78%". Only none and all read "0%" and "100%".
+/// Formats 0.784 as "78%". Only exactly 0 and 1 give "0%" and "100%".
 std::string formatShare(double share);
 /// "0x7f00", padded with zeros to `digits`.
 std::string formatAddress(Address address, int digits = 0);
 /// The hexadecimal digits that the highest address of this space needs.
 int addressDigits(Range space);
 
-/// The whole of `text` as a number, with no sign, prefix or space.
+/// Parses all of `text` as a number, with no sign, prefix or space.
 template <typename Number>
 std::optional<Number> parseNumber(std::string_view text, int base = 10) {
     Number value{};

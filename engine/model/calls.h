@@ -6,7 +6,7 @@
 
 namespace fragscope {
 
-// What the hook and the engine both speak of. Saved files hold the numbers of Call and Action, so add only at the end.
+// Types that the hook and the engine share. Saved files hold the numbers of Call and Action, so add only at the end.
 
 enum class Call : std::uint8_t {
     Mmap,
@@ -38,11 +38,11 @@ inline constexpr std::array enumNames<Call>{
     "free",      "VirtualAlloc", "VirtualFree", "MapViewOfFile", "UnmapViewOfFile",
     "HeapAlloc", "HeapReAlloc",  "HeapFree",    "HeapCreate",    "HeapDestroy"};
 
-/// What a call did. A release is recorded before the call, since another thread may get the address at once, so a
-/// Keep takes back the thread's last one when the call then fails.
+/// What a call did. A release is recorded before the call, since another thread may get the address at once. If the
+/// call then fails, KeepMapped or KeepAllocated undoes the thread's last release.
 enum class Action : std::uint8_t {
     Map,
-    /// With no size, all of the mapping that starts there.
+    /// A size of 0 means the entire mapping that starts at the address.
     Unmap,
     KeepMapped,
     /// Commits or decommits addresses that stay reserved.
@@ -50,7 +50,7 @@ enum class Action : std::uint8_t {
     Allocate,
     Free,
     KeepAllocated,
-    /// Frees every block of the heap, or with no heap, of all.
+    /// Frees every block of the heap. If the event names no heap, frees the blocks of all heaps.
     DestroyHeap,
 };
 
@@ -65,7 +65,7 @@ constexpr bool concernsHeap(Action action) {
 /// The first three are as Windows reports them.
 enum class HeapMode : std::uint8_t { Standard, LookAside, LowFragmentation, Glibc, GlibcFixed, OtherAllocator };
 
-// With its type deduced, GCC 12 makes it writable in some files and not in others, which MinGW cannot link.
+// The type is explicit because GCC 12 makes a deduced one writable in only some files, which MinGW cannot link.
 template <>
 inline constexpr std::array<const char*, 6> enumNames<HeapMode>{
     "standard", "look-aside", "low-fragmentation", "glibc", "glibc, fixed settings", "another allocator"};

@@ -23,32 +23,33 @@ inline constexpr std::array enumNames<Detail>{"layout", "counters", "pages"};
 struct Module {
     Range range;
     StringId path = StringId::None;
-    /// Where the file asks to be loaded, and whether it asks for a random base instead. Only Windows images say.
+    /// The base that the file asks for, and whether it asks for a random base instead. Only Windows images have these.
     std::optional<Address> preferredBase;
     std::optional<bool> aslr;
     StringId version = StringId::None;
     StringId company = StringId::None;
     StringId description = StringId::None;
-    /// It is in one of the system's own folders.
+    /// The file is in one of the system's own folders.
     bool isSystem = false;
 
     friend bool operator==(const Module&, const Module&) = default;
 };
 
-/// Everything about a capture apart from its map.
+/// Everything about a capture except its memory layout.
 struct CaptureInfo {
     Process process;
     std::optional<Timestamp> time;
     Limits limits;
     Usage usage;
     std::vector<Warning> warnings;
-    /// On Windows, where no name marks the initial stack.
+    /// Identifies the initial stack on Windows, where that stack has no name.
     std::optional<std::uint32_t> firstThreadId;
     /// The size of the request that a log says failed.
     std::optional<Bytes> failedRequest;
     /// That request was to commit addresses that the program had already reserved.
     bool failedToCommit = false;
-    /// What the source lists above the ceiling, such as [vsyscall]. It is the kernel's, and counts in no figure.
+    /// Ranges that the source lists above the ceiling, such as [vsyscall]. They are the kernel's, and count in no
+    /// figure.
     std::vector<Range> kernelRanges;
 
     void warn(WarningCode code, const std::string& text) { warnings.emplace_back(code, text); }
@@ -56,7 +57,7 @@ struct CaptureInfo {
     friend bool operator==(const CaptureInfo&, const CaptureInfo&) = default;
 };
 
-/// Positions in a capture's regions, from `first` up to, and not including, `last`.
+/// Indexes into a capture's regions, from `first` up to, and not including, `last`.
 struct RegionSpan {
     std::size_t first = 0;
     std::size_t last = 0;
@@ -75,7 +76,7 @@ public:
 
     /// Sorted, never empty, and tiling limits().space() exactly. No two free regions touch.
     const std::vector<Region>& regions() const { return regions_; }
-    /// Sorted and apart.
+    /// Sorted by address. Modules do not overlap.
     const std::vector<Module>& modules() const { return modules_; }
     const std::string& text(StringId id) const { return strings_[indexOf(id)]; }
     LabelMeaning meaningOf(StringId label) const {
@@ -88,7 +89,7 @@ public:
         return counters_.empty() ? std::nullopt : counters_[region][which];
     }
 
-    /// Null below Detail::Pages. They all lie in used regions.
+    /// Null below Detail::Pages. All the pages lie in used regions.
     const PageSet* pages() const { return pages_ ? &*pages_ : nullptr; }
 
     /// The region that holds `address`; the last one for an address past the ceiling.
@@ -115,13 +116,13 @@ private:
     std::optional<PageSet> pages_;
     std::vector<Module> modules_;
     std::vector<std::string> strings_;
-    /// By string, up to the last that has one.
+    /// Indexed by StringId. It ends at the last string that has a meaning.
     std::vector<LabelMeaning> meanings_;
 };
 
 using CapturePtr = std::shared_ptr<const Capture>;
 
-/// The title stands apart so that renaming copies nothing.
+/// The title is kept outside the capture, so that renaming copies nothing.
 struct TitledCapture {
     CapturePtr capture;
     std::string title;

@@ -11,7 +11,7 @@ namespace fragscope {
 class CaptureBuilder {
 public:
     explicit CaptureBuilder(CaptureInfo info);
-    /// With the strings, under the same ids, and the modules of `original`, but none of its regions.
+    /// Starts with the modules and strings of `original`, but none of its regions. The strings keep their ids.
     CaptureBuilder(CaptureInfo info, const Capture& original);
     /// Starts from a finished capture, to add names or pages. It is copied unless this is the last pointer to it.
     explicit CaptureBuilder(CapturePtr&& original);
@@ -25,9 +25,9 @@ public:
     /// Modules come in address order.
     void add(const Module& module);
 
-    /// Gives a used region another role, label, evidence and allocation base: those of `named`.
+    /// Copies the role, label, evidence and allocation base of `named` to a used region.
     void rename(std::size_t region, const Region& named);
-    /// What lies outside the used regions is dropped, since a live process is sampled a moment after it is mapped.
+    /// Pages outside the used regions are dropped, since a running process's pages are read a moment after its regions.
     void setPages(PageSet pages) { capture_.pages_ = std::move(pages); }
 
     /// Fails, naming the first fault, if anything overlapped, was empty or lay outside the address space.

@@ -5,8 +5,8 @@
 
 namespace fragscope {
 
-/// Private and Shared divide Resident. Charged is what counts against the system's commit limit. HugeBlank is
-/// an estimate, from samples, of the part of Huge that holds only zeros.
+/// Private and Shared add up to Resident. Charged is what counts against the system's commit limit. HugeBlank is an
+/// estimate, from samples, of the part of Huge that holds only zeros.
 enum class Counter : std::uint8_t { Resident, Private, Shared, Dirty, Swapped, Locked, Huge, Charged, HugeBlank };
 
 template <>

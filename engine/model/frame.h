@@ -6,7 +6,7 @@
 
 namespace fragscope {
 
-/// One line of a call stack. What is not known is empty, or 0.
+/// One frame of a call stack. Unknown fields are empty or 0.
 struct Frame {
     /// Qualified, and without its parameters.
     std::string function;
@@ -14,7 +14,7 @@ struct Frame {
     std::string module;
     std::string file;
     std::uint32_t line = 0;
-    /// Of the return address, from where the module was loaded; the address itself if it is in none.
+    /// The return address relative to the module's base, or the absolute address if it is in no module.
     Address offset = 0;
 
     friend bool operator==(const Frame&, const Frame&) = default;

@@ -4,13 +4,13 @@
 
 namespace fragscope {
 
-/// What a region's label stands for. Code goes by this, and never reads the label's words.
+/// What a region's label means. Code must test this, and never the label's text.
 enum class LabelKind : std::uint8_t {
     /// No rule depends on it.
     Plain,
     Arena,
     DeadStack,
-    /// For a source that does not say which threads there are.
+    /// A thread's stack, where the source does not say whether the thread is still alive.
     SomeStack,
     GoHeap,
     JavaHeap,
@@ -26,7 +26,7 @@ inline constexpr std::array enumNames<LabelKind>{
 
 struct LabelMeaning {
     LabelKind kind = LabelKind::Plain;
-    /// Of a run: the shape of each block, such as "8 MiB + guard".
+    /// For LabelKind::Run, the shape of each block, such as "8 MiB + guard".
     StringId shape = StringId::None;
 };
 

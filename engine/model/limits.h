@@ -8,10 +8,10 @@
 
 namespace fragscope {
 
-/// A limit that is known to be absent, as against one that is unknown.
+/// The value of a limit that is known to be absent. This differs from a limit that is unknown.
 constexpr std::uint64_t unlimited = std::numeric_limits<std::int64_t>::max();
 
-/// No system gives a program more, and below it sums of sizes fit the signed integers of SQL.
+/// No system has a higher ceiling. Below this value, sums of sizes fit in SQL's signed integers.
 constexpr Address highestCeiling = Address{1} << 60;
 
 /// When Linux backs anonymous memory with transparent huge pages.
@@ -20,7 +20,7 @@ enum class HugePageMode : std::uint8_t { Always, WhenAsked, Never };
 template <>
 inline constexpr std::array enumNames<HugePageMode>{"always", "madvise", "never"};
 
-/// The rules that the target lived under. They belong to the capture, not to the machine that views it.
+/// The limits that applied to the target. They belong to the capture, not to the machine that views it.
 struct Limits {
     /// The system places nothing below this address.
     Address floor = 0;
@@ -50,7 +50,7 @@ struct Limits {
     friend bool operator==(const Limits&, const Limits&) = default;
 };
 
-/// The system's own tallies, which it holds against the limits.
+/// The system's own usage counts, which it checks against the limits.
 struct Usage {
     /// Can be less than the count of used regions, since one mapping may hold several things.
     std::optional<std::uint64_t> mappingCount;
@@ -58,7 +58,7 @@ struct Usage {
     /// Committed on the whole machine.
     std::optional<Bytes> commit;
     std::optional<std::uint64_t> threadCount;
-    /// The whole working set, for a recording whose regions have no counters.
+    /// The size of the working set, for a recording whose regions have no counters.
     std::optional<Bytes> resident;
 
     friend bool operator==(const Usage&, const Usage&) = default;

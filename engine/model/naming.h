@@ -13,11 +13,11 @@ std::string_view fileName(std::string_view path);
 /// question mark.
 std::string blockName(const Capture& capture, const Region& region);
 
-/// Who a used region is counted under: its owner, or for nameless memory its role, such as "[stack]" or
-/// "[private]". It holds no address or thread id, so it means the same in two runs of a program.
+/// The name that a used region is grouped under: its owner or, if it has none, its role, such as "[stack]" or
+/// "[private]". The name has no address or thread id, so it means the same in two runs of a program.
 std::string_view ownerGroup(const Capture& capture, const Region& region);
 
-/// The sentences of its warnings.
+/// The text of each of the capture's warnings.
 std::vector<std::string> warningsOf(const Capture& capture);
 
 /// "java · pid 4312 · 64-bit Linux"

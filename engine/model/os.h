@@ -10,21 +10,22 @@ enum class Os : std::uint8_t { Linux, Windows, Other };
 template <>
 inline constexpr std::array enumNames<Os>{"linux", "windows", "other"};
 
-/// How a system behaves. Code asks for the property that it means, so a new system is one more entry in os.cpp.
+/// How a system behaves. Code tests a trait and not the Os, so a new system needs only one more entry in os.cpp.
 struct OsTraits {
     const char* displayName = "";
     /// A backslash also separates folders, letter case does not matter, and a program's name ends in ".exe".
     bool hasDosPaths = false;
-    /// It remembers each allocation as it was made. Other systems merge neighbouring mappings that are alike.
+    /// The system remembers each allocation as it was made. Other systems merge neighbouring mappings that are alike.
     bool keepsAllocations = false;
-    /// It says which part of a file a mapping shows.
+    /// The system reports which part of a file is mapped.
     bool givesFileOffsets = false;
-    /// It limits each process's address space, data and count of mappings, and searches only some windows for room.
+    /// The system limits each process's address space, data and number of mappings. It searches only some ranges for
+    /// room.
     bool hasProcessLimits = false;
     std::optional<std::uint64_t> defaultMappingLimit;
-    /// It may promise more memory than it has, and otherwise keeps a reserve below its commit limit.
+    /// The system may promise more memory than it has. When it does not, it keeps a reserve below its commit limit.
     bool overcommits = false;
-    /// Its programs are PE images, with preferred bases, version resources and the large-address-aware flag.
+    /// Programs are PE images, with preferred bases, version resources and the large-address-aware flag.
     bool loadsPeImages = false;
     /// A stack grows through a page that is marked as a guard.
     bool marksGuardPages = false;

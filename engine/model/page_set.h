@@ -4,11 +4,11 @@
 
 namespace fragscope {
 
-/// Where a page's contents are. The default is a page that has none yet, or whose place the system does not tell.
+/// Where a page's contents are. The default means that the page has no contents yet, or that the system does not say.
 struct PageState {
     bool resident : 1 = false;
     bool swapped : 1 = false;
-    /// It belongs to a file or to shared memory, so other processes can map the same page.
+    /// The page belongs to a file or to shared memory, so other processes can map it too.
     bool shareable : 1 = false;
     bool huge : 1 = false;
     bool locked : 1 = false;
@@ -23,14 +23,15 @@ struct PageRun {
     friend bool operator==(const PageRun&, const PageRun&) = default;
 };
 
-/// The pages that are resident or swapped, as runs, so that its size follows them and not the address space.
+/// The resident and swapped pages. They are stored as runs, so the set does not grow with the size of the address
+/// space.
 class PageSet {
 public:
-    /// Runs come in address order. What overlaps an earlier one is dropped, as is a run with the default state.
+    /// Add runs in address order. Any part that overlaps an earlier run is dropped, as is a run with the default state.
     void add(PageRun run);
 
     std::span<const PageRun> runs() const { return runs_; }
-    /// The runs that overlap `window`, whole.
+    /// The runs that overlap `window`. They are not clipped to it.
     std::span<const PageRun> within(Range window) const;
     PageState stateAt(Address address) const;
 

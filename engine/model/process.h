@@ -18,14 +18,14 @@ struct Process {
     std::optional<int> bits;
     std::string name;
     std::string user;
-    /// It can hold secrets, so it reaches a file only with Contents::Included.
+    /// It can hold secrets, so it is written to a file only with Contents::Included.
     std::string commandLine;
     /// On Windows, whether the program may use addresses above 2 GiB.
     std::optional<bool> largeAddressAware;
-    /// The path of the program that it runs, where the source says.
+    /// The path of the executable, if the source gives it.
     std::string program;
 
-    /// False where either side does not know which process it is.
+    /// False if either process lacks a pid or a start time.
     bool isSameAs(const Process& other) const {
         return pid && startTime && pid == other.pid && startTime == other.startTime && host == other.host;
     }
@@ -33,7 +33,7 @@ struct Process {
     friend bool operator==(const Process&, const Process&) = default;
 };
 
-/// Snapshots that another tool saved have no start time, and are taken for one process if all else agrees.
+/// Also accepts captures from other tools, which have no start time, if the rest of the process's identity matches.
 inline bool isOneProcess(const Process& one, const Process& other) {
     const auto identity = [](const Process& p) { return std::tie(p.pid, p.startTime, p.os, p.bits, p.host, p.name); };
     return one.isSameAs(other) || identity(one) == identity(other);

@@ -31,13 +31,13 @@ struct Region {
     Range range;
     /// Shared by the adjacent parts of one module, stack, mapped file or reservation.
     Address allocationBase = 0;
-    /// Windows does not say.
+    /// Not available on Windows.
     Bytes fileOffset = 0;
     /// The full path of a file or module, or the system's name for the memory, such as "[heap]".
     StringId owner = StringId::None;
     /// Says more than the role does: "stack of thread 812".
     StringId label = StringId::None;
-    /// Set when the label and role are a guess: what it rests on, as a sentence.
+    /// Set only if the label and role are a guess. It gives the reason for the guess as a sentence.
     StringId evidence = StringId::None;
     /// The part of an image: "code", ".bss".
     StringId section = StringId::None;
@@ -53,7 +53,7 @@ struct Region {
     bool shared : 1 = false;
     /// The owner is the path of a file.
     bool ownerIsFile : 1 = false;
-    /// The system keeps a gap free below it, for it to grow into.
+    /// The system keeps a gap free below the region, for it to grow into.
     bool growsDown : 1 = false;
     /// The program asked for transparent huge pages here.
     bool wantsHugePages : 1 = false;
@@ -65,10 +65,10 @@ struct Region {
     friend bool operator==(const Region&, const Region&) = default;
 };
 
-/// Never Type::Unusable, which is a share of the free regions and not a region of its own.
+/// Never returns Type::Unusable, since unusable space is part of a free region.
 Type typeOf(const Region& region);
 
-/// Whether the region is committed and its contents are, or become when written, this process's alone.
+/// Whether the region is committed and private to this process, or becomes private when written.
 bool isPrivateCommit(const Region& region);
 
 } // namespace fragscope

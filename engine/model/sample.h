@@ -11,8 +11,8 @@ template <>
 inline constexpr std::array enumNames<Gauge>{"virtual_bytes", "resident_bytes",       "committed_bytes",
                                              "free_bytes",    "largest_usable_bytes", "mapping_count"};
 
-/// Load is the share of physical memory in use. The virtual two come only from vmUsage logs, which give those of the
-/// logger's own address space.
+/// Load is the share of physical memory in use. VirtualTotal and VirtualAvailable come only from vmUsage logs, and
+/// describe the logger's own address space.
 enum class MachineGauge : std::uint8_t { Total, Available, Load, VirtualTotal, VirtualAvailable };
 
 template <>
@@ -30,7 +30,7 @@ struct Readings {
     friend bool operator==(const Readings&, const Readings&) = default;
 };
 
-/// Tells the processes of one machine apart: a reused pid has another start time.
+/// Identifies a process on one machine. A reused pid has a different start time.
 struct ProcessKey {
     std::optional<Pid> pid;
     std::uint64_t startTime = 0;
@@ -50,12 +50,12 @@ struct ProcessSample {
     friend bool operator==(const ProcessSample&, const ProcessSample&) = default;
 };
 
-/// One machine at one moment, in figures and without maps.
+/// The figures of one machine at one moment, without any regions.
 struct Sample {
     Timestamp time = 0;
     std::string host;
     Readings<MachineGauge> machine;
-    /// Those that are watched and running, by key.
+    /// The watched processes that are running, sorted by key.
     std::vector<ProcessSample> processes;
 
     void sortProcesses() { std::ranges::sort(processes, {}, &ProcessSample::key); }

@@ -7,24 +7,24 @@
 
 namespace fragscope {
 
-/// A return address, numbered from 0.
+/// Identifies a return address. Ids start at 0.
 using SiteId = std::uint32_t;
-/// A distinct stack, numbered from 1. An event that has none has 0.
+/// Identifies a distinct call stack. Ids start at 1, and 0 means that an event has no stack.
 using StackId = std::uint32_t;
 
 struct Event {
     Action action = Action::Map;
     Call call = Call::Mmap;
-    /// The stack is that of an earlier call from the same place.
+    /// The stack was reused from an earlier call from the same place.
     bool isInferred = false;
     StackId stack = 0;
-    /// The heap's calls have no time, and a thread only where they may have to be taken back.
+    /// Heap events have no time. They have a thread only if they may have to be undone.
     std::uint32_t thread = 0;
     Address address = 0;
     Bytes size = 0;
-    /// The handle, on Windows.
+    /// The heap's handle, on Windows.
     Address heap = 0;
-    /// Microseconds since 1970 began.
+    /// Microseconds since the Unix epoch.
     std::int64_t time = 0;
 
     friend bool operator==(const Event&, const Event&) = default;
@@ -33,11 +33,12 @@ struct Event {
 struct Stacks {
     /// For each site, its frames: those inlined there, innermost first, then the function that holds it.
     std::vector<std::vector<Frame>> sites;
-    /// The sites of all stacks, one stack after another and innermost first, and where each stack ends among them.
+    /// `chain` holds the sites of all stacks, one stack after another and innermost first. `ends` holds the index in
+    /// `chain` at which each stack ends.
     std::vector<SiteId> chain;
     std::vector<std::size_t> ends{0};
 
-    /// None for an id that is not known.
+    /// Empty for an unknown id.
     std::span<const SiteId> sitesOf(StackId stack) const;
     std::vector<Frame> framesOf(StackId stack) const;
 };
@@ -47,19 +48,19 @@ struct Failure {
     Call call = Call::Mmap;
     Bytes size = 0;
     bool reserveOnly = false;
-    /// It was for addresses that the program already had.
+    /// The call was for addresses that the program already had.
     bool isChange = false;
-    /// Where it had to lie. Empty if that was up to the system.
+    /// The range that the memory had to lie in. Empty if the system was to choose the address.
     Range window;
-    /// The system's words for it.
+    /// The system's error message.
     std::string error;
     StackId stack = 0;
     std::uint32_t thread = 0;
-    /// As an Event's.
+    /// In the same unit as Event::time.
     std::int64_t time = 0;
-    /// With the later ones from the same stack.
+    /// Includes the later failures from the same stack.
     std::uint64_t count = 1;
-    /// Of the capture that was taken while the call waited, or 0.
+    /// The number of the capture that was taken while the call waited, or 0.
     std::size_t captureNumber = 0;
 };
 
@@ -76,22 +77,22 @@ struct TraceOptions {
     bool lowFrag = false;
 };
 
-/// A trace apart from its events and stacks.
+/// Everything about a trace except its events and stacks.
 struct TraceInfo {
     TraceOptions options;
     /// The path of the program's own module.
     std::string program;
     std::uint64_t eventCount = 0;
     std::uint64_t lost = 0;
-    /// All, also those that `failures` has no room for.
+    /// Counts all failures, including those that `failures` has no room for.
     std::uint64_t failureCount = 0;
-    /// As a shell gives it: 128 and the number, for a signal.
+    /// As a shell reports it: a signal gives 128 plus the signal's number.
     std::optional<int> exitStatus;
-    /// Unless the program crashed or was killed, the last capture was taken as it exited.
+    /// The last capture was taken as the program exited. False if the program crashed or was killed.
     bool hasExitCapture = false;
     std::vector<Failure> failures;
     std::vector<HeapSetting> heaps;
-    /// What kept it from being whole, in sentences for the user.
+    /// Sentences for the user that say why the trace is incomplete.
     std::vector<std::string> notes;
 };
 
@@ -102,7 +103,7 @@ struct Trace {
 
 using TracePtr = std::shared_ptr<const Trace>;
 
-/// The notes, and what the counts call for.
+/// The trace's notes, plus a warning if events were lost.
 std::vector<std::string> warningsOf(const TraceInfo& info);
 
 } // namespace fragscope

@@ -6,9 +6,9 @@
 
 namespace fragscope {
 
-/// Why a capture is less than it seems.
+/// Why a capture may be incomplete or inexact.
 enum class WarningCode : std::uint8_t {
-    /// It is from a file whose format had no codes.
+    /// The warning is from a file whose format had no codes.
     Unknown,
     InferredAddressSpace,
     UnreadableRows,
@@ -41,7 +41,7 @@ inline constexpr std::array enumNames<WarningCode>{"unknown",
 
 struct Warning {
     WarningCode code = WarningCode::Unknown;
-    /// Sentences for the user. Code goes by `code`, and never reads them.
+    /// Sentences for the user. Code must test `code`, and never this text.
     std::string text;
 
     friend bool operator==(const Warning&, const Warning&) = default;

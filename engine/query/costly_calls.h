@@ -4,8 +4,8 @@
 
 namespace fragscope {
 
-/// Nothing can interrupt a call of one of SQLite's functions, and a few take hours or overflow the stack on long
-/// arguments. This makes those refuse such arguments. On any others they answer as ever.
+/// A call to an SQLite function cannot be interrupted, and on long arguments a few take hours or overflow the stack.
+/// This makes those functions refuse such arguments. Other calls behave as usual.
 void refuseCostlyCalls(const sql::Database& database);
 
 } // namespace fragscope

@@ -6,7 +6,7 @@
 
 namespace fragscope {
 
-/// SQL's values in a fifth of the room that a vector of Cells takes. It never copies itself to grow.
+/// Stores SQL values in a fifth of the memory that a vector of Cells takes. Growing never copies the contents.
 class PackedCells {
 public:
     static constexpr Bytes capacity = 4 * gibibyte - 32 * mebibyte;
@@ -22,7 +22,7 @@ private:
 
     void append(Tag tag, std::string_view bytes);
 
-    /// For each cell its tag and its value, or nothing for a null.
+    /// Each cell's tag, followed by its value. A null takes no bytes.
     std::deque<char> bytes_;
     std::deque<std::uint32_t> ends_;
 };

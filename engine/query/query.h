@@ -11,13 +11,13 @@ namespace fragscope {
 
 struct QueryLimits {
     std::chrono::milliseconds time = std::chrono::seconds(20);
-    /// For its rows, sorting and every other step. It gets twice the size of the tables on top, so that a capture of
-    /// any size can be listed and sorted.
+    /// The memory for the result, sorting and every other step. A query also gets twice the size of the tables, so that
+    /// a capture of any size can be listed and sorted.
     Bytes memory = 256 * mebibyte;
 };
 
-/// Runs one read-only SQL statement over "memmap", the regions of `capture`, and "captures", the `entries`.
-/// It runs on a copy in memory, so it can reach no file. The limits apply once that copy is made.
+/// Runs one read-only SQL statement. The table "memmap" holds the regions of `capture`, and "captures" holds `entries`.
+/// The query runs on a copy in memory, so it can reach no file. The limits apply once that copy is made.
 Result<Table> runQuery(const CapturePtr& capture, std::vector<CaptureEntry> entries, const std::string& statement,
                        Progress& progress, const QueryLimits& limits = {});
 

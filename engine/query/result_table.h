@@ -14,12 +14,12 @@ struct QueryResult {
         std::string declaredType;
     };
     std::vector<ResultColumn> columns;
-    /// Row after row.
+    /// The cells in row-major order.
     PackedCells cells;
 };
 
-/// Gives the columns their formats. Rows point at the map if they have "start" or "allocation_base", or else
-/// "owner" or "filename".
+/// Gives the columns their formats. Rows are linked to the map by a "start" or "allocation_base" column, or failing
+/// that by "owner" or "filename".
 Table resultTable(const CapturePtr& capture, QueryResult result);
 
 } // namespace fragscope

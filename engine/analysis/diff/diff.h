@@ -5,7 +5,7 @@
 
 namespace fragscope {
 
-/// Addresses mean nothing from one run of a program to the next, so those are compared by owner alone.
+/// Addresses differ from one run of a program to the next, so two runs are compared by owner only.
 enum class Comparison : std::uint8_t { ByAddress, ByOwner };
 
 template <>
@@ -15,21 +15,21 @@ struct Diff {
     CapturePtr before;
     CapturePtr after;
     Comparison comparison = Comparison::ByAddress;
-    /// By address, the space that became used or free; by owner, the sums of the owners' gains and losses.
-    /// Either way, added - removed is the change in used bytes.
+    /// In a comparison by address, the bytes that became used and free. In one by owner, the sums of the owners' gains
+    /// and losses. Either way, added - removed is the change in used bytes.
     Bytes added = 0;
     Bytes removed = 0;
-    /// None by owner.
+    /// Empty in a comparison by owner.
     std::vector<RangeChange> changes;
     std::vector<OwnerChange> owners;
-    /// By owner, none is "moved", since all are.
+    /// A comparison by owner leaves out moved modules, since modules are expected to move between runs.
     std::vector<ModuleChange> modules;
 };
 
-/// Without a `comparison`: by address for one process, or for two that are laid out alike, as after fork.
+/// `comparison` defaults to ByAddress for captures of one process, or of two with the same layout, as after fork.
 Diff diffCaptures(CapturePtr before, CapturePtr after, std::optional<Comparison> comparison = {});
 
-/// What should stand out on the map of `side`, which is the diff's `before` or `after`.
+/// The ranges to highlight on the map of `side`, which is the diff's `before` or `after`.
 RangeSet changedRanges(const Diff& diff, const Capture& side);
 
 } // namespace fragscope

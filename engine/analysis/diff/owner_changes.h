@@ -5,7 +5,7 @@
 namespace fragscope {
 
 struct OwnerChange {
-    /// An ownerGroup().
+    /// The name that ownerGroup() returns.
     std::string owner;
     Type type = Type::Private;
     Totals before;
@@ -28,12 +28,12 @@ inline constexpr std::array enumNames<ModuleChangeKind>{"loaded", "unloaded", "m
 struct ModuleChange {
     ModuleChangeKind kind = ModuleChangeKind::Loaded;
     std::string path;
-    /// Empty on the side where it is not loaded.
+    /// The range is empty for the capture in which the module is not loaded.
     Range before;
     Range after;
 };
 
-/// By path.
+/// The result is sorted by path.
 std::vector<ModuleChange> moduleChanges(const Capture& before, const Capture& after);
 
 } // namespace fragscope

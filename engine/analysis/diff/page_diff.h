@@ -10,7 +10,7 @@ enum class Direction : std::uint8_t { Out, In };
 template <>
 inline constexpr std::array enumNames<Direction>{"out", "in"};
 
-/// What pages allow, and whether other processes can share them.
+/// The protection of some pages, and whether other processes can share them.
 struct PageAttributes {
     bool readWrite : 1 = false;
     bool readOnly : 1 = false;
@@ -24,16 +24,16 @@ struct PageAttributes {
 /// Any of "RW", "RO", "EX", "CW" and "SH", with spaces between.
 std::string formatAttributes(PageAttributes attributes);
 
-/// Pages of one allocation that came into memory or left it.
+/// Pages of one allocation that entered or left the working set.
 struct PageChange {
     Direction direction = Direction::In;
-    /// From the first of them to the last.
+    /// From the first changed page to the last.
     Range range;
-    /// Less than the range, if other pages lie between them.
+    /// Smaller than `range` if other pages lie between the changed ones.
     Bytes size = 0;
-    /// The first one's region, in the capture in which they were in memory.
+    /// The index of the first page's region, in the capture in which the pages are resident.
     std::size_t region = 0;
-    /// Those that any of them has.
+    /// The union of the pages' attributes.
     PageAttributes attributes;
 };
 
@@ -44,10 +44,11 @@ struct PageDiff {
     Bytes out = 0;
     /// The part of `in` that is potentially shared. The rest is private.
     Bytes sharedIn = 0;
-    /// The change in all that is resident and potentially shared. A page that was copied on writing counts here and
-    /// not in the runs, since its address was in memory all along.
+    /// The change in resident, potentially shared bytes. A page that was copied on write counts here but not in `runs`,
+    /// since its address stayed resident.
     std::int64_t sharedDelta = 0;
-    /// Contiguous and alike. Those that left come first, and each direction is in address order.
+    /// Runs of contiguous pages with equal attributes. Direction::Out comes first, and each direction is in address
+    /// order.
     std::vector<PageChange> runs;
 
     Bytes privateIn() const { return in - sharedIn; }
@@ -58,10 +59,10 @@ struct PageDiff {
     }
 };
 
-/// Fails unless both captures have pages and their addresses correspond.
+/// Fails unless both captures have pages and the diff compares them by address.
 Result<PageDiff> diffPages(const Diff& diff);
 
-/// One for each allocation and direction, in the order of the runs.
+/// Merges the runs into one change for each allocation and direction, and keeps their order.
 std::vector<PageChange> mergedByAllocation(const PageDiff& diff);
 
 RangeSet rangesOf(const PageDiff& diff, Direction direction);

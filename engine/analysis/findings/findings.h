@@ -4,7 +4,7 @@
 
 namespace fragscope {
 
-/// The more particular ones come first, and are reported first.
+/// Findings are reported in this order, with the more specific ones first.
 enum class FindingId : std::uint8_t {
     FailedRequest,
     Growth,
@@ -41,15 +41,15 @@ struct Finding {
 
 struct Explanation {
     std::vector<Finding> findings;
-    /// What the capture is too thin to judge, in sentences.
+    /// Sentences that say what could not be judged because the capture lacks the data.
     std::vector<std::string> caveats;
 };
 
 struct TracedMoment;
 
-/// What is known beyond the capture itself. Either may be null.
+/// Information from outside the capture. Either pointer may be null.
 struct Background {
-    /// What kept growing up to it.
+    /// The finding about growth in the recording up to this capture.
     const Finding* growth = nullptr;
     const TracedMoment* trace = nullptr;
 };
@@ -57,7 +57,7 @@ struct Background {
 /// What is wrong with the address space, if anything. The capture should have been through withNames().
 Explanation explain(const Capture& capture, const Summary& summary, const Background& background = {});
 
-/// "3 findings.", or with none, how much room there is.
+/// Returns text such as "3 findings.". If there are none, the text says how much room is left.
 std::string describe(const Explanation& explanation, const Figures& figures);
 
 } // namespace fragscope

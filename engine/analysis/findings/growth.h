@@ -9,11 +9,11 @@ namespace fragscope {
 
 using CaptureLoader = std::function<Result<CapturePtr>(const CaptureEntry&)>;
 
-/// The entries of the chosen one's process and recording, up to that one.
+/// The entries with the same process and recording as `chosen`, up to and including it.
 std::vector<CaptureEntry> historyOf(std::span<const CaptureEntry> entries, const CaptureEntry& chosen);
 
-/// What keeps growing in a recording and, where the trend is steady, when a limit will be reached. `entries` are of
-/// one process, in order, and it loads at most nine of them. The ranges are in the last.
+/// Finds what keeps growing in a recording and, if the trend is steady, when a limit will be reached. `entries` must be
+/// of one process and in order. At most nine are loaded. The finding's ranges refer to the last capture.
 Result<std::optional<Finding>> findGrowth(std::span<const CaptureEntry> entries, const CaptureLoader& load);
 
 } // namespace fragscope

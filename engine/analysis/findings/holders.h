@@ -7,7 +7,7 @@
 
 namespace fragscope {
 
-/// What one owner, or one sort of nameless memory, has.
+/// The memory of one owner, or of one sort of anonymous memory.
 struct Holding {
     Bytes size = 0;
     Bytes committed = 0;
@@ -15,14 +15,14 @@ struct Holding {
     std::vector<Range> ranges;
 };
 
-/// By a name that reads well in a sentence, and that stays the same from one capture to the next.
+/// Keyed by a name that reads well in a sentence and stays the same from one capture to the next.
 using Holdings = std::map<std::string, Holding>;
 using RegionFilter = std::function<bool(std::size_t region)>;
 
-/// Of the used regions that pass the filter, or of all.
+/// Sums the used regions that `counts` accepts. Without a filter, sums all used regions.
 Holdings holdingsOf(const Capture& capture, const RegionFilter& counts = {});
 
-/// The few that hold most.
+/// The few largest holdings.
 struct Holders {
     /// "frames.bin (3.97 GiB in 254 blocks) and private memory (16 MiB)"
     std::string text;

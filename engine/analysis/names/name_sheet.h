@@ -7,14 +7,14 @@ namespace fragscope {
 struct Name {
     Role role = Role::None;
     std::string label;
-    /// Empty for a fact.
+    /// Empty unless the name is a guess.
     std::string evidence;
     LabelKind kind = LabelKind::Plain;
-    /// As a LabelMeaning has it.
+    /// See LabelMeaning::shape.
     std::string shape;
 };
 
-/// What the naming rules read and write. The first rule to name a region keeps it.
+/// The state that the naming rules read and write. A region keeps the first name that a rule gives it.
 class NameSheet {
 public:
     explicit NameSheet(CapturePtr capture);
@@ -23,14 +23,14 @@ public:
     std::size_t size() const { return capture_->regions().size(); }
     const Region& operator[](std::size_t region) const { return capture_->regions()[region]; }
 
-    // These are false past the last region.
+    // These predicates return false for an index past the last region.
 
-    /// Used, with no label so far.
+    /// Whether the region is used and has no label yet.
     bool isUnlabelled(std::size_t region) const;
-    /// Also private, with no owner and no role.
+    /// Whether the region is unlabelled and private, with no owner and no role.
     bool isBlank(std::size_t region) const;
     bool isBlankReservation(std::size_t region) const;
-    /// Committed, readable and writable, and not executable.
+    /// Whether the region is blank, committed, readable and writable, and not executable.
     bool isBlankData(std::size_t region) const;
 
     /// Whether the file name of some module starts with one of these, in any letter case.
@@ -38,7 +38,8 @@ public:
 
     void name(std::size_t region, const Name& name) { this->name({&region, 1}, name); }
     void name(std::span<const std::size_t> regions, const Name& name);
-    /// Names the unlabelled ones, and on Linux, which has no such notion, makes them parts of one allocation.
+    /// Names the unlabelled regions of `span`. On Linux, which does not track allocations, it also groups them into
+    /// one.
     void nameAsOne(RegionSpan span, const Name& name);
 
     CapturePtr finish() &&;
@@ -51,7 +52,7 @@ private:
         Address allocationBase = 0;
     };
 
-    /// With the last name that was kept.
+    /// Gives the region the last name in `names_`.
     void rename(std::size_t region, Address allocationBase);
 
     CapturePtr capture_;

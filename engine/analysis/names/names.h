@@ -4,11 +4,11 @@
 
 namespace fragscope {
 
-/// The capture with labels on the memory that the system leaves nameless, where its shape and place tell what it is.
-/// Each guess carries its evidence. What has a label keeps it, so a second pass changes nothing.
+/// Returns the capture with labels on the unnamed memory that can be recognised by its shape and address. Each guess
+/// carries its evidence. Existing labels are kept, so a second pass changes nothing.
 CapturePtr withNames(CapturePtr capture);
 
-/// How many of the threads have no stack that is known to be theirs. Nothing if the source does not count threads.
+/// The number of threads whose stack was not identified. Nothing if the source does not count threads.
 std::optional<std::uint64_t> threadsWithoutStack(const Capture& capture);
 
 } // namespace fragscope

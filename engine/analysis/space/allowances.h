@@ -4,17 +4,18 @@
 
 namespace fragscope {
 
-// How much more each of the system's limits allows, whatever the free blocks are. Nothing if the limit is absent
-// or unknown.
+// These return how many more bytes a limit allows, regardless of the free blocks. They return nothing if the limit is
+// absent or unknown.
 
 std::optional<Bytes> roomUnderAddressLimit(const Capture& capture);
 std::optional<Bytes> roomUnderDataLimit(const Capture& capture);
 std::optional<Bytes> roomUnderCommitLimit(const Capture& capture);
 
-/// What counts against the data limit: private writable memory, apart from the main stack.
+/// Whether the region counts against the data limit. Private writable memory does, except for the main stack.
 bool countsAsData(const Region& region);
 
-/// The capture's own limit; or the kernel's default, unless the count of mappings shows that it was raised.
+/// The limit that the capture records. Failing that, the kernel's default, unless the number of mappings shows that the
+/// limit was raised.
 std::optional<std::uint64_t> mappingLimitOf(const Capture& capture);
 
 } // namespace fragscope

@@ -6,26 +6,26 @@ namespace fragscope {
 
 struct Blocker {
     Unit unit;
-    /// The usable block that moving it alone would open.
+    /// The usable block that would result from moving only this unit.
     Range opened;
-    /// For a module: a free place that is out of the way, and that no other blocker of the same list was given.
+    /// For a module, a free address to move it to. No two blockers of one list are given the same place.
     std::optional<Address> suggestedBase;
 };
 
-/// The dynamic loader and the C library of a Linux process. They are in place before any of the program's code runs.
+/// Whether the module is a Linux process's dynamic loader or C library. Both are loaded before the program's code runs.
 bool isPlacedAtStart(const Capture& capture, const Module& module);
 
-/// The units that can move and that bound free space: the largest opened block first, then the smallest unit.
+/// The movable units that border free space. Sorted by opened block, largest first, then by size, smallest first.
 std::vector<Blocker> rankBlockers(const Capture& capture);
 
-/// The neighbouring units whose moving makes room for the request: the fewest, then the smallest in bytes.
-/// Nothing if it is something that cannot move that stands in the way. Linear in the units.
+/// Finds neighbouring units to move so that the request fits. It prefers the fewest units, then the fewest bytes.
+/// Returns nothing if immovable units are in the way. Takes linear time in the number of units.
 std::optional<UnitSpan> cheapestClearing(const Occupancy& occupancy, Bytes size, const Constraints& constraints);
 
-/// These units as blockers, with suggested bases that lie clear of the gap that they would leave.
+/// The units of `span` as blockers. Their suggested bases lie outside the gap that the units would leave.
 std::vector<Blocker> blockersIn(const Occupancy& occupancy, UnitSpan span);
 
-/// The usable blocks that there would be where these ranges are, if all that they hold were gone.
+/// The usable blocks that would result if everything in `moved` were freed.
 RangeSet blocksOpenedBy(const Capture& capture, const RangeSet& moved);
 
 } // namespace fragscope

@@ -8,11 +8,11 @@ namespace fragscope {
 struct Request {
     Bytes size = 0;
     Constraints constraints;
-    /// Addresses only, and no writable memory behind them.
+    /// The request only reserves addresses, and needs no writable memory.
     bool reserveOnly = false;
 };
 
-/// From what a user typed. `alignment` and `within` may be empty.
+/// Parses a request as a user typed it. `alignment` and `within` may be empty.
 Result<Request> parseRequest(std::string_view size, std::string_view alignment, std::string_view within,
                              bool reserveOnly);
 
@@ -30,18 +30,18 @@ struct Allowance {
 
 struct Fit {
     Request request;
-    /// What stops it, or nothing if it fits.
+    /// The limit that stops the request, or nothing if it fits.
     std::optional<FitLimit> limit;
     /// The largest request that would fit, with the same constraints.
     Bytes largest = 0;
-    /// Of the limits that are in force.
+    /// One entry for each limit that is in force.
     std::vector<Allowance> allowances;
-    /// The free blocks that hold it, as far as it could use them.
+    /// For each free block that can hold the request, the part that the request could use.
     std::vector<Range> places;
-    /// If there is no place: the fewest blockers that make one, and the block that they would open.
+    /// If `places` is empty: the fewest blockers to move to make room, and the block that this would open.
     std::vector<Blocker> inTheWay;
     Range opened;
-    /// Where the capture lacks a limit, what was taken in its place, in sentences.
+    /// Sentences that say what was assumed for each limit that the capture lacks.
     std::vector<std::string> assumptions;
 };
 

@@ -8,16 +8,16 @@ namespace fragscope {
 
 struct FreeBlock {
     Range range;
-    /// The largest request that the system would place in this block that names no address.
+    /// The largest part of this block that a request can get when the system chooses the address.
     Range usable;
     /// The bytes that no such request can get.
     Bytes unusable = 0;
 };
 
-/// For answers that would be wrong if some unknown space were free.
+/// Fails if any space is unknown. Call it before giving an answer that would be wrong if that space were free.
 Result<void> requireKnownFreeSpace(const Capture& capture);
 
-/// `range` as a gap, with what lies above it.
+/// Makes a Gap of `range`, noting whether the region above it grows down.
 Gap gapAt(const Capture& capture, Range range);
 
 /// `region` must be free.
@@ -26,14 +26,14 @@ FreeBlock freeBlockAt(const Capture& capture, std::size_t region);
 /// Largest first.
 std::vector<FreeBlock> freeBlocksOf(const Capture& capture);
 
-/// The free blocks of at least `from` bytes, and fewer than the next class starts at.
+/// The free blocks of at least `from` bytes that are too small for the next class.
 struct SizeClass {
     Bytes from = 0;
     std::size_t count = 0;
     Bytes total = 0;
 };
 
-/// Classes a factor of four apart from one page up, with a last one for all that is past 4 GiB.
+/// The first class starts at one page, and each next one at four times that size. The last takes all blocks past 4 GiB.
 std::vector<SizeClass> sizeHistogram(std::span<const FreeBlock> blocks, const Limits& limits);
 
 } // namespace fragscope

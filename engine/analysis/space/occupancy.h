@@ -5,19 +5,19 @@
 
 namespace fragscope {
 
-/// What could only move as a whole: a module, an allocation, a stack or a mapped file.
+/// Memory that can only move in one piece: a module, an allocation, a stack or a mapped file.
 struct Unit {
     Range range;
-    /// The region that best stands for it.
+    /// The index of the region that best represents the unit.
     std::size_t region = 0;
-    /// Null unless it is one.
+    /// Null unless the unit is a module.
     const Module* module = nullptr;
     /// False for the system's own pages, the main stack, and space whose state is unknown.
     bool movable = true;
     bool growsDown = false;
 };
 
-/// Positions in the units, from `first` up to, and not including, `last`.
+/// Indexes of units, from `first` up to, and not including, `last`.
 struct UnitSpan {
     std::size_t first = 0;
     std::size_t last = 0;
@@ -33,7 +33,7 @@ public:
     const Capture& capture() const { return capture_; }
     /// In address order.
     const std::vector<Unit>& units() const { return units_; }
-    /// The gap that there would be without these units. For an empty span, the one that is there, below `first`.
+    /// The gap that removing these units would leave. For an empty span, the existing gap below unit `first`.
     Gap gapWithout(UnitSpan span) const;
     Bytes sizeOf(UnitSpan span) const { return sizesBefore_[span.last] - sizesBefore_[span.first]; }
 

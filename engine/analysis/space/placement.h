@@ -8,21 +8,21 @@ namespace fragscope {
 struct Constraints {
     /// A power of two.
     Bytes alignment = 1;
-    /// The caller names the address, somewhere in this range.
+    /// If set, the caller chooses the address, somewhere in this range.
     std::optional<Range> within;
 };
 
 /// Free space, or space that would be free.
 struct Gap {
     Range range;
-    /// The region above grows down, so the system keeps its distance.
+    /// The region above the gap grows down, so the system keeps a guard gap free below it.
     bool underStack = false;
 };
 
-/// The part of the gap that the system would give to anyone, by address or not.
+/// The part of the gap that the system can hand out at all, whether or not the request names an address.
 Range openPartOf(Gap gap, const Limits& limits);
 
-/// The most of the gap that one request could get; empty if nothing.
+/// The largest part of the gap that one request could get. It may be empty.
 Range roomIn(Gap gap, const Limits& limits, const Constraints& constraints = {});
 
 } // namespace fragscope

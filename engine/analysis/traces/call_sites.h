@@ -7,15 +7,15 @@
 
 namespace fragscope {
 
-/// Picks the frame of a stack that answers for it: the first in the application; failing that, the first in a system
-/// library that is not the language's runtime; failing that, the first.
+/// Picks the call site of a stack: its innermost frame in the application. The fallbacks are the innermost frame in a
+/// system library other than the language's runtime, and then the innermost frame of all.
 class Blame {
 public:
     Blame(TracePtr trace, const Capture& capture);
 
-    /// Null for an event with no stack. It lives as long as the trace.
+    /// Null for an event with no stack. The frame lives as long as the trace.
     const Frame* frameOf(StackId stack) const;
-    /// As describe(), or "an unknown caller".
+    /// The call site as describe() formats it, or "an unknown caller".
     std::string nameOf(StackId stack) const;
 
 private:
@@ -29,11 +29,11 @@ private:
     std::vector<Best> bySite_;
 };
 
-/// What all the stacks that blame one line hold.
+/// The memory held by all the stacks that share one call site.
 struct CallSite {
-    /// Null for what has no stack.
+    /// Null for memory that has no call stack.
     const Frame* frame = nullptr;
-    /// The one among them that holds most.
+    /// The stack that holds the most bytes at this call site.
     StackId stack = 0;
     Bytes size = 0;
     std::vector<Range> ranges;
@@ -42,7 +42,7 @@ struct CallSite {
 class CallSiteTally {
 public:
     void add(StackId stack, Range range) { byStack_[stack].push_back(range); }
-    /// The largest first, with what has no stack last.
+    /// Sorted by size, largest first. The entry for memory with no call stack comes last.
     std::vector<CallSite> ranked(const Blame& blame) const;
 
 private:

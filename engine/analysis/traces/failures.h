@@ -6,14 +6,15 @@
 
 namespace fragscope {
 
-/// The first of each call at each blamed line, with the count of them all. The hook does not know the lines.
+/// Keeps the first failure for each call and call site, and adds the counts of the later ones to it. The hook cannot do
+/// this, since it does not know source lines.
 std::vector<Failure> failuresBySite(std::span<const Failure> failures, const Blame& blame);
 
-/// Why the call failed, and who made what was in the way, from the capture that was taken while it waited.
+/// Explains why the call failed and who allocated the blockers. `capture` was taken while the failed call waited.
 Finding explainFailure(const Failure& failure, const Capture& capture, std::span<const TracedMapping> mappings,
                        const Blame& blame);
 
-/// For one that has no capture.
+/// Explains a failure that has no capture.
 Finding explainFailure(const Failure& failure, const Blame& blame);
 
 } // namespace fragscope

@@ -7,7 +7,7 @@
 
 namespace fragscope {
 
-/// A small block above a large hole. A heap gives memory back from its top, so it keeps the hole while the block lives.
+/// A small live block above a large hole. A heap shrinks from its top, so it keeps the hole until the block is freed.
 struct Pin {
     HeapBlock block;
     Range hole;
@@ -15,7 +15,7 @@ struct Pin {
 
 struct HeapTotals {
     Address handle = 0;
-    /// Unknown for a heap that the hook was never told of.
+    /// Unset if the hook has no settings for this heap.
     std::optional<HeapSetting> setting;
     std::size_t blockCount = 0;
     Bytes live = 0;
@@ -23,13 +23,13 @@ struct HeapTotals {
 };
 
 struct HeapUse {
-    /// In address order and apart.
+    /// The live blocks, in address order. They do not overlap.
     std::vector<HeapBlock> blocks;
-    /// The committed memory that the heaps have: the blocks and the holes between them.
+    /// The heaps' committed memory: the live blocks and the holes between them.
     RangeSet held;
     Bytes live = 0;
     std::vector<HeapTotals> heaps;
-    /// Of the live blocks, by classes a factor of four apart.
+    /// The sizes of the live blocks, in classes that grow by a factor of four.
     std::vector<SizeClass> histogram;
     std::vector<CallSite> sites;
     /// The largest hole first.
@@ -37,14 +37,14 @@ struct HeapUse {
 
     /// The block at an address, or null.
     const HeapBlock* blockAt(Address address) const;
-    /// The held addresses between two blocks that this one is among; empty if it is not in such a hole.
+    /// The hole that contains `address`, or an empty range if the address is not in a hole.
     Range holeAt(Address address) const;
 };
 
 HeapUse heapUseOf(const HeapReplay& replay, const Capture& capture, std::span<const TracedMapping> mappings,
                   std::span<const HeapSetting> settings, const Blame& blame);
 
-/// FindingId::HeapPinned, if small blocks keep much of what the heaps hold.
+/// Returns a FindingId::HeapPinned finding if small blocks pin much of the held memory.
 std::optional<Finding> findPinning(const HeapUse& heap, const Blame& blame);
 
 } // namespace fragscope

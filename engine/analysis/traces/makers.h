@@ -4,19 +4,19 @@
 
 namespace fragscope {
 
-/// Linux merges neighbouring mappings, so a region may have several makers. This is the part around `address` that one
-/// call made, or that no call which the hook saw did.
+/// The part of the region around `address` that one call mapped, or that is unattributed. Linux merges neighbouring
+/// mappings, so one region may come from several calls.
 Range tracedRangeAt(const TracedMoment& moment, Address address);
 
-/// Who made a set of addresses.
+/// The call stacks that allocated a set of addresses.
 struct Makers {
-    /// The different ones, in no order.
+    /// The distinct stacks, in no particular order.
     std::vector<StackId> stacks;
-    /// The bytes that none of them made.
+    /// The unattributed bytes.
     Bytes rest = 0;
 };
 
-/// Those of the heap's live blocks if the addresses are all in such blocks, and otherwise those of the mappings.
+/// Uses the stacks of the live heap blocks if those cover all the addresses, and otherwise the stacks of the mappings.
 Makers makersOf(const TracedMoment& moment, const RangeSet& addresses);
 
 } // namespace fragscope

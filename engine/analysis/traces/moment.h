@@ -9,20 +9,20 @@ struct ExplainedFailure {
     Finding finding;
 };
 
-/// What a trace says of one of its captures. Immutable.
+/// The state of a trace at one of its captures. Immutable.
 struct TracedMoment {
     TracePtr trace;
     CapturePtr capture;
     Blame blame;
-    /// In address order and apart.
+    /// In address order. The mappings do not overlap.
     std::vector<TracedMapping> mappings;
-    /// The last, which has no frame, is all that is used and unattributed.
+    /// The last entry has no frame, and stands for all the used memory that is unattributed.
     std::vector<CallSite> sites;
-    /// Only if the heap was traced.
+    /// Set only if the heap was traced.
     std::optional<HeapUse> heap;
-    /// By call site, up to the capture. Only those of the capture itself have ranges.
+    /// The failures up to this capture, merged by call site. Only those for which this capture was taken have ranges.
     std::vector<ExplainedFailure> failures;
-    /// The program ended with no last capture, so the calls that it made after this one count too.
+    /// The program ended without a final capture, so the calls that it made after this capture are included.
     bool runsToTheEnd = false;
 
     const TracedMapping* mappingAt(Address address) const;
@@ -30,7 +30,7 @@ struct TracedMoment {
 
 using TracedMomentPtr = std::shared_ptr<const TracedMoment>;
 
-/// All but the failures, which need other captures.
+/// Fills in everything except `failures`, which needs other captures.
 TracedMoment momentOf(const TracePtr& trace, const CapturePtr& capture, const MappingReplay& mappings,
                       const HeapReplay& heap, bool runsToTheEnd);
 

@@ -4,10 +4,11 @@
 
 namespace fragscope {
 
-/// The file's name in lower case, by which the loader's path and the map's can be matched.
+/// The file name in lower case, for matching a path from the loader with one from the capture.
 std::string moduleName(std::string_view path);
 
-/// Whether it is the language's, the allocator's or the C library's, wherever it was compiled into.
+/// Whether the frame is in the language's runtime, the allocator or the C library, even if compiled into another
+/// module.
 bool isRuntime(const Frame& frame);
 
 } // namespace fragscope

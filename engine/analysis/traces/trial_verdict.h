@@ -14,20 +14,20 @@ struct TrialRun {
     int exitStatus = 0;
     std::optional<Bytes> peakAddressSpace;
     std::optional<Bytes> peakResident;
-    /// The largest usable block, at its smallest in any capture.
+    /// The minimum, over all captures, of the largest usable block.
     std::optional<Bytes> smallestLargestFree;
     std::chrono::duration<double> time{};
 };
 
 struct Trial {
-    /// The first is under the program's own allocator.
+    /// The first run uses the program's own allocator.
     std::vector<TrialRun> runs;
     /// The allocators that are not installed.
     std::vector<std::string> missing;
 };
 
-/// How a run does better than the first, such as "41% less address space". Empty if it does not: a gain counts from
-/// a tenth, and is void if the run failed where the first did not, or was as much worse in another figure.
+/// Says how `run` improves on `baseline`, such as "41% less address space". A gain must be at least 10%. The text is
+/// empty if there is no gain, if only `run` failed, or if `run` is at least 10% worse in another figure.
 std::string gainOf(const TrialRun& run, const TrialRun& baseline);
 
 /// Which allocators help, or that none does.

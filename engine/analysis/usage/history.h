@@ -10,12 +10,12 @@ inline Readings<Gauge> readingsOf(const Figures& figures) {
         {figures.used, figures.resident, figures.committed, figures.free, figures.largestUsable, figures.mappingCount}};
 }
 
-/// A history that keeps its whole span in bounded room, by dropping every other item when it is full.
-/// The newest is always there.
+/// A history that covers its complete time span in bounded memory, by dropping every other item when it is full. The
+/// newest item is always kept.
 template <typename Item>
 class ThinnedHistory {
 public:
-    /// `room` is how many it may hold.
+    /// `room` is the number of items that the history may hold.
     void add(Item item, std::size_t room) {
         if (sinceKept_ > 0) {
             items_.pop_back();
@@ -36,7 +36,7 @@ public:
 private:
     std::vector<Item> items_;
     std::size_t stride_ = 1;
-    /// While it is not 0, the last item only stands in until the next.
+    /// While this is not 0, the last item is temporary, and the next add() replaces it.
     std::size_t sinceKept_ = 0;
 };
 

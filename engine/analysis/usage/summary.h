@@ -4,16 +4,16 @@
 
 namespace fragscope {
 
-/// The headline figures. Those about free space are unknown if any part of the map is.
+/// The headline figures. Those about free space are unknown if any part of the address space is unknown.
 struct Figures {
-    /// Of used regions.
+    /// Counts only used regions.
     std::size_t regionCount = 0;
     std::size_t moduleCount = 0;
     std::optional<std::uint64_t> mappingCount;
     Bytes used = 0;
     Bytes committed = 0;
     std::optional<Bytes> resident;
-    /// With the unusable bytes.
+    /// Includes the unusable bytes.
     std::optional<Bytes> free;
     std::optional<Bytes> unusable;
     std::optional<Bytes> largestFree;
@@ -30,14 +30,14 @@ struct Figures {
 struct TypeSummary {
     Type type = Type::Free;
     Totals totals;
-    /// Of the allocations, or of the free blocks.
+    /// The size of the largest allocation or free block of this type.
     Bytes largest = 0;
 };
 
 struct Summary {
     Figures figures;
     Range largestFreeBlock;
-    /// Their sizes add up to the address space. Type::Unknown is there only if some of the space is.
+    /// The sizes add up to the address space. Type::Unknown has a row only if some space is unknown.
     std::vector<TypeSummary> types;
 };
 
@@ -45,15 +45,15 @@ Summary summarize(const Capture& capture);
 
 /// What is known of a capture in a file without loading it.
 struct CaptureEntry {
-    /// Its place in the file, from 1.
+    /// The capture's position in the file, from 1.
     std::size_t number = 1;
     std::string title;
     std::optional<Timestamp> time;
-    /// From a file it has no command line, which can be long and would be held once for each capture.
+    /// An entry read from a file has no command line, which can be long and would be repeated for each capture.
     Process process;
     Detail detail = Detail::Layout;
     Figures figures;
-    /// Which of its file's recordings it is part of, from 1; or 0 if it was taken by itself.
+    /// The number of the capture's recording in the file, from 1. It is 0 for a capture that was taken by itself.
     std::size_t recording = 0;
 };
 

@@ -10,11 +10,11 @@ struct Totals {
     Bytes size = 0;
     Bytes committed = 0;
     Bytes privateCommit = 0;
-    /// Unknown if it is for any used region among them.
+    /// Unknown if any of the used regions lacks this counter.
     std::optional<Bytes> resident = 0;
 
     void add(const Capture& capture, std::size_t region);
-    /// The counters do not say where in a region its pages are, so part of one makes `resident` unknown.
+    /// Adding only part of a region makes `resident` unknown, since counters do not say which pages are resident.
     void addPart(const Capture& capture, std::size_t region, Bytes partSize);
 };
 
@@ -24,7 +24,7 @@ Totals totalsOf(const Capture& capture, const RangeSet& ranges);
 /// Every allocation and free block, in address order.
 std::vector<RegionSpan> allocationsOf(const Capture& capture);
 
-/// The region that best stands for an allocation: its stack rather than the guard, say.
+/// The region that best represents an allocation, such as a stack rather than its guard.
 std::size_t mainRegionOf(const Capture& capture, RegionSpan allocation);
 
 } // namespace fragscope

@@ -13,7 +13,7 @@ Table rangeChangeTable(const DiffPtr& diff);
 Table ownerChangeTable(const DiffPtr& diff);
 Table moduleChangeTable(const DiffPtr& diff);
 
-/// The totals and the three tables, that of owners first if the diff is by owner.
+/// The totals and the three tables. The table of owners comes first in a comparison by owner.
 Report diffReport(const DiffPtr& diff);
 
 } // namespace fragscope

@@ -5,7 +5,7 @@
 
 namespace fragscope {
 
-/// `blockers` are of `capture`.
+/// `blockers` must come from `capture`.
 Table blockerTable(const CapturePtr& capture, std::vector<Blocker> blockers);
 
 Report fitReport(const CapturePtr& capture, const Fit& fit);

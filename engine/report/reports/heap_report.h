@@ -8,7 +8,7 @@ namespace fragscope {
 /// The mode of each heap, and what it holds if that was traced.
 Table heapTable(const TracedMomentPtr& moment);
 
-// For the rest, `heap` is the moment's own.
+// In the functions below, `heap` must be the moment's own.
 
 Table pinTable(const TracedMomentPtr& moment, const HeapUse& heap);
 Table blockTable(const TracedMomentPtr& moment, const HeapUse& heap);

@@ -12,7 +12,7 @@ using PageDiffPtr = std::shared_ptr<const PageDiff>;
 /// Brief has a row for each allocation, and verbose one for each contiguous run.
 enum class PageForm : std::uint8_t { Brief, Verbose };
 
-/// Both directions, or one.
+/// Lists both directions unless `only` is set.
 Table pageChangeTable(const PageDiffPtr& diff, PageForm form, std::optional<Direction> only = {});
 
 /// For programs: the totals, and one table.

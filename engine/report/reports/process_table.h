@@ -7,9 +7,9 @@ namespace fragscope {
 
 Table processTable(std::vector<ListedProcess> processes);
 
-/// Those that are in `latest` count as running.
+/// The processes that are in `latest` count as running.
 Table sampledProcessTable(std::vector<ProcessSample> processes, std::shared_ptr<const Sample> latest);
-/// Of a row of that table.
+/// The key of the process in a row of sampledProcessTable().
 ProcessKey keyInRow(const Table& table, std::size_t row);
 
 } // namespace fragscope

@@ -8,7 +8,7 @@ namespace fragscope {
 /// Every region with every field, free ones too. Its columns are also those of the SQL view "memmap".
 Table regionTable(const CapturePtr& capture);
 
-/// A row for each allocation and free block. One of several regions has them as its children.
+/// A row for each allocation and free block. An allocation with several regions has them as child rows.
 Table allocationTable(const CapturePtr& capture);
 
 } // namespace fragscope

@@ -11,8 +11,8 @@ namespace fragscope {
 /// sample once, through survey(), before it can name the columns.
 class SampleExport {
 public:
-    /// With a gauge: a row for each time, and a column of that gauge for each process, then the machine's totals.
-    /// Without: the long form, a row for each time and process, with every gauge.
+    /// With a gauge, writes the wide form: a row for each time, with that gauge for each process and then the machine's
+    /// totals. Without one, writes the long form: a row for each time and process, with every gauge.
     explicit SampleExport(std::optional<Gauge> wide) : wide_(wide) {}
 
     void survey(const Sample& sample);
@@ -21,7 +21,7 @@ public:
 
 private:
     struct Host {
-        /// To its column, counted in the order of first appearance.
+        /// Maps each process to its column. Columns are numbered in order of first appearance.
         std::map<ProcessKey, std::size_t> processes;
         std::array<bool, enumCount<MachineGauge>> hasTotal{};
     };

@@ -19,7 +19,7 @@ inline Cell inOneLine(std::vector<Frame> frames) {
     return Cell::ifAny(text);
 }
 
-/// "site", which is the frame that is blamed, and the whole "stack". They keep the moment alive.
+/// Adds the columns "site" (the call site) and "stack" (the complete call stack). They keep the moment alive.
 template <typename Item, typename Getter>
 void addStackColumns(TableBuilder<Item>& rows, const TracedMomentPtr& moment, const Getter& stackOf,
                      std::string_view whenUnknown = {}) {
@@ -36,7 +36,7 @@ void addStackColumns(TableBuilder<Item>& rows, const TracedMomentPtr& moment, co
     rows.table.addressDigits = addressDigits(moment->capture->limits().space());
 }
 
-/// A part of the moment as the items of a table, with no copy.
+/// Uses a vector that the moment owns as the items of a table, without copying it.
 template <typename Item>
 TableBuilder<Item>::Items partOf(const TracedMomentPtr& moment, const std::vector<Item>& items) {
     return {moment, &items};

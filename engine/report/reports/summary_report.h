@@ -6,7 +6,7 @@
 
 namespace fragscope {
 
-/// What a summary says of where its capture came from.
+/// The facts that a summary gives about the capture's source.
 struct SourceFacts {
     std::size_t captureCount = 1;
     /// Whether sending that file to someone would give them a program's arguments. Known only for a capture file.
@@ -17,7 +17,7 @@ struct SourceFacts {
 Report summaryReport(const TitledCapture& titled, const SourceFacts& source = {},
                      Contents contents = Contents::LeftOut);
 
-/// Who the capture is of, and the limits that it lived under, as rows of a name and a value.
+/// The captured process and its limits, as rows of a name and a value.
 Table factTable(const Capture& capture);
 
 /// A row for each capture. Its columns are also those of the SQL view "captures".

@@ -7,7 +7,7 @@
 
 namespace fragscope {
 
-/// How someone wants to see a table.
+/// How a table is sorted, filtered and expanded.
 struct Arrangement {
     /// A column's key. Empty keeps the table's own order.
     std::string sortBy;
@@ -18,7 +18,7 @@ struct Arrangement {
     std::unordered_set<std::uint64_t> expanded;
 };
 
-/// The rows to show, in order. Numbers sort by value, and unknown ones come last either way.
+/// The rows to show, in order. Numbers sort by value. Unknown values come last in both directions.
 std::vector<std::size_t> arrange(const Table& table, const Arrangement& arrangement, const Progress& progress);
 
 } // namespace fragscope

@@ -9,8 +9,8 @@
 
 namespace fragscope {
 
-/// How a cell's number is meant. Text in a cell is shown as it is, whatever the format.
-/// Ranges and Stack are text that sums up Table::ranges or Table::frames, which JSON gives whole in its place.
+/// How to interpret a cell's number. Text in a cell is shown as it is, whatever the format. A Ranges or Stack cell
+/// summarises Table::ranges or Table::frames as text, and JSON gives the complete list instead.
 enum class Format : std::uint8_t { Text, Path, Number, Count, Size, SizeChange, Hex, Share, Time, Ranges, Stack };
 
 /// A raw value, or nothing for one that is unknown or does not apply.
@@ -28,7 +28,7 @@ public:
     template <typename T>
     Cell(const std::optional<T>& value) : Cell(value ? Cell(*value) : Cell()) {}
 
-    /// Nothing for empty text.
+    /// Returns a null cell for empty text.
     static Cell ifAny(std::string_view text) { return text.empty() ? Cell() : Cell(text); }
 
     const Value& value() const { return value_; }
@@ -75,27 +75,27 @@ struct Table {
     /// The keys of the columns that people see, in order. Empty means all.
     std::vector<std::string> brief;
     int addressDigits = 0;
-    /// Text shows only the first rows, and counts the rest.
+    /// Text output shows only this many rows, and counts the rest.
     std::optional<std::size_t> mostRowsInText;
-    /// Its cells are sentences, so text gives each row a paragraph.
+    /// The cells are sentences, so text output gives each row a paragraph.
     bool isProse = false;
     /// A row's call stack, innermost first, where rows have one.
     std::function<std::vector<Frame>(std::size_t row)> frames;
 
-    // The rest serves interactive views, and each may be unset.
+    // The remaining functions are for interactive views. Each may be unset.
 
-    /// Stays the same for a row that is still there after a refresh. Rows with one identity have the same ranges.
+    /// Identifies a row across refreshes. Rows with the same identity have the same ranges.
     std::function<std::uint64_t(std::size_t row)> identity;
     std::function<Type(std::size_t row)> type;
     std::function<std::vector<Range>(std::size_t row)> ranges;
     /// The top-level row that stands for an address.
     std::function<std::optional<std::size_t>(Address)> rowAt;
-    /// Rows below a top-level one. They are numbered from rowCount on.
+    /// The child rows of a top-level row. They are numbered from rowCount on.
     std::function<RowSpan(std::size_t row)> children;
 
     std::optional<std::size_t> columnIndex(std::string_view columnKey) const;
     std::vector<std::size_t> briefColumns() const;
-    /// All that these rows stand for on the map.
+    /// The addresses that these rows stand for on the map.
     RangeSet rangesOf(std::span<const std::size_t> rows) const;
     /// Only these columns and rows, in this order, as a plain table.
     Table extract(std::span<const std::size_t> columnIndexes, std::vector<std::size_t> rows) const;
@@ -121,10 +121,10 @@ struct Report {
     /// A first line for people.
     std::string heading;
     std::vector<Field> fields;
-    /// The first is the one that CSV holds.
+    /// CSV output holds only the first table.
     std::vector<Table> tables;
     std::vector<Section> sections;
-    /// What the answer rests on that the capture does not say, in sentences. Unset where there could be none.
+    /// Sentences that say what the answer assumes beyond the capture. Unset for a report that never has assumptions.
     std::optional<std::vector<std::string>> assumptions;
     std::vector<std::string> warnings;
 };

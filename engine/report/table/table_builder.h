@@ -7,7 +7,7 @@
 
 namespace fragscope {
 
-/// Makes a table with a row for each item of a vector, out of functions of an item.
+/// Makes a table with a row for each item of a vector. Each column is a function of the item.
 template <typename Item>
 class TableBuilder {
 public:
@@ -21,7 +21,7 @@ public:
     TableBuilder(std::string key, std::string title, std::vector<Item> items)
         : TableBuilder(std::move(key), std::move(title), std::make_shared<const std::vector<Item>>(std::move(items))) {}
 
-    /// A function of an item, or a member of one, as a function of a row.
+    /// Turns a function of an item, or a pointer to a member, into a function of a row number.
     template <typename Getter>
     auto byRow(const Getter& getter) const {
         return [items = items_, getter](std::size_t row) { return std::invoke(getter, (*items)[row]); };
@@ -32,7 +32,7 @@ public:
         table.columns.push_back({std::move(key), std::move(title), format, byRow(getter), std::move(help)});
     }
 
-    /// "start", "end" and "size".
+    /// Adds the columns "start", "end" and "size".
     template <typename Getter>
     void rangeColumns(const Getter& getter, std::string sizeHelp = {}) {
         const auto rangeOf = [getter](const Item& item) -> Range { return std::invoke(getter, item); };
@@ -43,14 +43,14 @@ public:
             std::move(sizeHelp));
     }
 
-    /// For items that are one range each.
+    /// Sets Table::identity and Table::ranges, for items that cover one range each.
     template <typename Getter>
     void locateBy(const Getter& rangeOf) {
         table.identity = byRow([rangeOf](const Item& item) { return std::invoke(rangeOf, item).start; });
         table.ranges = byRow([rangeOf](const Item& item) { return std::vector{std::invoke(rangeOf, item)}; });
     }
 
-    /// For items whose ranges are apart, in any order.
+    /// Sets Table::rowAt. The items may be in any order, but their ranges must not overlap.
     template <typename Getter>
     void findBy(const Getter& getter) {
         const auto rangeOf = byRow(getter);

@@ -15,10 +15,10 @@ void writeJson(std::ostream& out, const Report& report);
 /// RFC 4180, with every column and exact values. Text that a spreadsheet would run gets a leading apostrophe.
 void writeCsv(std::ostream& out, const Table& table);
 
-/// One line of that, for rows that are too many to hold.
+/// Writes one CSV line, for output that has too many rows to hold in memory.
 void writeCsvRow(std::ostream& out, std::span<const Cell> cells);
 
-/// The same with tabs and the values as people see them, for the clipboard.
+/// Writes tab-separated values, formatted as people see them, for the clipboard.
 void writeTabSeparated(std::ostream& out, const Table& table);
 
 } // namespace fragscope
