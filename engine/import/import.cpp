@@ -17,7 +17,7 @@ struct Reader {
     /// Completes "FILE cannot be read as".
     std::string_view title;
     void (*read)(Import&);
-    /// For text: whether a line could be of no other format.
+    /// For a text format: tests whether a line can belong only to this format.
     bool (*isSign)(const Line&) = nullptr;
 };
 
@@ -35,7 +35,7 @@ constexpr std::array<Reader, enumCount<FileFormat>> readers{{
     {"the output of pmap", readPmap, isPmapSign},
 }};
 
-/// A file that people take for one of the above.
+/// A kind of file that people mistake for a supported format.
 struct NearMiss {
     std::string_view mark;
     std::string_view explanation;

@@ -26,12 +26,12 @@ inline constexpr std::array enumNames<FileFormat>{"minidump",       "elf-core", 
                                                   "windbg-address", "hs-err",   "tombstone", "gdb-mappings",
                                                   "maps",           "pmap"};
 
-// These are far above real use. A dump may be of any size, since only its lists are read.
+// These limits are far above real use. A dump may be of any size, since only its lists are read.
 constexpr Bytes largestText = 512 * mebibyte;
 constexpr std::size_t mostRows = 2'000'000;
 constexpr std::size_t mostListings = 10'000;
 
-/// What the user knows better than the file.
+/// Values from the user that override what the file states or implies.
 struct ImportOptions {
     std::optional<int> bits;
     std::optional<Address> ceiling;
@@ -40,23 +40,23 @@ struct ImportOptions {
 struct Imported {
     /// In the file's order, and never empty.
     std::vector<CapturePtr> captures;
-    /// The width or the ceiling was stated neither by the file nor in the options.
+    /// True if the bitness or the ceiling was stated neither by the file nor in the options.
     bool inferred = false;
-    /// Null unless the file is a dump. It reads from the ByteSource, so whatever that refers to must outlive it.
+    /// Null unless the file is a dump. It reads from the ByteSource, so the data behind that source must outlive it.
     std::shared_ptr<const ProcessMemory> memory;
 };
 
 /// How much of the start of a file mayBeImported needs.
 constexpr std::size_t importHeadSize = 4 * kibibyte;
 
-/// False if the start alone shows that importFile will refuse the file, so that a stream need not be read on.
+/// False if `head` alone shows that importFile will refuse the file, so that the rest of a stream need not be read.
 bool mayBeImported(std::string_view head);
 
-/// Reads another tool's dump or listing, whose format it tells from the content. `name` is for messages.
+/// Reads another tool's dump or listing, and detects its format from the content. `name` is for messages.
 Result<Imported> importFile(std::string_view name, const ByteSource& bytes, const ImportOptions& options,
                             Progress& progress);
 
-/// The same for a file whose format is known.
+/// Like importFile, for a file whose format is known.
 Result<Imported> importAs(FileFormat format, std::string_view name, const ByteSource& bytes,
                           const ImportOptions& options, Progress& progress);
 

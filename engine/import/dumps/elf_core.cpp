@@ -1,4 +1,4 @@
-// ELF core files, of either width and byte order, from the kernel, gdb or .NET's createdump.
+// Reads ELF core files, of either bitness and byte order, from the kernel, gdb or .NET's createdump.
 
 #include "engine/base/text.h"
 #include "engine/import/dumps/record.h"
@@ -26,12 +26,12 @@ constexpr std::uint32_t auxiliaryNote = 6;
 constexpr std::uint32_t filesNote = 0x46494c45;
 
 constexpr std::uint64_t auxiliaryPageSize = 6;
-/// It points to bytes on the initial stack.
+/// AT_RANDOM, which points to bytes on the initial stack.
 constexpr std::uint64_t auxiliaryRandom = 25;
 constexpr std::uint64_t auxiliaryProgramPath = 31;
 constexpr std::uint64_t auxiliaryVdso = 33;
 
-/// Offsets in the headers and in a thread's note, for one width.
+/// Field offsets in the headers and in a thread's note, for one bitness.
 struct Layout {
     std::size_t word;
     Bytes headerSize, segmentTable, sectionTable, segmentEntrySize, segmentCount, sectionInfo;
@@ -42,7 +42,7 @@ struct Layout {
 constexpr Layout layout32{4, 52, 28, 32, 42, 44, 28, 32, 24, 4, 8, 16, 20, 28, 24, 72};
 constexpr Layout layout64{8, 64, 32, 40, 54, 56, 44, 56, 4, 8, 16, 32, 40, 48, 32, 112};
 
-/// Which of a thread's saved registers matter.
+/// Where a processor's stack pointer and thread pointer are among a thread's saved registers.
 struct Machine {
     std::uint64_t code;
     std::size_t word;
@@ -52,7 +52,7 @@ struct Machine {
 
 constexpr std::uint64_t x86 = 3;
 constexpr std::uint64_t amd64 = 62;
-// Then ARM, AArch64, two PowerPCs, s390x, two RISC-Vs and LoongArch.
+// The entries after x86 and AMD64 are ARM, AArch64, two PowerPCs, s390x, two RISC-Vs and LoongArch.
 constexpr std::array<Machine, 10> machines{{{x86, 4, 15},
                                             {amd64, 8, 19, 21},
                                             {40, 4, 13},
@@ -125,13 +125,13 @@ private:
                      .protection = {.read = (flags & 4) != 0, .write = (flags & 2) != 0, .execute = (flags & 1) != 0}});
                 const Bytes dumped = std::min(word(table, at + layout_.fileSize), range->size());
                 pieces_.push_back({{range->start, range->start + dumped}, word(table, at + layout_.offset)});
-                // The others align segments to pages.
+                // Writers other than gdb align segments to pages.
                 isFromGdb_ = word(table, at + layout_.alignment) == 1;
             }
         }
     }
 
-    // One at a time, since the registers of many threads can take hundreds of MiB.
+    // Reads one note at a time, since the registers of many threads can take hundreds of MiB.
     void readNotes(Bytes offset, Bytes size) {
         const Bytes available = import_.bytes.size - std::min(offset, import_.bytes.size);
         if (size > available && !isCutShort_) {
@@ -188,7 +188,7 @@ private:
         listing_.threads.push_back(clue);
     }
 
-    // The fields at the start vary with the processor, so these are found from the end.
+    // The note's first fields vary with the processor, so the pid, name and arguments are found from its end.
     void readProcess(const Record& note) {
         constexpr Bytes idsSize = 16;
         constexpr Bytes nameSize = 16;
@@ -245,7 +245,7 @@ private:
             listing_.add(segment);
             dumped.push_back(segment.range);
         }
-        // gdb writes no segment for what it can read from a file again.
+        // gdb writes no segment for memory that it can read again from the mapped file.
         const RangeSet notDumped(outside(RangeSet(std::move(dumped))));
         for (const Mapping& file : files_) {
             for (const Range gap : notDumped.within(file.range)) {

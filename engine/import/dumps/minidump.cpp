@@ -161,7 +161,7 @@ private:
             "WinDbg, or the MiniDumpWithFullMemoryInfo flag.");
     }
 
-    /// The parts of these ranges and of the stacks that no module covers.
+    /// The parts of `ranges` and of the threads' stacks that no module covers.
     std::vector<Range> outsideModules(std::vector<Range> ranges) const {
         for (const MinidumpThread& thread : threads_) {
             ranges.push_back(wholePages(thread.stack));
@@ -179,7 +179,7 @@ private:
         LinuxListing listing;
         listing.info = std::move(info_);
         listing.processor = processor_;
-        // The log of unreadable rows points into the text.
+        // The text needs a variable, because the log of unreadable rows points into it.
         const std::string maps = textOf(Stream::LinuxMaps);
         for (Lines lines(maps, import_.progress); const Line* const line = lines.next();) {
             readMapsLine(*line, listing);
@@ -192,7 +192,7 @@ private:
         process.commandLine = trimmed(replaced(textOf(Stream::LinuxCommandLine), {"\0", 1}, " "));
         process.program = process.commandLine.substr(0, process.commandLine.find(' '));
         for (const MinidumpThread& thread : threads_) {
-            // Breakpad rounds the stack pointer down, and so can land in the guard.
+            // Uses the top of the stack, because Breakpad rounds the stack pointer down and it can land in the guard.
             listing.threads.push_back({.threadId = thread.id, .stackPointer = thread.stack.end - 1});
         }
         if (listing.rows().empty()) {
@@ -210,7 +210,7 @@ private:
         for (const Range stack : outsideModules({})) {
             listing.add({.range = stack, .protection = {.read = true, .write = true}});
         }
-        // No guard is listed to prove them stacks, but their tops are known.
+        // The dump lists no guards that would identify the stacks, so each stack's top stands in for its control block.
         for (ThreadClue& thread : listing.threads) {
             thread.controlBlock = thread.stackPointer;
         }

@@ -17,10 +17,10 @@ constexpr Bytes descriptorSize = 16;
 constexpr std::uint32_t versionSignature = 0xfeef04bd;
 
 constexpr Bytes longestForm = 256 * kibibyte;
-/// In all, since any number of modules can point at one long name.
+/// The limit on all module names together, since any number of modules can point at one long name.
 constexpr Bytes mostNameBytes = 64 * mebibyte;
 
-/// Where each entry starts, in a list that has a 32-bit count and then, from some writers, four bytes of padding.
+/// The offset of each entry in a list. A list starts with a 32-bit count, and some writers add four bytes of padding.
 std::vector<Bytes> entriesOf(const Record& list, Bytes entrySize) {
     const std::uint64_t count = list.u32(0);
     const Bytes first = list.size() == 8 + count * entrySize ? 8 : 4;
@@ -32,7 +32,7 @@ std::vector<Bytes> entriesOf(const Record& list, Bytes entrySize) {
     return offsets;
 }
 
-/// From a VS_FIXEDFILEINFO.
+/// The file version in the VS_FIXEDFILEINFO at offset `at`.
 std::string versionAt(const Record& list, Bytes at) {
     const std::uint32_t high = list.u32(at + 8);
     const std::uint32_t low = list.u32(at + 12);
@@ -41,7 +41,7 @@ std::string versionAt(const Record& list, Bytes at) {
                : "";
 }
 
-/// Where the dump starts. One that was sent to a crash server has the fields of a form before it.
+/// The offset at which the dump starts. A dump that was sent to a crash server has HTTP form fields before it.
 std::optional<std::size_t> minidumpStart(std::string_view head) {
     if (head.starts_with("MDMP")) {
         return 0;
@@ -128,7 +128,7 @@ DumpMemory MinidumpFile::memory() const {
             add(list->u64(at), list->u32(at + 8), list->u32(at + 12));
         }
     }
-    // In a full dump the contents lie end to end, from one offset.
+    // A full dump stores the contents of all ranges one after another, from a single offset.
     if (const auto list = stream(Stream::Memory64, "the full memory list")) {
         list->requireEntries(descriptorSize, list->u64(0), descriptorSize);
         Bytes offset = list->u64(8);

@@ -8,7 +8,7 @@
 
 namespace fragscope::formats {
 
-/// Those from LinuxStatus on are Breakpad's, and are copies of files in /proc.
+/// Minidump stream types. Those from LinuxStatus on are Breakpad's copies of files in /proc.
 enum class Stream : std::uint32_t {
     Threads = 3,
     Modules = 4,
@@ -33,16 +33,16 @@ struct MinidumpModule {
 struct MinidumpThread {
     std::uint32_t id = 0;
     Address teb = 0;
-    /// The part in use, from about the stack pointer up. It may be empty.
+    /// The part of the stack that is in use, from about the stack pointer up. It may be empty.
     Range stack;
 };
 
-/// The directory of a minidump, and the lists that every kind has. A stream is read only when it is asked for.
+/// Reads a minidump's directory, and the lists that every kind of minidump has. Streams are read on demand.
 class MinidumpFile {
 public:
     explicit MinidumpFile(const ByteSource& file);
 
-    /// Nothing if it is absent or empty. `what` names it in messages.
+    /// Returns nothing if the stream is absent or empty. `what` names the stream in messages.
     std::optional<Record> stream(Stream type, std::string_view what) const;
 
     std::optional<Timestamp> time() const { return time_; }

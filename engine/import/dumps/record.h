@@ -6,20 +6,20 @@
 
 namespace fragscope::formats {
 
-/// Bytes of a dump, read as fields. Asking for one that lies outside throws a Refusal that names the record.
+/// Bytes of a dump, read as fields. Reading a field that is out of bounds throws a Refusal that names the record.
 class Record {
 public:
-    /// `what` is a literal, such as "the module list".
+    /// `what` names the record in messages. It must be a literal, such as "the module list".
     Record(std::string bytes, std::string_view what, std::endian order = std::endian::little)
         : bytes_(std::move(bytes)), what_(what), order_(order) {}
 
     std::uint64_t number(Bytes offset, std::size_t width) const;
     std::uint32_t u32(Bytes offset) const { return static_cast<std::uint32_t>(number(offset, 4)); }
     std::uint64_t u64(Bytes offset) const { return number(offset, 8); }
-    /// Up to a NUL, and at most `longest` bytes.
+    /// The text from `offset` up to the first NUL, at most `longest` bytes.
     std::string_view text(Bytes offset, std::size_t longest = std::string_view::npos) const;
 
-    /// Throws unless it holds that many entries from `offset` on.
+    /// Throws unless the record holds `count` entries from `offset` on.
     void requireEntries(Bytes offset, std::uint64_t count, Bytes entrySize) const;
 
     Bytes size() const { return bytes_.size(); }
@@ -31,11 +31,11 @@ private:
     std::endian order_;
 };
 
-/// Checks the place against the file, and the size against a limit, before it allocates anything.
+/// Checks that the bytes lie inside the file, and that `size` is within a limit, before it allocates anything.
 Record readExactly(const ByteSource& file, Bytes offset, Bytes size, std::string_view what,
                    std::endian order = std::endian::little);
 
-/// Throws if `what` has more entries than any real one.
+/// Throws if `count` exceeds mostRows, which no real list does. `what` names the list in the message.
 void requireFew(std::uint64_t count, std::string_view what);
 
 } // namespace fragscope::formats

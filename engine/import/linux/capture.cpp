@@ -16,11 +16,12 @@ Role roleByName(std::string_view name) {
     if (name.starts_with("[stack")) {
         return Role::Stack;
     }
-    // Any other bracketed name is the kernel's own, and new ones keep coming.
+    // Any other bracketed name belongs to the kernel. They are not listed, because new kernels keep adding names.
     return name.starts_with('[') && !name.starts_with("[anon") ? Role::System : Role::None;
 }
 
-/// Directly in a library folder, or in its folder for one processor. Applications keep theirs in folders of their own.
+/// True for a file directly in a system library folder, or in its subfolder for one processor. Applications keep their
+/// libraries in folders of their own.
 bool isSystemLibrary(std::string_view path) {
     const std::string_view folder = path.substr(0, path.rfind('/'));
     const std::string_view root = folder.substr(folder.starts_with("/usr/") ? 4 : 0);
@@ -45,8 +46,8 @@ std::string_view sectionOf(const Mapping& mapping, bool fromFile) {
     return mapping.protection.write ? "data" : "read-only data";
 }
 
-/// Takes out of `rest` the share of a mapping's counters that belongs to its first `size` bytes. The pages were
-/// counted a moment later than the mapping, so each share is held to what is possible and the sums stay exact.
+/// Removes from `rest` the share of a mapping's counters that belongs to its first `size` bytes. `pages` was counted a
+/// moment later than the mapping, so each share is clamped to what is possible. The shares still add up exactly.
 Counters takeShare(Counters& rest, Bytes restSize, Bytes size, const PageCounts& pages) {
     Counters share;
     const auto take = [&](Counter counter, Bytes estimate) {
@@ -100,7 +101,7 @@ public:
     }
 
 private:
-    /// The fields that follow from the name alone.
+    /// A region with only the fields that follow from the backing.
     Region templateFor(const Backing& backing) {
         Region region{.role = roleByName(backing.name), .ownerIsFile = backing.isFile()};
         const bool anonymous = backing.inode == 0 && !region.ownerIsFile && region.role != Role::System;
@@ -207,7 +208,7 @@ private:
     const LinuxFindings& findings_;
     std::optional<Pid> pid_;
     Address ceiling_;
-    /// Those that the walk has not yet passed.
+    /// The images and stacks that end above the current address. Earlier ones are dropped as the mappings are visited.
     std::span<const FoundImage> images_;
     std::span<const FoundStack> stacks_;
     CaptureBuilder builder_;

@@ -13,15 +13,15 @@ struct PageCounts {
     Bytes swapped = 0;
 };
 
-/// What was worked out about the mappings, beyond their own lines.
+/// The images and stacks that were found in the mappings, which the lines of maps do not state.
 struct LinuxFindings {
     std::vector<FoundImage> images;
     std::vector<FoundStack> stacks;
-    /// The kernel counts by mapping. Where one holds several things, this divides its counters among them.
+    /// The kernel keeps counters per mapping. If a mapping is split into regions, this is used to divide its counters.
     std::function<PageCounts(Range)> countPages;
 };
 
-/// Classifies the mappings. Those above the ceiling, such as [vsyscall], are the kernel's and are left out.
+/// Classifies the mappings. Those above the ceiling, such as [vsyscall], belong to the kernel and are left out.
 Result<CapturePtr> linuxCapture(CaptureInfo info, const ProcMaps& maps, const LinuxFindings& findings);
 
 } // namespace fragscope

@@ -5,7 +5,7 @@ namespace {
 
 using Mappings = std::span<const Mapping>;
 
-/// Without headers, larger nameless memory after a file's data is more likely a neighbour than its .bss.
+/// Used when there are no headers. Larger anonymous memory after a file's data is more likely a neighbour than .bss.
 constexpr Bytes largestGuessedBss = mebibyte;
 
 bool isCode(const Mapping& mapping) {
@@ -19,7 +19,7 @@ bool liesAsSegmentsSay(const ProcMaps& maps, const Mapping& first, std::span<con
         if (segment.fileSize == 0) {
             continue;
         }
-        // The last byte, since a segment's first page may be shared with the one before.
+        // Tests the segment's last byte, since its first page may be shared with the previous segment.
         const Address address = bias + segment.address + segment.fileSize - 1;
         const Mapping* const mapping = maps.mappingAt(address);
         if (!mapping) {
@@ -27,7 +27,7 @@ bool liesAsSegmentsSay(const ProcMaps& maps, const Mapping& first, std::span<con
         }
         const bool inPlace = mapping->backing == first.backing && mapping->offset + (address - mapping->range.start) ==
                                                                       segment.fileOffset + segment.fileSize - 1;
-        // Some runtimes copy their code onto huge pages, which have no name.
+        // Some runtimes copy their code onto huge pages, which are anonymous memory.
         if (!inPlace && !mapping->isNameless()) {
             return false;
         }
@@ -36,7 +36,7 @@ bool liesAsSegmentsSay(const ProcMaps& maps, const Mapping& first, std::span<con
     return hasCode;
 }
 
-/// The image that starts at the first of `rest`, if the segments say that one does.
+/// The range of the image that starts at the first mapping of `rest`. Empty if the segments do not match.
 Range imageByHeaders(const ProcMaps& maps, Mappings rest, std::span<const LoadSegment> segments, Bytes pageSize) {
     const Mapping& first = rest.front();
     if (segments.empty() || first.offset != alignDown(segments.front().fileOffset, pageSize)) {
@@ -56,7 +56,7 @@ Range imageByHeaders(const ProcMaps& maps, Mappings rest, std::span<const LoadSe
     return range;
 }
 
-/// How many mappings at the front of `rest` are private parts of one file, side by side.
+/// How many mappings at the front of `rest` are adjacent private parts of one file.
 std::size_t adjacentParts(Mappings rest) {
     std::size_t count = 1;
     bool sawData = rest[0].protection.write;

@@ -14,17 +14,18 @@ struct LoadSegment {
     Bytes memorySize = 0;
 };
 
-/// The segments of the file behind a mapping, in address order: none if it is no program, nothing if unreadable.
+/// Returns the segments of a mapping's file, in address order. The list is empty if the file is not a program, and
+/// nullopt if the file cannot be read.
 using SegmentReader = std::function<std::optional<std::vector<LoadSegment>>(const Mapping&)>;
 
 struct FoundImage {
-    /// With its .bss, and so it may end inside a mapping that the kernel merged with the .bss.
+    /// The range includes the .bss, so it may end inside a mapping that the kernel merged with the .bss.
     Range range;
     std::uint32_t backing = 0;
 };
 
-/// Linux marks no mapping as an image. This finds them, in address order, as private mappings of one file that
-/// hold code and lie as its segments say; or, where the segments cannot be read, that merely lie side by side.
+/// Finds the images, in address order, since Linux does not mark them. An image is a set of private mappings of one
+/// file that hold code and are laid out as its segments say. If the segments cannot be read, adjacent mappings suffice.
 std::vector<FoundImage> findImages(const ProcMaps& maps, Bytes pageSize, const SegmentReader& readSegments);
 
 } // namespace fragscope

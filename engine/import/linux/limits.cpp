@@ -9,8 +9,8 @@ constexpr Address power(int bits) {
     return Address{1} << bits;
 }
 
-/// The kernel's one random offset moves the downward search down, and the upward search up by as much.
-/// It can be read off only where the stack limit was so large that the kernel clamped it to five sixths.
+/// The kernel uses one random offset to lower the start of the downward search and to raise that of the upward one. The
+/// offset can be recovered only if the stack limit was so large that the kernel clamped it to 5/6 of the space.
 Bytes randomOffset(const Limits& limits, Address downwardStart) {
     const Bytes largestStackRoom = limits.ceiling / 6 * 5;
     const Address unshifted = alignUp(limits.ceiling - largestStackRoom, limits.pageSize);

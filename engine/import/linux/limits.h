@@ -10,15 +10,15 @@ constexpr std::uint64_t usualGuardGapPages = 256;
 
 enum class Processor : std::uint8_t { X86, Other };
 
-/// Linux does not publish where a task's address space ends, but it puts the initial stack just below.
-/// This is the lowest ceiling that some kernel uses and that `highestUsed` fits under.
+/// Infers the ceiling, which Linux does not publish, from the fact that the initial stack lies just below it. Returns
+/// the lowest ceiling of any known kernel that `highestUsed` fits under.
 Address linuxCeiling(Processor processor, Address highestUsed, Bytes pageSize);
 
-/// Where a 64-bit task's mappings can start without their being taken for a 32-bit one's.
+/// The end of a 32-bit address space. A mapping above it shows that the process is 64-bit.
 constexpr Address end32Bit = Address{1} << 32;
 
-/// The ranges that the kernel searches for an mmap with no address. `firstMapping` is what it placed first
-/// after exec, usually the dynamic loader, and so marks where the search begins.
+/// The ranges that the kernel searches for an mmap with no address. `firstMapping` is the first mapping that it placed
+/// after exec, usually the dynamic loader, and marks where the search begins.
 std::vector<Range> linuxSearchWindows(const Limits& limits, Range firstMapping, bool bottomUp);
 
 } // namespace fragscope

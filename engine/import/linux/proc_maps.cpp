@@ -9,11 +9,12 @@
 namespace fragscope {
 namespace {
 
-/// Past the first, room is made for the second at once: touching fresh memory for each doubling slows the scan.
+/// At manyMappings, the vectors reserve room for usualMappingLimit in one step. Doubling them repeatedly would touch
+/// fresh memory each time, which slows the scan.
 constexpr std::size_t manyMappings = 4096;
 constexpr std::size_t usualMappingLimit = 65536;
 
-/// Takes fields off the front of a line. Once one is missing, `ok` stays false.
+/// Takes fields off the front of a line. Once a field is missing, ok() stays false.
 class Fields {
 public:
     explicit Fields(std::string_view line) : rest_(line) {}
@@ -161,7 +162,8 @@ Result<void> ProcMapsParser::feed(std::string_view text) {
     return {};
 }
 
-// Most lines of smaps are these. Every mapping has the same keys, so after the first they say nothing.
+// Skips counters of "0 kB", which are most lines of smaps. Every mapping has the same keys, so after the first mapping
+// these lines add nothing.
 std::string_view& ProcMapsParser::skipZeros(std::string_view& text) {
     constexpr std::size_t width = 28;
     constexpr std::string_view ending = "    0 kB\n";
@@ -250,8 +252,8 @@ bool ProcMapsParser::readCounter(std::string_view line) {
     return fields.ok();
 }
 
-// The kernel drops its lock between lines, so a mapping that merged meanwhile comes again, larger. The later
-// line is the newer truth.
+// The kernel drops its lock between lines, so a mapping that merged in the meantime is listed again, larger. The later
+// line is newer, so it replaces whatever it overlaps.
 void ProcMapsParser::makeWayFor(Range range) {
     auto& mappings = maps_.mappings;
     while (!mappings.empty() && mappings.back().range.end > range.start) {

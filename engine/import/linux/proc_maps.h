@@ -8,17 +8,17 @@
 
 namespace fragscope {
 
-/// What a mapping maps: a file, or memory with or without a name. Many mappings share one.
+/// What a mapping maps: a file, or memory with or without a name. Many mappings can share one backing.
 struct Backing {
     std::string name;
     std::uint64_t device = 0;
     std::uint64_t inode = 0;
-    /// Set by whoever can tell the kernel's " (deleted)" from a name that really ends so.
+    /// The file was deleted. Set by code that can tell the kernel's " (deleted)" from a name that really ends that way.
     bool deleted = false;
-    /// The name is that of a file, from a listing that leaves out folders.
+    /// `name` is a bare file name, from a listing that leaves out folders.
     bool lacksFolder = false;
 
-    /// False also for shared and zero-filled memory, which the kernel names as if it were a file.
+    /// Also false for shared anonymous and zero-filled memory, which the kernel names as if it were a file.
     bool isFile() const;
 };
 
@@ -32,33 +32,33 @@ struct Mapping {
     bool shared = false;
     bool growsDown = false;
     bool wantsHugePages = false;
-    /// Some dumps and listings do not say.
+    /// False if the dump or listing does not state the protection.
     bool protectionKnown = true;
 
-    /// Private, with neither a file nor a name.
+    /// True for private anonymous memory that has no name.
     bool isNameless() const { return backing == 0; }
 };
 
 struct ProcMaps {
-    /// Sorted and apart.
+    /// The mappings are sorted by address and do not overlap.
     std::vector<Mapping> mappings;
-    /// One for each mapping if the text was smaps, else none.
+    /// One entry for each mapping if the text was smaps, otherwise empty.
     std::vector<Counters> counters;
-    /// The first is that of nameless memory.
+    /// The first entry stands for anonymous memory that has no name.
     std::vector<Backing> backings{Backing{}};
-    /// Lines overlapped, which shows that the process was remapping while they were written.
+    /// True if lines overlapped, which shows that the process changed its mappings while they were being read.
     bool changedWhileRead = false;
 
     const Backing& backingOf(const Mapping& mapping) const { return backings[mapping.backing]; }
     const Mapping* mappingAt(Address address) const;
 };
 
-/// Gives each distinct backing one place in ProcMaps::backings.
+/// Gives each distinct backing one index in ProcMaps::backings.
 class BackingIndex {
 public:
     using Make = Backing(std::string_view name, std::uint64_t device, std::uint64_t inode);
 
-    /// `make` is called only for one that is new.
+    /// Returns the backing's index. `make` is called only if the backing is new.
     std::uint32_t find(ProcMaps& maps, std::string_view name, std::uint64_t device, std::uint64_t inode, Make* make);
 
 private:
@@ -67,10 +67,10 @@ private:
 
 /// Adds the value of an smaps key, such as "Rss", to the counters that it belongs to, if any.
 void addSmapsValue(Counters& counters, std::string_view key, Bytes value);
-/// Takes in the words of a VmFlags line, each with a space before it.
+/// Applies the flags of a VmFlags line. Each flag must have a space before it.
 void applyVmFlags(std::string_view flags, const Backing& backing, Mapping& mapping, Counters& counters);
 
-/// Reads /proc/PID/maps or smaps, in pieces of any size.
+/// Parses /proc/PID/maps or smaps. The text may be fed in pieces of any size.
 class ProcMapsParser {
 public:
     /// Fails at the first line that is neither a mapping nor a counter.
@@ -89,7 +89,7 @@ private:
 
     ProcMaps maps_;
     BackingIndex backings_;
-    /// The counters that the first mapping had, once it is whole.
+    /// The counters that the first mapping had, all set to zero. It is set once that mapping has been read completely.
     std::optional<Counters> zeros_;
     std::string unfinishedLine_;
     std::size_t lineNumber_ = 0;

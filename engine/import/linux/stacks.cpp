@@ -3,9 +3,9 @@
 namespace fragscope {
 namespace {
 
-/// Anything larger below a stack is some other reservation.
+/// A larger reserved mapping below a stack is not taken for its guard.
 constexpr Bytes largestGuard = 256 * kibibyte;
-/// How far a control block reaches past the address that we know in it.
+/// How far a control block extends past the address in ThreadClue::controlBlock.
 constexpr Bytes controlBlockSize = kibibyte;
 /// Thread-local storage lies above the control block on some processors.
 constexpr Bytes largestStorageAbove = 16 * kibibyte;
@@ -33,7 +33,7 @@ std::optional<FoundStack> stackOf(const ProcMaps& maps, const ThreadClue& clue, 
         const Address end = top + largestStorageAbove < mapping->range.end ? top : mapping->range.end;
         return FoundStack{clue.threadId, {mapping->range.start, end}, guardBelow(maps, mapping->range.start)};
     }
-    // A bare stack pointer may be on a coroutine's stack in the middle of a heap, so it needs a guard as proof.
+    // A stack pointer alone may point to a coroutine's stack in the middle of a heap, so a guard is required as proof.
     if (const Mapping* const mapping = writableMappingAt(maps, clue.stackPointer)) {
         if (const Range guard = guardBelow(maps, mapping->range.start); !guard.empty()) {
             return FoundStack{clue.threadId, mapping->range, guard};

@@ -4,7 +4,7 @@
 
 namespace fragscope {
 
-/// What is known of where a thread's stack is.
+/// What is known about the location of a thread's stack.
 struct ThreadClue {
     std::uint32_t threadId = 0;
     /// An address in the thread's control block, which the C library puts at the top of the stack.
@@ -14,13 +14,13 @@ struct ThreadClue {
 
 struct FoundStack {
     std::uint32_t threadId = 0;
-    /// It may be part of a mapping, since the kernel merges neighbours that are alike.
+    /// The stack may be only part of a mapping, since the kernel merges similar adjacent mappings.
     Range range;
-    /// Directly below the stack, or empty.
+    /// The guard directly below the stack. Empty if there is none.
     Range guard;
 };
 
-/// The stacks that lie in nameless memory, in address order. The initial stack has a name and is not among them.
+/// Finds the stacks in anonymous memory, in address order. The initial stack, "[stack]", is not among them.
 std::vector<FoundStack> findStacks(const ProcMaps& maps, std::span<const ThreadClue> clues, Bytes pageSize);
 
 } // namespace fragscope

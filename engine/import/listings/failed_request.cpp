@@ -6,7 +6,7 @@
 namespace fragscope::formats {
 namespace {
 
-/// The words around the number, in lower case.
+/// The text before and after the size in a message, in lower case.
 struct Phrase {
     std::string_view before;
     std::string_view after;

@@ -4,7 +4,7 @@
 
 namespace fragscope::formats {
 
-/// The size in a runtime's last words about memory that it could not get.
+/// The size of the failed request, if the line is a runtime's out-of-memory message.
 std::optional<Bytes> failedRequestIn(const Line& line);
 
 } // namespace fragscope::formats

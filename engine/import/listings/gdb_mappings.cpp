@@ -63,7 +63,7 @@ bool isGdbMappingsSign(const Line& line) {
 void readGdbMappings(Import& import) {
     LinuxListing listing;
     std::optional<Pid> pid;
-    // The answers to other commands are full of addresses too.
+    // Tracks where the table is, because the output of other gdb commands is full of addresses too.
     bool inTable = false;
     for (Lines lines = import.lines(); const Line* const line = lines.next();) {
         const std::size_t count = line->words.size();

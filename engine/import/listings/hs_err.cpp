@@ -1,4 +1,4 @@
-// The hs_err_pid.log that a HotSpot JVM writes as it dies.
+// Reads the hs_err_pid.log that a HotSpot JVM writes when it crashes.
 
 #include "engine/base/text.h"
 #include "engine/base/units.h"
@@ -35,7 +35,8 @@ public:
         bool inMap = false;
         for (Lines lines = import_.lines(); const Line* const line = lines.next();) {
             if (line->has(mapHeading)) {
-                // A second log has its own process, and its threads came before this heading.
+                // A second log describes another process. Its threads come before this heading, so they are already
+                // mixed in.
                 if (!linux_.rows().empty() || !windows_.empty()) {
                     throw Refusal("it holds more than one log", "Save each in a file of its own.");
                 }
@@ -58,7 +59,7 @@ public:
     }
 
 private:
-    /// On Windows a row is "START - END PATH", and only modules have one.
+    /// On Windows a row is "START - END PATH", and only modules are listed.
     void readMapLine(const Line& line) {
         const auto dash =
             line.find([&](std::size_t i) { return line.words[i] == "-" && line.word(i + 1).starts_with("0x"); });
@@ -77,7 +78,7 @@ private:
 
     void readProcess(const Line& line) {
         Process& process = info_.process;
-        // The reason comes first. Later lines are events that the JVM survived.
+        // The reason for the crash comes first. Later lines describe events that the JVM survived.
         pastReason_ = pastReason_ || line.has("S U M M A R Y") || line.has("T H R E A D");
         if (!pastReason_ && !info_.failedRequest) {
             info_.failedRequest = failedRequestIn(line);
@@ -127,7 +128,8 @@ private:
         meminfo("Committed_AS:", info_.usage.commit);
         if (line.has("Memory: ") && line.has(" page, ")) {
             linux_.setPageSize(sizeAfter("Memory: "));
-            // In a container this line has the container's share, which is not what the kernel checks.
+            // MemTotal and SwapTotal take priority. In a container this line has the container's share, which is not
+            // what the kernel checks.
             memory_ = memory_ ? memory_ : sizeAfter("physical ");
             swap_ = swap_ ? swap_ : sizeAfter("swap ");
         } else if (const auto limit =
@@ -174,7 +176,7 @@ private:
     std::map<std::uint32_t, Range> stacks_;
     std::optional<Bytes> memory_;
     std::optional<Bytes> swap_;
-    /// The line before, if it named a setting and gave no value.
+    /// The previous line, if it named a setting and gave no value.
     std::string_view setting_;
     bool pastReason_ = false;
 };

@@ -6,7 +6,7 @@
 namespace fragscope::formats {
 namespace {
 
-/// False if the line is not one of those that smaps has under each row.
+/// Reads one of the lines that smaps has under each row. Returns false for any other line.
 bool readSmapsLine(const Line& line, LinuxListing& listing) {
     LinuxRow& row = listing.rows().back();
     const std::size_t count = line.words.size();
@@ -39,7 +39,7 @@ bool isMapsSign(const Line& line) {
 
 void readMaps(Import& import) {
     LinuxListing listing;
-    // The counters of a lost row must not go to the row before it.
+    // The counters of an unreadable row must not be added to the row before it.
     bool underRow = false;
     for (Lines lines = import.lines(); const Line* const line = lines.next();) {
         if (const auto row = parseMapsRow(*line)) {

@@ -24,14 +24,14 @@ std::optional<Bytes> parseKibibytes(std::string_view word) {
     return fromKibibytes(parseNumber<Bytes>(word.ends_with('K') ? word.substr(0, word.size() - 1) : word));
 }
 
-/// Padded with zeros, as the forms without -X do.
+/// Parses an address that is padded with zeros, as pmap prints it without -X.
 std::optional<Address> paddedAddress(std::string_view word) {
     const std::string_view digits = unprefixed(word);
     return (digits.size() == 8 || digits.size() == 16) && digits.ends_with("000") ? parseNumber<Address>(digits, 16)
                                                                                   : std::nullopt;
 }
 
-/// The kernel's name for what pmap has renamed, or has cut down to its last part.
+/// Restores the kernel's name for a mapping that pmap has renamed, or has shortened to the last part of its path.
 std::string kernelName(std::string_view name) {
     if (name.starts_with("[ ")) {
         return contains(name, "stack") ? "[stack]" : "";
@@ -42,7 +42,7 @@ std::string kernelName(std::string_view name) {
     return (name.starts_with("memfd:") || name.starts_with("SYSV") ? "/" : "") + std::string(name);
 }
 
-/// "ADDRESS SIZE [RSS DIRTY] MODE [OFFSET DEVICE] NAME". One version repeats each row with a size of 0.
+/// Parses "ADDRESS SIZE [RSS DIRTY] MODE [OFFSET DEVICE] NAME". One version of pmap repeats each row with a size of 0.
 std::optional<PmapRow> parseBriefRow(const Line& line) {
     const auto mode = line.find([&](std::size_t i) { return i >= 2 && parseAccess(line.words[i], modeLength); });
     if (!mode) {
@@ -51,7 +51,7 @@ std::optional<PmapRow> parseBriefRow(const Line& line) {
     for (const std::size_t numbers : {std::size_t{1}, std::size_t{3}, mostNumbers}) {
         const auto start = paddedAddress(line.word(*mode - numbers - 1));
         const auto size = parseKibibytes(line.word(*mode - numbers));
-        // An RSS of eight digits may look like an address, but then there is a real one before it.
+        // An RSS of eight digits may look like an address, but in that case the real address comes before it.
         if (!start || !size || *start + *size < *start || (numbers == 1 && paddedAddress(line.word(*mode - 4)))) {
             continue;
         }
@@ -71,7 +71,7 @@ std::optional<PmapRow> parseBriefRow(const Line& line) {
     return std::nullopt;
 }
 
-/// The header of -X from the column after Size on. The columns before it may be translated, but smaps keys are not.
+/// The smaps keys in the header of -X, from the column after Size on. Earlier columns may be translated; keys are not.
 std::optional<std::vector<std::string_view>> parseKeys(const Line& line) {
     const auto rss = line.indexOf("Rss");
     if (!rss || !line.indexOf("Pss")) {
@@ -120,7 +120,7 @@ std::optional<PmapRow> parseWideRow(const Line& line, std::span<const std::strin
          ++column, ++next) {
         const auto value = parseKibibytes(line.word(next));
         if (!value) {
-            // With -q there is no header, and so no telling how many numbers there are or what they count.
+            // With -q there is no header, so the number of columns and their meaning are unknown.
             if (keys.empty()) {
                 break;
             }
@@ -135,7 +135,7 @@ std::optional<PmapRow> parseWideRow(const Line& line, std::span<const std::strin
     return row;
 }
 
-/// "PID:   command", which is told from a logger's prefix by its three spaces.
+/// Parses "PID:   command". The three spaces distinguish it from a logger's prefix.
 std::optional<Process> parseTitle(const Line& line) {
     const auto at = line.find([&](std::size_t i) {
         const std::string_view word = unprefixed(line.words[i]);
@@ -195,7 +195,7 @@ void readPmap(Import& import) {
         } else if (auto header = parseKeys(*line)) {
             keys = std::move(*header);
         } else if (auto process = parseTitle(*line)) {
-            // Only a second title starts a new listing, since sorting the rows moves the first in among them.
+            // Only a second title starts a new listing, because in sorted output the first title lies among the rows.
             if (listing.info.process.pid) {
                 listing.finish(import);
             }

@@ -20,7 +20,7 @@ constexpr std::array<std::pair<std::string_view, Counter>, 5> counterColumns{{
     {"Private", Counter::Charged},
 }};
 
-/// No field has a quote or a line break in it, since no Windows path does.
+/// Assumes that no field contains a quote or a line break, since no Windows path does.
 Fields splitFields(std::string_view text, char delimiter) {
     Fields fields(1);
     bool quoted = false;
@@ -39,12 +39,13 @@ Fields splitFields(std::string_view text, char delimiter) {
     return fields;
 }
 
-/// The first field is joined to whatever stands before the line.
+/// Removes any prefix of the line, such as a time stamp, which ends up in the first field.
 std::string_view lastWord(std::string_view field) {
     return unprefixed(field.substr(field.find_last_of(" \t") + 1));
 }
 
-/// Whole KiB, grouped by any locale's separator. A last group that is not of three digits would be a fraction.
+/// Parses an integer number of KiB, with any locale's group separator. A last group that does not have three digits is
+/// rejected, since it would be a fraction.
 std::optional<Bytes> parseKibibytes(std::string_view field) {
     std::string digits;
     std::size_t group = 0;
@@ -105,7 +106,7 @@ public:
 
     std::string_view address(const Fields& fields) const { return lastWord(field(fields, "Address").value_or("")); }
 
-    /// Nothing but free space lies in the first 64 KiB, so a smaller number is something else.
+    /// The row's start address. The first 64 KiB are always free, so a smaller number other than 0 is not an address.
     std::optional<Address> start(const Fields& fields) const {
         const auto number = parseAddress(address(fields));
         return number == 0 || number >= 64 * kibibyte ? number : std::nullopt;
@@ -175,7 +176,8 @@ private:
         return std::string(upTo(rest.substr(std::min(rest.find_first_not_of("\",;\t| "), rest.size())), "\",;\t|"));
     }
 
-    // A block is told from an allocation by lying inside one, since spreadsheets and mail drop its indent.
+    // A row is a block if it starts inside the current allocation. Its indent is no guide: spreadsheets and mail drop
+    // it.
     void readRow(const Columns& columns, const Line& line) {
         const Fields fields = columns.split(line);
         auto row = parseRow(columns, fields);
@@ -214,7 +216,7 @@ private:
     void finish() {
         addAllocation();
         listing_.gapsAreFree = true;
-        // VMMap pads addresses to the width of the process.
+        // VMMap pads addresses to 8 or 16 digits, according to the bitness of the process.
         if (widest_ == 8 || widest_ == 16) {
             listing_.info.process.bits = static_cast<int>(widest_) * 4;
         }
@@ -226,7 +228,7 @@ private:
     Import& import_;
     WindowsListing listing_;
     std::optional<Columns> columns_;
-    /// The allocation being read, and then its blocks.
+    /// The row of the current allocation, followed by the rows of its blocks.
     std::vector<VmmapRow> rows_;
     std::size_t widest_ = 0;
 };

@@ -7,7 +7,7 @@ namespace fragscope::formats {
 /// An allocation or one of its blocks, as both of VMMap's formats describe it.
 struct VmmapRow {
     Range range;
-    /// "Image (ASLR)", "Heap (Private Data)", "Free".
+    /// For example "Image (ASLR)", "Heap (Private Data)" or "Free".
     std::string type;
     /// A path, a section, "Thread ID: 7" or "Heap ID: 2 [LOW FRAGMENTATION]".
     std::string details;
@@ -17,7 +17,7 @@ struct VmmapRow {
     std::size_t line = 0;
 };
 
-/// Adds the blocks. The allocation's own row fills whatever they do not cover.
+/// Adds the blocks to the listing. The allocation's own row fills whatever they do not cover.
 void addVmmapAllocation(const VmmapRow& allocation, std::span<const VmmapRow> blocks, WindowsListing& listing);
 
 } // namespace fragscope::formats

@@ -10,7 +10,7 @@
 namespace fragscope::formats {
 namespace {
 
-/// By UseType, for a region that lacks the text.
+/// Type names indexed by UseType, for a region that has no Type attribute.
 constexpr std::array<std::string_view, 11> typeNames{"Heap",         "Thread Stack", "Image",   "Mapped File",
                                                      "Private Data", "Shareable",    "Free",    "",
                                                      "Managed Heap", "Page Table",   "Unusable"};
@@ -31,7 +31,7 @@ public:
 
     void run() {
         pugi::xml_document document;
-        // As a fragment, it may have a prompt or a code fence around it.
+        // Parsed as a fragment, because the XML may have a prompt or a code fence around it.
         const pugi::xml_parse_result parsed = document.load_buffer(
             import_.text.data(), import_.text.size(), pugi::parse_default | pugi::parse_fragment, pugi::encoding_utf8);
         if (!parsed) {
@@ -109,7 +109,7 @@ private:
         return row;
     }
 
-    /// Offsets come in order, so each line is counted once.
+    /// The line number at `offset`. Offsets must come in ascending order, so that each line is counted only once.
     std::size_t lineAt(std::ptrdiff_t offset) {
         const std::size_t next = std::clamp(static_cast<std::size_t>(offset), position_, text_.size());
         line_ += std::ranges::count(text_.substr(position_, next - position_), '\n');

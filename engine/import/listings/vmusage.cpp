@@ -19,7 +19,7 @@ using formats::Line;
 constexpr std::size_t mostWarnings = 10;
 constexpr std::array totalNames{"total", "free", "load", "vtotal", "vfree"};
 
-/// "20130221" and "06:17", perhaps with seconds.
+/// Parses a date and a time, such as "20130221" and "06:17". The time may have seconds.
 std::optional<Timestamp> timeAt(const Line& line, std::size_t index) {
     using namespace std::chrono;
     const std::string_view date = formats::unprefixed(line.word(index));
@@ -44,10 +44,10 @@ std::optional<std::size_t> startOfRow(const Line& line) {
     return line.find([&](std::size_t i) { return timeAt(line, i).has_value(); });
 }
 
-/// Nothing unless every name has its number and the totals are there.
+/// Returns nothing unless every name is followed by a number and the machine's totals are present.
 std::optional<Sample> sampleFrom(const Line& line, std::size_t start) {
     Sample sample{.time = timeAt(line, start).value_or(0)};
-    // The tool writes "t" where it means a tab before this one name.
+    // vmUsage writes "t" instead of a tab before "vfree".
     const std::string rest = replaced(line.from(start + 2), "tvfree", " vfree");
     std::map<std::string, std::uint64_t> namesakes;
     std::string name;
@@ -61,7 +61,7 @@ std::optional<Sample> sampleFrom(const Line& line, std::size_t start) {
         if (total != totalNames.end() && (name == "total" || sample.machine[MachineGauge::Total])) {
             sample.machine.values[static_cast<std::size_t>(total - totalNames.begin())] = number;
         } else {
-            // The log has no pids, so processes of one name are told apart by their order.
+            // The log has no pids, so processes with the same name are distinguished by their order.
             sample.processes.push_back({{std::nullopt, namesakes[name]++, name}, {{number}}});
         }
         name.clear();

@@ -7,12 +7,12 @@
 namespace fragscope {
 
 struct UsageLog {
-    /// Never empty. The log gives times to the minute and in no zone, so they are taken as UTC, and may repeat.
+    /// Never empty. The log gives times to the minute, so they may repeat. It gives no time zone, so UTC is assumed.
     std::vector<Sample> samples;
     std::vector<std::string> warnings;
 };
 
-/// Whether a file that starts so has a row of a vmUsage log.
+/// Whether `head`, the start of a file, contains a row of a vmUsage log.
 bool isUsageLog(std::string head);
 
 /// A row is a date, a time, pairs of a process's name and its virtual size, and then the machine's totals.

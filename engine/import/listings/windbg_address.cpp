@@ -16,7 +16,7 @@ bool isHeader(const Line& line) {
     return line.has("BaseAddr") && (line.has("EndAddr+1") || line.has("EndAddress+1"));
 }
 
-/// In quotes, or in the oldest layout alone.
+/// The path of the row's file. It is in quotes, except in the oldest layout, where it is all of `detail`.
 std::string_view pathOf(const WindbgRow& row) {
     if (row.usage != "Image" && !row.usage.ends_with("MappedFile")) {
         return {};
@@ -26,7 +26,7 @@ std::string_view pathOf(const WindbgRow& row) {
     return path == "PageFile" ? "" : path;
 }
 
-/// From "[~0; PID.TID]" or "[PID.TID; ~0]", in hexadecimal.
+/// Parses the pid and thread id from "[~0; PID.TID]" or "[PID.TID; ~0]". Both are hexadecimal.
 std::optional<std::pair<Pid, std::uint32_t>> threadOf(std::string_view detail) {
     const std::string_view before = upTo(detail, ".");
     const auto pid = parseNumber<Pid>(before.substr(before.find_last_of("[ ") + 1), 16);
@@ -106,13 +106,13 @@ private:
                 nameRow(row, listing.add(block, row.line), listing.info);
                 previous = block;
             }
-            // Only a WoW64 process has stacks of two widths.
+            // Only a WoW64 process has both 32-bit and 64-bit stacks.
             listing.isWow64 = listing.isWow64 || row.usage == "Stack32" || row.usage == "Stack64";
         }
         listing.finish(import);
     }
 
-    // In a core, holes have no state, and everything else is called private and committed.
+    // For a Linux core, WinDbg gives gaps no state, and reports everything else as private and committed.
     void finishLinux(CaptureInfo info, Import& import) const {
         LinuxListing listing;
         listing.info = std::move(info);
@@ -123,13 +123,13 @@ private:
             listed.push_back(row.range);
             if (row.state != 0 && row.state != memFree) {
                 Protection access = windowsProtection(row.protect).value_or(Protection{});
-                // It calls all that is writable and executable copy-on-write.
+                // WinDbg reports all writable and executable memory as copy-on-write.
                 access.copyOnWrite = false;
                 listing.add({.range = row.range, .backing = listing.backingFor(pathOf(row)), .protection = access},
                             row.line);
             }
         }
-        // A whole table runs from 0 to the stack, which lies just below the ceiling.
+        // A complete table runs from 0 to the stack, which lies just below the ceiling.
         const RangeSet covered(std::move(listed));
         const Address ceiling = linuxCeiling(Processor::Other, covered.hull().end, 4 * kibibyte);
         if (!covered.hull().contains(Range{0, ceiling - ceiling / 256}) || covered.ranges().size() > 1) {
@@ -185,7 +185,7 @@ void readWindbgAddress(Import& import) {
         } else if (containsIgnoringCase(line->text, "summary") || (line->has("> !") && !line->has("!address"))) {
             inTable = inOldRow = false;
         } else if (inTable && !(inOldRow && readOldField(*line, *table.last()))) {
-            // The fields of a lost row must not go to the row before it.
+            // The fields of an unreadable row must not be added to the row before it.
             inOldRow = inOldRow && !looksLikeRow(*line);
             looksLikeRow(*line) ? table.log.lose(*line) : table.log.pass(*line);
         }

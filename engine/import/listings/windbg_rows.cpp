@@ -32,7 +32,7 @@ constexpr std::array<Constant, 17> constants{{
     {"PAGE_WRITECOMBINE", &WindbgRow::protect, 0x400},
 }};
 
-/// False if the word is not made of constants, as "PAGE_READWRITE|PAGE_GUARD" is.
+/// Reads a word made of constants, such as "PAGE_READWRITE|PAGE_GUARD". Returns false for any other word.
 bool readConstants(std::string_view word, WindbgRow& row) {
     if (!word.starts_with("MEM_") && !word.starts_with("PAGE_") && !word.starts_with('|')) {
         return false;
@@ -62,7 +62,7 @@ std::optional<WindbgRow> parseTableRow(const Line& line) {
         if (!end) {
             continue;
         }
-        // A long address touches its marker.
+        // There is no space between a long address and the marker before it.
         const std::string_view first = unprefixed(line.words[i]);
         const std::size_t markLength = std::min(first.find_first_not_of("+*-"), first.size());
         const std::string_view mark = markLength > 0 ? first.substr(0, markLength) : line.word(i - 1);
@@ -78,7 +78,7 @@ std::optional<WindbgRow> parseTableRow(const Line& line) {
         while (readConstants(line.word(next), row)) {
             ++next;
         }
-        // In the place of a protection that the dump lacks.
+        // Skips "<info ... target>", which WinDbg prints in place of a protection that the dump lacks.
         next = line.word(next) == "<info"
                    ? line.find([&](std::size_t j) { return line.words[j] == "target>"; }).value_or(next) + 1
                    : next;

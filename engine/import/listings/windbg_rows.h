@@ -9,24 +9,24 @@ struct WindbgRow {
     Range range;
     std::size_t line = 0;
     bool startsAllocation = false;
-    /// The addresses are written for 64 bits.
+    /// The addresses are written in the 64-bit form.
     bool isWide = false;
-    /// MEM_* and PAGE_* values, or 0 for a blank.
+    /// MEM_* and PAGE_* values, or 0 for a blank column.
     std::uint32_t type = 0;
     std::uint32_t state = 0;
     std::uint32_t protect = 0;
-    /// "Image", "Stack32", "<unknown>".
+    /// For example "Image", "Stack32" or "<unknown>".
     std::string_view usage;
     /// A path, a thread, a heap's handle, or a preview of the bytes.
     std::string_view detail;
 };
 
-/// "[+] START END SIZE TYPE STATE PROTECT USAGE DETAIL", where each of the middle three may be blank.
+/// Parses "[+] START END SIZE TYPE STATE PROTECT USAGE DETAIL". TYPE, STATE and PROTECT may each be blank.
 std::optional<WindbgRow> parseTableRow(const Line& line);
 
-/// "[ALLOCATION :] START - SIZE", which in the oldest layout has the other fields on the lines below.
+/// Parses "[ALLOCATION :] START - SIZE", which starts a row in the oldest layout. Its fields are on the lines below.
 std::optional<WindbgRow> parseOldRowStart(const Line& line);
-/// False if the line is none of those fields.
+/// Reads one field of a row in the oldest layout. Returns false if the line is not such a field.
 bool readOldField(const Line& line, WindbgRow& row);
 
 } // namespace fragscope::formats

@@ -4,16 +4,16 @@
 
 namespace fragscope::formats {
 
-/// Whether they are possible at all, whatever the file.
+/// Fails if the options are impossible for any file.
 Result<void> checkOptions(const ImportOptions& options);
 
-/// Throws if the options leave no room for what is listed up to `highestUsed`.
+/// Throws if the bitness or the ceiling in the options cannot hold a region that ends at `highestUsed`.
 void requireRoom(const ImportOptions& options, Address highestUsed);
 
-/// The width that the options give or imply.
+/// The bitness that the options give or imply.
 std::optional<int> chosenBits(const ImportOptions& options);
 
-/// Puts in the ceiling of the options, or else says what had to be inferred.
+/// Applies the ceiling from the options, if there is one. Warns if the bitness or the ceiling had to be inferred.
 void settleCeiling(Import& import, CaptureInfo& info, bool bitsStated, bool ceilingStated);
 
 /// Adds a capture to the result, with the free space that lies in `unknown` turned into unknown space.

@@ -44,7 +44,7 @@ std::string decodeText(std::string bytes) {
     if (isUtf16(bytes)) {
         bytes = fromUtf16(bytes, bytes.starts_with(bigEndianMark) ? std::endian::big : std::endian::little);
     }
-    // Files that were joined have a mark at each seam.
+    // Concatenated files have a byte-order mark at the start of each part.
     bytes = replaced(bytes, utf8Mark, "");
     bytes = withoutColours(bytes);
     return withPlainSpaces(bytes);

@@ -7,11 +7,11 @@ namespace fragscope::formats {
 
 bool mayBeText(std::string_view head);
 
-/// UTF-8 unless a byte-order mark says UTF-16, with ordinary spaces for no-break ones and no terminal colours.
-/// Bytes that are not UTF-8 stay.
+/// Decodes UTF-8, or UTF-16 if there is a byte-order mark for it. No-break spaces become ordinary ones, and terminal
+/// colour codes are removed. Bytes that are not valid UTF-8 are kept.
 std::string decodeText(std::string bytes);
 
-/// Half a surrogate pair, which Windows allows in a name, becomes U+FFFD.
+/// An unpaired surrogate, which Windows allows in a name, becomes U+FFFD.
 std::string fromUtf16(std::string_view bytes, std::endian order = std::endian::little);
 
 } // namespace fragscope::formats

@@ -7,7 +7,7 @@
 namespace fragscope::formats {
 namespace {
 
-/// No row is nearly so long, and the words of an endless line would fill the memory.
+/// Longer lines are truncated. No row is nearly this long, and the words of an endless line would fill the memory.
 constexpr std::size_t longestLine = 64 * kibibyte;
 constexpr std::string_view digits = "0123456789";
 
@@ -15,7 +15,7 @@ bool isBlank(char c) {
     return c == ' ' || c == '\t' || c == '\r';
 }
 
-/// Unlike splitWords, it allocates nothing for all but the first lines.
+/// Unlike splitWords, this reuses `words`, so it allocates only for the first few lines.
 void splitInto(std::vector<std::string_view>& words, std::string_view text) {
     words.clear();
     for (const auto* at = text.begin(); (at = std::find_if_not(at, text.end(), isBlank)) != text.end();) {

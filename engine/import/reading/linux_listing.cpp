@@ -10,11 +10,11 @@
 namespace fragscope::formats {
 namespace {
 
-// Pages that 32-bit kernels show above user space.
+// Kernel pages that 32-bit kernels list above user space.
 constexpr Address armVectors = 0xffff0000;
 constexpr Address oldX86Gate = 0xffffe000;
 
-/// The program, its loader and its stack.
+/// A complete listing has at least the program, its loader and its stack.
 constexpr std::size_t fewestRows = 3;
 
 Backing backingNamed(std::string_view name, std::uint64_t device, std::uint64_t inode) {
@@ -40,7 +40,7 @@ std::span<const Mapping> userMappings(std::span<const Mapping> mappings) {
     return user.first(user.size() - (isKernelPage ? 1 : 0));
 }
 
-/// The stack lies just below the ceiling, and on x86-64 that is 128 TiB.
+/// Guesses the processor from the addresses. The stack lies just below the ceiling, which on x86-64 is 128 TiB.
 Processor likelyProcessor(Address highestUsed, Address kernelStart) {
     constexpr Address x86Top = Address{1} << 47;
     const Address other = linuxCeiling(Processor::Other, highestUsed, 4 * kibibyte);
@@ -66,7 +66,7 @@ std::vector<FoundImage> imagesByName(const ProcMaps& maps, std::span<const Mappi
 
 std::vector<FoundImage> imagesByShape(const ProcMaps& maps, const Limits& limits) {
     std::vector<FoundImage> images = findImages(maps, limits.pageSize, {});
-    // Where nothing says which parts are code, a file that is mapped in one piece is taken for data.
+    // If the protections are unknown, a file that is mapped in one piece is assumed to be data.
     std::erase_if(images, [&](const FoundImage& image) {
         const auto parts = overlapping<Mapping>(maps.mappings, image.range, &Mapping::range);
         const bool isData = parts.size() == 1 && !parts[0].protectionKnown && maps.backingOf(parts[0]).isFile();
@@ -75,7 +75,8 @@ std::vector<FoundImage> imagesByShape(const ProcMaps& maps, const Limits& limits
     return images;
 }
 
-/// A row that a stack shares with a merged neighbour is named after the stack if that is most of it.
+/// Finds the stacks without splitting rows. A row that merges a stack with a neighbour counts as the stack if the stack
+/// is more than half of it.
 std::vector<FoundStack> wholeRowStacks(const ProcMaps& maps, std::span<const ThreadClue> threads, Bytes pageSize) {
     std::vector<FoundStack> stacks;
     for (const FoundStack& stack : findStacks(maps, threads, pageSize)) {

@@ -9,7 +9,7 @@ namespace fragscope::formats {
 
 struct LinuxRow {
     Mapping mapping;
-    /// 0 in a dump.
+    /// The row's line number in a listing, or 0 for a row from a dump.
     std::size_t line = 0;
     Counters counters;
 
@@ -17,11 +17,11 @@ struct LinuxRow {
     Range range() const { return mapping.range; }
 };
 
-/// What a dump or a text says of one Linux process, gathered in any order and then classified like a live scan.
-/// No row is ever split, so each region is one that the user can find in the source.
+/// Collects what a dump or listing says about one Linux process, in any order, and then classifies it like a live scan.
+/// No row is ever split, so the user can find each region in the source.
 class LinuxListing {
 public:
-    /// A name as the kernel writes it, or a bare file name.
+    /// Returns the index of a backing. `name` is either as the kernel writes it, or a bare file name.
     std::uint32_t backingFor(std::string_view name, std::uint64_t device = 0, std::uint64_t inode = 0);
     const Backing& backingOf(const LinuxRow& row) const { return maps_.backingOf(row.mapping); }
 
@@ -30,26 +30,27 @@ public:
     /// Ignores a size that no system has.
     void setPageSize(std::optional<Bytes> size);
 
-    /// Where the listing so far is whole and `next` goes back down, a second one starts: this finishes the first.
+    /// Finishes this listing if it is complete and `next` lies below its last row, which means that a second one
+    /// starts.
     void finishIfFollowedBy(Range next, Import& import);
-    /// Adds the capture, if there was any row, and starts afresh.
+    /// Adds the capture to the import, if there are any rows, and resets this listing.
     void finish(Import& import);
 
-    /// Its width and limits are set only where they are stated.
+    /// Readers set the bitness and the limits only if the source states them.
     CaptureInfo info;
     std::optional<Processor> processor;
     std::vector<ThreadClue> threads;
     RowLog log;
-    /// Where the source says nothing, so that a gap is not known to be free.
+    /// Ranges that the source says nothing about. A gap in them is not known to be free.
     std::vector<Range> unlisted;
     /// Totals that the source states, which show whether rows are missing.
     std::optional<std::uint64_t> statedCount;
     std::optional<Bytes> statedSize;
-    /// A whole listing of this kind has a row named "[stack]".
+    /// True if a complete listing in this format has a row named "[stack]".
     bool namesItsStack = true;
-    /// The file ends inside the list, though its format has more after it.
+    /// True if the file ends inside the list of regions, although its format has more after the list.
     bool endsAbruptly = false;
-    /// Only modules have names.
+    /// True if the source names only modules, so every named file is an image.
     bool namesModules = false;
 
 private:

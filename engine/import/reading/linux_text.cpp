@@ -6,7 +6,7 @@
 namespace fragscope::formats {
 namespace {
 
-/// Blogs and word processors turn the hyphen into a dash.
+/// Also splits at an en dash, since blogs and word processors turn the hyphen into one.
 std::pair<std::string_view, std::string_view> splitAtDash(std::string_view word) {
     for (const std::string_view dash : {"-", "–"}) {
         if (const std::size_t at = word.find(dash); at != std::string_view::npos) {
@@ -16,7 +16,7 @@ std::pair<std::string_view, std::string_view> splitAtDash(std::string_view word)
     return {word, {}};
 }
 
-/// Dates and UUIDs have hyphens too, but do not start on a page.
+/// The START of "START-END". It must be page-aligned, which rules out dates and UUIDs.
 std::optional<Address> startOfRange(std::string_view word) {
     const std::string_view range = unprefixed(word);
     const std::string_view start = splitAtDash(range).first;
@@ -88,7 +88,7 @@ std::optional<MapsRow> parseMapsRow(const Line& line) {
         const auto device = parseDevice(line.words[i + 3]);
         const auto inode = parseNumber<std::uint64_t>(line.words[i + 4]);
         const std::string_view name = withoutCallOut(line.from(i + 5));
-        // Rows that have run together must not pass for one with a long name.
+        // Rows that have run together on one line must not be mistaken for one row with a long name.
         const bool runsOn = line.find([&](std::size_t j) {
                                     return j > i + 4 && parseAccess(line.words[j], 4) && parseDevice(line.word(j + 2));
                                 })

@@ -2,21 +2,21 @@
 
 #include "engine/import/reading/linux_listing.h"
 
-// The pieces of /proc that turn up in several tools' output.
+// Parsers for the parts of /proc that appear in several tools' output.
 namespace fragscope::formats {
 
-/// "rw-" and the `length` - 3 letters after it, as in "rw-p" or "rw-s-". The mapping has nothing else set.
+/// Parses permissions of `length` letters, such as "rw-", "rw-p" or "rw-s-". The mapping has nothing else set.
 std::optional<Mapping> parseAccess(std::string_view word, std::size_t length);
 
-/// "START-END" in hexadecimal, as it stands: some kernels list an empty row below the stack.
+/// Parses "START-END" in hexadecimal. The range may be empty, since some kernels list an empty row below the stack.
 std::optional<Range> parseDashedRange(std::string_view word);
-/// "fd:01"
+/// Parses a device number, such as "fd:01".
 std::optional<std::uint64_t> parseDevice(std::string_view word);
 
-/// Without a note that someone has typed after it, such as "<1>" or "<-- here".
+/// The name without a note that someone has typed after it, such as "<1>" or "<-- here".
 std::string_view withoutCallOut(std::string_view name);
 
-/// Logs a line that is no readable row, as lost if it has a row's "START-" or its permissions.
+/// Logs a line that is not a readable row. It counts as a lost row if it has a row's "START-" or permissions.
 void passOrLoseDashedRow(const Line& line, std::size_t accessLength, RowLog& log);
 
 struct MapsRow {
@@ -26,16 +26,16 @@ struct MapsRow {
     std::string_view name;
 };
 
-/// A line of /proc/PID/maps. Unlike the kernel's own, it may be quoted, indented or respaced.
+/// Parses a line of /proc/PID/maps. Unlike the kernel's own output, it may be quoted, indented or respaced.
 std::optional<MapsRow> parseMapsRow(const Line& line);
 void addMapsRow(const MapsRow& row, const Line& line, LinuxListing& listing);
 /// Adds the line if it is a row of maps, and otherwise logs it.
 void readMapsLine(const Line& line, LinuxListing& listing);
 
-/// Takes what it can from a line of /proc/PID/limits or /proc/PID/status.
+/// Copies any limit or process fact that it knows from a line of /proc/PID/limits or /proc/PID/status into `info`.
 void readProcessFact(const Line& line, CaptureInfo& info);
 
-/// "8388608", "8192k", "unlimited" or "infinity".
+/// Parses a limit, such as "8388608", "8192k", "unlimited" or "infinity".
 std::optional<Bytes> parseLimit(std::string_view word);
 
 } // namespace fragscope::formats

@@ -46,7 +46,7 @@ std::vector<Range> RowLog::reportLosses(CaptureInfo& info) const {
         const bool isLast = loss.position == rows_.size();
         const Range between{loss.position == 0 ? 0 : rows_[loss.position - 1].end,
                             isLast ? highestCeiling : rows_[loss.position].start};
-        // Prose around a listing often mentions one of its rows, or trails off.
+        // Prose around a listing often mentions one of its rows, or ends in "...". Neither is a lost row.
         const bool isMention = loss.start && !listed.within({*loss.start, *loss.start + 1}).empty();
         if (isMention || (loss.isEllipsis && isLast && loss.text.size() > sizeof("> [omitted]"))) {
             continue;

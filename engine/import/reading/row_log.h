@@ -7,20 +7,20 @@
 
 namespace fragscope::formats {
 
-/// Follows the rows of one listing as they are read, so that those that are lost do not pass for free space.
+/// Tracks the rows of one listing as they are read, so that unreadable (lost) rows are not mistaken for free space.
 class RowLog {
 public:
-    /// Throws if there are too many.
+    /// Records a row that was read. Throws if there are too many rows.
     void read(Range range);
-    /// The line looks like a row, which starts at `start` if that much can be read.
+    /// Records a line that looks like a row but cannot be read. `start` is its start address, if that much is readable.
     void lose(const Line& line, std::optional<Address> start = {});
-    /// For every other line: it may be the "..." that stands for rows left out.
+    /// Call this for every other line, which may be a "..." that stands for omitted rows.
     void pass(const Line& line);
 
     bool inOrder() const { return inOrder_; }
     std::size_t lostCount() const { return lost_.size(); }
 
-    /// Where the lost rows may lie. It adds a warning for each of the first few.
+    /// Returns the ranges where the lost rows may lie, and adds a warning for each of the first few.
     std::vector<Range> reportLosses(CaptureInfo& info) const;
 
 private:
@@ -28,7 +28,7 @@ private:
         std::size_t line = 0;
         std::string_view text;
         std::optional<Address> start;
-        /// How many rows came before it.
+        /// How many readable rows came before this line.
         std::size_t position = 0;
         bool isEllipsis = false;
     };
@@ -41,7 +41,7 @@ private:
 /// "Line 12 overlaps...", or for a dump, which has no lines, "The region at 0x1000 overlaps...".
 std::string overlapWarning(std::size_t line, Address start, std::size_t count);
 
-/// Sorts rows, which have a `line` and a `range()`, and cuts each back to what no earlier one covers.
+/// Sorts the rows, and trims each one so that it overlaps no earlier row. A Row has a `line` and a `range()`.
 template <typename Row>
 void sortAndSeparate(std::vector<Row>& rows, CaptureInfo& info) {
     std::ranges::stable_sort(rows, {}, [](const Row& row) { return row.range().start; });

@@ -10,24 +10,24 @@
 namespace fragscope::formats {
 namespace {
 
-/// Windows keeps this much back at each end of an address space.
+/// Windows keeps this much unavailable at each end of an address space.
 constexpr Bytes margin = 64 * kibibyte;
 constexpr Address tunedTop32 = 3 * gibibyte - margin;
 constexpr Address topBeforeWindows81 = (Address{1} << 43) - margin;
 constexpr Address top64 = (Address{1} << 47) - margin;
 
-/// The folder is not stated, and is nearly always called so.
+/// The source does not state the Windows folder, but it nearly always has this name.
 bool isInWindowsFolder(std::string_view path) {
     return containsIgnoringCase(path, R"(:\Windows\)");
 }
 
-/// Windows reserves what lies above a program's ceiling, and that block says nothing of how high the program reaches.
+/// Whether this is the block that Windows reserves above a program's ceiling. It does not count as used by the program.
 bool isFence(const Region& block) {
     return block.state == State::Reserved &&
            (block.range.contains(2 * gibibyte - margin) || block.range.contains(end32Bit - margin));
 }
 
-/// Of the blocks that start below `bound`.
+/// The highest end among the blocks that start below `bound`, ignoring fences.
 Address highestUsed(WindowsBlocks blocks, Address bound) {
     Address highest = 0;
     for (const Region& block : blocks) {
@@ -36,7 +36,7 @@ Address highestUsed(WindowsBlocks blocks, Address bound) {
     return highest;
 }
 
-/// Keeps the sections that start where a block does, so that none splits a block.
+/// Keeps only the sections that start where a block starts, so that no section splits a block.
 void keepWholeBlocks(PeHeaders& headers, Address base, WindowsBlocks blocks) {
     std::erase_if(headers.sections, [&](const PeSection& section) {
         const Region* const block = blockAt(blocks, base + section.offset);
@@ -72,7 +72,7 @@ void WindowsListing::finish(Import& import) {
     std::vector<Region> blocks;
     blocks.reserve(rows_.size());
     for (const WindowsRow& row : rows_) {
-        // The role comes back as a landmark, which keeps the guard of a stack apart.
+        // The row's role is applied later through a landmark, so that the guard of a stack keeps its own role.
         blocks.push_back(row.block);
         blocks.back().role = row.block.protection.value_or(Protection{}).guard ? Role::Guard : Role::None;
         if (row.counters.anyKnown()) {
@@ -100,7 +100,7 @@ void WindowsListing::finish(Import& import) {
 
 void WindowsListing::settleLimits(Import& import, WindowsBlocks blocks) {
     Process& process = info.process;
-    // A 64-bit tool sees a 32-bit process as 64-bit, with the DLLs that run it above its own address space.
+    // A 64-bit tool sees a 32-bit process as 64-bit, with the WoW64 DLLs above the process's own address space.
     isWow64 = isWow64 || std::ranges::any_of(files, [](const auto& entry) {
                   return equalsIgnoringCase(fileName(entry.second.path, Os::Windows), "wow64.dll");
               });
@@ -121,7 +121,7 @@ void WindowsListing::settleLimits(Import& import, WindowsBlocks blocks) {
         process.largeAddressAware = true;
     }
 
-    // The system's DLLs lie near the top.
+    // The system's DLLs lie near the top, so the end of the list shows which address space size applies.
     const bool isOldTop = listedEnd > topBeforeWindows81 / 2 && listedEnd <= topBeforeWindows81;
     const std::optional<Bytes> commit = info.limits.commit;
     info.limits = windowsLimits(process, isOldTop ? topBeforeWindows81 : top64, blocks);
@@ -137,7 +137,7 @@ void WindowsListing::settleLimits(Import& import, WindowsBlocks blocks) {
 }
 
 std::vector<Landmark> WindowsListing::landmarksOf(WindowsBlocks blocks) const {
-    // What the source says comes first, then what its memory shows, then where the threads stood.
+    // In order of priority: the source's labels, the structures found in memory, and the threads' stack pointers.
     std::map<Address, Landmark> found;
     for (const WindowsRow& row : rows_) {
         if (!row.label.empty()) {

@@ -8,9 +8,9 @@
 namespace fragscope::formats {
 
 struct WindowsRow {
-    /// With a role and a thread, if the source names them.
+    /// The block has a role and a thread id if the source names them.
     Region block;
-    /// 0 in a dump.
+    /// The row's line number in a listing, or 0 for a row from a dump.
     std::size_t line = 0;
     std::string label;
     Counters counters;
@@ -24,33 +24,33 @@ struct StackPointer {
     Address address = 0;
 };
 
-/// What a dump or a text says of one Windows process, gathered in any order and then classified like a live scan.
-/// No row is ever split, so each region is one that the user can find in the source.
+/// Collects what a dump or listing says about one Windows process, in any order, and then classifies it like a live
+/// scan. No row is ever split, so the user can find each region in the source.
 class WindowsListing {
 public:
     WindowsRow& add(const Region& block, std::size_t line = 0);
-    /// For a module of which only the extent is known.
+    /// Adds a module for which only the address range is known.
     void addModule(Range range, std::string_view path, std::size_t line = 0);
     void addFree(Range range);
     bool empty() const { return rows_.empty(); }
 
-    /// Adds the capture, if there was any row, and starts afresh.
+    /// Adds the capture to the import, if there are any rows, and resets this listing.
     void finish(Import& import);
 
-    /// Its width, flag and limits are set only where they are stated.
+    /// Readers set the bitness, the large-address-aware flag and the limits only if the source states them.
     CaptureInfo info;
-    /// By allocation base.
+    /// Keyed by allocation base.
     std::map<Address, WindowsFile> files;
     std::vector<WindowsThread> threads;
     std::vector<StackPointer> stackPointers;
     /// The target's bytes, where a dump has them.
     std::shared_ptr<const DumpMemory> memory = std::make_shared<const DumpMemory>();
     RowLog log;
-    /// The source lists all that is used. Otherwise only what it calls free is free.
+    /// True if the source lists all used memory. Otherwise only the ranges that it lists as free are free.
     bool gapsAreFree = false;
-    /// A 32-bit process on 64-bit Windows. Its modules show that too, if they are listed.
+    /// True for a 32-bit process on 64-bit Windows. It is also inferred if wow64.dll is among the modules.
     bool isWow64 = false;
-    /// The reader has said why gaps are unknown.
+    /// True if the reader has already warned that the gaps are unknown.
     bool explainsGaps = false;
 
 private:

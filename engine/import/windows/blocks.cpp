@@ -6,7 +6,7 @@ namespace {
 constexpr std::uint32_t pageReadOnly = 0x02;
 constexpr std::uint32_t pageReadWrite = 0x04;
 constexpr std::uint32_t pageWriteCopy = 0x08;
-/// PAGE_EXECUTE and the three above with execute are the same bits, four places up.
+/// The PAGE_EXECUTE* flags are PAGE_NOACCESS and the three flags above, shifted left by four bits.
 constexpr int executeShift = 4;
 constexpr std::uint32_t pageGuard = 0x100;
 constexpr std::uint32_t pageNoCache = 0x200;

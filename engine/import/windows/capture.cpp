@@ -7,7 +7,7 @@
 namespace fragscope {
 namespace {
 
-/// Also what Windows keeps back at each end of an address space.
+/// The allocation granularity. Windows also keeps this much unavailable at each end of an address space.
 constexpr Bytes granularity = 64 * kibibyte;
 constexpr Address smallTop = 2 * gibibyte - granularity;
 constexpr Address largeTop32 = 4 * gibibyte - granularity;
@@ -69,7 +69,7 @@ private:
         if (region.kind != Kind::Image || !file.headers) {
             return;
         }
-        // Sections that share a page go under the name of the last to start at or before it.
+        // A page that several sections share is named after the last section that starts at or before it.
         const auto& sections = file.headers->sections;
         const auto next =
             std::ranges::upper_bound(sections, region.range.start - region.allocationBase, {}, &PeSection::offset);
@@ -101,7 +101,7 @@ private:
 
     WindowsBlocks blocks_;
     const WindowsFindings& findings_;
-    /// Those that the walk has not yet passed.
+    /// The landmarks that end above the current address. Earlier ones are dropped as the blocks are visited.
     std::span<const Landmark> landmarks_;
     Range space_;
     Bytes pageSize_;
@@ -123,7 +123,7 @@ Limits windowsLimits(const Process& process, Address systemTop, WindowsBlocks bl
     if (process.largeAddressAware.value_or(process.bits != 32 || usesHighAddresses)) {
         return limits;
     }
-    // A 64-bit program without the flag gets its own memory below 2 GiB, but its system DLLs may lie above.
+    // A 64-bit program that is not large address aware gets memory below 2 GiB, but its system DLLs may lie above.
     if (process.bits != 32 && usesHighAddresses) {
         limits.searchWindows = {{limits.floor, smallTop}};
     } else {

@@ -22,19 +22,19 @@ struct WindowsFile {
 };
 
 struct WindowsFindings {
-    /// By allocation base.
+    /// Keyed by allocation base.
     std::map<Address, WindowsFile> files;
     std::vector<Landmark> landmarks;
     std::optional<WorkingSet> workingSet;
-    /// By the start of the block, from a listing that has counted them already.
+    /// Counters that a listing states, keyed by the start of the block.
     std::map<Address, Counters> counters;
 };
 
-/// The limits that follow from the program's width and flag. `systemTop` is where a 64-bit address space ends.
-/// Where the flag is unknown, committed memory above 2 GiB shows that it is set.
+/// The limits that follow from the program's bitness and large-address-aware flag. `systemTop` is where a 64-bit
+/// address space ends. If the flag is unknown, committed memory above 2 GiB shows that it is set.
 Limits windowsLimits(const Process& process, Address systemTop, WindowsBlocks blocks);
 
-/// Names the blocks, and splits them where a section or landmark ends. What lies above the ceiling is left out.
+/// Names the blocks, and splits them where a section or landmark ends. Memory above the ceiling is left out.
 Result<CapturePtr> windowsCapture(CaptureInfo info, WindowsBlocks blocks, const WindowsFindings& findings);
 
 } // namespace fragscope

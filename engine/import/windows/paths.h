@@ -6,17 +6,17 @@
 namespace fragscope {
 
 struct Drive {
-    /// "C:"
+    /// For example "C:".
     std::string letter;
-    /// "\Device\HarddiskVolume3"
+    /// For example "\Device\HarddiskVolume3".
     std::string device;
 };
 
-/// A path as the kernel gives it, as people know it: with a drive letter, or as \\server\share. One on a volume
-/// that has no letter stays as it is.
+/// Converts a kernel path to the familiar form, with a drive letter or as \\server\share. A path on a volume that has
+/// no letter is returned unchanged.
 std::string drivePath(std::string_view kernelPath, std::span<const Drive> drives);
 
-/// Whether `path` is in `folder` or below it, by whole names and in any letter case.
+/// Whether `path` is in `folder` or below it. It compares complete path components and ignores case.
 bool isInFolder(std::string_view path, std::string_view folder);
 
 } // namespace fragscope

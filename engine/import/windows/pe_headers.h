@@ -9,17 +9,17 @@ namespace fragscope {
 
 struct PeSection {
     std::string name;
-    /// From the image's base.
+    /// The offset from the image's base.
     Bytes offset = 0;
 };
 
-/// What the headers of a Windows program or DLL say about where it goes.
+/// What the headers of a Windows program or DLL say about its placement in memory.
 struct PeHeaders {
     Address preferredBase = 0;
-    /// It asks for a random base, and has the relocations to get one.
+    /// True if the image asks for a random base and has the relocations that this needs.
     bool aslr = false;
     bool largeAddressAware = false;
-    /// By offset. Each reaches to the next.
+    /// Sorted by offset. Each section extends to the start of the next.
     std::vector<PeSection> sections;
     int bits = 32;
 };
@@ -27,7 +27,7 @@ struct PeHeaders {
 /// Enough for the headers of any real image.
 constexpr std::size_t peHeadersSize = 8 * kibibyte;
 
-/// From the start of the file, or of the image in memory. Nothing if it is no PE image.
+/// `bytes` is the start of the file, or of the image in memory. Returns nothing if it is not a PE image.
 std::optional<PeHeaders> readPeHeaders(std::string_view bytes);
 
 } // namespace fragscope

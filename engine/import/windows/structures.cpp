@@ -13,10 +13,10 @@ constexpr Bytes page = 4 * kibibyte;
 
 constexpr std::uint64_t ntHeapSignature = 0xffeeffee;
 constexpr std::uint64_t segmentHeapSignature = 0xddeeddee;
-/// Far above real use. The count is the target's to corrupt.
+/// A limit far above real use, because the target may have corrupted its count of heaps.
 constexpr std::uint64_t mostHeaps = 4096;
 
-/// Offsets in the TEB, the PEB and a heap segment, for one width. A WoW64 process has both.
+/// Field offsets in the TEB, the PEB and a heap segment, for one bitness. A WoW64 process has both layouts.
 struct Layout {
     int bits;
     std::size_t pointerSize;
@@ -72,7 +72,7 @@ private:
         return address != 0 && readNumber(address + layout.tebSelf, layout.pointerSize) == address;
     }
 
-    /// False if that place is already known, or is free.
+    /// Records the landmark. Returns false if its start is free or already has a landmark.
     bool mark(const Landmark& landmark) {
         const Address start = landmark.range.start;
         return blockAt(memory_.blocks, start) != nullptr && found_.try_emplace(start, landmark).second;
@@ -127,7 +127,7 @@ private:
         return std::nullopt;
     }
 
-    // The PEB lists no later segment of a heap, and since Windows 11 24H2 no heap but the first.
+    // The PEB lists only the first segment of each heap. Since Windows 11 24H2 it also lists only the first heap.
     void addUnlistedHeaps() {
         for (const Region& block : memory_.blocks) {
             const Address base = block.range.start;

@@ -3,7 +3,7 @@
 namespace fragscope {
 namespace {
 
-// Of QueryWorkingSetEx. The other bits of a page that is not valid follow another layout, and are not read.
+// Attribute bits of QueryWorkingSetEx. If a page is not valid, its other bits have another layout and are not read.
 constexpr std::uint64_t valid = 1;
 constexpr std::uint64_t shareable = 1 << 15;
 constexpr std::uint64_t locked = 1 << 22;
@@ -77,7 +77,7 @@ std::optional<WorkingSet> readWorkingSet(const WorkingSetCalls& calls, WindowsBl
         return describePages(calls, RangeSet(ofCommittedBlocks(blocks, [](const Region& b) { return b.range; })),
                              pageSize);
     }
-    // The list leaves out large pages. They come as whole blocks, so each block's first page tells.
+    // The list leaves out large pages. They always fill a block, so testing each block's first page finds them.
     const auto firstPage = [pageSize](const Region& b) { return Range{b.range.start, b.range.start + pageSize}; };
     const auto probed = describePages(calls, RangeSet(ofCommittedBlocks(blocks, firstPage)), pageSize);
     if (!probed) {
@@ -91,7 +91,7 @@ std::optional<WorkingSet> readWorkingSet(const WorkingSetCalls& calls, WindowsBl
         const Address address = entry & ~listedFlags;
         if (!ranges.empty() && ranges.back().end == address) {
             ranges.back().end += pageSize;
-        } else if (blockAt(blocks, address)) { // It also lists the kernel's page tables.
+        } else if (blockAt(blocks, address)) { // The list also has the kernel's page tables.
             ranges.push_back({address, address + pageSize});
         }
     }
