@@ -21,7 +21,7 @@ Message& threadsMessage() {
 fragscope_status failWith(fragscope_status status, std::string_view text) {
     Message& message = threadsMessage();
     std::size_t length = std::min(text.size(), message.size() - 1);
-    // Not in the middle of a character.
+    // Does not truncate in the middle of a UTF-8 character.
     while (length < text.size() && (text[length] & 0xc0) == 0x80) {
         --length;
     }

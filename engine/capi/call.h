@@ -7,13 +7,13 @@
 
 namespace fragscope::capi {
 
-/// A function of the caller's, by reference. Unlike std::function it never allocates.
+/// A reference to the caller's function. Unlike std::function, it never allocates.
 struct Work {
     Result<void> (*run)(const void* function) = nullptr;
     const void* function = nullptr;
 };
 
-/// A pointer that must not be null, and what the header calls it.
+/// An argument that must not be null, and its name in the public header.
 struct Needed {
     const void* pointer = nullptr;
     const char* name = "";
@@ -21,8 +21,8 @@ struct Needed {
 
 fragscope_status performWork(std::initializer_list<Needed> needed, Work work);
 
-/// The one way in: it waits its turn, runs on the library's own stack, and turns errors and exceptions into a status
-/// and a message. Nothing outside it may allocate.
+/// Runs the body of an API call. It takes the library's lock, runs `function` on the library's own stack, and turns
+/// errors and exceptions into a status and a message. Code outside it must not allocate.
 template <typename Function>
 fragscope_status perform(std::initializer_list<Needed> needed, const Function& function) {
     return performWork(needed,

@@ -18,7 +18,7 @@
 // NOLINTBEGIN(readability-identifier-naming): these are the header's names.
 struct fragscope_snapshot {
     fragscope::CapturePtr capture;
-    /// With the library's own memory where it really is.
+    /// Computed before the library's own memory is removed from the capture, since that memory really takes space.
     fragscope::Bytes largestUsable = 0;
 };
 // NOLINTEND(readability-identifier-naming)
@@ -62,8 +62,8 @@ Result<std::string> report(const fragscope_snapshot& before, const fragscope_sna
     });
 }
 
-// The first run of any code pages it in, and the system's libraries are the host's too. After a rehearsal, all that
-// the library needs of them is in every snapshot alike.
+// Takes and compares two throwaway snapshots, once per process. Running code for the first time pages it in, and the
+// host shares the system's libraries. Afterwards, the pages that this library needs of them are in every snapshot.
 void rehearse(Address callerStack) {
     static Pid rehearsedIn = 0;
     if (std::exchange(rehearsedIn, ownPid()) == ownPid()) {
@@ -77,7 +77,7 @@ void rehearse(Address callerStack) {
     ownHeap().unmapReleased();
 }
 
-/// Sets *pointer to null first, so that it is after any failure.
+/// Call this first, so that *pointer is null after any failure.
 template <typename T>
 void clear(T** pointer) {
     if (pointer) {

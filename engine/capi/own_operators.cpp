@@ -1,5 +1,5 @@
-// The library has a C++ runtime of its own and exports none of it, so these serve it alone and not its host.
-// The array and non-throwing forms call them.
+// The library has its own C++ runtime and exports none of it, so these operators do not affect the host. The array and
+// non-throwing forms call them.
 
 #include "engine/capi/own_heap.h"
 

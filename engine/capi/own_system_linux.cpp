@@ -8,7 +8,7 @@
 namespace fragscope::capi {
 namespace {
 
-/// A signal handler of the host's may run on it too.
+/// The host's signal handlers may also run on this stack.
 constexpr std::size_t stackSize = mebibyte;
 
 struct Call {
@@ -35,7 +35,8 @@ std::byte* mapOwnPages(std::size_t size) {
     if (start == MAP_FAILED) {
         return nullptr;
     }
-    // The kernel merges only neighbours whose flags are all alike, and these two are harmless and rare together.
+    // The kernel merges adjacent mappings only if all their flags match. These two flags are harmless and rare
+    // together.
     ::madvise(start, size, MADV_DONTDUMP);
     ::madvise(start, size, MADV_RANDOM);
     return static_cast<std::byte*>(start);

@@ -19,7 +19,7 @@ PageSet pagesOutside(const PageSet& pages, Range excluded) {
     return kept;
 }
 
-/// Windows takes the library's fiber for the thread's stack while it runs, which leaves the real one nameless.
+/// While the library's fiber runs, Windows reports it as the thread's stack, which leaves the real stack unlabelled.
 void nameAsStack(Region& region, const Region& fiber) {
     region.role = region.role == Role::Guard ? Role::Guard : Role::Stack;
     region.threadId = fiber.threadId;

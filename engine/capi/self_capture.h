@@ -5,17 +5,17 @@
 
 namespace fragscope::capi {
 
-/// What is the library's own in a capture of its host.
+/// The library's own memory in a capture of its host.
 struct OwnMemory {
     RangeSet heap;
     /// An address in the library's module, and one on its stack.
     Address code = 0;
     Address stack = 0;
-    /// An address on the stack from which it was called.
+    /// An address on the stack of the thread that called the library.
     Address callerStack = 0;
 };
 
-/// The capture as if the library's heap and stack were free space and its module had nothing in memory.
+/// Returns the capture as if the library's heap and stack were free space and its module had no resident pages.
 Result<CapturePtr> without(const OwnMemory& own, const Capture& capture);
 
 } // namespace fragscope::capi

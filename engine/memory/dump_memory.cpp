@@ -20,7 +20,7 @@ std::size_t DumpMemory::readSome(Address start, std::span<char> buffer) const {
         return 0;
     }
     const auto& [range, fileOffset] = *std::prev(above);
-    // A dump that is cut short gives fewer.
+    // A truncated dump returns fewer bytes than were asked for.
     return file_.read(fileOffset + (start - range.start), std::min<Bytes>(buffer.size(), range.end - start))
         .copy(buffer.data(), buffer.size());
 }

@@ -16,7 +16,7 @@ public:
     /// With no pieces, every byte is absent.
     explicit DumpMemory(ByteSource file = {}, std::vector<Piece> pieces = {});
 
-    /// By address.
+    /// Sorted by address.
     std::span<const Piece> pieces() const { return pieces_; }
 
 private:

@@ -13,13 +13,13 @@ public:
 
     /// Fills `buffer` from `start` on. Returns the ranges that are absent, in order; their bytes are zero.
     std::vector<Range> read(Address start, std::span<char> buffer) const;
-    /// From the start of the range up to its first absent byte.
+    /// Returns the bytes from the start of the range up to the first absent byte.
     std::string readWhilePresent(Range range) const;
 
 private:
-    /// How many bytes it put at the front of `buffer`, which is not empty. 0 if the first is absent.
+    /// Fills the front of `buffer`, which is never empty. Returns the number of bytes, or 0 if `start` is absent.
     virtual std::size_t readSome(Address start, std::span<char> buffer) const = 0;
-    /// The first address above an absent one that may be present.
+    /// The first address above `absent` that may be present.
     virtual Address endOfAbsence(Address absent) const = 0;
 };
 

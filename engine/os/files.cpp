@@ -15,7 +15,7 @@ fs::path pathFromUtf8(std::string_view text) {
 bool isSameFile(std::string_view one, std::string_view other) {
     std::error_code absent;
     const fs::path resolved = fs::canonical(pathFromUtf8(one), absent);
-    // By name first, since while a file is being replaced, two looks at one path can find two files.
+    // Compares names first. While a file is being replaced, two lookups of one path can find different files.
     return !absent && (resolved == fs::canonical(pathFromUtf8(other), absent) ||
                        fs::equivalent(resolved, pathFromUtf8(other), absent));
 }

@@ -9,7 +9,7 @@ namespace fragscope {
 std::string toUtf8(const std::filesystem::path& path);
 std::filesystem::path pathFromUtf8(std::string_view text);
 
-/// False if either does not exist.
+/// False if either file does not exist.
 bool isSameFile(std::string_view one, std::string_view other);
 
 } // namespace fragscope

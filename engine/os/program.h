@@ -8,19 +8,19 @@
 
 namespace fragscope {
 
-// What the two programs need from the system that they run on. The build picks the file that implements it.
+// What fragscope's two programs need from the operating system. The build picks the file that implements it.
 
 /// Call it first. Sets the standard streams up to carry bytes and UTF-8 unchanged, and returns the arguments after
 /// the program's name, in UTF-8.
 std::vector<std::string> startProgram(int argc, char** argv);
 
-/// For the window, once it has nothing more to print. On Windows, closing the console would otherwise kill it.
+/// The window calls this once it has nothing more to print. On Windows, closing the console would otherwise kill it.
 void leaveConsole();
 
 /// Whether Ctrl+C is meant for this program, or for one that it runs in the same terminal.
 enum class Keyboard : std::uint8_t { IsOurs, IsTheChilds };
 
-/// From now on, Ctrl+C and a request to end only cancel interruption(). A second one ends the program as usual.
+/// From now on, Ctrl+C or a request to terminate only cancels interruption(). A second one ends the program as usual.
 void catchInterruptions(Keyboard keyboard = Keyboard::IsOurs);
 inline Progress& interruption() {
     static constinit Progress progress;
@@ -29,7 +29,7 @@ inline Progress& interruption() {
 
 bool errorsGoToTerminal();
 
-/// Lets the calling thread give way to the others of this program, from now on.
+/// Lowers the calling thread's priority below that of the program's other threads, from now on.
 void lowerThreadPriority();
 
 bool canStartElevated();

@@ -4,7 +4,7 @@
 
 namespace fragscope {
 
-// Unlike process_vm_readv, this file does not pin pages, which would unshare those shared since a fork.
+// Unlike process_vm_readv, /proc/PID/mem does not pin pages. Pinning would unshare pages shared since a fork.
 OrErrno<LiveMemory> LiveMemory::open(const ProcDir& task) {
     return task.open("mem").map([](FileDescriptor&& file) { return LiveMemory(std::move(file)); });
 }

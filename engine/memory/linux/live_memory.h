@@ -8,7 +8,7 @@ namespace fragscope {
 /// The memory of a running process, which is not stopped. Reading a page brings it into memory.
 class LiveMemory : public ProcessMemory {
 public:
-    /// `task` is its folder in /proc. It fails where this user may not read the memory.
+    /// `task` is the process's folder in /proc. Fails if this user may not read the memory.
     static OrErrno<LiveMemory> open(const ProcDir& task);
 
 private:

@@ -2,7 +2,7 @@
 
 namespace fragscope {
 
-// A read fails whole if any of it is absent, so the second try is of one page.
+// ReadProcessMemory fails completely if any byte is absent, so the second attempt stops at the end of the page.
 std::size_t LiveMemory::readSome(Address start, std::span<char> buffer) const {
     const auto read = [&](std::size_t count) {
         return ::ReadProcessMemory(process_, toPointer(start), buffer.data(), count, nullptr) != 0 ? count : 0;

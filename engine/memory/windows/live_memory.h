@@ -5,11 +5,11 @@
 
 namespace fragscope {
 
-/// The memory of a running process, which is not stopped. Reading a page brings it into memory, and reading a guard
-/// page disarms it, so the caller must keep to the regions that it knows to be readable.
+/// The memory of a running process, which is not stopped. Reading a page brings it into memory. Reading a guard page
+/// disarms it, so the caller must read only regions that it knows to be readable.
 class LiveMemory : public ProcessMemory {
 public:
-    /// The handle must outlive it.
+    /// The handle must outlive this object.
     explicit LiveMemory(HANDLE process) : process_(process) {}
 
 private:

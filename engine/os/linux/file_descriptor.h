@@ -23,7 +23,7 @@ public:
     ~FileDescriptor();
 
     int get() const { return descriptor_; }
-    /// One read. It returns 0 at the end of the file.
+    /// Makes a single read, which may be short. Returns 0 at the end of the file.
     OrErrno<std::size_t> readAt(Bytes offset, std::span<std::byte> buffer) const;
 
 private:

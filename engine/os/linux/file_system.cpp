@@ -49,7 +49,7 @@ private:
     bool isHeld_ = false;
 };
 
-/// "sudo fragscope-cli capture" is how people read another user's process, and they then open the file as themselves.
+/// People run "sudo fragscope-cli capture" to read another user's process, and then open the file without sudo.
 void giveToUserOfSudo(int descriptor) {
     const auto idIn = [](const char* variable) {
         const char* const text = ::secure_getenv(variable);
@@ -62,7 +62,7 @@ void giveToUserOfSudo(int descriptor) {
 
 } // namespace
 
-// Only a file that this call made is ever written to, so a link that someone else left there leads nowhere.
+// Writes only to a file that this call created, so a link that someone else left at `path` is never written through.
 tl::expected<LockAttempt, std::error_code> tryLock(const fs::path& path, std::string_view note) {
     for (;;) {
         const int made = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
@@ -84,11 +84,11 @@ tl::expected<LockAttempt, std::error_code> tryLock(const fs::path& path, std::st
             continue;
         }
         if (made >= 0) {
-            // On a full disk the lock holds all the same, with no note.
+            // On a full disk the note is lost, but the lock still holds.
             [[maybe_unused]] const ssize_t written = ::write(made, note.data(), note.size());
             return LockAttempt{std::move(lock)};
         }
-        // Its owner was killed.
+        // The file exists but nobody holds it, so its owner was killed. Remove it and try again.
         if (::unlink(path.c_str()) != 0) {
             return tl::unexpected(lastError());
         }

@@ -72,7 +72,7 @@ std::optional<std::string> ProcDir::readLink(const std::string& name) const {
 std::vector<std::uint32_t> ProcDir::numberedEntries(const std::string& name) const {
     std::vector<std::uint32_t> numbers;
     const auto listing = openAt(descriptor(), name, O_DIRECTORY);
-    // Not readdir(), whose buffer would come from the heap of a program that is measuring itself.
+    // Avoids readdir(), whose buffer would come from the heap of a program that is measuring itself.
     std::vector<char> buffer(32 * kibibyte);
     for (ssize_t size = 0; listing && (size = ::getdents64(listing->get(), buffer.data(), buffer.size())) > 0;) {
         for (ssize_t offset = 0; offset < size;) {

@@ -15,7 +15,7 @@ public:
     OrErrno<ProcDir> folder(const std::string& name) const;
     OrErrno<FileDescriptor> open(const std::string& name) const;
     OrErrno<std::string> read(const std::string& name) const;
-    /// A file that holds one number.
+    /// Reads a file that holds one number.
     std::optional<std::uint64_t> readNumber(const std::string& name, int base = 10) const;
     std::optional<std::string> readLink(const std::string& name) const;
     /// The pids or thread ids in a subfolder, ascending.

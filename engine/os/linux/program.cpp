@@ -22,9 +22,10 @@ void catchUnlessIgnored(int signal, const struct sigaction& action) {
 } // namespace
 
 std::vector<std::string> startProgram(int argc, char** argv) {
-    // Past a file-size limit, fail and clean up as on a full disk. A child would inherit SIG_IGN.
+    // A write past the file-size limit should fail and clean up, as on a full disk. This is an empty handler because a
+    // child would inherit SIG_IGN.
     std::signal(SIGXFSZ, [](int) {});
-    // While it is ignored, a child leaves no exit status.
+    // If SIGCHLD is ignored, a child leaves no exit status.
     std::signal(SIGCHLD, SIG_DFL);
 #ifdef FRAGSCOPE_STATIC
     // Any other source of user names would load a library built for another glibc.
@@ -35,19 +36,20 @@ std::vector<std::string> startProgram(int argc, char** argv) {
 
 void catchInterruptions(Keyboard keyboard) {
     struct sigaction action{};
-    // The file matters more than whoever was reading the progress.
+    // Survives a closed pipe: finishing the file matters more than the reader of the progress output.
     action.sa_handler = [](int) {};
     catchUnlessIgnored(SIGPIPE, action);
     action.sa_handler = [](int) { interruption().cancel(); };
     action.sa_flags = SA_RESETHAND | SA_RESTART;
     catchUnlessIgnored(SIGTERM, action);
-    // Under nohup, a hang-up is to be ignored.
+    // Under nohup, SIGHUP must stay ignored.
     catchUnlessIgnored(SIGHUP, action);
     if (keyboard == Keyboard::IsOurs) {
         ::sigaction(SIGINT, &action, nullptr);
         return;
     }
-    // A handler, since the child would inherit an ignored signal. What the terminal sends comes from the kernel.
+    // Uses a handler, since the child would inherit an ignored signal. Signals from the terminal come from the kernel,
+    // not as SI_USER, so they cancel nothing.
     action.sa_sigaction = [](int, siginfo_t* origin, void*) {
         if (origin->si_code == SI_USER) {
             interruption().cancel();
@@ -62,10 +64,10 @@ bool errorsGoToTerminal() {
     return ::isatty(STDERR_FILENO) != 0;
 }
 
-// A terminal is the user's own way to end a program here.
+// Does nothing on Linux, where the terminal is the user's own way to end a program.
 void leaveConsole() {}
 
-// On Linux the nice value is a thread's own.
+// On Linux each thread has its own nice value.
 void lowerThreadPriority() {
     constexpr int step = 8;
     ::setpriority(PRIO_PROCESS, ::gettid(), ::getpriority(PRIO_PROCESS, ::getpid()) + step);

@@ -19,10 +19,10 @@ namespace fragscope {
 namespace {
 
 constexpr int pollMilliseconds = 50;
-/// How long it gets to end by itself when asked.
+/// How long the child has to exit after SIGTERM, before it is killed.
 constexpr int graceMilliseconds = 2000;
 
-/// Sockets and not pipes, as writing to one can be kept from raising SIGPIPE.
+/// Uses sockets rather than pipes, because a write to a socket can suppress SIGPIPE.
 struct Channel {
     FileDescriptor ours{-1};
     FileDescriptor theirs{-1};
@@ -59,7 +59,7 @@ public:
 
     std::optional<int> exitStatus() override {
         constexpr int signalled = 128;
-        // It fails where SIGCHLD is ignored, as the child is then reaped unasked.
+        // waitpid fails if SIGCHLD is ignored, because the child is then reaped automatically.
         if (int status = 0; !status_ && ::waitpid(pid_, &status, WNOHANG) != 0) {
             status_ = WIFSIGNALED(status) ? signalled + WTERMSIG(status) : WEXITSTATUS(status);
         }
@@ -73,7 +73,7 @@ public:
     }
 
     std::string read(const Progress& progress) override {
-        // Standard error is drained meanwhile, or a talkative program would block on it.
+        // Drains standard error while waiting. Otherwise a child that writes a lot there would block.
         for (pollfd wanted{data_.get(), POLLIN}; ::poll(&wanted, 1, pollMilliseconds) <= 0; errors()) {
             if (progress.cancelled()) {
                 return {};
@@ -103,7 +103,8 @@ private:
     std::string errorText_;
 };
 
-/// What a program inherits of signals. These are the bare calls, as glibc's refuse the two that it keeps for itself.
+/// The signal mask and ignored signals that a program inherits. It uses raw system calls, because glibc's wrappers
+/// refuse the two signals that glibc reserves.
 class SignalState {
 public:
     using Mask = std::array<std::uint8_t, NSIG / 8>;
@@ -132,7 +133,7 @@ public:
     }
 
 private:
-    /// The kernel's, with room for its flags and mask.
+    /// The kernel's sigaction structure, with room for its flags and mask.
     struct Action {
         void (*handler)(int) = SIG_DFL;
         std::array<std::uint64_t, 4> rest{};
@@ -142,7 +143,7 @@ private:
     std::bitset<NSIG> isIgnored_;
 };
 
-/// From before fragscope, Qt and glibc changed them for their own sakes.
+/// The signal state from before fragscope, Qt and glibc changed it for their own needs.
 const SignalState signalsAtStart; // NOLINT(bugprone-throwing-static-initialization): it throws nothing
 
 /// The files that a name may stand for, in the order of the PATH.
@@ -160,16 +161,16 @@ std::vector<std::string> candidatesFor(const std::string& name) {
     return files;
 }
 
-/// All that the child needs, as it may not allocate.
+/// Everything that the child needs, prepared in advance because the child must not allocate.
 struct Program {
     std::vector<std::string> files;
     std::vector<char*> arguments;
     char* const* environment;
     std::string folder;
-    /// What becomes each of its standard streams, or -1 to leave one.
+    /// The descriptor for each of the child's standard streams, or -1 to leave that stream unchanged.
     std::array<int, 3> streams{-1, -1, -1};
 
-    /// Returns only with an errno.
+    /// Executes the program. It returns only on failure, with the errno.
     int become() const {
         for (int stream = 0; stream < std::ssize(streams); ++stream) {
             const int source = streams[stream];
@@ -199,14 +200,14 @@ struct Program {
     ::_exit(127);
 }
 
-// Not posix_spawn, which leaves two signals ignored and cannot have one ignored that fragscope needs. Nor fork, which
-// may be refused the memory to copy a large program.
+// Uses vfork. posix_spawn leaves two signals ignored, and cannot make the child ignore a signal that fragscope needs.
+// fork may be refused the memory to copy a large program.
 OrErrno<pid_t> spawn(const Program& program) {
     Channel report;
     if (!report.open()) {
         return tl::unexpected(errno);
     }
-    // None of our handlers may run in the child, which shares our memory.
+    // Blocks all signals, because our handlers must not run in the child, which shares our memory.
     SignalState::Mask all;
     all.fill(UINT8_MAX);
     const SignalState::Mask mask = SignalState::exchangeMask(all);
