@@ -12,8 +12,7 @@ constexpr int cellWidth = 2;
 std::vector<MapCell> resolveCells(const MapLayer& layer, const Projection& projection, const RangeSet& selection,
                                   bool withPages = false);
 
-/// The address that pointing at a cell means: a round one near the middle of the part that the region it shows takes
-/// up.
+/// The address to report for a cell: a round address near the middle of the part that the cell's region covers.
 Address addressShown(const MapLayer& layer, const Projection& projection, std::size_t index, const MapCell& cell);
 
 /// The run of cells around `index` that show the same region.

@@ -6,27 +6,27 @@
 
 namespace fragscope {
 
-/// What a cell holds of a traced heap.
+/// The part of a traced heap that lies in one cell.
 struct HeapMix {
-    /// Of 255, and at least 1 if any of it is live.
+    /// The share of live bytes, out of 255. It is at least 1 if any byte is live.
     std::uint8_t liveShare = 0;
-    /// A block that is several cells long begins in it.
+    /// True if a heap block that is several cells long begins in this cell.
     bool startsBlock = false;
 };
 
-/// A heap's live blocks, indexed so that a range costs the same however many it holds.
+/// A heap's live blocks, indexed so that the cost of a query does not depend on how many blocks the range holds.
 class HeapIndex {
 public:
-    /// `blocks` are in address order and apart.
+    /// `blocks` are in address order and do not overlap.
     HeapIndex(RangeSet held, std::vector<Range> blocks);
 
-    /// Nothing unless a heap holds most of the range.
+    /// Returns nullopt unless a heap holds most of the range.
     std::optional<HeapMix> mixIn(Range range) const;
 
 private:
     RangeSet held_;
     std::vector<Range> blocks_;
-    /// The live bytes before each block, and at the end.
+    /// Prefix sums: the live bytes before each block, and then the total.
     std::vector<Bytes> before_{0};
 };
 

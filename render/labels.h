@@ -5,19 +5,20 @@
 namespace fragscope {
 
 struct Label {
-    /// Within one row.
+    /// The cells available for the text. They lie in one row.
     CellSpan room;
-    /// The same thing said in ever fewer letters. The first that fits is drawn.
+    /// Alternative texts, from longest to shortest. The first that fits is drawn.
     std::vector<std::string> texts;
     bool isLargestFree = false;
-    /// On free space, or on a block that is paled because it did not change.
+    /// True on free space, and on a block that is faded because it did not change.
     bool isFaint = false;
 };
 
-/// A label for each block that is wide enough for one. A module has one for all of it until its parts have room.
+/// A label for each block that is wide enough. A module has a single label until its regions have room for their own.
 std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const MapCell> cells);
 
-/// Labels each block, which is free or would be, with its size, in place of the labels of the free space in it.
+/// Labels each previewed block with its size, replacing the labels of the free space in it. The blocks are free, or
+/// would become free.
 void labelPreview(std::vector<Label>& labels, const Capture& capture, const Projection& projection,
                   const RangeSet& blocks);
 

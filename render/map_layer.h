@@ -11,9 +11,9 @@ struct MapCell {
 
     /// An index into the capture's regions, or `outside` past its ceiling.
     std::uint32_t region = outside;
-    /// The other used regions in the cell.
+    /// The number of other used regions in the cell.
     std::uint32_t more = 0;
-    /// Of 255, where several used regions have free space between them. Otherwise 255.
+    /// The used share of the cell, out of 255, if several used regions have free space between them. Otherwise 255.
     std::uint8_t usedShare = 255;
     bool changed = false;
     bool selected = false;
@@ -29,11 +29,11 @@ struct MapCell {
     bool isOutside() const { return region == outside; }
 };
 
-/// One capture, indexed so that a cell costs the same however many regions it holds. Immutable. Building it takes
-/// time in proportion to the regions, so it belongs off the UI thread.
+/// One capture, indexed so that a cell costs the same however many regions it holds. Immutable. Building it takes time
+/// proportional to the number of regions, so do that off the UI thread.
 class MapLayer {
 public:
-    /// `paged` are the pages that are in memory here and not on the other side.
+    /// `paged` are the pages that are resident in this capture but not on the other side of the comparison.
     MapLayer(CapturePtr capture, Range largestFree, RangeSet changed = {}, RangeSet paged = {},
              std::optional<HeapIndex> heap = {});
 
@@ -44,16 +44,16 @@ public:
     /// Null if the capture has no pages.
     const ResidencyIndex* residency() const { return residency_ ? &*residency_ : nullptr; }
 
-    /// Of the regions in `range`, the first that is: selected, changed, an image, committed, reserved, anything.
-    /// The range is inside the capture's space, and `span` is its regions.
+    /// Picks the region that the cell for `range` shows. The order of preference is selected, changed, image,
+    /// committed, reserved, any. `range` must lie in the capture's address space, and `span` must be its regions.
     MapCell resolve(Range range, RegionSpan span, const RangeSet& selection) const;
-    /// Adds what the pages are to a cell that resolve() gave for this range.
+    /// Adds the state of the pages to a cell that resolve() returned for this range.
     void resolvePages(MapCell& cell, Range range, RegionSpan span) const;
-    /// Adds what it holds of a traced heap, if anything.
+    /// Adds the cell's part of a traced heap, if it has one.
     void resolveHeap(MapCell& cell, Range range) const;
 
 private:
-    /// What lies before, and at or after, a region.
+    /// The totals before a region, and the next region of each sort at or after it.
     struct Prefix {
         Bytes usedBytes = 0;
         std::uint32_t usedCount = 0;

@@ -8,7 +8,7 @@ namespace fragscope {
 /// 0xRRGGBB
 using Rgb = std::uint32_t;
 
-/// From `from` at 0 to `to` at 1.
+/// Interpolates between `from`, at an amount of 0, and `to`, at 1.
 Rgb blend(Rgb from, Rgb to, double amount);
 /// Black or white, whichever reads better on `background`.
 Rgb inkOn(Rgb background);
@@ -18,7 +18,7 @@ enum class Colouring : std::uint8_t { ByKind, ByProtection, ByOwner, ByOrigin, B
 template <>
 inline constexpr std::array enumNames<Colouring>{"kind", "protection", "owner", "origin", "residency"};
 
-/// The colours of a theme. The six hues, free and reserved stay apart under each kind of colour blindness.
+/// The colours of a theme. The six hues, free and reserved stay distinct under each kind of colour blindness.
 struct Colours {
     Rgb background = 0;
     Rgb ink = 0;
@@ -37,7 +37,7 @@ struct Colours {
     static Colours dark();
 
     Rgb of(Type type) const;
-    /// For free or reserved space that changed, which is too pale to stand out by itself.
+    /// The colour for free or reserved space that changed. Its usual colour is too pale to stand out.
     Rgb tinted(Rgb pale) const;
 };
 
@@ -46,7 +46,7 @@ struct LegendEntry {
     Rgb colour = 0;
 };
 
-/// The owners with the most committed memory in these captures, as many as there are hues, by name.
+/// The owners with the most committed memory in these captures, at most one for each hue, sorted by name.
 std::vector<std::string> leadingOwners(std::span<const CapturePtr> captures);
 
 /// Gives each region its colour, and says what the colours mean.
@@ -57,9 +57,9 @@ struct Palette {
     std::vector<std::string> owners;
 
     Rgb colourOf(const Capture& capture, const Region& region) const;
-    /// For a used region, by residency. However little of it is in memory, that shows.
+    /// The colour of a used region by residency. Even a tiny resident share is visible.
     Rgb colourOf(const Region& region, ResidentMix pages) const;
-    /// `live` paled by the share of holes. However small a block is, it shows.
+    /// `live`, faded by the share of holes. Even a tiny heap block is visible.
     Rgb colourOf(Rgb live, HeapMix heap) const;
     std::vector<LegendEntry> legend(Os os) const;
 };

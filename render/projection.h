@@ -9,22 +9,22 @@ struct Viewport {
     Position origin = 0;
     Position span = Scale::length;
 
-    /// The range in the middle of a view that is `context` times as long.
+    /// A viewport centred on the range, and `context` times as long.
     static Viewport around(const Scale& scale, Range range, Position context = 2);
 
     bool showsAll() const { return span == Scale::length; }
     Range addresses(const Scale& scale) const;
     /// The same addresses on another scale.
     Viewport carriedOver(const Scale& from, const Scale& to) const;
-    /// With `position` in its middle, as nearly as the ends of the map allow.
+    /// This viewport, centred on `position` as nearly as the ends of the map allow.
     Viewport centredOn(Position position) const;
-    /// Moved, and zoomed out if need be, so that all of the range is in view. Unchanged if it is already.
+    /// This viewport, moved and if necessary zoomed out to show all of the range. Unchanged if it already does.
     Viewport revealing(const Scale& scale, Range range) const;
 
     friend bool operator==(const Viewport&, const Viewport&) = default;
 };
 
-/// Cells run left to right, then down, and are numbered so.
+/// Cells are numbered from left to right, then from top to bottom.
 struct Grid {
     std::size_t columns = 1;
     std::size_t rows = 1;
@@ -42,7 +42,8 @@ struct CellSpan {
     bool empty() const { return last == first; }
 };
 
-/// Addresses to cells and back, in integers. Drawing and picking both go through it. It must not outlive the scale.
+/// Converts addresses to cells and back, in integer arithmetic. Drawing and picking both use it. It must not outlive
+/// the scale.
 class Projection {
 public:
     Projection(const Scale& scale, Viewport viewport, Grid grid) : scale_(&scale), viewport_(viewport), grid_(grid) {}
@@ -53,16 +54,17 @@ public:
     /// `cell` may be one past the last.
     Address startOf(std::size_t cell) const { return scale_->addressAt(positionOf(cell)); }
     Address startOf(std::size_t cell, Seeker& seeker) const { return scale_->addressAt(positionOf(cell), seeker); }
-    /// For the ruler: the page that the row starts in, or the very address if the row is only a few pages long.
+    /// The row's address for the ruler: rounded down to a page, or exact if the row is only a few pages long.
     Address roundStartOfRow(std::size_t row) const;
-    /// At least one byte.
+    /// The range is at least one byte long.
     Range rangeOf(std::size_t cell) const;
     /// The cells that hold any of the range; none if it is out of view.
     CellSpan cellsOf(Range range) const;
 
-    /// Magnified by `factor`, with `anchor` staying in `cell`. It stops at the whole map, and at a few pages a row.
+    /// The viewport magnified by `factor`, with `anchor` staying in `cell`. The zoom is limited to between the whole
+    /// map and a few pages a row.
     Viewport zoomed(double factor, std::size_t cell, Address anchor) const;
-    /// Moved towards higher addresses by this many cells.
+    /// The viewport moved towards higher addresses by this many cells.
     Viewport panned(std::int64_t cells) const;
 
 private:

@@ -4,12 +4,12 @@
 
 namespace fragscope {
 
-/// What the pages of a cell mostly are.
+/// The predominant state of the pages in a cell.
 enum class Residence : std::uint8_t { Unknown, Absent, Private, Shareable, Huge, Swapped };
 
 struct ResidentMix {
     Residence residence = Residence::Unknown;
-    /// Of 255: how much of the used space is resident or swapped.
+    /// The share of the used space that is resident or swapped, out of 255.
     std::uint8_t share = 0;
 };
 
@@ -18,17 +18,17 @@ class ResidencyIndex {
 public:
     explicit ResidencyIndex(const PageSet& pages);
 
-    /// `usedBytes` is how much of the range is used. It must not outlive the pages.
+    /// `usedBytes` is how much of the range is used. The index must not outlive the pages.
     ResidentMix mixIn(Range range, Bytes usedBytes) const;
     Bytes residentIn(Range range) const;
 
 private:
-    /// Bytes of each residence, from Private on.
+    /// The bytes for each Residence value, starting at Private.
     using Amounts = std::array<Bytes, 4>;
     Amounts amountsIn(Range range) const;
 
     const PageSet* pages_;
-    /// The sums before each run, and at the end.
+    /// Prefix sums: the amounts before each run, and then the totals.
     std::vector<Amounts> before_{Amounts{}};
 };
 

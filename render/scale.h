@@ -8,14 +8,14 @@ namespace fragscope {
 /// A place along the map, which is one line wrapped into rows.
 using Position = std::uint64_t;
 
-/// value * numerator / denominator without overflow on the way.
+/// value * numerator / denominator, without intermediate overflow.
 std::uint64_t scaledDown(std::uint64_t value, std::uint64_t numerator, std::uint64_t denominator);
 std::uint64_t scaledUp(std::uint64_t value, std::uint64_t numerator, std::uint64_t denominator);
 
 enum class ScaleMode : std::uint8_t { True, Folded };
 
-/// A rising, piecewise linear map from addresses to positions. Every byte has a position of its own, so
-/// addressAt(positionOf(a)) is a.
+/// An increasing, piecewise linear map from addresses to positions. Every byte has a position of its own, so
+/// addressAt(positionOf(a)) == a.
 class Scale {
 public:
     static constexpr Position length = Position{1} << 62;
@@ -36,8 +36,8 @@ public:
     /// Whether the address is in a run that is drawn smaller than it is.
     bool isFoldedAt(Address address, Seeker& seeker) const;
 
-    /// Whether this scale still gives nearly everything a fair part of the room that `fresh` would. A live map
-    /// keeps its scale while it does, so that blocks stay where they are.
+    /// Whether this scale still gives nearly everything a fair part of the room that `fresh` would give it. A live map
+    /// keeps its scale while this holds, so that blocks stay where they are.
     bool canStandInFor(const Scale& fresh) const;
 
 private:
@@ -50,7 +50,7 @@ private:
     std::size_t pieceAt(Address address) const;
 
     ScaleMode mode_;
-    /// The last one only marks the end.
+    /// The last piece only marks the end.
     std::vector<Piece> pieces_;
 };
 

@@ -6,11 +6,11 @@
 
 namespace fragscope {
 
-/// Searches one sorted array again and again. It looks first as far on as the last answer was from the one before,
-/// since that is how the cells of a map go, and in a large array nearly all the cost is in cache misses.
+/// Searches one sorted array repeatedly. Each search first tries the same stride as the last, because the cells of a
+/// map advance in even steps. In a large array, nearly all the cost of a search is in cache misses.
 class Seeker {
 public:
-    /// The last item that starts at or before `key`, or else the first. There must be one.
+    /// The index of the last item that starts at or before `key`, or else 0. `items` must not be empty.
     template <typename Item, typename Key, typename StartOf>
     std::size_t seek(std::span<const Item> items, Key key, const StartOf& startOf) {
         const auto isPast = [&](const Item& item) { return std::invoke(startOf, item) > key; };

@@ -9,17 +9,17 @@ namespace fragscope {
 /// resources/shaders/cells.frag reads the same layout.
 struct Texel {
     static constexpr std::uint32_t hatched = 1;
-    /// A line of background on its left, where another allocation ends.
+    /// Draws a line of the background colour on the cell's left, where another allocation ends.
     static constexpr std::uint32_t separated = 2;
     static constexpr std::uint32_t outlineTop = 4;
     static constexpr std::uint32_t outlineBottom = 8;
-    /// The whole cell, as it is the first or last of an outlined run.
+    /// Fills the cell with the outline colour, because it is the first or last cell of an outlined run.
     static constexpr std::uint32_t outlineSide = 16;
     static constexpr std::uint32_t thinOutline = 32;
     static constexpr int flagBits = 8;
 
     Rgb colour = 0;
-    /// The flags, and above them the outline's colour.
+    /// The flags in the low bits, and the outline's colour in the bits above them.
     std::uint32_t style = 0;
 
     bool has(std::uint32_t flag) const { return (style & flag) != 0; }
@@ -30,12 +30,12 @@ struct Texel {
 
 struct Shading {
     std::vector<Texel> texels;
-    /// Changes and selections too narrow to catch the eye. None when there are so many that rings would be noise.
+    /// Rings mark changes and selections that are too narrow to notice. There are none if too many would be needed.
     std::vector<CellSpan> changeRings;
     std::vector<CellSpan> selectionRings;
 };
 
-/// Tints and outlines blocks that are free or would be, over what is there now.
+/// Tints and outlines the previewed blocks, which are free or would become free, over the existing shading.
 void shadePreview(Shading& shading, const Projection& projection, const RangeSet& blocks, const Colours& colours);
 
 /// `hover` outlines the region at that address, and more thinly the rest of its module or allocation.

@@ -8,14 +8,14 @@ namespace fragscope::cli {
 
 using enum Parameter::Arity;
 
-/// "trace" exits with whatever its command did.
+/// "trace" is an exception: it exits with the status of the traced command.
 enum class ExitStatus : int { Done = 0, NegativeAnswer = 1, Error = 2 }; // NOLINT(performance-enum-size)
 
 struct Command {
     std::string name;
     std::string summary;
     Parameters parameters;
-    /// After the parameters that were given have been assigned.
+    /// Called after the given parameters have been assigned.
     std::function<Result<ExitStatus>()> run;
 };
 

@@ -6,7 +6,7 @@
 
 namespace fragscope::cli {
 
-/// The machine whose pids and names are meant.
+/// The machine on which pids and process names are looked up.
 struct Machine {
     std::optional<std::string> via;
 
@@ -31,7 +31,7 @@ Parameter sourceParameter(std::string name = "SOURCE", Parameter::Arity arity = 
 struct Subject {
     Source source;
     Chosen chosen;
-    /// Null unless replayTrace() has found it to be part of a trace.
+    /// Null unless replayTrace() has found that the capture is part of a trace.
     TracedMomentPtr traced;
 
     const CapturePtr& capture() const { return chosen.titled.capture; }
@@ -45,7 +45,7 @@ std::vector<std::string> warningsOf(const Subject& subject);
 
 using ReportMaker = std::function<Result<Report>(const Subject&)>;
 
-/// The options of a command that reports on one SOURCE, and the whole of its work.
+/// The options of a command that reports on one SOURCE, and the steps that open it and print the report.
 struct SourceReport {
     std::string source;
     Reading reading;
@@ -56,18 +56,18 @@ struct SourceReport {
     Result<ExitStatus> print(const ReportMaker& makeReport) const;
 };
 
-/// The same for one that reports on a trace.
+/// Like SourceReport, for a command that reports on a trace.
 struct TraceReport {
     std::string file;
     Form form;
 
     void declare(Parameters& parameters);
-    /// Unless "@N" picks one, its capture is the last that is part of a trace.
+    /// Opens the last capture that is part of a trace, unless "@N" picks another.
     Result<Subject> open() const;
     Result<ExitStatus> print(const ReportMaker& makeReport) const;
 };
 
-/// With the subject's warnings.
+/// Prints the report together with the subject's warnings.
 Result<ExitStatus> printReportOn(const Result<Subject>& subject, const ReportMaker& makeReport, Form form);
 
 } // namespace fragscope::cli

@@ -17,7 +17,7 @@ struct Form {
 
 Result<ExitStatus> print(const Report& report, Form form);
 void printWarnings(std::span<const std::string> warnings);
-/// A sentence on standard error, unless it is empty.
+/// Prints a sentence on standard error, unless it is empty.
 void say(std::string_view sentence);
 
 /// The file that -o names.
@@ -26,9 +26,9 @@ struct Destination {
     bool force = false;
 
     void declare(Parameters& parameters, Parameter::Arity arity, std::string help);
-    /// `command` is this one's name.
+    /// `command` is the name of the subcommand that writes the file.
     OutputRequest request(std::string_view command, Writing writing, FileKind kind = FileKind::Captures) const;
-    /// Fails if the file is one of these words of a command to launch.
+    /// Fails if the command line `launch` names the output file, since -o would replace it.
     Result<void> requireApartFrom(std::span<const std::string> launch) const;
 };
 

@@ -11,10 +11,10 @@ namespace fragscope::cli {
 
 /// Commands describe their arguments as data, so that only main.cpp has to compile the parser.
 struct Parameter {
-    /// Any is for a positional one, and Repeated for an option. AfterDashes takes all the words after "--".
+    /// Any is for a positional parameter, and Repeated for an option. AfterDashes takes all the words after "--".
     enum class Arity : std::uint8_t { Flag, Optional, Required, OneOrMore, Any, Repeated, AfterDashes };
 
-    /// "SOURCE" for a positional one; "--json" or "-o,--output" for an option.
+    /// "SOURCE" for a positional parameter; "--json" or "-o,--output" for an option.
     std::string name;
     Arity arity = Arity::Required;
     std::string help;
@@ -22,11 +22,11 @@ struct Parameter {
     std::string placeholder;
     /// The values allowed, if they are few.
     std::vector<std::string> choices;
-    /// Puts what was given into the command's options. It is not called for a parameter that was not given.
+    /// Stores the given values in the command's options. It is not called for a parameter that was not given.
     std::function<Result<void>(const std::vector<std::string>&)> assign;
 };
 
-/// Ties each parameter to the variable that gets its value. The variables must outlive this.
+/// Binds each parameter to the variable that gets its value. The variables must outlive this object.
 class Parameters {
 public:
     void flag(bool& target, std::string name, std::string help);
@@ -34,7 +34,7 @@ public:
     void text(std::optional<std::string>& target, Parameter parameter);
     void words(std::vector<std::string>& target, Parameter parameter);
 
-    /// `parse` gives a Result. Its error is prefixed with the parameter's name.
+    /// `parse` returns a Result. Its error message is prefixed with the parameter's name.
     template <typename Target, typename Parser>
     void parsed(Target& target, Parser parse, Parameter parameter) {
         parameter.assign = [&target, parse,
@@ -49,7 +49,7 @@ public:
         all_.push_back(std::move(parameter));
     }
 
-    /// Its choices are the enumeration's names, unless the parameter has others, in the same order.
+    /// The choices default to the enumeration's names. A parameter's own choices must be in the enumeration's order.
     template <typename Enum>
     void choice(std::optional<Enum>& target, Parameter parameter) {
         if (parameter.choices.empty()) {

@@ -8,7 +8,7 @@
 
 namespace fragscope::cli {
 
-/// Where the rounds of `record` go: any of a file, another machine and a file of metrics.
+/// The outputs of `record`: any combination of a capture file, another machine and a metrics file.
 class RecordOutputs {
 public:
     struct Options {
@@ -20,10 +20,11 @@ public:
         void declare(Parameters& parameters);
     };
 
-    /// Fails if the options name none.
+    /// Fails if the options name no output.
     static Result<RecordOutputs> open(const Options& options);
 
-    /// Only the file's failure is one after the first round. The others may pass, so they are said once.
+    /// After the first round, only a failure of the capture file is an error. A failure of another output may be
+    /// temporary, so it is printed once and recording continues.
     Result<void> write(const Round& round, bool isLast, StatusLine& status);
     Result<void> finish();
 

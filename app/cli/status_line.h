@@ -14,7 +14,7 @@ public:
     ~StatusLine() { clear(); }
 
     void show(std::string_view text);
-    /// A line that stays.
+    /// Prints a line that later progress does not overwrite.
     void say(std::string_view text);
     void clear();
 

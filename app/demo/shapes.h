@@ -6,23 +6,23 @@
 
 namespace fragscope::demo {
 
-/// Changes the address space, and says how in a sentence.
+/// Changes the address space, and returns a sentence that describes the change.
 using Step = std::function<std::string()>;
 
 struct Shape {
     const char* name;
     const char* summary;
-    /// What --count means for this shape when it is not given; 0 if it takes none.
+    /// The default of --count for this shape, or 0 if the shape takes no count.
     std::size_t defaultCount;
     std::vector<Step> (*steps)(std::size_t count);
 };
 
 const std::vector<Shape>& shapes();
 
-/// Those among them that are made for "trace" and "trial".
+/// The subset of shapes() that is meant for "trace" and "trial".
 std::vector<Shape> shapesForTracing();
 
-/// Those among them that only Linux, or only Windows, can take on.
+/// The subset of shapes() that works only on Linux, or only on Windows.
 std::vector<Shape> shapesOfThisSystem();
 
 } // namespace fragscope::demo

@@ -6,7 +6,7 @@
 #include <memory>
 #include <sstream>
 
-/// What the shapes are made of.
+/// Building blocks for the shapes.
 namespace fragscope::demo {
 
 constexpr std::size_t kibibyte = 1 << 10;
@@ -25,7 +25,7 @@ Block allocate(std::size_t size, Access access);
 /// Writes one byte in each `stride`, by default a page.
 void touch(Block block, std::size_t stride = pageSize());
 
-/// Takes up to `count` blocks, fewer if the address space fills.
+/// Allocates `count` blocks, or fewer if the address space fills up.
 std::vector<Block> allocateUpTo(std::size_t count, std::size_t size, Access access);
 
 } // namespace fragscope::demo

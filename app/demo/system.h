@@ -21,14 +21,15 @@ struct Gap {
 /// The longest run of free addresses.
 Gap largestGap();
 
-/// Wherever the system chooses. Empty if it refuses.
+/// Allocates at an address that the system chooses. Returns an empty block if the system refuses.
 Block tryAllocate(std::size_t size, Access access);
-/// False if it is taken.
+/// Returns false if the address is already in use.
 bool tryReservePageAt(std::uintptr_t address);
 void release(Block block);
 void protect(Block block, Access access);
 
-/// Runs a thread that is never joined, or on Windows makes a fiber that is never deleted. False if there is no room.
+/// Runs a thread that is never joined, or on Windows creates a fiber that is never deleted. Returns false if there is
+/// no room for its stack.
 bool tryLeakStack();
 
 /// Lets the system place the demo's library in open space while `reservation` is held. Returns an address in it.

@@ -32,7 +32,7 @@ public:
     QRect rectOf(std::size_t pane, CellSpan cells) const;
 
     std::optional<std::size_t> paneAt(QPoint point) const;
-    /// The nearest, if the point is outside the pane.
+    /// Returns the nearest cell if the point is outside the pane.
     std::size_t cellAt(std::size_t pane, QPoint point) const;
 
 private:
@@ -49,9 +49,9 @@ struct PaneFrame {
     std::vector<Label> labels;
     Shading shading;
     QString title;
-    /// The one that the panels describe.
+    /// True for the pane that the panels describe.
     bool active = false;
-    /// Where the other pane is being pointed at.
+    /// The cell that matches the pointer's position in the other pane.
     std::optional<std::size_t> linkedCursor;
 };
 

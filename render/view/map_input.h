@@ -14,9 +14,9 @@ class MapInput {
 public:
     explicit MapInput(MapView& view);
 
-    /// True if the event was used up.
+    /// Returns true if the event was consumed.
     bool handle(QEvent& event);
-    /// Something else is now under the cursor.
+    /// Call this when the map has moved, so that something else is under the cursor.
     void mapMoved();
     void zoomAtCursor(double factor);
 
@@ -55,7 +55,8 @@ private:
     MapView& view_;
     std::optional<QPoint> cursor_;
     std::optional<Drag> drag_;
-    /// Kept from one step of a zoom to the next, since rounding it to a cell each time would let it wander.
+    /// The address to zoom around. It is kept between steps, because rounding it to a cell each time would make it
+    /// drift.
     std::optional<Address> zoomAnchor_;
     QTimer hoverRefresh_;
 };

@@ -13,7 +13,7 @@ namespace fragscope {
 struct MapHit {
     std::size_t pane = 0;
     Address address = 0;
-    /// The used regions that share the cell with the one at `address`.
+    /// The number of used regions that share the cell with the region at `address`.
     std::size_t more = 0;
     /// The cell, in the view's coordinates.
     QRect rect;
@@ -25,7 +25,7 @@ struct MapHit {
 
 class MapInput;
 
-/// Draws what it is handed and reports what the user asks for. It changes neither viewport nor selection itself.
+/// Draws the state that it is given, and signals the user's requests. It changes neither viewport nor selection itself.
 class MapView : public QWidget {
     Q_OBJECT
 
@@ -41,22 +41,22 @@ public:
     void setScene(MapScene scene);
     void setViewport(Viewport viewport);
     void setSelection(std::shared_ptr<const RangeSet> selection);
-    /// Blocks that are free or would be, shown on the active pane.
+    /// Sets the blocks to highlight on the active pane. They are free, or would become free.
     void setPreview(RangeSet blocks);
     void setHover(std::optional<MapHit> hover);
     void setColours(Palette palette);
     void setFonts(MapFonts fonts);
-    /// Shown when there are two panes.
+    /// The titles are shown only when there are two panes.
     void setTitles(QStringList titles, std::size_t activePane);
 
     bool isEmpty() const { return scene_.layers.empty(); }
     // The next three need a scene.
     const MapFrame& frame();
     Projection projection();
-    /// What is drawn in a cell. Nothing past the pane's ceiling.
+    /// What is drawn in a cell, or nullopt for a cell past the pane's ceiling.
     std::optional<MapHit> hitAt(std::size_t pane, std::size_t cell);
 
-    /// Around the pointer or the keyboard's cursor, or else the middle.
+    /// Zooms around the pointer or the keyboard's cursor, or else around the middle.
     void zoomBy(double factor);
 
 Q_SIGNALS:
@@ -71,7 +71,7 @@ protected:
     bool event(QEvent* event) override;
 
 private:
-    /// How much of the frame is out of date. Each includes the one before.
+    /// How much of the frame is out of date. Each level includes the one before.
     enum class Staleness : std::uint8_t { None, Shading, Cells };
 
     void invalidate(Staleness staleness);

@@ -35,7 +35,7 @@ struct Actions {
     /// Each action's data is its interval in milliseconds.
     QActionGroup* liveIntervals = nullptr;
     QAction* play = nullptr;
-    // Each is there while its work runs.
+    // Each of these is visible only while the activity that it stops is running.
     QAction* stopTracing = nullptr;
     QAction* stopLive = nullptr;
     QAction* stopListening = nullptr;

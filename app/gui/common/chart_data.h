@@ -10,7 +10,7 @@ namespace fragscope::gui {
 struct Series {
     QString name;
     Format format = Format::Size;
-    /// One for each time; NaN where there is none.
+    /// One value for each of ChartData::times, or NaN where the value is missing.
     std::vector<double> values;
     double least = 0;
     double most = 0;
@@ -24,7 +24,8 @@ struct ChartData {
              const std::function<std::optional<std::uint64_t>(std::size_t point)>& valueAt);
 
     std::vector<Timestamp> times;
-    /// From 0 to 1 and in order, even where the clock was set back. Points with one time share the room up to the next.
+    /// Each point's position on the time axis, from 0 to 1. Positions never decrease, even where the clock was set
+    /// back. Points with the same time are spread evenly up to the next time.
     std::vector<double> positions;
     std::vector<Series> series;
 };

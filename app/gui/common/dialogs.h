@@ -8,10 +8,10 @@ class QWidget;
 
 namespace fragscope::gui {
 
-/// Empty if the user cancels. `name` is the suggestion, without `suffix`, unless there is a `knownPath`.
+/// Returns an empty path if the user cancels. Suggests `knownPath` if given, and otherwise `name` plus `suffix`.
 QString askWhereToSave(QWidget* parent, const QString& title, QString name, const QString& kind, const QString& suffix,
                        const QString& knownPath = {});
-/// For a path from that dialog, which has asked before it gave one that exists.
+/// The request for a path from askWhereToSave(), where the user has already agreed to replace an existing file.
 OutputRequest confirmedOutput(const QString& path, FileKind kind = FileKind::Captures);
 
 void showError(QWidget* parent, const Error& error);

@@ -10,24 +10,24 @@
 
 namespace fragscope::gui {
 
-/// The one way that work passes between the UI thread and the others. Qt only wakes the thread: the work itself goes
-/// under a lock of ours, because ThreadSanitizer cannot see Qt's.
+/// The only channel for work between the UI thread and other threads. Qt only wakes the receiving thread. The task
+/// itself is handed over under our own mutex, because ThreadSanitizer cannot see Qt's locks.
 class Dispatcher : public QObject {
     Q_OBJECT
 
 public:
     using Task = std::function<void()>;
 
-    /// It belongs to the application, and the first call must be on the UI thread.
+    /// The application object owns the instance. The first call must be on the UI thread.
     static Dispatcher& instance();
 
     void runInBackground(Task task);
-    /// From any thread, in order.
+    /// Any thread may call this. Tasks run in the order of the calls.
     void runOnUiThread(Task task);
 
 Q_SIGNALS:
     void uiTaskWaiting();
-    /// On the UI thread, for an exception in work that has no way to give an error.
+    /// Emitted on the UI thread for an exception in work that has no other way to report an error.
     void workFailed(const fragscope::Error& error);
 
 private:

@@ -10,17 +10,17 @@ class QWidget;
 
 namespace fragscope::gui {
 
-// Small modal dialogs. Each gives nothing if the user cancels.
+// Small modal dialogs. Each returns nullopt if the user cancels.
 
-/// The width and ceiling of a dump or listing. `inferred` is what was taken for them.
+/// Asks for the bitness and ceiling of a dump or listing. `inferred` is the capture with the inferred values.
 std::optional<ImportOptions> askForAddressSpace(QWidget* parent, const Capture& inferred);
 
-/// A command such as "ssh host".
+/// Asks for a command that reaches another machine, such as "ssh host".
 std::optional<QString> askForRemoteCommand(QWidget* parent, const QString& last);
 
 std::optional<CollectorOptions> askWhereToListen(QWidget* parent);
 
-/// `command` is the one to offer, and becomes the one that was given.
+/// `command` is offered as the default, and is set to the command that the user enters.
 std::optional<TracePlan> askWhatToTrace(QWidget* parent, QString& command);
 
 } // namespace fragscope::gui

@@ -6,7 +6,7 @@
 
 namespace fragscope::gui {
 
-/// How many blocks there are of each size.
+/// A bar chart of the number of blocks in each size class.
 class Histogram : public QWidget {
     Q_OBJECT
 
@@ -16,7 +16,7 @@ public:
     void setClasses(std::vector<SizeClass> classes);
 
 Q_SIGNALS:
-    /// The sizes that a clicked bar stands for, from `least` up to, and not including, `limit`.
+    /// A bar was clicked. It covers the sizes from `least` up to, but not including, `limit`.
     void sizesPicked(fragscope::Bytes least, fragscope::Bytes limit);
 
 protected:

@@ -27,8 +27,8 @@ public:
     ~Job() override;
 
     /// `work(Progress&)` runs on another thread, and may outlive this object, so it must own all that it uses.
-    /// `done(value)` then runs on the UI thread. If `work` throws, `done` gets an error where it takes a Result, and
-    /// otherwise Dispatcher::workFailed is emitted in its place.
+    /// `done(value)` then runs on the UI thread. If `work` throws and its return type is a Result, `done` gets the
+    /// error. With any other return type, Dispatcher::workFailed is emitted and `done` is not called.
     template <typename Work, typename Done>
     void start(const Work& work, const Done& done) {
         launch([work, done](Progress& progress) -> std::function<void()> {

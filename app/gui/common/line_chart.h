@@ -11,8 +11,8 @@ class LineChart : public QWidget {
     Q_OBJECT
 
 public:
-    /// With EachOwn, every line spans its own least to its own most, and the axis is that of the one picked in the
-    /// legend. That is for figures as unlike as 128 TiB free and 200 mappings.
+    /// With EachOwn, each line is scaled from its own minimum to its own maximum, and the axis is for the line picked
+    /// in the legend. This suits figures as different as 128 TiB free and 200 mappings.
     enum class Scaling : std::uint8_t { Shared, EachOwn };
 
     struct Marker {
@@ -23,14 +23,14 @@ public:
     LineChart(const QString& name, Scaling scaling, QWidget* parent = nullptr);
 
     void setData(ChartDataPtr lines);
-    /// Away from the pointer, the legend gives the values at the last of them.
+    /// While the pointer is off the chart, the legend shows the values at the last marker.
     void setMarkers(std::vector<Marker> markers);
-    /// The legend, as it reads now.
+    /// The current text of the legend.
     QString legendText() const;
     QPoint positionOf(std::size_t point) const;
 
 Q_SIGNALS:
-    /// By click, drag or arrow key. `other` is set with Shift or the right button.
+    /// A point was picked by click, drag or arrow key. `other` is true with Shift or the right button.
     void picked(std::size_t point, bool other);
 
 protected:

@@ -9,7 +9,7 @@
 
 namespace fragscope::gui {
 
-/// A new notice replaces the last on its topic.
+/// A new notice replaces the previous one with the same topic.
 enum class Topic : std::uint8_t {
     Fault,
     Opening,
@@ -37,10 +37,10 @@ struct Notice {
     std::vector<Button> buttons;
 };
 
-/// The sentences as one text, each of them once.
+/// Joins the sentences into one text, without duplicates.
 QString bannerText(const std::vector<std::string>& sentences);
 
-/// What the banners say. A notice stays until it is dismissed or its cause is gone.
+/// The notices that the banners show. A notice stays until it is dismissed or its cause is gone.
 class Notices : public QObject {
     Q_OBJECT
 
@@ -48,12 +48,12 @@ public:
     using QObject::QObject;
 
     void post(Topic topic, Notice notice);
-    /// Says nothing of a cancellation.
+    /// Posts nothing if the error is a cancellation.
     void post(Topic topic, const Error& error);
-    /// Clears the topic if there are none.
+    /// Clears the topic if there are no warnings.
     void postWarnings(Topic topic, const std::vector<std::string>& warnings);
     void clear(Topic topic);
-    /// The user's own clear().
+    /// Like clear(), but at the user's request, so it also emits dismissed().
     void dismiss(Topic topic);
 
     const std::map<Topic, Notice>& all() const { return notices_; }

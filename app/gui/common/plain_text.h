@@ -15,7 +15,7 @@ QLabel* faintLabel(const QString& text = {});
 QString plainToolTip(const QString& text);
 QString plainMenuText(QString text);
 
-/// One line that gives way when space is short, ending in an ellipsis.
+/// A one-line label that shortens its text with an ellipsis when space is short.
 class ElidedLabel : public QLabel {
 public:
     explicit ElidedLabel(QWidget* parent = nullptr);

@@ -7,7 +7,7 @@
 
 namespace fragscope::gui {
 
-/// The window's colours and fonts. There is one, as it styles the whole application.
+/// The window's colours and fonts. It is a singleton, because it styles the whole application.
 class Theme : public QObject {
     Q_OBJECT
 
@@ -17,7 +17,7 @@ public:
     void apply(ThemeChoice choice);
 
     const Colours& colours() const { return colours_; }
-    /// A shade of the background, towards the ink: 0.04 for a bar, 0.15 for a border.
+    /// The background blended towards the text colour by `amount`: 0.04 for a bar, 0.15 for a border.
     QColor shade(double amount) const;
     /// The background with a little of `colour` in it.
     QColor tint(Rgb colour, double amount) const;

@@ -6,7 +6,7 @@ namespace fragscope::gui {
 
 class ViewState;
 
-/// The few figures above the map. While comparing they are B's, with A's beneath.
+/// The key figures above the map. In a comparison they are side B's, with side A's beneath.
 class Headline : public QWidget {
     Q_OBJECT
 

@@ -12,7 +12,7 @@ public:
     explicit HoverCard(QWidget* map);
 
     void showFor(const Scene& scene, const MapHit& hit);
-    /// Its lines, as shown before any shortening.
+    /// The tooltip's complete text, before any line is shortened.
     QString text() const { return content_.whole(); }
 
 protected:

@@ -5,19 +5,19 @@
 
 namespace fragscope::gui {
 
-/// What the tooltip says of a place on the map.
+/// The tooltip's content for a place on the map.
 struct HoverText {
     enum class Style : std::uint8_t { Title, Plain, Sentence, Faint, Note, Path, Addresses };
     struct Line {
         QString text;
         Style style = Style::Plain;
 
-        /// The rest are shortened to one line.
+        /// A line that does not wrap is shortened to fit.
         bool wraps() const { return style == Style::Sentence || style == Style::Note; }
     };
 
     std::vector<Line> lines;
-    /// Beside the title.
+    /// Shown beside the title.
     QString tag;
 
     QString whole() const;

@@ -6,7 +6,7 @@
 
 namespace fragscope::gui {
 
-/// Says what the map's colours and marks mean. It wraps when it must.
+/// Explains the map's colours and marks. It wraps onto more lines when space is short.
 class Legend : public QWidget {
     Q_OBJECT
 

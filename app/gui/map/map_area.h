@@ -19,9 +19,9 @@ public:
     MapView& map() const { return *map_; }
     void setColouring(Colouring colouring);
 
-    /// The map and legend, without what only follows the pointer.
+    /// An image of the map and legend, without the hover effects.
     QImage picture();
-    /// The selected regions as tab-separated text.
+    /// Copies the selected regions as tab-separated text.
     void copySelection() const;
 
 private:

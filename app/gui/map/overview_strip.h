@@ -6,8 +6,8 @@ namespace fragscope::gui {
 
 class ViewState;
 
-/// The whole map in one row, with a frame around what is in view. It shows while the map is zoomed in, and keeps its
-/// room otherwise, so that the map does not move under the pointer.
+/// The whole map in one row, with a frame around the part in view. It is visible only while the map is zoomed in. It
+/// keeps its space when hidden, so that the map does not move under the pointer.
 class OverviewStrip : public QWidget {
     Q_OBJECT
 
@@ -15,7 +15,7 @@ public:
     OverviewStrip(ViewState& viewState, MapView& map, QWidget* parent = nullptr);
 
     void setColours(Palette palette);
-    /// Around the view.
+    /// The frame around the part of the map that is in view.
     QRect marker() const;
 
 protected:

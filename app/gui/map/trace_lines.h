@@ -5,15 +5,15 @@
 
 namespace fragscope::gui {
 
-/// What a click means: the one live block in the cell, once the map is zoomed in far enough to point at it; or else the
-/// part of the region that one traced call made; or with no trace, the region.
+/// The range that a click selects. If the cell holds just one live heap block and the map is zoomed in far enough, it
+/// is that block. Otherwise it is the part of the region that one traced call created or, without a trace, the region.
 Range rangeUnder(const Scene::Side& side, const MapHit& hit);
 
-// What a trace says of the place that is pointed at. Each is empty where it says nothing.
+// Tooltip lines about the place under the pointer. Each is empty if the trace has nothing on that place.
 
 /// "Mapped by load_level (game.cpp:88), with mmap"
 QString makerLine(const Scene::Side& side, const MapHit& hit);
-/// The block, the blocks or the hole in the cell, and who made or pins it.
+/// Describes the heap blocks or the hole in the cell, with the call site that allocated the block or pins the hole.
 QString heapLine(const Scene::Side& side, const MapHit& hit);
 
 } // namespace fragscope::gui

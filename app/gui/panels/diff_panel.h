@@ -24,7 +24,7 @@ private:
 
     QLabel* totals_;
     TablePages* body_;
-    /// Ranges, owners, modules and pages.
+    /// The tables of changed ranges, owners, modules and memory pages.
     std::array<TablePages::Page, 4> pages_;
     QAction* eachRun_;
     ScenePtr shown_;

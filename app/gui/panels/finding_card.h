@@ -19,7 +19,7 @@ public:
 
 protected:
     void paintEvent(QPaintEvent* event) override;
-    /// Whoever knows the selection checks it.
+    /// A click does not toggle the card. The panel checks it to match the selection.
     void nextCheckState() override {}
 
 private:

@@ -8,7 +8,7 @@ namespace fragscope::gui {
 
 class FindingCard;
 
-/// What `explain` says, as a card for each finding. Choosing one shows its ranges on the map.
+/// The findings of `explain`, one card each. Choosing a card shows its ranges on the map.
 class FindingsPanel : public Panel {
     Q_OBJECT
 
@@ -26,7 +26,7 @@ private:
     QLabel* verdict_;
     QLabel* caveats_;
     QVBoxLayout* list_;
-    /// They are reused, so that focus and scrolling survive a live refresh. Those past the findings are hidden.
+    /// Cards are reused, so that focus and scrolling survive a live refresh. Spare cards are hidden.
     std::vector<FindingCard*> cards_;
     Scene::Side shown_;
 };

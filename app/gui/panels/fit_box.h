@@ -17,15 +17,15 @@ class FitBox : public QWidget {
 public:
     explicit FitBox(QWidget* parent = nullptr);
 
-    /// Nothing while no size is typed.
+    /// Returns nullopt while the size field is empty.
     std::optional<Result<Request>> request() const;
 
     enum class Verdict : std::uint8_t { None, Fits, DoesNotFit };
-    /// `assumptions` go below it, more faintly.
+    /// `assumptions` is shown below the answer, in fainter text.
     void showAnswer(Verdict verdict, const QString& text, const QString& assumptions = {});
 
 Q_SIGNALS:
-    /// After a pause in the typing, so that "5" on the way to "512M" is not answered.
+    /// Emitted after a pause in typing, so that "5" on the way to "512M" is not answered.
     void edited();
 
 private:

@@ -28,7 +28,7 @@ protected:
 
 private:
     void selectSizes(Bytes least, Bytes limit);
-    /// `asked` is false for a new capture under the same question, which must not take the selection away.
+    /// `asked` is false when only the capture has changed, not the request. The selection must then be kept.
     void answer(bool asked);
     void showFit(const CapturePtr& capture, const Fit& fit, bool asked);
     void showNoFit(const QString& text);
@@ -41,7 +41,7 @@ private:
     TablePages::Page blockers_;
     TablePages::Page inTheWay_;
     std::shared_ptr<const std::vector<FreeBlock>> blocks_;
-    /// What the last answer selected.
+    /// The ranges that the last answer selected.
     RangeSet lit_;
     Job job_;
     Job fitJob_;

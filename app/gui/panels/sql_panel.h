@@ -8,7 +8,7 @@ class QPushButton;
 
 namespace fragscope::gui {
 
-/// Read-only SQL over the active capture. The rows of the result mark the map.
+/// Read-only SQL over the active capture. The rows of the result are linked to the map.
 class SqlPanel : public Panel {
     Q_OBJECT
 

@@ -6,8 +6,8 @@
 
 namespace fragscope::gui {
 
-/// Keeps the banners about captures to those that are shown: their warnings, a doubt about their file, an inferred
-/// address space, and trouble with their process. A banner that is dismissed stays away for that capture.
+/// Maintains the banners about the captures on screen: their warnings, a file that may be incomplete, an inferred
+/// address space, and errors from their process. A dismissed banner does not return for the same capture.
 class CaptureNotices : public QObject {
     Q_OBJECT
 
@@ -15,7 +15,7 @@ public:
     CaptureNotices(const Document& document, const Targets& targets, Notices& notices, QObject* parent = nullptr);
 
 private:
-    /// What a banner says, and about which capture. Trouble with a process is about all of its captures, and has 0.
+    /// A capture's id and the text of its banner. An error from a process applies to all its captures, and has id 0.
     using Remark = std::pair<CaptureId, QString>;
 
     Remark remarkOn(const OpenCapture& open, Topic topic) const;

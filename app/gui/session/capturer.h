@@ -15,22 +15,22 @@ class Capturer : public QObject {
     Q_OBJECT
 
 public:
-    /// It runs `proceed`, now or later, unless the user would rather not turn to something else.
+    /// Asks whether the user wants to switch to another source. If so, it runs `proceed`, now or later.
     using Gate = std::function<void(const std::function<void()>& proceed)>;
 
     Capturer(Document& document, Targets& targets, Notices& notices, QObject* parent = nullptr);
 
-    /// It is passed once a source is loaded, so that nothing is given up for a file that does not open.
+    /// The gate is called only after a source has loaded, so that no work is discarded for a file that fails to open.
     void setGate(Gate gate) { gate_ = std::move(gate); }
 
-    /// Opens one or more SOURCEs, as the command line reads them. The last two go side by side.
+    /// Opens one or more SOURCEs, in the command line's syntax. The last two are shown side by side.
     void open(const std::vector<std::string>& sources, Placement placement = Placement::Alone,
               const SourceOptions& options = {});
-    /// A listing that was pasted or dropped.
+    /// Opens a listing that was pasted or dropped.
     void openPasted(std::string text, Placement placement = Placement::Alone, const SourceOptions& options = {});
-    /// A file that the window is writing, or an abandoned spool. Neither is asked about.
+    /// Opens a file that the window is writing, or an abandoned spool. This bypasses the gate.
     void openOwn(const std::string& path, std::shared_ptr<Spool> spool = nullptr);
-    /// For a capture that nobody would miss, such as a step of the demo.
+    /// Takes a capture that does not count as unsaved work, such as a step of the demo.
     void openDisposable(Pid pid, std::string title, Placement placement);
     void captureTarget(Placement placement);
 
@@ -41,21 +41,21 @@ public:
 Q_SIGNALS:
     void opened();
     void fileOpened(const QString& path);
-    /// A source that has figures over time, with maps or without.
+    /// A source with figures over time was opened. It may or may not have maps too.
     void figuresOpened(const fragscope::SampleReaderPtr& samples, bool hasMaps);
-    /// The user wants to set a listing's width and ceiling. `reopen` opens it again with them.
+    /// The user wants to set a listing's bitness and ceiling. `reopen` opens the listing again with the new values.
     void addressSpaceQuestioned(const fragscope::CapturePtr& inferred, const fragscope::gui::Reopen& reopen);
     void elevationRequested(const std::string& source);
 
 private:
-    /// What to open and how, kept so that it can be done again with other options.
+    /// What to open and how. It is kept so that the source can be reopened with other options.
     struct Opening {
         std::function<Result<std::vector<Source>>(const SourceOptions&, Progress&)> work;
-        /// Of the last source.
+        /// The name of the last source.
         std::string name;
         Placement placement = Placement::Alone;
         SourceOptions options;
-        /// The captures that it takes the place of.
+        /// The captures to remove once the new ones are open.
         std::vector<CaptureId> replaces;
         bool isOwn = false;
         std::shared_ptr<Spool> spool;
@@ -72,7 +72,7 @@ private:
     void openingFailed(const std::string& source, const Error& error);
     bool turnsToSomethingElse(const std::vector<Loaded>& all, const Opening& opening) const;
     void finishOpening(const std::vector<Loaded>& all, const Opening& opening);
-    /// Returns those of its captures that are to be shown.
+    /// Returns the source's captures that are to be shown.
     std::vector<CaptureId> addToDocument(Loaded loaded, const Opening& opening, bool isOnlySource);
     void fetchCounters(CaptureId id);
 
@@ -80,7 +80,7 @@ private:
     Targets& targets_;
     Notices& notices_;
     Gate gate_;
-    /// Requests wait their turn, so that pressing Capture twice quickly gives two captures.
+    /// Requests are queued, so that pressing Capture twice quickly gives two captures.
     std::deque<std::function<void()>> waiting_;
     Job job_;
 };

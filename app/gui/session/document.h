@@ -9,11 +9,11 @@ namespace fragscope::gui {
 /// Where a new capture goes.
 enum class Placement : std::uint8_t { Alone, Forward, Beside };
 
-/// All that Save writes and Open gives back.
+/// Everything that Save writes and Open restores.
 struct DocumentState {
     std::vector<OpenCapture> captures;
     std::vector<History> histories;
-    /// None, one, or A and B.
+    /// The captures on screen: none, one, or sides A and B.
     std::vector<CaptureId> shown;
 };
 
@@ -27,54 +27,57 @@ public:
 
     const DocumentState& state() const { return state_; }
     bool hasUnsavedWork() const;
-    /// For what is still as it was in `written`, whose homes say where it went.
+    /// Marks as saved everything that has not changed since `written`, and takes the new homes from `written`.
     void markSaved(const DocumentState& written);
-    /// Adds what another file held. Returns the same with this document's ids. A recording that is open already is
-    /// not added again.
+    /// Adds the contents of another file, and returns them with this document's ids. A recording that is already open
+    /// is not added again.
     DocumentState merge(DocumentState opened);
 
     const std::vector<OpenCapture>& captures() const { return state_.captures; }
     const OpenCapture* find(CaptureId id) const;
-    /// Its title, or else its process and time; with the pid if another open process has the same name.
+    /// The capture's title, or else its process and time. The pid is added if another open process has the same name.
     QString nameOf(const OpenCapture& open) const;
-    /// Gives it its id. It goes at the end, or ahead of `before`.
+    /// Assigns the capture an id and appends it to the list, but ahead of `before` and of the live capture.
     CaptureId add(OpenCapture capture, CaptureId before = 0);
-    /// A newer or fuller look at the same process. With no `moment`, nothing else holds it.
+    /// Swaps in a newer or more detailed capture of the same process. Without a `moment`, no history holds the capture,
+    /// so it counts as unsaved.
     void refresh(CaptureId id, CapturePtr capture, std::optional<Moment> moment = {});
-    /// Another moment of a history in the same place.
+    /// Puts another moment of a history in this entry of the list. The id stays the same.
     void replace(CaptureId id, OpenCapture capture);
-    /// What a trace that has ended now says of that moment.
+    /// Updates the captures at `moment` with the final data of a trace that has ended.
     void retrace(Moment moment, const TracedMomentPtr& traced);
-    /// A capture with a name is pinned.
+    /// Renaming a capture also pins it.
     void rename(CaptureId id, std::string title);
     void setLive(CaptureId id, bool live);
     void remove(CaptureId id);
 
     const std::vector<History>& histories() const { return state_.histories; }
     const History* findHistory(HistoryId id) const;
-    /// In the order that they were opened.
+    /// The histories that hold the process, in the order that they were opened.
     std::vector<History> historiesOf(const Process& process) const;
-    /// Those that would close with that capture.
+    /// The histories that would close if this capture were removed.
     std::vector<History> historiesHeldOnlyBy(CaptureId id) const;
     HistoryId addHistory(History history);
     void setExtent(HistoryId id, HistoryExtent extent);
-    /// With its captures in the list.
+    /// Also removes the history's captures from the list.
     void closeHistory(HistoryId id);
 
     const std::vector<CaptureId>& shown() const { return state_.shown; }
-    /// Exactly so. To put the later of two on the left is to swap them.
+    /// Shows the captures in exactly this order. Putting a process's later capture on the left counts as a swap.
     void show(std::vector<CaptureId> ids);
-    /// Of one process, the earlier goes on the left unless the user has swapped. Otherwise `kept` keeps its side.
+    /// Shows both captures. If they are of one process, the earlier goes on the left unless the user has swapped sides.
+    /// Otherwise `kept` stays on its side.
     void showBeside(CaptureId kept, CaptureId added);
-    /// Alone, or in the place of B while comparing.
+    /// Shows the capture alone or, in a comparison, in place of side B.
     void bringForward(CaptureId id);
-    /// Beside the last one shown, or if it is shown alone, beside the newest other. The earlier goes on the left.
+    /// Shows the capture beside the last one shown. If it is already shown alone, the newest other capture joins it.
+    /// The earlier of the two goes on the left.
     void compareWith(CaptureId id);
     void place(CaptureId id, Placement placement);
     void swapSides();
 
 Q_SIGNALS:
-    /// The list, anything in it, or which are shown.
+    /// The list, a capture in it, or the choice of shown captures has changed.
     void capturesChanged();
     void historiesChanged();
 

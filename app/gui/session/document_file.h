@@ -6,15 +6,15 @@
 
 namespace fragscope::gui {
 
-// From a source to a document and back. Both are work for a Job.
+// Loading a document from a source, and saving it. Run both in a Job.
 
-/// The ids are the result's own.
+/// The ids are local to the result. Document::merge() assigns the final ones.
 Result<DocumentState> documentOf(const Source& source, Progress& progress);
 
 struct SavedDocument {
-    /// With its new homes.
+    /// The state that was saved, with its homes set to the new file.
     DocumentState state;
-    /// As OutputFile gives it.
+    /// The text of OutputFile::keptNote().
     std::string keptNote;
 };
 

@@ -13,7 +13,7 @@ using HistoryId = int;
 /// One capture of a history.
 struct Moment {
     HistoryId history = 0;
-    /// From the history's first capture, which is 0.
+    /// The capture's index in the history, from 0.
     std::size_t offset = 0;
 
     friend bool operator==(const Moment&, const Moment&) = default;
@@ -21,15 +21,15 @@ struct Moment {
 
 /// The capture file that something was opened from or last saved in.
 struct Home {
-    /// Empty if there is none.
+    /// Empty if there is no such file.
     std::string path;
-    /// What that file was allowed. Saving over it takes nothing away.
+    /// Whether the file may hold the programs' arguments. If it may, saving over it keeps them.
     Contents contents = Contents::LeftOut;
 };
 
-/// A listing does not state its width and ceiling, and the user can set them.
+/// A listing does not state its bitness and ceiling, so the user can set them.
 struct AddressSpaceChoice {
-    /// What was inferred or set.
+    /// Describes the bitness and ceiling that were inferred or set.
     std::string text;
     std::function<void()> change;
 };
@@ -40,16 +40,16 @@ struct OpenCapture {
     CapturePtr capture;
     /// The user's name for it, or empty.
     std::string title;
-    /// Closing would lose it, or its new title.
+    /// True if closing would lose the capture or its new title.
     bool unsaved = false;
     bool live = false;
-    /// Otherwise it only marks a place on the timeline, and moves on with it.
+    /// An unpinned capture only marks the position on the timeline, and is replaced when that position moves.
     bool pinned = true;
-    /// Set if a history holds it, and so saves it.
+    /// Set if the capture is part of a history. It is then saved with that history.
     std::optional<Moment> moment;
     TracedMomentPtr traced;
     Home home;
-    /// About its source. The capture has its own too.
+    /// Warnings about the source. The capture has warnings of its own too.
     std::vector<std::string> warnings;
     std::optional<AddressSpaceChoice> addressSpace;
 };

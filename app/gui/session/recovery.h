@@ -4,7 +4,7 @@
 
 namespace fragscope::gui {
 
-/// Offers, one at a time, what Live recorded in windows that ended without saving it, as after a crash.
+/// Offers to recover, one at a time, the spools of windows that ended without saving them, as in a crash.
 class Recovery : public QObject {
     Q_OBJECT
 

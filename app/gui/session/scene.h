@@ -8,28 +8,28 @@
 
 namespace fragscope::gui {
 
-/// What is on screen, with all that had to be worked out for it. Immutable.
+/// The captures on screen, with everything that was computed from them. Immutable.
 struct Scene {
     struct Side {
         CaptureId id = 0;
         CapturePtr capture;
         std::shared_ptr<const Finding> trend;
-        /// Null unless it is from a trace.
+        /// Null unless the capture is from a trace.
         TracedMomentPtr traced;
         Summary summary;
         std::shared_ptr<const Explanation> explanation;
 
-        /// Null unless its heap was traced.
+        /// Null unless the heap was traced.
         const HeapUse* heap() const { return traced && traced->heap ? &*traced->heap : nullptr; }
     };
 
-    /// One, or A and B.
+    /// One side, or sides A and B.
     std::vector<Side> sides;
-    /// From A to B.
+    /// The changes from A to B, in a comparison.
     std::shared_ptr<const Diff> diff;
-    /// With a diff: that of the pages, or why there is none.
+    /// In a comparison: the diff of the pages, or the reason that there is none.
     Result<std::shared_ptr<const PageDiff>> pages;
-    /// With a diff by owner: where each owner lies, on either side.
+    /// In a comparison by owner: where each owner lies, on either side.
     OwnerIndex owners;
     MapScene map;
     std::vector<std::string> leadingOwners;
@@ -37,8 +37,8 @@ struct Scene {
 
 using ScenePtr = std::shared_ptr<const Scene>;
 
-/// Takes time in proportion to the regions. The summaries and explanations of `sides` are filled in, from `previous`
-/// where that has the same capture. With `holdScale`, its scale is kept as long as it still serves.
+/// Takes time proportional to the number of regions. Fills in the summary and explanation of each side, reusing those
+/// of `previous` for the same capture. With `holdScale`, keeps the scale of `previous` while it still fits.
 ScenePtr buildScene(std::vector<Scene::Side> sides, ScaleMode mode, const Scene* previous, bool holdScale);
 
 } // namespace fragscope::gui

@@ -10,28 +10,28 @@ namespace fragscope::gui {
 /// outlasts a crash. Any thread may use it.
 class Spool {
 public:
-    /// Counters and pages take far more room than a layout. After this many bytes they are kept for every second
-    /// capture, after as many again for every fourth, and so on.
+    /// Counters and pages take far more space than a layout. Once the file has this many bytes, they are kept only for
+    /// every second capture. At twice this size they are kept for every fourth, and so on.
     static constexpr Bytes usualDetailBudget = 256 * mebibyte;
 
     struct Appended {
         std::size_t offset = 0;
-        /// False if only its layout was kept.
+        /// False if only the capture's layout was kept.
         bool isWhole = true;
     };
 
     /// The file is made at the first append().
     explicit Spool(Bytes detailBudget = usualDetailBudget);
-    /// Those that no running window has, newest first. They stay on disk unless setNeeded(false) is called.
+    /// The spools that no running window owns, newest first. They stay on disk unless setNeeded(false) is called.
     static std::vector<std::shared_ptr<Spool>> abandoned();
     Spool(const Spool&) = delete;
     Spool& operator=(const Spool&) = delete;
     ~Spool();
 
-    /// After one failure, every call fails alike.
+    /// After one failure, every later call returns the same error.
     Result<Appended> append(const CapturePtr& capture, const Sample& machine);
     const std::filesystem::path& path() const { return path_; }
-    /// Unless it is needed, the file goes with this object.
+    /// Unless the file is marked as needed, the destructor deletes it.
     void setNeeded(bool needed) { isNeeded_ = needed; }
 
 private:
@@ -41,7 +41,7 @@ private:
     Bytes detailBudget_;
     std::atomic<bool> isNeeded_ = false;
     std::mutex mutex_;
-    /// One or the other holds the file: that of an abandoned spool, or the writer.
+    /// The file is held by `claim_` for an abandoned spool, and otherwise by `writer_`.
     std::optional<OutputFile> claim_;
     std::optional<RecordingWriter> writer_;
     std::optional<Error> failure_;

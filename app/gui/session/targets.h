@@ -6,7 +6,7 @@
 
 namespace fragscope::gui {
 
-/// Knows how to reach again each process that was opened, and which of them have gone.
+/// Remembers how to reach each process that was opened, and which of them have exited.
 class Targets : public QObject {
     Q_OBJECT
 
@@ -14,16 +14,16 @@ public:
     explicit Targets(const Document& document, QObject* parent = nullptr);
 
     void add(Process process, ProbePtr machine);
-    /// The process of the last capture shown, if it may still be there.
+    /// The process of the last capture shown, if it may still be running.
     std::optional<Process> current() const;
 
-    /// Work for a Job: another capture, with pages.
+    /// Returns work for a Job that captures the process again, with pages.
     std::function<Result<CapturePtr>(Progress&)> rescan(const Process& process) const;
     ProbePtr machineOf(const Process& process) const;
 
-    /// Why that failed, or with no error, that it worked.
+    /// Records the outcome of a scan: its error, or nullopt for success.
     void report(const Process& process, std::optional<Error> error);
-    /// Null if its last scan worked.
+    /// Null if the last scan of the process succeeded.
     const Error* troubleWith(const Process& process) const;
 
 Q_SIGNALS:
@@ -34,7 +34,7 @@ private:
 
     const Document& document_;
     std::vector<std::pair<Process, Error>> troubles_;
-    /// Those on other machines.
+    /// The processes on other machines, each with its machine.
     std::vector<std::pair<Process, ProbePtr>> remote_;
 };
 

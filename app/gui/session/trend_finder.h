@@ -7,15 +7,15 @@
 
 namespace fragscope::gui {
 
-/// Finds what has kept growing up to each capture that is shown. That takes several more captures, so it follows
-/// a moment later.
+/// Finds what has grown steadily in the history before each shown capture. This needs several more captures, so the
+/// result arrives a little later.
 class TrendFinder : public QObject {
     Q_OBJECT
 
 public:
     explicit TrendFinder(const Document& document, QObject* parent = nullptr);
 
-    /// Null if nothing grows, or that is not known yet.
+    /// Null if nothing grows, or if the result is not ready yet.
     std::shared_ptr<const Finding> trendOf(const OpenCapture& open) const;
 
 Q_SIGNALS:

@@ -7,8 +7,8 @@
 
 namespace fragscope::gui {
 
-/// How the document is looked at: the scene made from the captures that it shows, the viewport, the selection and the
-/// hover. None of it is saved. The map and the panels observe it, and change it only through this.
+/// The view of the document: the scene built from the shown captures, the viewport, the selection and the hover. None
+/// of it is saved. The map and the panels observe this state, and change it only through this class.
 class ViewState : public QObject {
     Q_OBJECT
 
@@ -17,7 +17,7 @@ public:
 
     Document& document() const { return document_; }
 
-    /// Null when nothing is shown. It follows the document a moment later.
+    /// Null when nothing is shown. The scene is built in the background, so it lags slightly behind the document.
     const ScenePtr& scene() const { return scene_; }
     bool isBuildingScene() const { return sceneJob_.isRunning(); }
     /// The side that was last pointed at, which the panels describe.
@@ -34,14 +34,14 @@ public:
     void zoomTo(Range range);
 
     const std::shared_ptr<const RangeSet>& selection() const { return selection_; }
-    /// `origin` comes back with the signal, so that whoever selected need not follow suit.
+    /// selectionChanged() passes `origin` on, so that the caller can ignore its own change.
     void select(RangeSet ranges, const QObject* origin = nullptr);
-    /// Also moves the view to it.
+    /// Selects the ranges and moves the view to them.
     void selectAndReveal(RangeSet ranges, const QObject* origin = nullptr);
     /// Selects the change after the selection, or the one before, wrapping around.
     void stepThroughChanges(bool forwards);
 
-    /// Blocks of the active side to light up: those that hold a request, or that moving the selection would open.
+    /// Blocks to highlight on the active side: those that fit a request, or that moving the selection would free.
     const RangeSet& preview() const { return preview_; }
     void setPreview(RangeSet blocks);
 
@@ -55,7 +55,7 @@ Q_SIGNALS:
     void selectionChanged(const QObject* origin);
     void previewChanged();
     void hoverChanged();
-    /// A panel wants the capture with this number, in the active side's file.
+    /// A panel asks to show the capture that has this number in the active side's file.
     void captureRequested(std::size_t number);
 
 private:
@@ -68,11 +68,11 @@ private:
 
     Document& document_;
     TrendFinder trends_{document_};
-    /// Those of the scene, or of the one that is being built.
+    /// The sides of the current scene, or of the scene that is being built.
     std::vector<Scene::Side> sides_;
     ScenePtr scene_;
     std::size_t activeSide_ = 0;
-    /// For 32-bit targets, and for wider ones.
+    /// The scale mode for 32-bit targets, then the one for larger address spaces.
     std::array<ScaleMode, 2> scaleModes_{ScaleMode::True, ScaleMode::Folded};
     Viewport viewport_;
     std::shared_ptr<const RangeSet> selection_ = std::make_shared<const RangeSet>();

@@ -16,10 +16,10 @@ public:
     void open(Placement placement);
     /// Asks for a name, and writes the whole document there.
     void save();
-    /// The two halves of that. The path is empty if the user cancels, and `then` runs only if the save worked.
+    /// The two steps of save(). The path is empty if the user cancels. `then` runs only if the save succeeds.
     QString askWhereToSaveDocument(bool isTraceEnding = false) const;
     void saveAs(const QString& path, const std::function<void()>& then = {});
-    /// If a save is under way, `then` is kept until it has worked, and this returns true.
+    /// If a save is in progress, returns true and runs `then` once that save has succeeded.
     bool awaitSave(std::function<void()> then);
     void exportPicture(const QImage& picture);
 
@@ -28,7 +28,7 @@ public:
 
 Q_SIGNALS:
     void saveStarted();
-    /// The path is empty if it failed.
+    /// The path is empty if the save failed.
     void saveEnded(const QString& path);
 
 private:

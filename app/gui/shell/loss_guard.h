@@ -6,15 +6,15 @@
 
 namespace fragscope::gui {
 
-/// Asks one question before anything that would lose a capture or a history, or end a trace: save, discard or cancel.
-/// Each `proceed` runs now, after a save that has worked, or not at all.
+/// Asks "save, discard or cancel?" before any action that would lose a capture or a history, or end a trace. Each
+/// `proceed` runs at once, after a successful save, or not at all.
 class LossGuard {
 public:
     LossGuard(Document& document, LiveMap& live, TraceRunner& tracing, FileCommands& files, QWidget& window);
 
     bool quittingLosesSomething() const { return document_.hasUnsavedWork() || tracing_.isRunning(); }
     void beforeQuitting(const std::function<void()>& proceed);
-    /// Single captures stay in the list then, so they are not asked about.
+    /// Asks nothing about single captures, because they stay in the list when another source is opened.
     void beforeOpeningAnother(const std::function<void()>& proceed);
     void beforeRemoving(CaptureId id, const std::function<void()>& proceed);
 
@@ -22,7 +22,7 @@ private:
     struct Stakes {
         std::vector<OpenCapture> captures;
         std::vector<History> histories;
-        /// Live and a trace end.
+        /// True if the action stops Live and any running trace.
         bool endsWatching = false;
     };
 

@@ -42,7 +42,7 @@ public:
     const Notices& notices() const { return notices_; }
     const Actions& commands() const { return actions_; }
     MapView& map() const;
-    /// As they stand now, for saving.
+    /// The current preferences, for saving.
     Preferences preferences() const;
 
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -63,7 +63,7 @@ private:
 
     void showStartPage(bool shown, Placement placement = Placement::Alone);
     void showSystemPage(bool shown);
-    /// Files, or else text. False if it holds neither.
+    /// Opens the files in `content`, or else its text. Returns false if it holds neither.
     bool open(const QMimeData& content);
     void showRecentFiles();
     void showState();
@@ -95,7 +95,7 @@ private:
     QLabel* subject_;
     SearchBox* searchBox_;
     StatusBar* statusBar_;
-    /// Where the process that is picked next will go.
+    /// The placement for the next process that the user picks.
     Placement pickedPlacement_ = Placement::Alone;
     bool mayClose_ = false;
 };

@@ -16,7 +16,7 @@ class Notices;
 class TableWidget;
 struct Actions;
 
-/// The process picker, beside the recent files and the demo. The list refreshes while the user is there.
+/// The process picker, beside the recent files and the demo. The list refreshes while the user is active.
 class StartPage : public QWidget {
     Q_OBJECT
 
@@ -24,10 +24,10 @@ public:
     StartPage(const Actions& actions, Notices& notices, QWidget* parent = nullptr);
 
     void setRecentFiles(const QStringList& paths);
-    /// Words the page for picking a process to put beside the current capture.
+    /// Switches the page's text to ask for a process to compare with the current capture.
     void setComparing(bool comparing);
 
-    /// The one whose processes are listed.
+    /// The machine whose processes are listed.
     const ProbePtr& machine() const { return machine_; }
     const QString& remoteCommand() const { return remoteCommand_; }
     void setRemoteCommand(const QString& command) { remoteCommand_ = command; }

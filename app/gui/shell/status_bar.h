@@ -16,7 +16,7 @@ class StatusBar : public QStatusBar {
 public:
     StatusBar(ViewState& viewState, Capturer& capturer, QWidget* parent = nullptr);
 
-    /// What it says of the map goes when another page covers that.
+    /// The text about the map is hidden while another page covers the map.
     void setMapShown(bool shown);
 
 private:

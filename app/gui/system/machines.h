@@ -12,34 +12,34 @@ namespace fragscope::gui {
 
 using SampleHistory = ThinnedHistory<std::shared_ptr<const Sample>>;
 
-/// The figures over time of this machine, of those that send theirs, and of those in a file.
+/// Figures over time for the local machine, for machines that send theirs, and for the machines in a file.
 class Machines : public QObject {
     Q_OBJECT
 
 public:
     enum class Origin : std::uint8_t { Here, Network, File };
-    /// The name is the host of its samples, and is empty for this machine.
+    /// The string is the host name in the machine's samples. It is empty for the local machine.
     using Key = std::pair<Origin, std::string>;
     using Histories = std::map<Key, SampleHistory>;
 
     explicit Machines(Notices& notices, QObject* parent = nullptr);
 
-    /// This machine is always there, perhaps with no sample yet.
+    /// The local machine is always included, even before its first sample.
     const Histories& all() const { return histories_; }
 
-    /// Samples this machine each second. It is off while nobody looks.
+    /// While watching is on, the local machine is sampled every second. It is off while the figures are not on screen.
     void setWatching(bool watching);
-    /// In the place of the last file. It is followed while it grows.
+    /// Replaces the previous file. New samples are read as the file grows.
     void openFile(SampleReaderPtr samples);
 
     void listen(const CollectorOptions& options);
     void stopListening();
-    /// Where it listens and what has arrived, or empty.
+    /// Describes the listening address and what has arrived. Empty while not listening.
     const QString& listeningText() const { return listeningText_; }
 
 Q_SIGNALS:
     void changed();
-    /// A file's first machine, or a new sender.
+    /// Emitted for the first machine of a file, and for each new sender.
     void arrived(const Machines::Key& key);
 
 private:

@@ -21,7 +21,7 @@ public:
     explicit SystemPage(Machines& machines, QWidget* parent = nullptr);
 
 Q_SIGNALS:
-    /// Of this machine.
+    /// The pid is always that of a process on the local machine.
     void processChosen(fragscope::Pid pid);
 
 protected:
@@ -43,7 +43,7 @@ private:
     Machines& machines_;
     Machines::Key shown_{Machines::Origin::Here, ""};
     std::vector<Machines::Key> choices_;
-    /// They stay on the chart after they have exited.
+    /// The chosen processes stay on the chart after they have exited.
     std::vector<ProcessKey> chosen_;
     QComboBox* machine_;
     QLabel* totals_;

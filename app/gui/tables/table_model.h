@@ -6,7 +6,7 @@
 
 namespace fragscope::gui {
 
-/// A table with its rows put in order, and all else that takes a pass over them. Made off the UI thread.
+/// A table with its rows put in order, and everything else that needs a pass over them. Built off the UI thread.
 struct ArrangedTable {
     Table table;
     Arrangement arrangement;
@@ -25,8 +25,8 @@ struct ArrangedTable {
                               const Progress& progress);
 };
 
-/// Shows an ArrangedTable to Qt's views. Children are plain rows after their parent, as a QTreeView lays out every
-/// row it has and so stalls on a million.
+/// Presents an ArrangedTable to Qt's views. Children are plain rows after their parent, because a QTreeView lays out
+/// all its rows and stalls on a million.
 class TableModel : public QAbstractTableModel {
     Q_OBJECT
 
@@ -45,7 +45,7 @@ public:
     bool isChild(int position) const { return rowOf(position) >= table().rowCount; }
     bool hasChildRows(int position) const;
     bool isExpanded(int position) const;
-    /// The deepest row on show that stands for the address.
+    /// The position of the visible row that covers the address. A child row is preferred to its parent.
     std::optional<int> positionAt(Address address) const;
 
     int rowCount(const QModelIndex& parent = {}) const override;
@@ -55,7 +55,7 @@ public:
 
 private:
     ArrangedTable content_;
-    /// That of the content, except in the middle of setContent().
+    /// The row count of `content_`, except in the middle of setContent().
     int rowCount_ = 0;
 };
 

@@ -14,7 +14,7 @@ class TablePages : public QWidget {
 
 public:
     struct Page {
-        /// Its text is the page's name, and checking it shows the page.
+        /// The action's text is the page's name. Checking the action shows the page.
         QAction* choice = nullptr;
         TableWidget* table = nullptr;
     };
@@ -22,7 +22,7 @@ public:
     explicit TablePages(QWidget* parent = nullptr);
 
     Page add(TableWidget* table, const QString& name = {});
-    /// At the far end of the row.
+    /// Adds a button at the far end of the row of buttons.
     QWidget* addButton(QAction* action);
 
 Q_SIGNALS:

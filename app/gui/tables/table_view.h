@@ -6,16 +6,16 @@
 
 namespace fragscope::gui {
 
-/// How one table is laid out, by column keys.
+/// The layout of one table. Columns are named by their keys.
 struct TableStyle {
-    /// For screen readers, and the name of an exported file.
+    /// The name for screen readers and for an exported file.
     QString name;
-    /// Shown at first, in order. Empty means the table's brief columns.
+    /// The columns shown initially, in order. Empty means the table's brief columns.
     std::vector<std::string> columns;
-    /// Takes the width that is left over.
+    /// The column that takes the remaining width.
     std::string stretch;
     std::string bar;
-    /// With two, each is drawn in its own column.
+    /// With two bars, each is drawn in its own column.
     std::string secondBar;
     std::string sortBy;
     bool descending = false;
@@ -35,17 +35,17 @@ public:
     const TableModel& rows() const { return model_; }
     void setContent(ArrangedTable content);
 
-    /// Positions, ascending.
+    /// In ascending order.
     std::vector<int> selectedPositions() const;
-    /// Without selectionEdited().
+    /// Does not emit selectionEdited().
     void selectPositions(std::span<const int> positions);
     /// Outlines the row that the pointer is over on the map, and scrolls to it.
     void mark(std::optional<int> position);
     std::optional<int> marked() const { return marked_; }
     void scrollToPosition(int position);
     void addColumnChoices(QMenu& menu);
-    /// For a table's only bar, the first column if it is the wide one, as bars read better there; else that of its
-    /// values.
+    /// The column in which a bar is drawn. A table's only bar goes in the stretch column if that comes first, where it
+    /// is easier to read. Any other bar goes in the column of its values.
     std::size_t columnWith(const ArrangedTable::Bar& bar) const;
     bool isDimmed(int position) const;
     std::vector<std::size_t> visibleColumns() const;
@@ -70,7 +70,7 @@ private:
     TableStyle style_;
     TableModel model_;
     std::optional<int> marked_;
-    /// Set while the view changes itself, to tell that from the user's doing.
+    /// Set while the view adjusts itself, to tell those changes from the user's.
     bool adjusting_ = false;
     bool userSetWidths_ = false;
 };

@@ -20,12 +20,12 @@ public:
     void load(std::function<Table()> make);
     /// Calls `action` once the rows on screen have caught up with the filter and the last load.
     void whenArranged(const std::function<void()>& action);
-    /// From now on its rows mark the map, and the map marks its rows.
+    /// Links the table to the map: selected rows are marked on the map, and the map's selection marks rows.
     void linkTo(ViewState& viewState);
 
     TableView& view() const { return *view_; }
     QLineEdit& filterBox() const { return *filter_; }
-    /// The selected rows, or all if none is, as tab-separated text.
+    /// Copies the selected rows as tab-separated text, or all rows if none is selected.
     void copy() const;
 
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -51,9 +51,9 @@ private:
     TableView* view_;
     ViewState* viewState_ = nullptr;
     Arrangement arrangement_;
-    /// Until its table has arrived.
+    /// The function passed to load(), kept until its table has arrived.
     std::function<Table()> pending_;
-    /// The map's selection changed while the rows were hidden or not yet there.
+    /// True if the map's selection changed while the rows were hidden or not loaded yet.
     bool selectionStale_ = true;
     Job arrangeJob_;
     Job selectJob_;

@@ -5,8 +5,8 @@
 
 namespace fragscope::gui {
 
-/// Keeps one capture of the document up to date by the clock, and records each refresh in a spool, which is the
-/// history behind its timeline. While a trace is capturing the process, Live follows that trace instead.
+/// Refreshes one capture of the document on a timer. Each refresh is recorded in a spool, which is the history behind
+/// the timeline. While a trace is capturing the process, Live follows that trace instead.
 class LiveMap : public QObject {
     Q_OBJECT
 
@@ -14,7 +14,7 @@ public:
     LiveMap(ViewState& viewState, Targets& targets, Timeline& timeline, Notices& notices, QObject* parent = nullptr);
 
     bool isRunning() const { return process_.has_value(); }
-    /// Of the current target. If it runs already, this only shows it.
+    /// Starts Live on the current target. If Live is already running, this only shows its capture.
     void start(Placement placement);
     void stop();
     void setInterval(int milliseconds) { timer_.setInterval(milliseconds); }
@@ -40,9 +40,9 @@ private:
     std::optional<Process> process_;
     /// The live capture, or 0 while a trace is followed.
     CaptureId id_ = 0;
-    /// For a process that has no history of Live's yet.
+    /// The spool to use if Live has no history of the process yet.
     std::shared_ptr<Spool> newSpool_;
-    /// The histories that this has written to, and can go on with.
+    /// The histories that Live has written to, and can continue.
     std::vector<HistoryId> own_;
     bool hasWarned_ = false;
 };

@@ -8,12 +8,13 @@
 
 namespace fragscope::gui {
 
-/// Runs along the histories of the process that is shown, and puts any one or two of their moments on screen.
+/// Navigates the histories of the shown process, and puts one or two of their moments on screen.
 class Timeline : public QObject {
     Q_OBJECT
 
 public:
-    /// The captures that a plain click and a Shift+click move, or 0. A capture keeps its role as it passes the other.
+    /// A click moves `main` and a Shift+click moves `other`; 0 means none. A capture keeps its role when it moves past
+    /// the other one.
     struct Roles {
         CaptureId main = 0;
         CaptureId other = 0;
@@ -21,14 +22,14 @@ public:
 
     Timeline(ViewState& viewState, Notices& notices, QObject* parent = nullptr);
 
-    /// Null unless a capture on screen is of its process.
+    /// Null unless a capture on screen is of the track's process.
     const Track* track() const;
-    /// Where a capture of the document lies on it.
+    /// The point on the track at which a capture of the document lies.
     std::optional<std::size_t> pointOf(CaptureId id) const;
     Roles roles() const;
     void pickProcess(std::size_t process);
 
-    /// With `other`, beside the capture that is shown.
+    /// With `other`, the point is shown beside the main capture instead of replacing it.
     void seek(std::size_t point, bool other = false);
     void seekToEnd(bool other = false);
     bool isPlaying() const { return playTimer_.isActive(); }
@@ -41,7 +42,7 @@ private:
     struct Seek {
         Moment moment;
         bool other = false;
-        /// It is the track's last.
+        /// True if the moment is the track's last.
         bool isAtEnd = false;
     };
 
@@ -60,12 +61,12 @@ private:
     Document& document_;
     Notices& notices_;
     TrackPtr track_;
-    /// The process, and the last moment of each of its histories, that the track was last started from.
+    /// The inputs of the latest track job: the process, and the last moment of each of its histories.
     std::pair<std::optional<Process>, std::vector<Moment>> trackSource_;
-    /// They hold while the same captures stay on the same sides.
+    /// `roles_` is valid while the same captures stay on the same sides.
     Roles roles_;
     std::vector<CaptureId> shownWithRoles_;
-    /// Scrubbing asks faster than captures load, so only the latest wish is kept, until it is on screen.
+    /// Scrubbing seeks faster than captures load, so only the latest seek is kept, until its capture is on screen.
     std::optional<Seek> wanted_;
     Job trackJob_;
     Job loadJob_;

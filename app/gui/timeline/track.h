@@ -5,23 +5,23 @@
 
 namespace fragscope::gui {
 
-/// What a timeline runs along: the captures of one process, from all the histories that have some. Immutable.
+/// The data behind a timeline: the captures of one process, from all the histories that hold it. Immutable.
 struct Track {
-    /// All those of these histories.
+    /// Every process in those histories.
     std::vector<Process> processes;
     std::size_t process = 0;
-    /// In order, one for each time of the chart.
+    /// One moment for each time of the chart, in order.
     std::vector<Moment> points;
     ChartDataPtr chart;
 
     bool isOf(const OpenCapture& open) const { return isOneProcess(processes[process], open.capture->process()); }
-    /// Its own point, or for a capture that no history holds, the next in time.
+    /// The capture's own point or, for a capture that no history holds, the next point in time.
     std::size_t pointOf(const OpenCapture& open) const;
 };
 
 using TrackPtr = std::shared_ptr<const Track>;
 
-/// Work for a Job. Each of the histories holds the process.
+/// Run this in a Job. Each of the histories must hold the process.
 Result<TrackPtr> trackOf(std::span<const History> histories, const Process& process);
 
 } // namespace fragscope::gui

@@ -9,8 +9,8 @@ namespace fragscope::gui {
 
 class Histogram;
 
-/// Who holds the address space and the heap, what pins the heap, and which calls failed, above the stack of whatever
-/// is selected.
+/// Lists the call sites that hold address space and heap, the heap's pins, and the failed calls. The call stack of the
+/// selection is shown below.
 class TracePanel : public Panel {
     Q_OBJECT
 
@@ -24,7 +24,7 @@ private:
     TablePages::Page addPage(TableStyle style);
     bool isOnHeap() const;
     void showHeading();
-    /// `note` says why there is no stack, or why it is not that of all that is selected.
+    /// `note` explains why there is no call stack, or why the stack covers only part of the selection.
     void showStack(std::vector<Frame> frames, const QString& note = {});
     void showStackOfRows(const TableView& view);
     void showStackOfSelection(const QObject* origin);

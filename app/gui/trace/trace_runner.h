@@ -16,7 +16,8 @@ namespace fragscope::gui {
 class Capturer;
 class Notices;
 
-/// Traces one program at a time, and opens the file while it grows. It has a thread of its own, as that may be hours.
+/// Traces one program at a time, and opens the file while it grows. It uses its own thread, because a trace can take
+/// hours.
 class TraceRunner : public QObject {
     Q_OBJECT
 
