@@ -11,7 +11,7 @@
 namespace fragscope {
 namespace {
 
-/// How many times the unit multiplies by 1024. It is in lower case.
+/// The power of 1024 that `unit` stands for. `unit` must be in lower case.
 std::optional<std::size_t> powerOf(std::string_view unit) {
     if (unit.empty() || unit == "b" || unit == "byte" || unit == "bytes") {
         return 0;

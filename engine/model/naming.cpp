@@ -18,7 +18,7 @@ std::string blockName(const Capture& capture, const Region& region) {
         return std::string(fileName(owner, capture.process().os));
     }
     if (region.label != StringId::None) {
-        // These two start with names that are never capitalised.
+        // The labels of arenas and trace buffers start with names that are never capitalised.
         const LabelKind kind = capture.meaningOf(region.label).kind;
         const std::string& label = capture.text(region.label);
         return (kind == LabelKind::Arena || kind == LabelKind::TraceBuffer ? label : capitalized(label)) +

@@ -5,13 +5,13 @@
 namespace fragscope {
 namespace {
 
-/// What the C library keeps beside each block.
+/// The bytes of bookkeeping that the C library adds to each block.
 constexpr std::int64_t overhead = 16;
 
 thread_local Budget* budgetOfThread = nullptr;
 sqlite3_mem_methods plain;
 
-/// The allocator may give more than was asked for, and all of that is given back later.
+/// Charges for any bytes that the allocator gave beyond the request, since release() credits the block's full size.
 void* chargeSlack(void* block, int size) {
     if (budgetOfThread && block) {
         budgetOfThread->take(plain.xSize(block) - size);
@@ -47,7 +47,7 @@ bool wrapAllocator() noexcept {
     return sqlite3_config(SQLITE_CONFIG_MALLOC, &counting) == SQLITE_OK;
 }
 
-/// SQLite takes an allocator only before its first use, which is seldom a query.
+/// This runs at startup, because SQLite accepts an allocator only before its first use, which is seldom a query.
 [[maybe_unused]] const bool isWrapped = wrapAllocator();
 
 } // namespace

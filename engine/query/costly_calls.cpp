@@ -28,7 +28,7 @@ double pairsOfBytes(Arguments arguments) {
     return static_cast<double>(sqlite3_value_bytes(arguments[0])) * sqlite3_value_bytes(arguments[1]);
 }
 
-/// Each step of a path that is not there yet is a level of recursion.
+/// SQLite recurses once for each step of a JSON path that does not exist yet.
 double lengthOfPaths(Arguments arguments) {
     double length = 0;
     for (std::size_t i = 1; i < arguments.size(); i += 2) {
@@ -37,7 +37,7 @@ double lengthOfPaths(Arguments arguments) {
     return length;
 }
 
-/// "%.9c" repeats a character, and goes on counting when the text is already too long to keep.
+/// A format such as "%.9c" repeats a character. SQLite keeps looping even when the text is already too long to keep.
 double repeatsOf(Arguments arguments) {
     const unsigned char* const text = arguments.empty() ? nullptr : sqlite3_value_text(arguments[0]);
     const std::string_view format = text ? reinterpret_cast<const char*>(text) : "";
@@ -63,10 +63,10 @@ double repeatsOf(Arguments arguments) {
 
 struct Rule {
     const char* name;
-    /// -1 for any.
+    /// -1 means any number of arguments.
     int argumentCount;
     double (*cost)(Arguments);
-    /// At worst, seconds of work.
+    /// A call at this cost takes seconds at worst.
     double mostCost;
 };
 
@@ -87,7 +87,7 @@ constexpr std::array<Rule, 13> rules{{
     {"json_insert", -1, lengthOfPaths, 0x1p13},
 }};
 
-/// A function that has been replaced can be reached only through another connection.
+/// Calls SQLite's built-in functions through a second connection, the only way to reach one that has been replaced.
 class Originals {
 public:
     Originals() {

@@ -8,7 +8,7 @@ namespace {
 
 using Word = std::array<char, 8>;
 
-/// Most numbers are small, and reading puts the zeros back.
+/// Drops the trailing zero bytes, since most numbers are small. operator[] restores them.
 std::string_view withoutLastZeros(const Word& word) {
     const std::string_view bytes(word.data(), word.size());
     return bytes.substr(0, bytes.find_last_not_of('\0') + 1);
@@ -49,7 +49,7 @@ Cell PackedCells::operator[](std::size_t index) const {
 
 Bytes PackedCells::memoryUsed() const {
     const Bytes held = bytes_.size() + ends_.size() * sizeof(std::uint32_t);
-    // A deque has small blocks, and an index of them.
+    // Allow for the overhead of a deque's small blocks and their index.
     return held + held / 12;
 }
 

@@ -93,7 +93,7 @@ Result<sql::Statement> prepareOne(const sql::Database& database, const std::stri
     return statement;
 }
 
-/// Only some of them if the budget ends.
+/// Returns only some of the rows if the budget runs out or is withdrawn.
 QueryResult collectRows(sql::Statement& statement, Budget& budget) {
     QueryResult result;
     const int width = sqlite3_column_count(statement.handle());
@@ -148,8 +148,8 @@ Result<QueryResult> answer(const sql::Database& database, const std::string& sta
     }
 }
 
-/// SQLite cannot be stopped inside a step, such as a sort or a call. So it runs on a thread that owns all that it uses,
-/// and that is left to end by itself when the answer is no longer wanted.
+/// SQLite cannot be stopped inside a step, such as a sort or a function call. So the query runs on a thread that owns
+/// all of its data. If the answer is no longer wanted, the thread is detached and ends by itself.
 Result<QueryResult> answerWithin(const QueryLimits& limits, sql::Database database, const std::string& statement,
                                  const Progress& progress) {
     const Bytes memory = memoryFor(database, limits);

@@ -38,7 +38,7 @@ std::string uniqueKey(std::map<std::string, int>& copies, const std::string& nam
     return key;
 }
 
-/// Nothing in any row if there is no such column.
+/// Returns a function that reads a row's integer in column `key`. It gives nothing if there is no such column.
 auto numbersIn(const Table& table, std::string_view key) {
     const auto index = table.columnIndex(key);
     return [cell = index ? table.columns[*index].cell : nullptr](std::size_t row) -> std::optional<Address> {

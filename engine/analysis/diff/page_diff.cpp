@@ -7,7 +7,7 @@ namespace {
 
 PageAttributes attributesOf(const Region& region, PageState state) {
     const Protection access = region.protection.value_or(Protection{});
-    // Linux has no such protection: a file's page in a private mapping is what gets copied.
+    // Linux has no copy-on-write protection flag. There, a file's page in a private mapping is copied on write.
     const bool copied = access.write && (access.copyOnWrite || (!region.shared && state.shareable));
     return {access.write && !copied, access.read && !access.write, access.execute, copied, state.shareable};
 }
@@ -21,7 +21,7 @@ bool inOneAllocation(const Capture& capture, std::size_t one, std::size_t other)
     return capture.regions()[one].allocationBase == capture.regions()[other].allocationBase;
 }
 
-/// Finds the pages that are resident in one capture and not, as the same memory, in the other.
+/// Finds the pages that are resident in one capture, but are not resident or not the same memory in the other.
 class OneWay {
 public:
     OneWay(PageDiff& diff, Direction direction)

@@ -25,7 +25,7 @@ public:
     }
 
 private:
-    /// Where one address space is the shorter, it counts as free from its ceiling on.
+    /// The smaller of the two address spaces counts as free above its ceiling.
     static Region regionOrFree(const Capture& capture, std::size_t index, Address end) {
         return index < capture.regions().size() ? capture.regions()[index]
                                                 : Region{.range = {capture.limits().ceiling, end}};
@@ -74,8 +74,8 @@ private:
         return only;
     }
 
-    // Linux merges a new nameless mapping into the one above it. That is an addition, so nameless memory counts
-    // as resized only when its start stays put.
+    // Linux merges a new anonymous mapping into the one above it. That is an addition, so anonymous memory counts as
+    // resized only if its start does not move.
     bool isResize(std::size_t i, std::size_t j) const {
         const Region& was = before_.regions()[i];
         const Region& is = after_.regions()[j];
@@ -127,13 +127,13 @@ private:
 
 } // namespace
 
-// The role is left out: a stack whose thread has ended is still the same memory. So is a library that was caught half
-// loaded and taken for a mapped file.
+// Roles are not compared, because a stack whose thread has ended is still the same memory. So is a library that was
+// captured while loading and mistaken for a mapped file.
 bool isSameMemory(const Capture& before, const Region& was, const Capture& after, const Region& is) {
     const OsTraits& traits = after.traits();
     const bool sameView = was.kind != Kind::Mapped || is.kind != Kind::Mapped || !traits.givesFileOffsets ||
                           was.fileOffset - was.range.start == is.fileOffset - is.range.start;
-    // Where allocations never split or merge, another base is another allocation.
+    // On a system whose allocations never split or merge, a different base means a different allocation.
     const bool sameAllocation = !traits.keepsAllocations || was.allocationBase == is.allocationBase;
     return was.shared == is.shared && sameView && sameAllocation && before.text(was.owner) == after.text(is.owner) &&
            (was.kind == is.kind || was.owner != StringId::None);

@@ -26,14 +26,14 @@ struct Grower {
     Holding first;
     Holding last;
 
-    /// In whichever of the two it grew more: a reservation that is slowly committed grows too.
+    /// The larger of the growth in size and in committed bytes. A reservation that is slowly committed grows too.
     Bytes gain() const {
         return std::max(last.size - std::min(last.size, first.size),
                         last.committed - std::min(last.committed, first.committed));
     }
 };
 
-/// A program that grew as it started and then settled is healthy, so it must have grown late too.
+/// Requires growth near the end too, since a program that grows at startup and then settles is healthy.
 bool keepsGrowing(std::span<const Holding> course) {
     std::size_t rises = 0;
     std::size_t lastRise = 0;
@@ -67,10 +67,10 @@ std::vector<Grower> growersIn(std::span<const Holdings> moments) {
     return growers;
 }
 
-/// The change each second, if a straight line fits.
+/// The change per second, or nothing if a straight line does not fit.
 template <typename Figure>
 std::optional<double> steadyRate(std::span<const CaptureEntry> entries, const Figure& figureOf) {
-    // Relative to the first, since a double cannot hold small changes in 128 TiB squared.
+    // Points are relative to the first entry, since a double would lose small changes in the square of 128 TiB.
     const auto pointOf = [&](const CaptureEntry& entry) {
         return std::pair(static_cast<double>(entry.time.value_or(0) - entries.front().time.value_or(0)) / 1000,
                          static_cast<double>(

@@ -12,10 +12,10 @@ namespace fragscope {
 namespace {
 
 constexpr std::size_t mostHolders = 3;
-/// One that holds less than this part of what the largest holds is not worth the words.
+/// A holder is not mentioned if the largest holds over this many times as much.
 constexpr Bytes leastPartOfLargest = 10;
 
-/// A label names one block, and a sentence speaks of all that have it.
+/// Rewords a label, which names one block, for a sentence about all the blocks with that label.
 std::string inSentence(LabelKind kind, const std::string& label) {
     switch (kind) {
     case LabelKind::DeadStack: return "stacks with no live thread";
@@ -36,7 +36,7 @@ std::string holderOf(const Capture& capture, const Region& region) {
     if (region.ownerIsFile) {
         return std::string(fileName(capture.text(region.owner), capture.process().os));
     }
-    // Runs of one shape go together, whatever their lengths.
+    // Runs with the same shape count as one holder, whatever their lengths.
     const auto [kind, shape] = capture.meaningOf(region.label);
     if (kind == LabelKind::Run) {
         return "repeats of " + capture.text(shape);

@@ -23,7 +23,7 @@ struct Crowd {
     std::size_t count = 0;
 };
 
-/// Of nameless mappings, or those of one file.
+/// A crowd consists of anonymous mappings, or of the mappings of one file.
 Crowd largestCrowdIn(const Capture& capture) {
     Crowd largest;
     Crowd crowd;

@@ -14,7 +14,7 @@ constexpr std::size_t fewestCostlyArenas = 4;
 constexpr Bytes leastCostlyArenaMemory = 128 * mebibyte;
 constexpr Bytes leastHugePageWaste = 64 * mebibyte;
 
-/// Some regions, and how many allocations they are.
+/// A set of regions, and the number of allocations that they form.
 struct Group {
     std::size_t count = 0;
     Totals totals;
@@ -43,8 +43,8 @@ Group guessedAs(const Capture& capture, std::initializer_list<LabelKind> wanted)
     });
 }
 
-/// Where blank pages were not sampled: huge pages under a stack, or all over a range that asked for them. What cannot
-/// be written was filled on purpose, as when a program copies its code onto huge pages.
+/// If blank pages were not sampled, this looks for huge pages in a stack, or in most of a range that asked for them. It
+/// skips read-only memory, which was filled on purpose, as when a program copies its code onto huge pages.
 bool looksBloated(const Capture& capture, std::size_t index) {
     const Region& region = capture.regions()[index];
     const Bytes huge = capture.counter(index, Counter::Huge).value_or(0);

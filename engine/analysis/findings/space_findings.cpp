@@ -10,7 +10,7 @@
 namespace fragscope {
 namespace {
 
-/// With a block this large left, nobody is short of addresses.
+/// A process with a usable block this large is not short of address space.
 constexpr Bytes ampleBlock = 4 * gibibyte;
 /// Scattered free space hurts once the largest block is smaller than this.
 constexpr Bytes crampedBlock = 512 * mebibyte;
@@ -26,7 +26,7 @@ Bytes largestOf(const Subject& subject) {
     return subject.figures.largestUsable.value_or(0);
 }
 
-/// What is in use or could be.
+/// The size of the address space that the process uses or could use.
 Bytes spaceOf(const Subject& subject) {
     const auto& windows = subject.capture.limits().searchWindows;
     return windows.empty() ? subject.capture.limits().ceiling : windows.back().end;
@@ -36,7 +36,7 @@ bool isExhausted(const Subject& subject) {
     return usableOf(subject) < spaceOf(subject) / 10;
 }
 
-/// The program itself splits every fresh 32-bit process, and nobody can rebase the DLLs of Windows.
+/// Excludes the program itself, which splits every fresh 32-bit process, and Windows's DLLs, which users cannot rebase.
 bool canBeRebased(const Capture& capture, const Unit& unit) {
     if (!unit.module || !unit.movable || isPlacedAtStart(capture, *unit.module)) {
         return false;
@@ -51,7 +51,7 @@ struct Move {
     Bytes opened = 0;
 };
 
-/// The neighbouring modules that open the largest block. One more module has to add a tenth to be worth it.
+/// The neighbouring modules to move to open the largest block. Moving more modules must gain over 10% to be chosen.
 Move bestModuleMove(const Occupancy& occupancy) {
     std::array<Move, mostModulesToMove> bestByCount{};
     const auto& units = occupancy.units();
@@ -131,7 +131,7 @@ std::optional<Finding> checkScatteredFree(const Subject& subject) {
         return std::nullopt;
     }
     const Capture& capture = subject.capture;
-    // What stands next to free space divides it, and what lies behind that does not.
+    // Only the allocations that border free space count as dividing it.
     std::vector<bool> divides(capture.regions().size());
     std::size_t freeBlocks = 0;
     for (std::size_t i = 0; i < divides.size(); ++i) {

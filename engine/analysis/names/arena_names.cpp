@@ -6,7 +6,7 @@
 namespace fragscope {
 namespace {
 
-/// A static program has no module to tell by, so only another C library rules glibc out.
+/// A statically linked program has no C library module, so glibc is ruled out only if another C library is loaded.
 bool mayUseGlibc(const NameSheet& sheet) {
     return sheet.capture().traits().mayRunGlibc &&
            (sheet.hasModule({"libc.so.6", "libc-2."}) || !sheet.hasModule({"libc.so", "libc.musl", "ld-musl"}));
@@ -14,8 +14,8 @@ bool mayUseGlibc(const NameSheet& sheet) {
 
 } // namespace
 
-// glibc gives each thread arena heaps of one size, aligned to that size, and makes the start writable as it grows.
-// A full heap has no reserved tail, and merges with the one above it.
+// The heaps of glibc's thread arenas have a fixed size and are aligned to it. Each becomes writable from its start as
+// it grows. A full heap has no reserved tail, and merges with the one above it.
 void nameArenas(NameSheet& sheet) {
     if (!mayUseGlibc(sheet)) {
         return;

@@ -8,7 +8,7 @@ namespace fragscope {
 
 CapturePtr withNames(CapturePtr capture) {
     NameSheet sheet(std::move(capture));
-    // The surer rules come first: the start of Go's heap, for one, also has the shape of an arena.
+    // The more reliable rules come first. For example, the start of Go's heap also has the shape of an arena.
     for (const auto rule : {nameGpuMemory, nameControlFlowBitmap, nameGoHeap, nameJavaHeap, nameWebAssemblyMemories,
                             nameJitCode, nameArenas, nameStacks, nameRuns}) {
         rule(sheet);
@@ -26,7 +26,7 @@ std::optional<std::uint64_t> threadsWithoutStack(const Capture& capture) {
     if (const auto threads = capture.info().usage.threadCount) {
         return *threads - std::min<std::uint64_t>(*threads, found.size());
     }
-    // A live scan, which alone gives a start time, looked at every thread even if its file did not keep the count.
+    // Only a scan gives a start time. A scan looks at every thread, even if the capture file lacks the thread count.
     return capture.process().startTime && !found.empty() ? std::optional<std::uint64_t>(0) : std::nullopt;
 }
 

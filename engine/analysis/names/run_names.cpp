@@ -37,7 +37,7 @@ std::string describeShape(const NameSheet& sheet, Positions shape) {
     return text;
 }
 
-/// How many regions at the front are whole repeats of the first `period`; 0 if too few are.
+/// The number of leading regions that form complete repeats of the first `period`, or 0 if there are too few repeats.
 std::size_t runLength(const NameSheet& sheet, Positions rest, std::size_t period) {
     std::size_t length = period;
     while (length < rest.size() && areAlike(sheet[rest[length]], sheet[rest[length - period]])) {

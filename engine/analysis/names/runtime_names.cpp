@@ -32,7 +32,7 @@ bool isExecutable(const Region& region) {
     return region.protection.value_or(Protection{}).execute;
 }
 
-/// Linux gives a program that asks for an executable stack more of them, and in old kernels executable data as well.
+/// If a program asks for an executable stack, Linux makes its other stacks executable too, and on old kernels its data.
 bool hasExecutableStack(const NameSheet& sheet) {
     return std::ranges::any_of(sheet.capture().regions(),
                                [](const Region& region) { return region.role == Role::Stack && isExecutable(region); });
@@ -75,7 +75,7 @@ void nameJavaHeap(NameSheet& sheet) {
 }
 
 // An engine reserves all that a 32-bit index and offset can reach, so that it need not check bounds. Linux merges
-// the reservations of neighbours, so only the part from the memory upwards is claimed.
+// neighbouring reservations, so the one below the memory is included only if it has the size of a single guard.
 void nameWebAssemblyMemories(NameSheet& sheet) {
     const bool hasEngine = hasWebAssemblyEngine(sheet);
     for (std::size_t i = 0; i < sheet.size(); ++i) {
@@ -115,7 +115,7 @@ void nameJitCode(NameSheet& sheet) {
         const bool isInsideImage = followsImage && sheet[i + 1].owner == below.owner;
         const bool mayBeBss = followsImage && below.protection.value_or(Protection{}).write && !hasCompiler;
         const bool isWritable = region.protection.value_or(Protection{}).write;
-        // What cannot be written may be a file that the source does not name.
+        // A read-only region may be a file that the source does not name.
         if (!isInsideImage && (isWritable ? !dataIsExecutable && !mayBeBss : hasCompiler)) {
             sheet.name(i, code);
         }

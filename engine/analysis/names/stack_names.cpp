@@ -15,14 +15,14 @@ constexpr Bytes smallestStack = 16 * kibibyte;
 constexpr Bytes usualStackLimit = 8 * mebibyte;
 /// What glibc gives a thread when the stack limit is unlimited.
 constexpr Bytes fallbackStackSize = 2 * mebibyte;
-/// So many of one shape, back to back, are taken for stacks whatever their size.
+/// This many adjacent blocks of one shape count as stacks, whatever their size.
 constexpr std::size_t convincingRow = 4;
 
 /// The sizes of a guard and of the block above it.
 using Shape = std::pair<Bytes, Bytes>;
 
 struct Candidates {
-    /// The position of each one's guard.
+    /// The region index of each candidate's guard.
     std::vector<std::size_t> guards;
     std::size_t row = 0;
     std::size_t longestRow = 0;
@@ -48,7 +48,7 @@ std::map<Shape, Candidates> guardedBlocksIn(const NameSheet& sheet) {
     return byShape;
 }
 
-/// Empty if there is no reason to take them for stacks.
+/// The reason to treat the candidates as stacks, or empty if there is none.
 std::string_view reasonFor(const Limits& limits, Shape shape, const Candidates& found) {
     const Bytes limit = limits.stack.value_or(usualStackLimit);
     if (found.liveThreadHasIt) {

@@ -11,7 +11,7 @@ namespace {
 /// Linkers and loaders want a base that is a multiple of this, on either system.
 constexpr Bytes baseAlignment = 64 * kibibyte;
 
-/// Hands out places for modules, each from the smallest gap that holds it, since that costs the large gaps nothing.
+/// Finds new bases for modules. Each comes from the smallest gap that fits the module, which spares the large gaps.
 class BaseFinder {
 public:
     BaseFinder(const Occupancy& occupancy, Range keptClear) {
@@ -26,7 +26,7 @@ public:
         }
     }
 
-    /// Outside `keptClear`, which only a module's own two gaps may overlap.
+    /// Returns a base outside `keptClear`. Only the two gaps beside the module may overlap that range.
     std::optional<Address> take(Bytes size, Range keptClear) {
         auto room = rooms_.lower_bound(size);
         while (room != rooms_.end() && room->second.overlaps(keptClear)) {
@@ -35,7 +35,7 @@ public:
         if (room == rooms_.end()) {
             return std::nullopt;
         }
-        // At the top, as heaps grow up into the bottom of a gap.
+        // The module goes at the top of the gap, since heaps grow up into the bottom.
         const Range rest{room->second.start, alignDown(room->second.end - size, baseAlignment)};
         rooms_.erase(room);
         offer(rest);
@@ -92,7 +92,8 @@ std::vector<Blocker> rankBlockers(const Capture& capture) {
     return blockers;
 }
 
-// A longer span never has less room, so the shortest one from each start ends no earlier than the one before.
+// A sliding window works because a longer span never has less room. So when the start advances, the end of the shortest
+// sufficient span never moves back.
 std::optional<UnitSpan> cheapestClearing(const Occupancy& occupancy, Bytes size, const Constraints& constraints) {
     const auto& units = occupancy.units();
     const auto makesRoom = [&](UnitSpan span) {

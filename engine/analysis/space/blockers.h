@@ -8,7 +8,7 @@ struct Blocker {
     Unit unit;
     /// The usable block that would result from moving only this unit.
     Range opened;
-    /// For a module, a free address to move it to. No two blockers of one list are given the same place.
+    /// For a module, a free address outside `opened` to move it to. No two blockers of one list get the same place.
     std::optional<Address> suggestedBase;
 };
 

@@ -26,12 +26,12 @@ Bytes largestOf(const std::vector<Range>& rooms) {
     return rooms.empty() ? 0 : std::ranges::max(rooms, {}, &Range::size).size();
 }
 
-/// Each adds a demand to the one before.
+/// Each allowance adds one constraint to the previous one: any free block, then the window, then the alignment.
 std::vector<Allowance> placementAllowances(const Capture& capture, const Constraints& constraints) {
     std::vector<Allowance> allowances{{FitLimit::FreeBlock, largestOf(roomsFor(capture, {}))}};
     if (constraints.within) {
         allowances.push_back({FitLimit::Window, largestOf(roomsFor(capture, {.within = constraints.within}))});
-        // A named address can reach a block that the system would not pick by itself.
+        // A request that names its address can use a block that the system would not choose.
         allowances.front().largest = std::max(allowances.front().largest, allowances.back().largest);
     }
     if (constraints.alignment > capture.limits().granularity) {
@@ -126,7 +126,7 @@ Result<Fit> fitRequest(const Capture& capture, const Request& request) {
             .assumptions = assumptionsFor(capture, request.reserveOnly)};
     const auto stops = [&](const Allowance& allowance) { return allowance.largest < request.size; };
 
-    // Of the demands on the address, the first that fails; of that and the process's limits, the tightest.
+    // Take the first placement constraint that fails. Then blame the tightest among it and the process's limits.
     std::vector<Allowance> stopping = processAllowances(capture, request.reserveOnly);
     const auto unplaced = std::ranges::find_if(fit.allowances, stops);
     const std::optional<Allowance> placement =
@@ -139,7 +139,7 @@ Result<Fit> fitRequest(const Capture& capture, const Request& request) {
     if (!stopping.empty()) {
         fit.limit = std::ranges::min(stopping, {}, &Allowance::largest).limit;
     }
-    // Commit is the whole machine's, so it is blamed only when the process itself has room.
+    // The commit limit applies to the entire machine, so it is blamed only when the process itself has room.
     if (const auto room = request.reserveOnly ? std::nullopt : roomUnderCommitLimit(capture)) {
         fit.allowances.push_back({FitLimit::Commit, *room});
         fit.limit = !fit.limit && stops(fit.allowances.back()) ? FitLimit::Commit : fit.limit;

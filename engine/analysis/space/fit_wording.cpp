@@ -9,7 +9,7 @@
 namespace fragscope {
 namespace {
 
-/// Where rounding would make two sizes look the same, they are told apart in bytes.
+/// Formats `size`, and adds the exact byte count if rounding could make it look equal to `other`.
 std::string sizeBeside(Bytes size, Bytes other) {
     const bool looksEqual = size != other && std::max(size, other) - std::min(size, other) < other / 100;
     return looksEqual && size < unlimited ? fmt::format("{} ({})", formatSize(size), formatCount(size, "byte"))

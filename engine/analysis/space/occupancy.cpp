@@ -7,7 +7,7 @@
 namespace fragscope {
 namespace {
 
-/// Windows needs these at one address in every process.
+/// Windows needs these DLLs at the same address in every process.
 bool isPinnedByWindows(std::string_view name) {
     constexpr std::array pinned{"ntdll.dll", "kernel32.dll", "kernelbase.dll", "user32.dll",
                                 "wow64.dll", "wow64cpu.dll", "wow64win.dll"};

@@ -19,8 +19,8 @@ Range roomIn(Gap gap, const Limits& limits, const Constraints& constraints) {
         const Range part{alignUp(range.start, constraints.alignment), range.end};
         return range.empty() || part.empty() ? Range{} : part;
     };
-    // On Linux a request that names its address reaches past where the kernel would search. The one window of Windows,
-    // whose granularity is coarser than a page, is a hard limit.
+    // On Linux, a request that names its address may lie outside the search windows. On Windows, recognised here by a
+    // granularity coarser than a page, the single search window is a hard limit.
     if (limits.searchWindows.empty() || (constraints.within && limits.granularity == limits.pageSize)) {
         return aligned(open);
     }

@@ -15,7 +15,7 @@ Blame::Blame(TracePtr trace, const Capture& capture) : trace_(std::move(trace)) 
         }
     }
     systemModules.erase(moduleName(trace_->info.program));
-    // Nameless code in a module that has lines was linked in from a library, as operator new may be.
+    // In a module that has line numbers, code with no symbol was linked in from a library, as operator new may be.
     std::set<std::string_view> modulesWithLines;
     for (const std::vector<Frame>& frames : trace_->stacks.sites) {
         if (!frames.empty() && frames.front().line > 0) {
@@ -51,7 +51,7 @@ std::string Blame::nameOf(StackId stack) const {
 }
 
 std::vector<CallSite> CallSiteTally::ranked(const Blame& blame) const {
-    // A line that was inlined or unrolled has many addresses.
+    // Stacks are grouped by source line, since a line that was inlined or unrolled has many addresses.
     using Line = std::tuple<std::string_view, std::string_view, std::string_view, Address>;
     struct Sum {
         CallSite site;

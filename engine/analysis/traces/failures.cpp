@@ -26,7 +26,7 @@ Finding findingFor(const Failure& failure, const Blame& blame, const std::string
             fmt::format("{}: {}.{}", whatFailed(failure, blame), cause, repeats), std::move(advice)};
 }
 
-/// "8 KiB mapped by init_audio (audio.cpp:31)", with those of one maker added up.
+/// Returns text such as "8 KiB mapped by init_audio (audio.cpp:31)". Mappings from one call site are added up.
 std::string culpritsAmong(std::span<const Blocker> blockers, const Capture& capture,
                           std::span<const TracedMapping> mappings, const Blame& blame) {
     std::map<std::string, Bytes> sizes;

@@ -9,13 +9,13 @@
 namespace fragscope {
 namespace {
 
-/// A block pins a hole that is at least this long, and this many times as long as it is.
+/// A block pins a hole if the hole is at least this large, and at least `pinningRatio` times the block's size.
 constexpr Bytes smallestPinnedHole = 8 * kibibyte;
 constexpr Bytes pinningRatio = 8;
-/// It is a finding from this much, if that is also half of what is held.
+/// Pinning is a finding if the pinned holes reach this size and also half of the held memory.
 constexpr Bytes worthFinding = 16 * mebibyte;
 
-/// What the heap that gave this block has around it.
+/// The range of heap memory that contains this block.
 Range memoryAround(const HeapBlock& block, const Capture& capture, std::span<const TracedMapping> mappings) {
     const Region& region = capture.regionHolding(block.address);
     if (region.state != State::Committed) {
@@ -41,7 +41,7 @@ std::vector<Stretch> stretchesOf(std::span<const HeapBlock> blocks, const Captur
     while (!blocks.empty()) {
         const HeapBlock& first = blocks.front();
         Range range = memoryAround(first, capture, mappings);
-        // It came, or its memory went, between the last event and the capture.
+        // The block may have been allocated, or its memory released, between the last event and the capture.
         range = range.contains(first.address) ? range : Range{first.address, first.address + 1};
         range.start = std::max(range.start, stretches.empty() ? 0 : stretches.back().range.end);
         const auto count = static_cast<std::size_t>(
@@ -124,7 +124,8 @@ HeapUse heapUseOf(const HeapReplay& replay, const Capture& capture, std::span<co
         held.push_back(stretch.range);
         addPins(stretch, use.pins);
     }
-    // Windows has heaps that were filled before the hook came, or by calls that it does not see. They are not holes.
+    // Windows has heaps that were filled before the hook was loaded, or by calls that it does not see. Their memory
+    // must not count as holes.
     for (const Region& region : capture.regions()) {
         if (region.role == Role::Heap && region.state == State::Committed && !capture.traits().hasSystemHeaps) {
             held.push_back(region.range);

@@ -6,14 +6,15 @@
 namespace fragscope {
 namespace {
 
-/// The library maps only nameless private memory for these, and unmaps it unseen, so anything else there is newer.
+/// For these calls the C library maps only private anonymous memory, and the hook does not see it unmapped. Any other
+/// kind of memory at those addresses is therefore newer.
 bool isInferredFrom(Call call) {
     return call == Call::PthreadCreate || (call >= Call::Malloc && call <= Call::Free);
 }
 
 } // namespace
 
-// Returns the mappings that it cut into, as they were.
+// Returns the mappings that overlapped `range`, as they were before the cut.
 std::vector<TracedMapping> MappingReplay::cut(Range range) {
     std::vector<TracedMapping> removed;
     auto next = live_.upper_bound(range.start);
@@ -115,7 +116,7 @@ void HeapReplay::insert(const HeapBlock& block) {
     slot = block;
 }
 
-// Later blocks of the run move back into the gap where they may, so that no tombstone is needed.
+// Backward-shift deletion: later entries move back into the gap where they can, so no tombstone is needed.
 void HeapReplay::erase(std::size_t slot) {
     const std::size_t mask = slots_.size() - 1;
     for (std::size_t next = (slot + 1) & mask; slots_[next].address != 0; next = (next + 1) & mask) {

@@ -13,7 +13,7 @@ constexpr double leastChange = 0.1;
 /// A small program's figures swing by more than a tenth from run to run.
 constexpr Bytes leastDifference = 4 * mebibyte;
 
-/// As a share of `before`, and 0 if it is too small to count.
+/// The change as a share of `before`, or 0 if it is too small to count.
 double changeOf(std::optional<Bytes> before, std::optional<Bytes> after) {
     if (!before || !after || std::max(*before, *after) - std::min(*before, *after) < leastDifference) {
         return 0;

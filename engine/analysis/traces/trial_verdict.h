@@ -27,7 +27,8 @@ struct Trial {
 };
 
 /// Says how `run` improves on `baseline`, such as "41% less address space". A gain must be at least 10%. The text is
-/// empty if there is no gain, if only `run` failed, or if `run` is at least 10% worse in another figure.
+/// empty if there is no gain, or if `run` fails with another exit status than `baseline`. It is also empty if `run` is
+/// 10% worse in resident memory, or in its largest block where the baseline's is under 4 GiB.
 std::string gainOf(const TrialRun& run, const TrialRun& baseline);
 
 /// Which allocators help, or that none does.

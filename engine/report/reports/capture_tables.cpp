@@ -8,8 +8,8 @@
 namespace fragscope {
 namespace {
 
-/// Unknown space may hold any type, so a type that was not seen is not known to be absent. Of the unknown space itself
-/// only the extent is known.
+/// Unknown space may hold any type, so a type that was not seen gets blank cells and not zeros. The row for unknown
+/// space keeps only its sizes and block count.
 void blankWhatIsUnknown(TableBuilder<TypeSummary>& rows) {
     for (Column& column : std::span(rows.table.columns).subspan(1)) {
         const bool isExtent = column.key == "size" || column.key == "block_count" || column.key == "largest_bytes";

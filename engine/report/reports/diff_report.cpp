@@ -20,7 +20,7 @@ struct Subject {
     const Region& region;
 };
 
-/// What a change is about, taken from the capture that has it.
+/// The region that a change is about, from the capture that contains it.
 Subject subjectOf(const Diff& diff, const RangeChange& change) {
     const bool gone = change.kind == RangeChangeKind::Removed;
     const Capture& capture = gone ? *diff.before : *diff.after;

@@ -17,7 +17,7 @@ std::vector<Field> totalsOf(const PageDiff& diff) {
             {"out_bytes", "Paged out", Format::Size, diff.out}};
 }
 
-/// The pages themselves, without what lies between them.
+/// The ranges of the changed pages, without the unchanged pages between them.
 std::vector<Range> pagesOf(const PageDiff& diff, const PageChange& change) {
     const auto ofDirection = std::ranges::equal_range(diff.runs, change.direction, {}, &PageChange::direction);
     std::vector<Range> ranges;

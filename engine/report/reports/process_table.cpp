@@ -31,7 +31,7 @@ Table sampledProcessTable(std::vector<ProcessSample> processes, std::shared_ptr<
     const bool hasMaps =
         std::ranges::any_of(processes, [](Item p) { return p.readings[Gauge::LargestUsable].has_value(); });
     TableBuilder<ProcessSample> rows("processes", "Processes", std::move(processes));
-    // keyInRow() goes by the places of these three.
+    // keyInRow() depends on the positions of these three columns.
     rows.column("name", "Name", Format::Text, [](Item p) { return p.key.name; });
     rows.column("pid", "Pid", Format::Number, [](Item p) { return p.key.pid; });
     rows.column(

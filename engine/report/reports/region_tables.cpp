@@ -20,7 +20,7 @@ std::string counterTitle(Counter counter) {
 
 struct AllocationRow {
     RegionSpan span;
-    /// The row of its first region, if it has several; 0 otherwise.
+    /// The row of the allocation's first region, or 0 if it has only one region.
     std::size_t firstChild = 0;
     bool isChild = false;
 };
@@ -40,7 +40,7 @@ std::vector<AllocationRow> allocationRows(const std::vector<RegionSpan>& allocat
     return rows;
 }
 
-/// Of the committed regions, if there are any.
+/// The protection of the committed regions, or "mixed" if they differ. If none is committed, that of the first region.
 Cell commonProtection(const Capture& capture, RegionSpan span) {
     const auto protection = capture.regions()[mainRegionOf(capture, span)].protection;
     const auto differs = [=](const Region& r) { return r.state == State::Committed && r.protection != protection; };
@@ -121,7 +121,7 @@ Table allocationTable(const CapturePtr& capture) {
     Table& table = rows.table;
     table.rowCount = allocations.size();
     table.addressDigits = addressDigits(capture->limits().space());
-    // A first child starts where its parent does, and addresses leave their top bit unused.
+    // A first child starts at the same address as its parent. The top bit, which no address uses, tells them apart.
     table.identity = rows.byRow([range](Item a) { return range(a).start | (a.isChild ? Address{1} << 63 : 0); });
     table.type = rows.byRow([main](Item a) { return typeOf(main(a)); });
     table.children = rows.byRow([](Item a) { return RowSpan{a.firstChild, a.firstChild == 0 ? 0 : a.span.size()}; });

@@ -43,7 +43,7 @@ std::vector<std::string> SampleExport::processTitles() const {
             titles[column] = ofHost(name, key.pid ? fmt::format("{} ({})", key.name, *key.pid) : key.name);
         }
     }
-    // A reused pid is another process.
+    // A reused pid is a different process, so repeated titles are numbered.
     std::map<std::string, int> uses;
     for (std::string& title : titles) {
         if (const int use = ++uses[title]; use > 1) {

@@ -63,7 +63,7 @@ std::string encode(const std::vector<std::string>& sentences) {
     return encode(array);
 }
 
-// Row by row, since a million regions would take gigabytes as one document.
+// Writes one row at a time, since a million regions would take gigabytes as one JSON document in memory.
 void writeRows(std::ostream& out, const Table& table, const std::string& indent) {
     std::vector<std::string> keys;
     keys.reserve(table.columns.size());

@@ -8,7 +8,7 @@
 namespace fragscope {
 namespace {
 
-/// So that one very long name does not push every other row's columns away.
+/// Caps a column's width, so that one very long name does not push every other row's columns away.
 constexpr std::size_t widestPadding = 72;
 constexpr std::size_t proseWidth = 100;
 
@@ -32,7 +32,7 @@ void writeRow(std::ostream& out, std::span<const std::string> cells, std::span<c
     out << line << '\n';
 }
 
-/// `cells` holds whole rows, one after another.
+/// `cells` holds complete rows, one after another.
 void widenFor(std::span<const std::string> cells, std::span<Layout> layouts) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
         std::size_t& width = layouts[i % layouts.size()].width;
@@ -47,7 +47,7 @@ void writeGrid(std::ostream& out, std::span<const std::string> cells, std::vecto
     }
 }
 
-/// Broken into lines between words, each indented as far as `lead` is wide.
+/// Wraps `text` between words. The first line starts with `lead`, and the others are indented by its width.
 void writeSentences(std::ostream& out, const std::string& lead, std::string_view text) {
     std::string line = lead;
     for (const std::string_view word : splitWords(text)) {
@@ -99,7 +99,7 @@ void writeTable(std::ostream& out, const Table& table) {
         });
         return line;
     };
-    // Each row's text is made twice, since that of a query could take gigabytes to keep.
+    // Each row is formatted twice, since keeping the text of a query's result could take gigabytes.
     widenFor(titles, layouts);
     for (std::size_t row = 0; row < rowCount; ++row) {
         widenFor(textOf(row), layouts);
