@@ -10,16 +10,16 @@ namespace fragscope {
 
 Result<std::ifstream> openToRead(const std::filesystem::path& path);
 
-/// For OutputFile::replace(): its error is a bare cause.
+/// Meant for OutputFile::replace(). The error message is only the system's reason, without the path.
 Result<void> writeFile(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 
-/// Fewer bytes at the end of the stream.
+/// Returns fewer than `count` bytes at the end of the stream.
 std::string readUpTo(std::istream& stream, std::size_t count);
 
-/// The first bytes of a file. None if it cannot be read.
+/// The first `count` bytes of a file. Empty if the file cannot be read.
 std::string headOf(const std::filesystem::path& path, std::size_t count);
 
-/// For standard input and pipes: `start`, which was read already, and the rest, up to 1 GiB.
+/// Reads the rest of standard input or a pipe, and appends it to `start`, which was already read. Fails above 1 GiB.
 Result<std::string> readRest(std::istream& stream, std::string start, std::string_view name);
 
 } // namespace fragscope

@@ -11,43 +11,44 @@
 
 namespace fragscope {
 
-/// A program that this one started, with no shell between. It is ended, if it still runs, when this goes.
+/// A child process, started without a shell. The destructor terminates it if it is still running.
 class Subprocess {
 public:
-    /// Its standard streams are ours, or go to the functions below; or it has no input, and all of its output goes
-    /// to our standard error.
+    /// Inherited: the child shares our standard streams. Piped: they connect to write(), read() and errors(). Aside:
+    /// the child has no input, and all of its output goes to our standard error.
     enum class Streams : std::uint8_t { Inherited, Piped, Aside };
 
     struct Options {
         Streams streams;
-        /// Where it starts, if not here.
+        /// The child's working directory. If it is empty, the child uses ours.
         std::string folder;
-        /// On Linux, in the place of ours. It ends with a null.
+        /// On Linux, an environment to use instead of ours. It ends with a null pointer.
         char* const* environment;
-        /// On Windows, called while its first thread is still suspended.
+        /// On Windows, called while the child's first thread is still suspended.
         std::function<void(Pid, std::uint32_t threadId)> beforeStart;
     };
 
-    /// The first word is looked for on the PATH. It ignores and blocks the signals that this program did at its start.
+    /// Searches the PATH for the first word. The child ignores and blocks the same signals as this program did when it
+    /// started.
     static Result<std::unique_ptr<Subprocess>> start(const std::vector<std::string>& command, const Options& options);
 
     virtual ~Subprocess() = default;
 
     virtual Pid pid() const = 0;
-    /// Nothing while it runs. As a shell gives it: for a signal, 128 and the number.
+    /// Returns nothing while the child runs. If a signal ended it, the status is 128 plus the signal, as in a shell.
     virtual std::optional<int> exitStatus() = 0;
-    /// It will go on when this goes.
+    /// Lets the child keep running after this object is destroyed.
     virtual void letGo() = 0;
 
-    /// False if it no longer reads.
+    /// Returns false if the child no longer reads its input.
     virtual bool write(std::string_view bytes) = 0;
-    /// Waits for some of its output. Empty at the end of it, or once cancelled.
+    /// Waits for some of the child's output. Returns an empty string at the end of the output, or once cancelled.
     virtual std::string read(const Progress& progress) = 0;
-    /// The end of what it has written to standard error.
+    /// The last part of what the child has written to standard error.
     virtual std::string errors() = 0;
 };
 
-/// Split at spaces that are not in quotes. `advice` goes with an error.
+/// Splits a command at spaces that are not in quotes. `advice` is attached to any error.
 Result<std::vector<std::string>> wordsOf(std::string_view command, std::string advice);
 
 /// How much of standard error is kept.

@@ -4,12 +4,12 @@
 
 namespace fragscope {
 
-/// A machine whose processes can be looked at: this one, or one at the far end of a command. Any thread may use it.
+/// A machine whose processes can be examined: the local one, or one reached through a command. It is thread-safe.
 class Probe {
 public:
     virtual ~Probe() = default;
 
-    // As the functions of engine/scan.
+    // These correspond to listProcesses, scanProcess and sampleMachine in scan.h.
     virtual Result<std::vector<ListedProcess>> list(Progress& progress) = 0;
     virtual Result<CapturePtr> scan(const ScanRequest& request, Progress& progress) = 0;
     virtual Result<Sample> sampleMachine(Progress& progress) = 0;
@@ -19,7 +19,7 @@ using ProbePtr = std::shared_ptr<Probe>;
 
 ProbePtr thisMachine();
 
-/// The machine with the sizes of all of its processes.
+/// Samples the machine and the sizes of all of its processes.
 Result<Sample> sampleAll(Probe& probe, Progress& progress);
 
 /// A process as a user names it: "4312", "pid:4312", "java" or "name:java".
@@ -30,10 +30,10 @@ struct ProcessChoice {
 
 Result<ProcessChoice> parseProcessChoice(std::string_view text);
 
-/// On Windows, in any letter case and with or without ".exe".
+/// On Windows, the comparison ignores case and ".exe" is optional.
 bool isNamed(const Process& process, std::string_view name);
 
-/// Fails unless exactly one process has the name. `whenMissing` is what there is none of: "process".
+/// Fails unless exactly one process has the name. `whenMissing` completes "There is no ...", for example "process".
 Result<Process> findByName(Probe& probe, std::string_view name, std::string_view whenMissing, Progress& progress);
 
 } // namespace fragscope

@@ -6,25 +6,25 @@
 
 namespace fragscope {
 
-// The build picks the folder that implements these for its system. Each may be called from any thread.
+// The build picks the folder that implements these functions for its system. Each may be called from any thread.
 
-/// Every process that has an address space, by pid.
+/// Lists every process that has an address space, sorted by pid.
 Result<std::vector<ListedProcess>> listProcesses();
 
-/// The time, the host and its memory, with no process.
+/// Samples the time, the host name and the host's memory. The sample has no processes.
 Sample sampleMachine();
 
 struct ScanRequest {
     Pid pid = 0;
     Detail detail = Detail::Counters;
-    /// Process::startTime from an earlier look. With it, a reused pid counts as the target being gone.
+    /// Process::startTime from an earlier scan or list. If it is set, a reused pid counts as the target being gone.
     std::optional<std::uint64_t> startTime;
-    /// Fill in Usage::resident, which costs nothing, where the detail is too low to add it up.
+    /// Fills in Usage::resident even if the detail is too low to have counters to add up. This costs nothing.
     bool withTotals = false;
 };
 
-/// Reads a live process without stopping or changing it. The capture is whole: if the target exits meanwhile the
-/// result is Cause::TargetGone, and if it turns into another program the scan starts again.
+/// Reads a live process without stopping or changing it. The capture is never partial. If the target exits meanwhile,
+/// the result is Cause::TargetGone. If it executes another program, the scan starts again.
 Result<CapturePtr> scanProcess(const ScanRequest& request, Progress& progress);
 
 } // namespace fragscope

@@ -45,7 +45,7 @@ Result<void> keepOnly(const std::string& process, Source& source) {
 }
 
 std::optional<std::string> doubtAboutTheLast(const Source& source) {
-    // An exec gives one process another name.
+    // Compares identities rather than names, because exec gives a process another name.
     const auto isOfTheFirst = [&](const CaptureEntry& entry) {
         return entry.process.isSameAs(source.entries.front().process);
     };
@@ -54,7 +54,7 @@ std::optional<std::string> doubtAboutTheLast(const Source& source) {
         return fmt::format("{} holds {} processes, and this is its last capture. Pick another with --process or @N.",
                            source.name, count);
     }
-    // Nobody expects a listing to be several, as they do a recording.
+    // Users expect a recording to hold several captures, but not a listing.
     if (source.kind == Source::Kind::Import && source.entries.size() > 1) {
         return fmt::format("{} holds {} snapshots, and this is the last. Pick another with @N.", source.name,
                            source.entries.size());

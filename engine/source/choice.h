@@ -4,7 +4,7 @@
 
 namespace fragscope {
 
-/// With only the entries of that process, unless it is empty, and with the Nth of those picked.
+/// Keeps only the entries of `process`, unless that is empty. Then picks entry `number` of those, counting from 1.
 Result<Source> narrowed(Source source, const std::string& process, std::optional<std::size_t> number);
 
 /// Fails, with advice, for a source that has only figures over time.
@@ -15,15 +15,15 @@ Result<TitledCapture> loadCapture(const Source& source, const CaptureEntry& entr
 /// The one capture that a report is about.
 struct Chosen {
     TitledCapture titled;
-    /// Nothing for a live process.
+    /// Not set for a live process.
     std::optional<CaptureEntry> entry;
-    /// Set if the user may have meant another.
+    /// Set if the user may have meant another capture.
     std::optional<std::string> warning;
 };
 
-/// The capture that was picked, or else the last.
+/// Loads the capture that was picked, or else the last one.
 Result<Chosen> loadChosen(const Source& source, Progress& progress);
-/// The capture that was picked, or else all.
+/// Loads the capture that was picked, or else all captures.
 Result<std::vector<TitledCapture>> loadCaptures(const Source& source, Progress& progress);
 
 } // namespace fragscope

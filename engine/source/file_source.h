@@ -4,7 +4,7 @@
 
 namespace fragscope {
 
-// Both tell the kind of file from its content, and give all of its entries.
+// Both functions detect the kind of file from its content, and return all of its entries.
 
 /// `path` is "-" for standard input.
 Result<Source> readFileOrInput(const std::string& path, const ImportOptions& options, Progress& progress);

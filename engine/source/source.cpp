@@ -11,7 +11,7 @@
 namespace fragscope {
 namespace {
 
-/// A folder is no source, and one named after its program ("./node") should not hide that program.
+/// A folder is not a source, and one named after its program ("./node") should not hide that program.
 bool isFile(std::string_view path) {
     std::error_code ignored;
     const auto status = std::filesystem::status(pathFromUtf8(path), ignored);

@@ -6,20 +6,20 @@
 
 namespace fragscope {
 
-// A SOURCE is read in two steps: openSource() finds out what it holds, and choice.h loads what is wanted of that.
+// A source is read in two steps: openSource() finds out what it holds, and choice.h loads the captures that are wanted.
 
-/// One group of options for each kind of source. The others' are not used.
+/// One group of options for each kind of source. The groups for other kinds are not used.
 struct SourceOptions {
     struct Live {
         Detail detail = Detail::Counters;
-        /// Where pids and names are looked for.
+        /// The machine on which pids and names are looked up.
         ProbePtr machine = thisMachine();
     };
 
     Live live;
-    /// For another tool's dump or listing. They are an error with any other source.
+    /// For another tool's dump or listing. Setting them is an error with a capture file.
     ImportOptions addressSpace;
-    /// For a file of several processes: the pid or name of one.
+    /// For a file that holds several processes: the pid or name of the one to use.
     std::string process;
 };
 
@@ -27,44 +27,44 @@ struct Source {
     enum class Kind : std::uint8_t { LiveProcess, CaptureFile, Import, UsageLog };
 
     Kind kind = Kind::LiveProcess;
-    /// What stands for it in messages.
+    /// The name of the source in messages.
     std::string name;
-    /// The file that it came from, if any.
+    /// The file that the source came from, if any.
     std::string path;
     /// The captures of a file, or of the process that the options pick from it. Empty for a live process.
     std::vector<CaptureEntry> entries;
-    /// The place in `entries` that "@N" gave.
+    /// The index in `entries` that "@N" selected.
     std::optional<std::size_t> picked;
-    /// About the source as a whole; each capture has its own too.
+    /// Warnings about the entire source. Each capture also has its own.
     std::vector<std::string> warnings;
-    /// The width or the ceiling was inferred, and the options can set it.
+    /// True if the bitness or the ceiling was inferred. The options can set them instead.
     bool inferred = false;
 
-    // One of these has its contents.
+    // One of `file`, `captures` and `log` holds the source's contents.
     CaptureFilePtr file;
-    /// Of a live process or another tool's file, by number.
+    /// The captures of a live process or of another tool's file, in the order of their numbers.
     std::vector<CapturePtr> captures;
     std::shared_ptr<const std::vector<Sample>> log;
 
     bool isLive() const { return kind == Kind::LiveProcess; }
     bool hasMaps() const { return isLive() || !entries.empty(); }
-    /// It has figures over time, as a recording or a log does.
+    /// Whether the source has figures over time, as a recording or a log does.
     bool hasSamples() const { return log || (file && file->hasSamples()); }
-    /// A new reader from their start. Null unless it is a capture file or a log.
+    /// A new reader, positioned at the first sample. Null unless the source is a capture file or a log.
     SampleReaderPtr samples() const;
-    /// A warning if its writer has not closed it, and otherwise empty.
+    /// A warning if the file's writer has not closed it, and otherwise empty.
     std::string doubtAboutItsEnd() const;
 };
 
-/// Opens what a user typed: a file, "FILE@N", "-" for standard input, a pid, a process name, or "pid:N" and
-/// "name:NAME". An existing file wins over a pid or a name.
+/// Opens what a user typed: a file, "FILE@N", "-" for standard input, a pid, a process name, "pid:N" or "name:NAME". An
+/// existing file takes priority over a pid or a name.
 Result<Source> openSource(const std::string& text, const SourceOptions& options, Progress& progress);
 
-/// Opens what a file would hold, such as pasted text. `name` stands for it in messages.
+/// Opens the contents of a file from memory, such as pasted text. `name` is for messages.
 Result<Source> openText(std::string_view bytes, const std::string& name, const SourceOptions& options,
                         Progress& progress);
 
-/// A live process as openSource() gives it, for a caller that already knows which one it wants.
+/// Captures a live process as openSource() does, for a caller that already knows which process it wants.
 Result<CapturePtr> captureProcess(Probe& machine, const ScanRequest& request, Progress& progress);
 
 } // namespace fragscope

@@ -25,7 +25,7 @@ struct FoundImage {
 };
 
 /// Finds the images, in address order, since Linux does not mark them. An image is a set of private mappings of one
-/// file that hold code and are laid out as its segments say. If the segments cannot be read, adjacent mappings suffice.
+/// file that hold code. They must be laid out as its segments say or, if those cannot be read, be adjacent.
 std::vector<FoundImage> findImages(const ProcMaps& maps, Bytes pageSize, const SegmentReader& readSegments);
 
 } // namespace fragscope

@@ -38,7 +38,8 @@ std::string noteIn(const fs::path& path) {
     return text.substr(0, size);
 }
 
-/// An open file keeps its name until it is closed, even once it is deleted, but it can be given another.
+/// Renames a file to a temporary name. An open file keeps its name until it is closed, even if it is deleted, but it
+/// can be renamed.
 tl::expected<fs::path, std::error_code> moveAside(const fs::path& path) {
     fs::path aside = path.parent_path() / fmt::format(".fragscope-{:08x}.tmp", std::random_device()());
     if (::MoveFileExW(path.c_str(), aside.c_str(), 0) == 0) {
@@ -55,7 +56,7 @@ void deleteEvenIfReadOnly(const fs::path& path) {
 } // namespace
 
 tl::expected<LockAttempt, std::error_code> tryLock(const fs::path& path, std::string_view note) {
-    // While a lock that was let go is still open for its note, Windows calls that a lack of access.
+    // Retries, because Windows denies access to a released lock file while someone still has it open to read the note.
     constexpr int mostTries = 20;
     for (int tries = 1;; ++tries) {
         auto* const file = ::CreateFileW(path.c_str(), GENERIC_WRITE, FILE_SHARE_READ, nullptr, OPEN_ALWAYS,

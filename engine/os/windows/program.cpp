@@ -3,7 +3,7 @@
 #include "engine/os/files.h"
 
 #include <windows.h>
-// After windows.h, which it needs.
+// This header must come after windows.h, which it needs.
 #include <fcntl.h>
 #include <io.h>
 #include <shellapi.h>
@@ -39,7 +39,7 @@ BOOL WINAPI ignoreKeys(DWORD event) {
 } // namespace
 
 std::vector<std::string> startProgram(int /*argc*/, char** /*argv*/) {
-    // The window's program has no console of its own, but what it prints belongs in the one that started it.
+    // The GUI program has no console of its own, so it prints to the console that started it.
     if (_fileno(stdout) < 0 && ::AttachConsole(ATTACH_PARENT_PROCESS) != 0) {
         std::freopen("CONOUT$", "w", stdout);
         std::freopen("CONOUT$", "w", stderr);
@@ -64,7 +64,7 @@ std::vector<std::string> startProgram(int /*argc*/, char** /*argv*/) {
 
 void catchInterruptions(Keyboard keyboard) {
     ::SetConsoleCtrlHandler(onConsoleEvent, TRUE);
-    // The last to be added is asked first.
+    // Windows calls the most recently added handler first.
     if (keyboard == Keyboard::IsTheChilds) {
         ::SetConsoleCtrlHandler(ignoreKeys, TRUE);
     }
@@ -92,7 +92,7 @@ bool startElevated(const std::string& argument) {
     constexpr DWORD longestPath = 32768;
     std::vector<wchar_t> program(longestPath);
     ::GetModuleFileNameW(nullptr, program.data(), longestPath);
-    // A pid or a process name, which can neither hold a quote nor end in a backslash.
+    // The argument is a pid or a process name. Neither can contain a quote or end in a backslash, so quoting is simple.
     const std::wstring parameters = pathFromUtf8('"' + argument + '"').wstring();
     SHELLEXECUTEINFOW request{.cbSize = sizeof(request),
                               .fMask = SEE_MASK_NOASYNC,

@@ -30,7 +30,8 @@ HANDLE inheritable(const Handle& handle) {
     return handle.get();
 }
 
-/// So that CommandLineToArgvW gives the word back: backslashes count only before a quote, and are doubled there.
+/// Quotes a word so that CommandLineToArgvW restores it. Backslashes are special only before a quote, and are doubled
+/// there.
 std::string asArgument(std::string_view word) {
     if (!word.empty() && word.find_first_of(" \t\"") == std::string_view::npos) {
         return std::string(word);
@@ -44,7 +45,7 @@ std::string asArgument(std::string_view word) {
     return text.append(backslashes, '\\') + '"';
 }
 
-/// What is waiting in it, which may be nothing; unset at its end.
+/// The bytes that are waiting in the pipe, which may be none. Returns nullopt at the end of the stream.
 std::optional<std::string> takeFrom(const Handle& pipe) {
     DWORD waiting = 0;
     if (::PeekNamedPipe(pipe.get(), nullptr, 0, nullptr, &waiting, nullptr) == 0) {
@@ -87,7 +88,7 @@ public:
     }
 
     std::string read(const Progress& progress) override {
-        // Standard error is drained meanwhile, or a talkative program would block on it.
+        // Drains standard error while waiting. Otherwise a child that writes a lot there would block.
         for (; !progress.cancelled(); errors()) {
             if (const auto bytes = takeFrom(output_); !bytes || !bytes->empty()) {
                 return bytes.value_or("");
@@ -133,7 +134,7 @@ Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::str
         startup.hStdInput = inheritable(input.reading);
         startup.hStdOutput = startup.hStdError;
     }
-    // From the window there is no console to share, and a new one would flash up.
+    // The GUI program has no console to share with the child, and a new console window would flash up.
     const bool hasNoWindow = options.streams != Streams::Inherited && ::GetConsoleCP() == 0;
     const DWORD flags = CREATE_SUSPENDED | (hasNoWindow ? CREATE_NO_WINDOW : 0);
     PROCESS_INFORMATION started{};

@@ -12,7 +12,7 @@ namespace fragscope {
 struct HandleCloser {
     void operator()(HANDLE handle) const { ::CloseHandle(handle); }
 };
-/// For calls that return null on failure.
+/// Owns a handle from a call that returns null on failure.
 using Handle = std::unique_ptr<void, HandleCloser>;
 
 std::string narrow(std::wstring_view text);

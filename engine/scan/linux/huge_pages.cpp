@@ -7,11 +7,11 @@
 namespace fragscope {
 namespace {
 
-/// Less is not worth opening the memory for.
+/// With fewer bytes on huge pages, it is not worth opening the target's memory.
 constexpr Bytes leastWorthSampling = 32 * mebibyte;
-/// Shared among the mappings by size. It puts the estimate of the total within about five points in a hundred.
+/// The samples are divided among the mappings by size. This many estimate the total to about 5 percentage points.
 constexpr Bytes sampleCount = 512;
-/// Each mapping gets at least one, up to this many in all.
+/// Each mapping gets at least one sample, until this many have been taken in all.
 constexpr Bytes mostSamples = 4096;
 
 Bytes hugeBytesOf(const ProcMaps& maps, std::size_t index) {
@@ -19,9 +19,9 @@ Bytes hugeBytesOf(const ProcMaps& maps, std::size_t index) {
     return mapping.shared || maps.backingOf(mapping).inode != 0 ? 0 : maps.counters[index][Counter::Huge].value_or(0);
 }
 
-/// One page from each of `count` equal parts of the huge runs.
+/// Divides the runs of huge pages into `count` equal parts, and picks one small page from each.
 std::vector<Address> pagesToSample(const PageSet& pages, Bytes hugeBytes, Bytes count, Bytes pageSize) {
-    // At a random place in each part, since a fixed stride could keep hitting the one page that is written.
+    // Picks a random place in each part, since a fixed stride could keep hitting the one page that is written.
     std::minstd_rand random(
         static_cast<std::uint32_t>(pages.runs().empty() ? 1 : pages.runs().front().range.start / pageSize));
     const Bytes part = hugeBytes / count;

@@ -4,9 +4,9 @@
 
 namespace fragscope {
 
-/// Sets Counter::HugeBlank where private memory is on huge pages, by reading a few of the small pages in them.
-/// The kernel cannot tell which part of a huge page was ever written, but what was not is still zero.
-/// It reads only what is resident, and leaves the counter unknown where this user may not read the memory.
+/// Estimates Counter::HugeBlank for private memory on huge pages, by reading a sample of the small pages in them. The
+/// kernel cannot tell which parts of a huge page were ever written, but the unwritten parts are still zero. It reads
+/// only resident pages, and leaves the counter unknown if this user may not read the memory.
 void sampleBlankHugePages(const ProcDir& task, const PageMap& pageMap, ProcMaps& maps, Bytes pageSize);
 
 } // namespace fragscope

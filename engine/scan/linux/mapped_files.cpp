@@ -15,7 +15,7 @@ std::string mapFilesEntry(const Mapping& mapping) {
     return fmt::format("map_files/{:x}-{:x}", mapping.range.start, mapping.range.end);
 }
 
-/// Only the inode is compared, since overlayfs and btrfs give maps and stat different devices.
+/// Compares only the inode, since on overlayfs and btrfs, maps and stat report different devices.
 bool isTheMappedFile(const ProcDir& task, const std::string& path, const Backing& backing) {
     struct stat found{};
     return ::fstatat(task.descriptor(), path.c_str(), &found, 0) == 0 && S_ISREG(found.st_mode) &&
@@ -49,7 +49,7 @@ std::optional<std::vector<LoadSegment>> readElfSegments(const FileDescriptor& fi
 
 std::optional<std::vector<LoadSegment>> segmentsOf(const FileDescriptor& file) {
     std::array<char, EI_NIDENT> start{};
-    // Wine loads Windows programs. They are images too, and are found by their shape.
+    // Wine loads Windows programs, which are images too. Returning nullopt lets findImages go by adjacent mappings.
     if (!readExactly(file, 0, std::span<char>(start)) || std::memcmp(start.data(), "MZ", 2) == 0) {
         return std::nullopt;
     }
@@ -85,8 +85,8 @@ void resolveFileNames(const ProcDir& task, ProcMaps& maps) {
 
 std::optional<std::vector<LoadSegment>> readSegments(const ProcDir& task, const Mapping& mapping,
                                                      const Backing& backing) {
-    // map_files always has the file but needs a capability; the target's root sees its mount namespace; the plain
-    // path serves for a chroot; and exe still has a program that was deleted.
+    // Tries four paths. map_files always has the file, but needs a capability. The target's root shows its mount
+    // namespace. The plain path works for a chroot. exe still leads to a program that was deleted.
     for (const std::string& path : {mapFilesEntry(mapping), "root" + backing.name, backing.name, std::string("exe")}) {
         if (isTheMappedFile(task, path, backing)) {
             if (const auto file = task.open(path)) {

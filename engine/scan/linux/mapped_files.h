@@ -5,11 +5,11 @@
 
 namespace fragscope {
 
-/// Settles the two things that maps leaves in doubt: "\012" may be a newline or those four characters, and
-/// " (deleted)" may be the kernel's remark or part of the name.
+/// Resolves two ambiguities in the file names of maps. "\012" may be a newline or those four characters, and "
+/// (deleted)" may be the kernel's remark or part of the name.
 void resolveFileNames(const ProcDir& task, ProcMaps& maps);
 
-/// A SegmentReader's answer, from the file itself. The target's memory is not read, as that would page it in.
+/// Implements SegmentReader by reading the file itself. Reading the target's memory instead would page it in.
 std::optional<std::vector<LoadSegment>> readSegments(const ProcDir& task, const Mapping& mapping,
                                                      const Backing& backing);
 

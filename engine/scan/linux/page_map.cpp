@@ -12,7 +12,7 @@ constexpr Entry fileOrSharedBit = Entry{1} << 61;
 constexpr Entry exclusiveBit = Entry{1} << 56;
 constexpr Bytes entriesPerRead = 8192;
 
-// From linux/fs.h, which has them only from 6.7 on.
+// The PAGEMAP_SCAN definitions, copied from linux/fs.h, which has them only from Linux 6.7 on.
 struct ScanArguments {
     std::uint64_t size = sizeof(ScanArguments);
     std::uint64_t flags = 0;
@@ -47,7 +47,7 @@ const Counters& countersOf(const ProcMaps& maps, const Mapping& mapping) {
     return maps.counters[static_cast<std::size_t>(&mapping - maps.mappings.data())];
 }
 
-/// Guard markers and pages in transit also read as swapped, but the counters leave them out.
+/// Adds the run only where smaps counted swap, because guard markers and pages in transit also read as swapped.
 void addSwapped(PageSet& pages, const ProcMaps& maps, const PageRun& run) {
     for (const Mapping& mapping : overlapping<Mapping>(maps.mappings, run.range, &Mapping::range)) {
         if (valueOf(countersOf(maps, mapping), Counter::Swapped) > 0) {
@@ -97,7 +97,7 @@ PageSet PageMap::readPages(const ProcMaps& maps, Range range, const Progress& pr
     return pages;
 }
 
-// The shared page of zeros, which reading untouched memory maps, costs nothing and is not counted as resident.
+// Reading untouched memory maps the kernel's shared zero page. It costs nothing, so it is not counted as resident.
 std::optional<PageSet> PageMap::scanRuns(const ProcMaps& maps, Range range, const Progress& progress) const {
     PageSet pages;
     std::vector<ScannedRun> runs(runsPerScan);
@@ -127,8 +127,9 @@ std::optional<PageSet> PageMap::scanRuns(const ProcMaps& maps, Range range, cons
     return pages;
 }
 
-// An entry costs the same whether or not its page is there, so it stops once it has found all that smaps counted.
-// Entries do not tell the page of zeros from a page shared since a fork, nor mark huge pages; the counters do, nearly.
+// Reading an entry costs the same for an absent page, so this stops once it has found all the pages that smaps counted.
+// Entries do not distinguish the zero page from a page shared since a fork, and do not mark huge pages. The counters
+// settle both, approximately.
 void PageMap::readEntriesOf(const Mapping& mapping, const Counters& counters, PageSet& pages,
                             const Progress& progress) const {
     const Bytes expected = valueOf(counters, Counter::Resident) + valueOf(counters, Counter::Swapped);

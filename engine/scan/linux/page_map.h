@@ -6,7 +6,7 @@
 
 namespace fragscope {
 
-/// A task's /proc/PID/pagemap. Reading it pages nothing in. What cannot be read counts as absent.
+/// A task's /proc/PID/pagemap. Reading it pages nothing in. A page whose entry cannot be read counts as absent.
 class PageMap {
 public:
     PageMap(const ProcDir& task, Bytes pageSize);
@@ -15,15 +15,15 @@ public:
 
     PageCounts countPages(Range range) const;
 
-    /// The pages of those mappings that lie in `range`. `maps` must have counters, which settle what the kernel's
-    /// bits leave open. It uses PAGEMAP_SCAN where the kernel has it (6.7), and else reads an entry for each page.
+    /// The pages of the mappings that lie in `range`. `maps` must have counters, which resolve ambiguities in the
+    /// kernel's bits. It uses PAGEMAP_SCAN if the kernel has it (6.7 or later), and otherwise reads each page's entry.
     PageSet readPages(const ProcMaps& maps, Range range, const Progress& progress) const;
 
 private:
     std::optional<PageSet> scanRuns(const ProcMaps& maps, Range range, const Progress& progress) const;
     void readEntriesOf(const Mapping& mapping, const Counters& counters, PageSet& pages,
                        const Progress& progress) const;
-    /// Calls `visit(address, entries)` for one stretch after another, until it returns false.
+    /// Calls `visit(address, entries)` for each batch of entries in turn, until `visit` returns false.
     template <typename Visitor>
     void visitEntries(Range range, const Visitor& visit) const;
 

@@ -19,16 +19,16 @@ namespace {
 constexpr std::uint64_t kernelThreadFlag = 0x00200000;
 constexpr std::size_t longestTaskName = 15;
 
-/// The kernel cuts a task's name short; the first argument usually has the rest.
+/// The kernel truncates a task's name. The first argument usually has the complete name.
 std::string fullName(const std::string& taskName, std::string_view arguments) {
     const std::string_view program = fileName(arguments.substr(0, arguments.find('\0')), Os::Linux);
-    // A program that sets its own title has all its arguments in the first, and they must stay out of the name.
+    // A program that sets its own title has all its arguments in argv[0], and they must stay out of the name.
     return taskName.size() == longestTaskName && program.starts_with(taskName)
                ? std::string(program.substr(0, program.find(' ', longestTaskName)))
                : taskName;
 }
 
-// Looking a name up can mean loading libraries and asking a server, so each is asked for once.
+// Names are cached, because a lookup can load libraries and query a server.
 std::string userName(std::uint32_t userId) {
     static std::mutex mutex;
     static std::map<std::uint32_t, std::string> names;
@@ -56,7 +56,7 @@ OrErrno<TaskStat> readStat(const ProcDir& task) {
     if (!text) {
         return tl::unexpected(text.error());
     }
-    // The name may hold spaces and brackets of its own.
+    // The name may itself contain spaces and parentheses.
     const std::size_t open = text->find('(');
     const std::size_t close = text->rfind(')');
     if (open == std::string::npos || close == std::string::npos) {
@@ -83,7 +83,7 @@ OrErrno<ProcDir> taskWithMemory(const ProcDir& process) {
         return leader;
     }
     for (const std::uint32_t threadId : process.numberedEntries("task")) {
-        // By way of the parent, since only a thread's top-level folder has map_files.
+        // Opens /proc/TID rather than task/TID, since only a thread's top-level folder has map_files.
         if (auto thread = process.folder(fmt::format("../{}", threadId)); hasMemory(thread)) {
             return thread;
         }

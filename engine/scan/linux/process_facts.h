@@ -20,11 +20,11 @@ struct TaskStat {
 
 OrErrno<TaskStat> readStat(const ProcDir& task);
 
-/// A task through which the process's memory can be seen: the process itself, or another of its threads if the
-/// first has ended. ESRCH if none is left.
+/// Finds a task through which the process's memory can be read: the process itself, or another of its threads if the
+/// first has exited. Fails with ESRCH if no thread is left.
 OrErrno<ProcDir> taskWithMemory(const ProcDir& process);
 
-/// `leader` is the stat of the process, and `stat` and `status` are those of `task`, its taskWithMemory().
+/// `leader` is the stat of the process. `task` comes from taskWithMemory(), and `stat` and `status` belong to it.
 Process describeProcess(Pid pid, const TaskStat& leader, const ProcDir& task, const TaskStat& stat,
                         std::string_view status);
 

@@ -65,8 +65,8 @@ public:
     }
 
 private:
-    // An open maps file is tied to one address space. If that is still there at the end, all that was read in
-    // between describes it.
+    // An open maps file is tied to one address space. If that address space still exists at the end of the scan,
+    // everything that was read in between describes it.
     Result<CapturePtr> scanThrough(const ProcDir& task, const TaskStat& leader) {
         const auto file = task.open(request_.detail == Detail::Layout ? "maps" : "smaps");
         if (!file) {
@@ -123,7 +123,7 @@ private:
     Result<CapturePtr> classify(const ProcDir& task, CaptureInfo info, ProcMaps& maps) const {
         const Bytes pageSize = systemPageSize();
         const PageMap pageMap(task, pageSize);
-        // The pages come first, to be as close as they can to the moment of the counters.
+        // The pages are read first, so that they are as close in time to the counters as possible.
         std::optional<PageSet> pages;
         if (request_.detail == Detail::Pages && pageMap.isOpen()) {
             pages = pageMap.readPages(maps, {0, highestUsed(maps)}, progress_);

@@ -52,7 +52,7 @@ Address auxiliaryValue(std::string_view auxiliaryVector, Word wanted) {
     return 0;
 }
 
-/// The dynamic loader, or for a static program the vDSO.
+/// The first mapping that the kernel placed after exec: the dynamic loader, or for a static program the vDSO.
 std::optional<Range> firstMapping(const ProcDir& task, const Limits& limits, std::span<const FoundImage> images) {
     const std::string vector = task.read("auxv").value_or("");
     for (const std::uint32_t key : {AT_BASE, AT_SYSINFO_EHDR}) {
@@ -71,14 +71,14 @@ bool searchesBottomUp(const ProcDir& proc, const ProcDir& task) {
            (task.readNumber("personality", 16).value_or(0) & ADDR_COMPAT_LAYOUT) != 0;
 }
 
-/// From the kernel itself, since a container may be shown a meminfo of its own.
+/// Asks the kernel directly, since a container may be shown its own version of meminfo.
 std::optional<Bytes> memoryAndSwap() {
     struct sysinfo system{};
     return ::sysinfo(&system) == 0 ? std::optional((Bytes{system.totalram} + system.totalswap) * system.mem_unit)
                                    : std::nullopt;
 }
 
-/// The file lists the modes, with the one in force in brackets.
+/// The file lists all modes, with the active one in brackets.
 std::optional<HugePageMode> hugePageMode(const ProcDir& proc) {
     const std::string modes = proc.read("../sys/kernel/mm/transparent_hugepage/enabled").value_or("");
     const std::size_t start = modes.find('[') + 1;

@@ -8,10 +8,10 @@ namespace fragscope {
 
 Bytes systemPageSize();
 
-/// The end of the last mapping that is not the kernel's own.
+/// The end of the last mapping that does not belong to the kernel.
 Address highestUsed(const ProcMaps& maps);
 
-/// The target's own resource limits, this machine's settings, and what follows from where things were placed.
+/// Combines the target's resource limits, the host's settings, and the limits inferred from the mappings' addresses.
 Limits readLimits(const ProcDir& proc, const ProcDir& task, const ProcMaps& maps, std::span<const FoundImage> images);
 
 Usage readUsage(const ProcDir& proc, std::string_view status);

@@ -12,8 +12,8 @@
 namespace fragscope {
 namespace {
 
-// The C library registers each thread's list of robust mutexes, whose head is in the thread's control block.
-// Unlike a stack pointer, the kernel gives it for a running thread, and to anyone who may read maps.
+// The C library registers each thread's list of robust mutexes, whose head is in the thread's control block. Unlike a
+// stack pointer, the head is available for a running thread, and to anyone who may read maps.
 Address robustListHead(std::uint32_t threadId) {
     std::uintptr_t head = 0;
     std::size_t length = 0;
@@ -24,7 +24,7 @@ Address robustListHead(std::uint32_t threadId) {
 Address robustListHead32([[maybe_unused]] std::uint32_t threadId) {
     Address head = 0;
 #ifdef __x86_64__
-    // A seccomp filter may answer a foreign system call by killing us.
+    // A seccomp filter may kill a process that makes a system call of another architecture.
     if (::prctl(PR_GET_SECCOMP) != 0) {
         return 0;
     }
@@ -46,7 +46,7 @@ Address robustListHead32([[maybe_unused]] std::uint32_t threadId) {
     return head;
 }
 
-// The file ends with the stack pointer and the program counter, or just says "running".
+// The syscall file ends with the stack pointer and the program counter, or just says "running".
 std::optional<Address> blockedStackPointer(const ProcDir& task, std::uint32_t threadId) {
     const std::string text = task.read(fmt::format("task/{}/syscall", threadId)).value_or("");
     const auto words = splitWords(text);

@@ -6,7 +6,7 @@
 
 namespace fragscope {
 
-/// Asks the kernel where each thread but the first keeps its stack, without stopping any.
+/// Asks the kernel where the stack of each thread except the first is, without stopping any thread.
 std::vector<ThreadClue> readThreadClues(const ProcDir& task, const Process& process);
 
 } // namespace fragscope

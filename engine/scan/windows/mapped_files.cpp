@@ -16,7 +16,7 @@ namespace fragscope {
 namespace {
 
 namespace fs = std::filesystem;
-/// Short of the limit, so that its size in bytes fits the kernel's 16-bit lengths.
+/// Slightly below the limit on paths, so that the size in bytes fits the kernel's 16-bit lengths.
 constexpr DWORD longestPath = 32000;
 
 std::vector<Drive> drives() {
@@ -63,7 +63,7 @@ void readVersion(const fs::path& path, WindowsFile& file) {
         file.version = fmt::format("{}.{}.{}.{}", HIWORD(fixed.dwFileVersionMS), LOWORD(fixed.dwFileVersionMS),
                                    HIWORD(fixed.dwFileVersionLS), LOWORD(fixed.dwFileVersionLS));
     }
-    // Many files name one language and keep their strings under US English.
+    // Many files declare one language but keep their strings under US English.
     const auto declared = versionValue<DWORD>(resource, LR"(\VarFileInfo\Translation)", 1);
     std::vector<DWORD> languages(declared.begin(), declared.end());
     languages.insert(languages.end(), {0x04b00409, 0x04e40409});
@@ -81,12 +81,12 @@ void readVersion(const fs::path& path, WindowsFile& file) {
     file.description = text(L"FileDescription");
 }
 
-// Remembered until the file changes, since Live would otherwise open hundreds of DLLs each second.
+// The result is cached until the file changes, since Live mode would otherwise open hundreds of DLLs each second.
 WindowsFile describeImage(const std::string& name) {
     static std::mutex mutex;
     static std::map<std::string, std::pair<fs::file_time_type, WindowsFile>> known;
     static const std::string systemFolder = windowsFolder();
-    // A volume with no drive letter is reached through the root of the kernel's names.
+    // A volume with no drive letter is reached through the root of the kernel's namespace.
     const std::string openable = (isInFolder(name, R"(\Device)") ? R"(\\?\GLOBALROOT)" : "") + name;
     const fs::path path = std::u8string(openable.begin(), openable.end());
     std::error_code ignored;
@@ -132,7 +132,7 @@ std::optional<bool> isLargeAddressAware(HANDLE process, int bits) {
     DWORD length = longestPath;
     const auto headers =
         ::QueryFullProcessImageNameW(process, 0, path.data(), &length) != 0 ? headersOnDisk(path.data()) : std::nullopt;
-    // A .NET program for any processor has 32-bit headers, whose flag does not bind it when it runs as 64-bit.
+    // An AnyCPU .NET program has 32-bit headers, and their flag does not apply when it runs as 64-bit.
     return headers ? std::optional(headers->largeAddressAware || headers->bits < bits) : std::nullopt;
 }
 

@@ -14,7 +14,7 @@ Handle ownToken(DWORD access) {
     return Handle(token);
 }
 
-/// Only an elevated process has the privilege to switch on.
+/// Only an elevated process has this privilege and can enable it.
 void enableDebugPrivilege() {
     TOKEN_PRIVILEGES privileges{.PrivilegeCount = 1};
     privileges.Privileges[0].Attributes = SE_PRIVILEGE_ENABLED;
@@ -51,11 +51,12 @@ Result<OpenedProcess> openForScan(Pid pid) {
         handle.reset(::OpenProcess(queryAndRead, FALSE, pid));
     }
     if (handle) {
-        // Anti-cheat and antivirus drivers take rights off a handle without failing the call.
+        // Anti-cheat and antivirus drivers remove rights from a handle without failing the call.
         const bool canRead = !LiveMemory(handle.get()).readWhilePresent({sharedUserData, sharedUserData + 1}).empty();
         return OpenedProcess{std::move(handle), canRead};
     }
-    // Where elevating would give the whole picture, that is better advice than a map without names.
+    // Falls back to the layout alone only when elevated. Otherwise, advice to elevate helps more than a map without
+    // names.
     handle = isElevated() ? openForListing(pid) : nullptr;
     MEMORY_BASIC_INFORMATION probe{};
     if (handle && ::VirtualQueryEx(handle.get(), nullptr, &probe, sizeof(probe)) != 0) {

@@ -8,18 +8,18 @@ namespace fragscope {
 
 struct OpenedProcess {
     Handle handle;
-    /// False for one that gives only its layout, such as a protected process.
+    /// False if only the layout can be read, as with a protected process.
     bool canRead = false;
 };
 
-/// With the least access that serves: to query and to read, never to write, suspend or inject. The debug privilege
-/// is switched on only when that is refused.
+/// Opens the process with the least access needed: to query and to read, never to write, suspend or inject. The debug
+/// privilege is enabled only if that access is refused.
 Result<OpenedProcess> openForScan(Pid pid);
 
-/// Only to ask its name, width and user. Null if even that is refused.
+/// Opens the process only to query its name, bitness and user. Returns null if even that is refused.
 Handle openForListing(Pid pid);
 
-/// Without asking to read it, as security products take that, asked of every process, for an attack.
+/// Does not request read access, because security products treat such a request to every process as an attack.
 bool looksScannable(Pid pid);
 
 bool hasExited(HANDLE process);

@@ -19,7 +19,7 @@ std::uint32_t idOf(HANDLE id) {
     return static_cast<std::uint32_t>(toAddress(id));
 }
 
-// Looking a name up can mean asking a domain controller, so each is asked for once.
+// Names are cached, because a lookup can query a domain controller.
 std::string accountName(PSID sid) {
     static std::mutex mutex;
     static std::map<std::string, std::string> names;
@@ -88,7 +88,7 @@ std::vector<SystemProcess> systemProcesses() {
     for (std::size_t offset = 0, step = status >= 0 ? 1 : 0; step != 0; offset += step) {
         const auto* const entry = reinterpret_cast<const SYSTEM_PROCESS_INFORMATION*>(&buffer[offset]);
         step = entry->NextEntryOffset;
-        // Pid 0 stands for idle time.
+        // Pid 0 is the idle pseudo-process.
         if (idOf(entry->UniqueProcessId) == 0 || entry->NumberOfThreads == 0) {
             continue;
         }

@@ -6,7 +6,7 @@
 
 namespace fragscope {
 
-/// What the system tells anyone of a process.
+/// The facts about a process that Windows gives to any user.
 struct SystemProcess {
     Pid pid = 0;
     std::uint64_t startTime = 0;
@@ -16,10 +16,10 @@ struct SystemProcess {
     std::vector<std::uint32_t> threadIds;
 };
 
-/// Those with a thread left, by pid.
+/// Lists the processes that still have a thread, sorted by pid.
 std::vector<SystemProcess> systemProcesses();
 
-/// Adds what `handle`, which may be null, gives access to.
+/// Describes the process, and adds the facts that `handle` gives access to. `handle` may be null.
 Process describeProcess(const SystemProcess& process, HANDLE handle);
 
 std::vector<WindowsThread> threadsOf(const SystemProcess& process);

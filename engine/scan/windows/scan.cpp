@@ -55,8 +55,8 @@ private:
         // The system lists threads in the order of their creation.
         info.firstThreadId = process.threadIds.front();
 
-        // The working set comes first, as reading the target's memory pages it in. Even the layout needs the first
-        // page of each allocation, so that the search for heaps reads only what is in memory.
+        // The working set is read first, because reading the target's memory pages it in. Even Detail::Layout needs the
+        // state of each allocation's first page, so that the search for heaps reads only resident pages.
         const bool counted = request_.detail != Detail::Layout;
         const auto read = counted ? readWorkingSet : readFirstPages;
         const std::optional<WorkingSet> workingSet =
@@ -84,7 +84,7 @@ private:
                    : capture;
     }
 
-    // Each answer starts at the address that was asked for, so they never overlap, whatever the target does meanwhile.
+    // Each block starts at the address that was queried, so blocks never overlap, whatever the target does meanwhile.
     Result<void> walk(Address top) {
         for (MEMORY_BASIC_INFORMATION block{}; walkedUpTo_ < top && !progress_.cancelled();
              walkedUpTo_ += block.RegionSize) {

@@ -10,7 +10,7 @@ static_assert(sizeof(PageQuery) == sizeof(PSAPI_WORKING_SET_EX_INFORMATION));
 constexpr std::size_t firstGuess = 4096;
 constexpr int mostAttempts = 8;
 
-/// The answer is a count and then the entries. Where there is too little room, the count says how much is needed.
+/// QueryWorkingSet returns a count and then the entries. If the buffer is too small, the count is the number needed.
 std::optional<std::vector<std::uint64_t>> listWorkingSet(HANDLE process) {
     std::vector<std::uint64_t> answer(firstGuess);
     for (int attempt = 0; attempt < mostAttempts && std::span(answer).size_bytes() <= MAXDWORD; ++attempt) {
@@ -22,7 +22,7 @@ std::optional<std::vector<std::uint64_t>> listWorkingSet(HANDLE process) {
         if (::GetLastError() != ERROR_BAD_LENGTH) {
             break;
         }
-        // With slack, as the working set may be growing.
+        // Leaves extra room, because the working set may be growing.
         answer.assign(answer.front() + answer.front() / 8 + firstGuess, 0);
     }
     return std::nullopt;

@@ -6,7 +6,7 @@
 
 namespace fragscope {
 
-/// They give up once `progress` is cancelled, and must not outlive it.
+/// The returned calls give up once `progress` is cancelled, and must not outlive it.
 WorkingSetCalls workingSetCallsFor(HANDLE process, const Progress& progress);
 
 } // namespace fragscope
