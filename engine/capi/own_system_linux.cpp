@@ -35,8 +35,7 @@ std::byte* mapOwnPages(std::size_t size) {
     if (start == MAP_FAILED) {
         return nullptr;
     }
-    // The kernel merges adjacent mappings only if all their flags match. These two flags are harmless and rare
-    // together.
+    // The kernel merges adjacent mappings only if all their flags match. These two are harmless and rare together.
     ::madvise(start, size, MADV_DONTDUMP);
     ::madvise(start, size, MADV_RANDOM);
     return static_cast<std::byte*>(start);

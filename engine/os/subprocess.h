@@ -28,8 +28,7 @@ public:
         std::function<void(Pid, std::uint32_t threadId)> beforeStart;
     };
 
-    /// Searches the PATH for the first word. The child ignores and blocks the same signals as this program did when it
-    /// started.
+    /// Searches the PATH for the first word. The child ignores and blocks the signals that this program did at startup.
     static Result<std::unique_ptr<Subprocess>> start(const std::vector<std::string>& command, const Options& options);
 
     virtual ~Subprocess() = default;

@@ -17,7 +17,7 @@ struct SourceOptions {
     };
 
     Live live;
-    /// For another tool's dump or listing. Setting them is an error with a capture file.
+    /// For another tool's dump or listing. They are an error with a capture file, and other sources ignore them.
     ImportOptions addressSpace;
     /// For a file that holds several processes: the pid or name of the one to use.
     std::string process;

@@ -35,8 +35,7 @@ public:
         bool inMap = false;
         for (Lines lines = import_.lines(); const Line* const line = lines.next();) {
             if (line->has(mapHeading)) {
-                // A second log describes another process. Its threads come before this heading, so they are already
-                // mixed in.
+                // A second log is of another process, and its threads were already read before this heading.
                 if (!linux_.rows().empty() || !windows_.empty()) {
                     throw Refusal("it holds more than one log", "Save each in a file of its own.");
                 }

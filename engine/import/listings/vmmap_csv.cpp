@@ -176,8 +176,7 @@ private:
         return std::string(upTo(rest.substr(std::min(rest.find_first_not_of("\",;\t| "), rest.size())), "\",;\t|"));
     }
 
-    // A row is a block if it starts inside the current allocation. Its indent is no guide: spreadsheets and mail drop
-    // it.
+    // A row is a block if it starts inside the current allocation, since spreadsheets and mail drop its indent.
     void readRow(const Columns& columns, const Line& line) {
         const Fields fields = columns.split(line);
         auto row = parseRow(columns, fields);

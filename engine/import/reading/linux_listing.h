@@ -30,8 +30,7 @@ public:
     /// Ignores a size that no system has.
     void setPageSize(std::optional<Bytes> size);
 
-    /// Finishes this listing if it is complete and `next` lies below its last row, which means that a second one
-    /// starts.
+    /// Finishes this listing if it is complete and `next` lies below its last row, as a second listing then starts.
     void finishIfFollowedBy(Range next, Import& import);
     /// Adds the capture to the import, if there are any rows, and resets this listing.
     void finish(Import& import);

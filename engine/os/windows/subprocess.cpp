@@ -30,8 +30,7 @@ HANDLE inheritable(const Handle& handle) {
     return handle.get();
 }
 
-/// Quotes a word so that CommandLineToArgvW restores it. Backslashes are special only before a quote, and are doubled
-/// there.
+/// Quotes a word for CommandLineToArgvW. Backslashes are special only before a quote, and are doubled there.
 std::string asArgument(std::string_view word) {
     if (!word.empty() && word.find_first_of(" \t\"") == std::string_view::npos) {
         return std::string(word);

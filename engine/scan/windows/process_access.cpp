@@ -55,8 +55,7 @@ Result<OpenedProcess> openForScan(Pid pid) {
         const bool canRead = !LiveMemory(handle.get()).readWhilePresent({sharedUserData, sharedUserData + 1}).empty();
         return OpenedProcess{std::move(handle), canRead};
     }
-    // Falls back to the layout alone only when elevated. Otherwise, advice to elevate helps more than a map without
-    // names.
+    // Falls back to the layout only when elevated. Otherwise, advice to elevate helps more than a map without names.
     handle = isElevated() ? openForListing(pid) : nullptr;
     MEMORY_BASIC_INFORMATION probe{};
     if (handle && ::VirtualQueryEx(handle.get(), nullptr, &probe, sizeof(probe)) != 0) {
