@@ -48,8 +48,7 @@ struct CaptureInfo {
     std::optional<Bytes> failedRequest;
     /// That request was to commit addresses that the program had already reserved.
     bool failedToCommit = false;
-    /// Ranges that the source lists above the ceiling, such as [vsyscall]. They are the kernel's, and count in no
-    /// figure.
+    /// Ranges that the source lists above the ceiling, such as [vsyscall]. They are the kernel's, and are not counted.
     std::vector<Range> kernelRanges;
 
     void warn(WarningCode code, const std::string& text) { warnings.emplace_back(code, text); }

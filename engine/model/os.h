@@ -19,8 +19,7 @@ struct OsTraits {
     bool keepsAllocations = false;
     /// The system reports which part of a file is mapped.
     bool givesFileOffsets = false;
-    /// The system limits each process's address space, data and number of mappings. It searches only some ranges for
-    /// room.
+    /// The system limits each process's address space, data and mappings, and searches only some ranges for room.
     bool hasProcessLimits = false;
     std::optional<std::uint64_t> defaultMappingLimit;
     /// The system may promise more memory than it has. When it does not, it keeps a reserve below its commit limit.

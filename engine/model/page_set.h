@@ -23,8 +23,7 @@ struct PageRun {
     friend bool operator==(const PageRun&, const PageRun&) = default;
 };
 
-/// The resident and swapped pages. They are stored as runs, so the set does not grow with the size of the address
-/// space.
+/// The resident and swapped pages, stored as runs so that the set does not grow with the address space.
 class PageSet {
 public:
     /// Add runs in address order. Any part that overlaps an earlier run is dropped, as is a run with the default state.

@@ -88,7 +88,7 @@ struct TraceInfo {
     std::uint64_t failureCount = 0;
     /// As a shell reports it: a signal gives 128 plus the signal's number.
     std::optional<int> exitStatus;
-    /// The last capture was taken as the program exited. False if the program crashed or was killed.
+    /// The last capture was taken as the program exited. False after a crash or a kill, for example.
     bool hasExitCapture = false;
     std::vector<Failure> failures;
     std::vector<HeapSetting> heaps;

@@ -47,8 +47,7 @@ struct PageDiff {
     /// The change in resident, potentially shared bytes. A page that was copied on write counts here but not in `runs`,
     /// since its address stayed resident.
     std::int64_t sharedDelta = 0;
-    /// Runs of contiguous pages with equal attributes. Direction::Out comes first, and each direction is in address
-    /// order.
+    /// Runs of contiguous pages with equal attributes. Sorted by direction, Out first, and then by address.
     std::vector<PageChange> runs;
 
     Bytes privateIn() const { return in - sharedIn; }

@@ -38,8 +38,7 @@ public:
 
     void name(std::size_t region, const Name& name) { this->name({&region, 1}, name); }
     void name(std::span<const std::size_t> regions, const Name& name);
-    /// Names the unlabelled regions of `span`. On Linux, which does not track allocations, it also groups them into
-    /// one.
+    /// Names the unlabelled regions of `span`. Linux does not track allocations, so there it also groups them as one.
     void nameAsOne(RegionSpan span, const Name& name);
 
     CapturePtr finish() &&;
