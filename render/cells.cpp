@@ -23,7 +23,7 @@ std::vector<MapCell> resolveCells(const MapLayer& layer, const Projection& proje
         MapCell& cell = cells[i] = layer.resolve(range, span, selection);
         if (withPages) {
             layer.resolvePages(cell, range, span);
-            // Here the change that matters is that of the pages.
+            // When pages are shown, changes of pages are highlighted instead of changes of layout.
             cell.changed = false;
         } else {
             layer.resolveHeap(cell, range);

@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::size_t narrowestLabel = 32 / cellWidth;
 
-/// The longest stretch that all changed, or all did not. A label across both shades would be unreadable on one.
+/// The longest stretch of cells that are all changed or all unchanged. A label across both shades would be unreadable
+/// on one of them.
 CellSpan longestEvenPart(std::span<const MapCell> cells, CellSpan run) {
     CellSpan longest;
     for (CellSpan part{run.first, run.first}; part.last < run.last;) {
@@ -22,7 +23,7 @@ CellSpan longestEvenPart(std::span<const MapCell> cells, CellSpan run) {
     return longest;
 }
 
-/// The middle one of the rows that the run fills, or else its longer part.
+/// Where a run's label goes: the middle one of the rows that it fills or, if it fills none, its longer part.
 CellSpan roomIn(CellSpan run, std::size_t columns) {
     const std::size_t firstFull = alignUp(run.first, columns);
     const std::size_t endFull = alignDown(run.last, columns);
@@ -52,7 +53,7 @@ std::vector<std::string> textsFor(const MapLayer& layer, const Region& region, c
     if (region.role == Role::Stack && region.threadId != 0) {
         return {fmt::format("{} · {}", name, size), name, fmt::format("Stack {}", region.threadId), "Stack"};
     }
-    // The name of a member of a run holds its size already. Said once, it does for all of them.
+    // The name of a region in a run already includes its size. Only the first region of the run shows the name.
     if (capture.meaningOf(region.label).kind == LabelKind::Run && name.find(size) != std::string::npos) {
         return previous != nullptr && previous->label == region.label ? std::vector{size} : std::vector{name, size};
     }

@@ -5,7 +5,7 @@
 namespace fragscope {
 namespace {
 
-/// Marks that lie on free space are passed over, but only this many, so that a cell's cost stays bounded.
+/// Selected or changed ranges that lie on free space are skipped, but only this many, to bound the cost of a cell.
 constexpr std::size_t mostMarksTried = 4;
 
 } // namespace
@@ -49,7 +49,7 @@ MapCell MapLayer::resolve(Range range, RegionSpan span, const RangeSet& selectio
     }
     if (shown) {
         cell.region = *shown;
-        // The edge of a large change is no reason to make its neighbour look changed.
+        // A change that only reaches into the cell must not make an unchanged neighbour look changed.
         cell.changed =
             cell.changed && (range.contains(changed.front()) ||
                              !changed_.within(capture_->regions()[*shown].range.intersection(range)).empty());

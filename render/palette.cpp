@@ -118,7 +118,7 @@ std::vector<std::string> leadingOwners(std::span<const CapturePtr> captures) {
     std::vector<std::string> owners;
     std::ranges::transform(ranked, std::back_inserter(owners),
                            [](const auto& entry) { return std::string(entry.second); });
-    // By name, so that two owners that trade places in a live map keep their colours.
+    // Sort by name, so that two owners that swap ranks in a live map keep their colours.
     std::ranges::sort(owners);
     return owners;
 }

@@ -6,7 +6,7 @@ namespace fragscope {
 namespace {
 
 constexpr Bytes page = 4 * kibibyte;
-/// The least that the whole view may show: two pages a row, in 32 rows.
+/// The smallest range that the view may show: two pages a row, in 32 rows.
 constexpr Bytes closestView = 256 * kibibyte;
 
 Position shortestSpanAt(const Scale& scale, Address address) {
@@ -16,7 +16,7 @@ Position shortestSpanAt(const Scale& scale, Address address) {
     return std::min(pageLength, Scale::length / pages) * pages;
 }
 
-/// With `position` at `offset` from its start, as nearly as the ends of the map allow.
+/// A viewport with `position` at `offset` from its start, as nearly as the ends of the map allow.
 Viewport placed(Position span, Position position, Position offset) {
     return {std::min(position - std::min(position, offset), Scale::length - span), span};
 }

@@ -9,13 +9,14 @@ namespace {
 
 __extension__ using Wide = unsigned __int128;
 
-/// About this many committed runs are long enough to fold, within the bounds below.
+/// The knee, the size at which folding starts, is chosen so that about this many committed runs exceed it. The two
+/// constants below are its bounds.
 constexpr std::size_t foldedRunCount = 12;
 constexpr double shortestKnee = 512 * kibibyte;
 constexpr double longestKnee = 4 * mebibyte;
 /// The room for free and reserved space, as a share of that for committed space.
 constexpr double emptyRoom = 0.36;
-/// Small holes keep their true size, as they are what fragmentation looks like.
+/// Small free blocks keep their true size, because they are what shows fragmentation.
 constexpr double shortestEmptyKnee = 16 * kibibyte;
 /// While there are few runs, each gets at least this share of the committed room, so that it can be pointed at.
 constexpr double leastShare = 1.0 / 4000;
@@ -23,7 +24,7 @@ constexpr double leastShare = 1.0 / 4000;
 /// The longest empty run is what users come to see, so it gets at least this share.
 constexpr double longestEmptyShare = 0.07;
 
-/// A stretch in which no capture has a boundary.
+/// A range in which no capture has a region boundary.
 struct Run {
     Range range;
     bool committed = false;
@@ -48,7 +49,7 @@ std::vector<Run> runsOf(std::span<const CapturePtr> captures, Address end) {
     return runs;
 }
 
-/// True size up to the knee, and a logarithm that leaves it smoothly from there on.
+/// The true size up to the knee. Beyond it, a logarithm that continues the line smoothly.
 double fold(double size, double knee) {
     return size <= knee ? size : knee * (1 + std::log(size / knee));
 }
@@ -124,7 +125,7 @@ Scale::Scale(ScaleMode mode, std::span<const CapturePtr> captures) : mode_(mode)
     for (const Run& run : runs) {
         total += folding.weightOf(run);
     }
-    // Each byte gets one position, and the weights share out the rest.
+    // Each byte gets one position, and the remaining positions are divided by weight.
     const Position shared = length - ceiling;
     double before = 0;
     pieces_.reserve(runs.size() + 1);

@@ -7,9 +7,9 @@ namespace {
 constexpr std::size_t narrowRun = 3;
 constexpr std::size_t mostRings = 12;
 constexpr double unchangedFade = 0.62;
-/// The parts of one module or allocation are set apart only faintly, so that it reads as one block.
+/// The lines between the regions of one module or allocation are faint, so that it reads as one block.
 constexpr double innerLineFade = 0.2;
-/// A cell of many regions pales by its share of free space, up to this.
+/// A cell with many regions fades by its share of free space, up to this amount.
 constexpr double sparseFade = 0.5;
 constexpr double previewTint = 0.22;
 
@@ -72,7 +72,7 @@ void separate(Texel& texel, const Region& previous, const Region& region, const 
     }
 }
 
-/// What differs from cell to cell within a region.
+/// Applies the shading that varies from cell to cell within a region.
 void showContents(Texel& texel, const MapCell& cell, const Region& region, const Palette& palette) {
     const Colours& colours = palette.colours;
     if (palette.colouring == Colouring::ByResidency && region.isUsed()) {

@@ -36,7 +36,7 @@ const Parameter* launchOf(const Command& command) {
     return found == all.end() ? nullptr : &*found;
 }
 
-/// Takes "--" and what follows off the words, and returns the latter. The parser would mix those up with its own.
+/// Removes "--" and the words after it, and returns those words. The parser would take them for its own arguments.
 std::vector<std::string> takeLaunch(std::vector<std::string>& words) {
     const auto dashes = std::ranges::find(words, "--");
     std::vector<std::string> launch(dashes == words.end() ? dashes : dashes + 1, words.end());
@@ -52,7 +52,7 @@ Result<ExitStatus> run(std::vector<std::string> words) {
     CLI::App parser("Reports on a process's address space, and on what breaks it up.", "fragscope-cli");
     parser.set_version_flag("--version", "fragscope-cli " FRAGSCOPE_VERSION);
     parser.require_subcommand(0, 1);
-    // Or on Windows a path that starts with a slash is taken for an option.
+    // Otherwise, on Windows, a path that starts with a slash is taken for an option.
     parser.allow_windows_style_options(false);
     std::map<const Parameter*, const CLI::Option*> options;
     for (const Command& command : commands) {

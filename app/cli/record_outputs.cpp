@@ -52,12 +52,12 @@ Result<RecordOutputs> RecordOutputs::open(const Options& options) {
 
 Result<void> RecordOutputs::write(const Round& round, bool isLast, StatusLine& status) {
     const auto send = [&] { return sender_ ? sender_->send(round.sample, isLast) : Result<void>(); };
-    // It is replaced whole, so node_exporter never reads half of it.
+    // The metrics file is replaced in one step, so node_exporter never reads a partial file.
     const auto publish = [&] {
         return metrics_ ? metrics_->replaceText([&](std::ostream& out) { out << metricsOf(round.sample); })
                         : Result<void>();
     };
-    // The file comes last, so that a mistake in the others is found before an old recording is replaced.
+    // Write the capture file last, so that an error in another output is found before an old recording is replaced.
     auto written = tolerate(send(), sendingTrouble_, status)
                        .and_then([&] { return tolerate(publish(), metricsTrouble_, status); })
                        .and_then([&] { return file_ ? file_->append(round.sample, round.captures) : Result<void>(); });

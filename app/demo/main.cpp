@@ -32,7 +32,7 @@ std::string shapeList() {
     return text.str();
 }
 
-/// False when the program should end.
+/// Waits until the next step is due. Returns false when the program should end.
 bool waitForTurn(const Options& options) {
     if (options.everyMilliseconds) {
         std::this_thread::sleep_for(std::chrono::milliseconds(*options.everyMilliseconds));

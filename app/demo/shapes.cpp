@@ -64,7 +64,8 @@ std::vector<Step> eat(std::size_t count) {
 
 std::vector<Step> mappings(std::size_t count) {
     return {[count] {
-        // Neighbours that differ in protection cannot merge, and the pages at each end keep others away.
+        // Neighbours that differ in protection cannot merge. The spare page at each end prevents merging with other
+        // mappings.
         const Block block = allocate((count + 2) * pageSize(), Access::None);
         for (std::size_t i = 1; i <= count; ++i) {
             protect(block.subspan(i * pageSize(), pageSize()), i % 2 == 0 ? Access::Read : Access::ReadWrite);
@@ -75,7 +76,7 @@ std::vector<Step> mappings(std::size_t count) {
 
 std::vector<Step> spaceExhausted(std::size_t count) {
     return {[count] {
-        // Large ones first, then smaller ones for what they leave, until only scraps are free.
+        // Reserve large blocks first, then smaller ones in the gaps, until only scraps are free.
         std::size_t total = 0;
         std::size_t made = 0;
         for (std::size_t size = std::size_t{1} << (sizeof(void*) == 4 ? 28 : 40); size >= 64 * mebibyte; size /= 2) {
@@ -99,7 +100,7 @@ std::vector<Step> stackLeak(std::size_t count) {
 
 std::vector<Step> alignment(std::size_t count) {
     return {[count] {
-        // In turn low and high in their slots, so that gaps of more than a slot are left between them.
+        // The pages alternate between low and high in their slots, which leaves gaps longer than a slot.
         constexpr std::size_t slot = 4 * mebibyte;
         std::size_t placed = 0;
         for (std::size_t i = 0; i < count && i <= UINTPTR_MAX / slot; ++i) {

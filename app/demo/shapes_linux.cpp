@@ -21,9 +21,9 @@ void useAndFreeMemory() {
 
 std::vector<Step> mallocArenas(std::size_t count) {
     return {[count] {
-        // The default is eight for each core. This makes the shape the same on any machine.
+        // The default limit is eight arenas a core. A fixed limit makes the shape the same on any machine.
         ::mallopt(M_ARENA_MAX, static_cast<int>(count) + 1);
-        // An arena is reused once its thread has ended, so none may end before all have one.
+        // An arena is reused once its thread has ended, so no thread may end until every thread has an arena.
         std::latch allDone(static_cast<std::ptrdiff_t>(count));
         std::vector<std::jthread> threads(count);
         std::ranges::generate(threads, [&] {

@@ -24,7 +24,7 @@ struct Cache {
     cache.kept.emplace_back(size, 'x');
 }
 
-/// It is never freed, so that the capture at exit still has it.
+/// The cache is never freed, so that it is still in the capture taken at exit.
 Cache& theCache() {
     static auto* const cache = new Cache;
     return *cache;

@@ -66,7 +66,7 @@ bool tryLeakStack() {
     if (pthread_t thread{}; ::pthread_create(&thread, nullptr, tellId, nullptr) != 0) {
         return false;
     }
-    // Joining would give the stack back, so its end is awaited by asking the kernel.
+    // Joining would release the stack, so poll the kernel until the thread has ended.
     while (threadId == 0 || ::tgkill(::getpid(), threadId, 0) == 0) {
         ::usleep(20);
     }
@@ -82,7 +82,7 @@ void protect(Block block, Access access) {
 }
 
 const void* loadPlugin(Block reservation) {
-    // The kernel would put the library in any small hole first, so those are plugged while it loads.
+    // The kernel would put the library in a small free block first, so those are filled while it loads.
     constexpr std::size_t plugSize = 1 << 20;
     constexpr std::size_t mostPlugs = 256;
     std::vector<Block> plugs;

@@ -31,7 +31,8 @@ QVector3D toVector(Rgb rgb) {
     return {colour.redF(), colour.greenF(), colour.blueF()};
 }
 
-/// A frame costs by pixels: the cells go up as a small texture, and one pass of the shader draws them.
+/// The cost of a frame depends on its pixels. The cells are uploaded as a small texture, and one shader pass draws
+/// them.
 class GlCanvas : public QOpenGLWidget {
 public:
     GlCanvas(FrameSource source, QWidget* parent) : QOpenGLWidget(parent), source_(std::move(source)) {
@@ -70,7 +71,7 @@ protected:
         gl().glClearColor(background.x(), background.y(), background.z(), 1);
         gl().glClear(GL_COLOR_BUFFER_BIT);
         drawPanes(frame);
-        // Not on the widget: during QWidget::grab() that painter is sent elsewhere, and the labels would be lost.
+        // Paint on a separate device. QWidget::grab() redirects a painter on the widget, which would lose the labels.
         QOpenGLPaintDevice& device = objects_->overlay;
         device.setSize(size() * devicePixelRatioF());
         device.setDevicePixelRatio(devicePixelRatioF());
@@ -81,7 +82,7 @@ protected:
 private:
     struct Objects {
         QOpenGLShaderProgram program;
-        /// Empty, as the shader makes its own corners, but the core profile draws nothing without one.
+        /// Empty, since the shader generates its own corners. The core profile draws nothing without a vertex array.
         QOpenGLVertexArrayObject vertices;
         GLuint texture = 0;
         QOpenGLPaintDevice overlay;

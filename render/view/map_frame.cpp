@@ -7,7 +7,7 @@ namespace {
 
 constexpr int rulerGap = 8;
 constexpr int paneGap = 16;
-/// Lets a ring around a block at the edge show whole.
+/// Keeps a ring around a block at the edge from being clipped.
 constexpr int margin = 6;
 
 } // namespace
@@ -20,7 +20,7 @@ MapGeometry::MapGeometry(QSize size, std::size_t paneCount, int addressDigits, c
     const int height = std::max(1, size.height() - top - margin);
     const int columns = std::max(1, (size.width() - left - margin - (panes - 1) * paneGap) / panes / cellWidth);
 
-    // A power of two, so that at true scale the rows start at round addresses.
+    // The number of rows is a power of two, so that at true scale the rows start at round addresses.
     const int lowestRow = QFontMetrics(fonts.label).ascent() + 2;
     int rows = 1;
     while (height / (2 * rows) >= (rows < 32 ? lowestRow : 3 * lowestRow / 2)) {

@@ -160,7 +160,7 @@ void MapInput::stepSideways(int direction) {
 
 void MapInput::stepRows(int rows) {
     Place place = cursorOrMiddle();
-    // Above the first row this wraps around, and so is past the last.
+    // Above the first row the unsigned index wraps around, so the check below catches both ends.
     place.cell += static_cast<std::size_t>(rows * columns());
     if (place.cell < view_.projection().grid().cellCount()) {
         moveCursor(place);

@@ -48,7 +48,7 @@ void MapView::setHover(std::optional<MapHit> hover) {
     const auto regionOf = [this](const std::optional<MapHit>& hit) {
         return hit ? std::optional(scene_.layers.front()->capture().regionAt(hit->address)) : std::nullopt;
     };
-    // With two panes there is the linked cursor to move, even within one region.
+    // With two panes, the linked cursor moves even while the pointer stays in one region.
     const bool looksSame = scene_.layers.size() == 1 && regionOf(hover) == regionOf(hover_);
     hover_ = hover;
     if (!looksSame) {
@@ -123,7 +123,7 @@ void MapView::reshade() {
     for (std::size_t i = 0; i < frame_.panes.size(); ++i) {
         PaneFrame& pane = frame_.panes[i];
         const Capture& capture = scene_.layers[i]->capture();
-        // On the other side, free space gets only the linked cursor: its outline would be most of the map.
+        // In the other pane, free space gets only the linked cursor: its outline would cover most of the map.
         const bool outlined = hover_ && (hover_->pane == i || capture.regionHolding(hover_->address).isUsed());
         const auto address = outlined ? std::optional(hover_->address) : std::nullopt;
         const Projection view(*scene_.scale, viewport_, frame_.geometry.grid());

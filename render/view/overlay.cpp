@@ -40,7 +40,7 @@ void paintLabels(QPainter& painter, const MapFrame& frame, std::size_t pane) {
             const QString text = QString::fromStdString(candidate);
             if (const int width = metrics.horizontalAdvance(text); width + 2 * labelPadding <= room.width()) {
                 const int left = room.left() + (room.width() - width) / 2;
-                // Over pages that are both light and dark, no one ink could be read.
+                // No single text colour is readable over both light and dark pages, so such a label gets a backing.
                 const auto under = std::span(frame.panes[pane].shading.texels)
                                        .subspan(label.room.first + (left - room.left()) / cellWidth, width / cellWidth);
                 const bool isMixed =
@@ -60,7 +60,7 @@ void paintLabels(QPainter& painter, const MapFrame& frame, std::size_t pane) {
     }
 }
 
-// Through an image, because QPainter on OpenGL does not smooth curves.
+// The rings are drawn into an image first, because QPainter on OpenGL does not antialias curves.
 void paintRings(QPainter& painter, const MapFrame& frame, std::size_t pane, std::span<const CellSpan> rings,
                 Rgb colour) {
     if (rings.empty()) {

@@ -17,7 +17,7 @@ QBrush hatchBrush(Rgb ink) {
     return {tile};
 }
 
-/// What resources/shaders/cells.frag does, for a run of equal cells in one row.
+/// Does what resources/shaders/cells.frag does, for a run of equal cells in one row.
 void paintRun(QPainter& painter, QRect rect, Texel texel, const QBrush& hatch) {
 
     const QRect body = rect.adjusted(texel.has(Texel::separated) ? 1 : 0, 0, 0, -1);

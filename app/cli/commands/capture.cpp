@@ -48,7 +48,7 @@ Result<void> gather(const Source& source, const Options& options, Gathered& all)
                                " are saved, without its figures or traced calls.");
     }
     for (const TitledCapture& capture : *captures) {
-        // A file that is added to keeps what it has.
+        // Captures that are already in the output file keep their arguments, even without --contents.
         all.captures.emplace_back(capture, isOutput ? Contents::Included : options.contents);
     }
     if (options.title && (source.isLive() || options.sources.size() == 1)) {
@@ -92,12 +92,12 @@ Result<ExitStatus> run(const Options& options) {
     };
     if (std::ranges::any_of(options.sources, readsOutput)) {
         request.writing = Writing::Adding;
-        // "@N" and --process leave captures out.
+        // "@N" and --process can leave out some of the file's captures, so keep a backup if any is lost.
         request.backup = Backup::OfAnyCapture;
         // gather() has better advice than --force for an input of another kind.
         request.overwrite = std::max(request.overwrite, Overwrite::AnyKind);
     }
-    // Before any source is read, or what another writer adds meanwhile would be lost.
+    // Claim the output before reading any source. Otherwise what another writer adds meanwhile would be lost.
     return OutputFile::claim(std::move(request)).and_then([&](OutputFile&& output) {
         return captureInto(std::move(output), options);
     });

@@ -29,7 +29,7 @@ struct Options {
     }
 };
 
-/// JSON gains a section. Text and CSV are about the pages alone.
+/// Adds a section on pages to a JSON report. In text and CSV, the pages replace the layout report.
 Result<Report> withPages(Report layout, const Diff& diff, const Options& options) {
     return diffPages(diff).map([&](PageDiff&& found) {
         const auto pages = std::make_shared<const PageDiff>(std::move(found));

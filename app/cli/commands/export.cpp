@@ -36,7 +36,7 @@ Result<void> writeAll(std::ostream& out, const Source& source, std::optional<Gau
         table.survey(sample);
         ++left;
     };
-    // A file that is still growing may have more the second time, for which there are no columns.
+    // A growing file may have more samples on the second pass. Skip them, since the first pass chose the columns.
     const auto write = [&](const Sample& sample) {
         if (left > 0) {
             --left;

@@ -12,7 +12,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// How soon Ctrl+C is noticed.
+/// The longest wait between checks for Ctrl+C.
 constexpr Duration patience(100);
 
 struct Options {
@@ -55,7 +55,7 @@ Result<void> collectFor(Collector& collector, std::optional<Duration> length) {
         status.say("Anyone who can reach that address can add to the file. Limit it with --allow.");
     }
     const auto end = length ? Clock::now() + *length : Clock::time_point::max();
-    // Once more after the end, for what had already arrived.
+    // One more pass after the end collects the samples that have already arrived.
     for (bool isLast = false; !isLast;) {
         isLast = interruption().cancelled() || Clock::now() >= end;
         const auto samples = collector.collect(isLast ? Duration(0) : patience);

@@ -14,7 +14,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
-/// How soon Ctrl+C is noticed.
+/// The longest sleep between checks for Ctrl+C.
 constexpr Duration longestNap(100);
 
 struct Pace {
@@ -136,7 +136,8 @@ public:
 private:
     Duration intervalAfter(const Round& round) {
         interval_ = backedOff(pace_.every, round.scanTime);
-        // Again only when it has doubled, or a scan that is near the mark would fill the screen.
+        // Repeat the message only when the interval has doubled. Otherwise scans near the threshold would fill the
+        // screen.
         if (interval_ > pace_.every && interval_ >= 2 * announced_) {
             announced_ = interval_;
             status_.say(fmt::format("A scan took {}, over a quarter of the interval, so it backs off to {}.",
@@ -181,7 +182,7 @@ private:
     Seconds scanTime_{};
 };
 
-/// A large process loses its map some time before it has a status.
+/// A large process loses its address space some time before its exit status is available, so this may wait.
 std::optional<int> exitStatusOf(Subprocess& command, bool isEnding) {
     const auto patience = Clock::now() + std::chrono::seconds(isEnding ? 5 : 0);
     while (!command.exitStatus() && Clock::now() < patience) {

@@ -49,7 +49,7 @@ void sayHeapModes(const TraceInfo& info) {
     }
 }
 
-// On standard error, since standard output is the command's.
+// The summary goes to standard error, since standard output belongs to the traced command.
 Result<ExitStatus> sumUp(const std::string& path, const TraceOutcome& outcome) {
     const TraceInfo& info = outcome.info;
     say(outcome.keptNote);

@@ -16,7 +16,7 @@ QString tr(const char* text) {
     return QMainWindow::tr(text);
 }
 
-/// `buttonText` is for where it also appears as a button.
+/// `buttonText` is the label to use where the action also appears as a button.
 QAction* add(QMenu& menu, const QString& text, const QKeySequence& keys = {}, const QString& buttonText = {},
              const QString& help = {}) {
     QAction* const action = menu.addAction(text);

@@ -20,7 +20,8 @@ QString askWhereToSave(QWidget* parent, const QString& title, QString name, cons
 }
 
 OutputRequest confirmedOutput(const QString& path, FileKind kind) {
-    // Every save asks about replacing, so that question is no warning that the file has more than the window.
+    // The dialog asks about replacing on every save, so it does not warn the user that the file holds captures that the
+    // window lacks. Keep a backup in that case.
     return {.path = pathFromUtf8(path.toStdString()),
             .writer = "a fragscope window",
             .kind = kind,

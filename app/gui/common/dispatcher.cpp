@@ -8,7 +8,7 @@
 namespace fragscope::gui {
 namespace {
 
-/// More than there are cores, so that a scan that waits on the kernel holds nothing else up.
+/// The pool may have more threads than cores, so that a scan that waits on the kernel delays no other work.
 constexpr int leastThreads = 8;
 
 } // namespace

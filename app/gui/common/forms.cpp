@@ -43,7 +43,7 @@ public:
         return line;
     }
 
-    /// With a button beside it. `choose` gives the new text, or nothing to keep the old.
+    /// Adds a text field with a Choose button. `choose` returns the new text, or an empty string to keep the old.
     QLineEdit& addChoosable(const QString& label, const QString& text, const QString& placeholder,
                             const std::function<QString()>& choose) {
         auto* const both = new QWidget;
@@ -67,7 +67,7 @@ public:
         return *line;
     }
 
-    /// Only the file dialog sets it, since that asks before a file is replaced.
+    /// The field is read-only, so that every path comes from the file dialog, which asks before replacing a file.
     QLineEdit& addDestination(const QString& path, const QString& name) {
         QLineEdit& line = addChoosable(tr("&Store in"), path, tr("No file"), [this, name] {
             return askWhereToSave(this, tr("Store in"), name, tr("Captures"), "fragscope");
@@ -76,7 +76,7 @@ public:
         return line;
     }
 
-    /// It stays open, and says why, while `check` fails.
+    /// Runs the dialog. While `check` fails, the dialog stays open and shows the error.
     bool ask(const QString& verb, const std::function<Result<void>()>& check = {}) {
         QLabel* const trouble = plainLabel();
         trouble->setWordWrap(true);

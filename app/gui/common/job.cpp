@@ -7,7 +7,7 @@
 namespace fragscope::gui {
 namespace {
 
-/// Touched on the UI thread only.
+/// Accessed only on the UI thread.
 int runningCount = 0;
 
 } // namespace

@@ -78,7 +78,7 @@ QString LineChart::legendText() const {
     return entries.join(", ");
 }
 
-// Each has room for its widest value, so that the legend holds still under the pointer.
+// Each entry has room for its widest value, so that the legend does not shift as the pointer moves.
 std::vector<QRect> LineChart::legendRects() const {
     const QFontMetrics metrics = fontMetrics();
     Flow flow(width(), metrics.height() + 2, entryGap / 2);
@@ -101,7 +101,7 @@ std::pair<double, double> LineChart::boundsOf(std::size_t series) const {
         return {0, std::max(std::ranges::max_element(data_->series, {}, &Series::most)->most, 1.0)};
     }
     const Series& line = data_->series[series];
-    // A line that never moves runs along the top.
+    // A constant line is drawn along the top.
     return {line.most > line.least ? line.least : 0, std::max(line.most, 1.0)};
 }
 
@@ -131,7 +131,7 @@ void LineChart::paintEvent(QPaintEvent* /*event*/) {
     const QRect area = plot();
     paintLegend(painter);
     paintAxes(painter, area);
-    // The lead comes last, to be on top.
+    // Draw the series picked in the legend last, so that it is on top.
     for (std::size_t i = 1; i <= data_->series.size(); ++i) {
         paintLine(painter, area, (lead_ + i) % data_->series.size());
     }
@@ -176,8 +176,8 @@ void LineChart::paintAxes(QPainter& painter, QRect area) const {
     }
 }
 
-// A column of pixels shows the least and the most of its points, so a spike is never lost and the cost of drawing
-// follows the width.
+// Each column of pixels spans the minimum and maximum of its points. No spike is lost, and the cost of drawing depends
+// on the chart's width.
 void LineChart::paintLine(QPainter& painter, QRect area, std::size_t series) const {
     const std::vector<double>& values = data_->series[series].values;
     const auto [least, most] = boundsOf(series);
@@ -199,7 +199,7 @@ void LineChart::paintLine(QPainter& painter, QRect area, std::size_t series) con
             low = std::min(low, values[i]);
             high = std::max(high, values[i]);
         }
-        // A value holds until the next is taken.
+        // A value holds until the next point.
         const int until = i < values.size() ? qRound(xOf(i, area)) : x;
         painter.fillRect(x, yOf(high), weight, yOf(low) - yOf(high) + weight, colour);
         painter.fillRect(x, yOf(values[i - 1]), until - x, weight, colour);

@@ -65,7 +65,7 @@ QString styleSheetFor(const Theme& theme) {
 Theme::Theme() : systemIsDark_(QApplication::palette().window().color().lightness() < 128) {
     // Fusion is the one style that follows a palette on every system.
     QApplication::setStyle(QStyleFactory::create("Fusion"));
-    // The window needs no icon of the desktop's, and looking for one costs each filter box a thousand system calls.
+    // The window uses no icons from the desktop theme. Searching for one costs each filter box a thousand system calls.
     QIcon::setThemeSearchPaths({":/icons"});
 }
 
@@ -79,7 +79,7 @@ void Theme::apply(ThemeChoice choice) {
     colours_ = dark ? Colours::dark() : Colours::light();
     QApplication::setPalette(paletteFor(*this));
     qApp->setStyleSheet(styleSheetFor(*this));
-    // Last, since a new style brings back the system's own fonts for menus and tables.
+    // Set the font last, since a new style restores the system's fonts for menus and tables.
     QApplication::setFont(baseFont());
     Q_EMIT changed();
 }

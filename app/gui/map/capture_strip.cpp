@@ -15,7 +15,7 @@ namespace fragscope::gui {
 namespace {
 
 constexpr int idRole = Qt::UserRole;
-/// "A", "B", a dot for the only one shown, or empty.
+/// The badge: "A", "B", a dot if the capture is the only one shown, or empty.
 constexpr int badgeRole = Qt::UserRole + 1;
 constexpr int chipPadding = 9;
 constexpr int chipGap = 6;
@@ -68,7 +68,7 @@ CaptureStrip::CaptureStrip(Document& document, QWidget* parent) : QListWidget(pa
     setEditTriggers(DoubleClicked | EditKeyPressed);
     setHorizontalScrollMode(ScrollPerPixel);
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    // With room for a scroll bar.
+    // The height includes room for a scroll bar.
     setFixedHeight(fontMetrics().height() + 20);
 
     connect(&document_, &Document::capturesChanged, this, &CaptureStrip::refresh);
@@ -87,7 +87,7 @@ void CaptureStrip::refresh() {
     for (int row = 0; row < std::ssize(captures); ++row) {
         const OpenCapture& open = captures[row];
         if (row == count()) {
-            // Only once, since it resets a name that is being typed.
+            // Set the flags only once, since setting them resets a name that is being typed.
             (new QListWidgetItem(this))->setFlags(Qt::ItemIsEnabled | Qt::ItemIsEditable);
         }
         QListWidgetItem* const chip = item(row);
@@ -100,7 +100,7 @@ void CaptureStrip::refresh() {
             tr("%1%2\nClick to show, Ctrl+click to compare, double-click to rename")
                 .arg(toDisplay(describe(open.capture->process())), open.unsaved ? tr(" · not saved") : QString())));
     }
-    // Not at every refresh, or Live would undo the user's scrolling.
+    // Scroll only when the shown captures change. Otherwise each Live refresh would undo the user's scrolling.
     if (std::exchange(revealed_, shown) != shown) {
         revealShown();
     }

@@ -17,12 +17,12 @@ QString text(const Cell& cell, Format format = Format::Size) {
     return QString::fromStdString(displayText(cell, format));
 }
 
-/// Beside unknown space, what is in use is only a part of what there is.
+/// If some space is unknown, the figures for used space cover only part of the process.
 bool isPartial(Side side) {
     return !side.summary.figures.free;
 }
 
-/// All of them, as in the Free space panel. The summary's row "free" leaves out those with no usable space.
+/// Counts all free blocks, as the Free space panel does. The summary's "free" row omits those with no usable space.
 QString freeBlocks(Side side) {
     return toDisplay(formatCount(side.capture->regions().size() - side.summary.figures.regionCount, "free block"));
 }

@@ -47,7 +47,7 @@ void HoverCard::showFor(const Scene& scene, const MapHit& hit) {
     }
     size = QSize(std::min(size.width(), widest), size.height()) + QSize(2 * padding, 2 * padding);
 
-    // Below the row if it fits, else above, so that it never hides the block.
+    // Place the card below the row if it fits, else above, so that it never hides the block.
     const QRect room = parentWidget()->rect();
     const int below = hit.rect.bottom() + offsetFromCell.y();
     const int top =

@@ -68,7 +68,7 @@ QString stateOf(PageState page) {
                  page.locked ? tr("locked") : QString()});
 }
 
-/// Of the one page under the pointer, or while a cell holds several that differ, of those.
+/// Describes the page under the pointer, or all the cell's pages if the cell is larger than a page.
 QString pagesOf(const MapLayer& layer, const MapHit& hit, const Region& region) {
     const PageSet* const pages = layer.capture().pages();
     if (!pages || !region.isUsed()) {

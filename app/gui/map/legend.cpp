@@ -32,7 +32,7 @@ void Legend::setContent(const std::vector<LegendEntry>& colours, bool folded, bo
         items_.push_back({tr("Folded"), Mark::Hatch, theme.faintInk});
     }
     if (comparing) {
-        // Two marks with one name.
+        // The two marks share the name "Changed".
         items_.push_back({{}, Mark::Fill, theme.tinted(theme.free)});
         items_.push_back({tr("Changed"), Mark::Ring, theme.change});
     }

@@ -11,7 +11,7 @@ namespace fragscope::gui {
 namespace {
 
 constexpr int narrowestMarker = 6;
-/// Above and below the track, for the marker to stand out in.
+/// The margin above and below the track, into which the marker extends.
 constexpr int overhang = 3;
 
 } // namespace

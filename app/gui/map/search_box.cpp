@@ -8,7 +8,7 @@
 namespace fragscope::gui {
 namespace {
 
-/// A block that takes less of the view than this is zoomed to, and a larger one only brought into view.
+/// The view zooms to a block that takes less than 1/smallShare of it. A larger block is only brought into view.
 constexpr Position smallShare = 400;
 
 } // namespace

@@ -13,10 +13,10 @@
 namespace fragscope::gui {
 namespace {
 
-/// Each costs every frame a little. More still show, as the selection.
+/// Each previewed range slows every frame a little. A larger selection is still shown, but has no preview.
 constexpr std::size_t mostRangesPreviewed = 2000;
 
-/// A module's row also says where it could go, which needs the room of another column.
+/// A module's row also suggests a new base address, which takes the room of another column.
 Table blockersForPanel(const CapturePtr& capture, std::vector<Blocker> blockers, const char* figure) {
     Table table = blockerTable(capture, std::move(blockers));
     table.brief = {"name", "size", figure, "suggested_base"};

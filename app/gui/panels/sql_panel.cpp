@@ -87,7 +87,7 @@ QMenu* SqlPanel::makeExamples() {
     auto* const menu = new QMenu(tr("Examples"), this);
     for (const Example& example : examples) {
         menu->addAction(example.title, this, [this, example] {
-            // Typed in, so that Undo brings back the user's own query.
+            // Insert the example as an edit, so that Undo restores the user's own query.
             editor_->selectAll();
             editor_->insertPlainText(example.statement);
             run();

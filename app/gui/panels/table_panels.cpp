@@ -38,7 +38,7 @@ private:
 
 using Side = const Scene::Side&;
 
-/// There is room for two columns beside the name and size, and sources differ in which they fill.
+/// There is room for two columns beside the name and size. Sources differ, so pick the first two that have values.
 Table modulesOf(Side side) {
     constexpr std::size_t mostColumns = 4;
     Table table = moduleTable(side.capture);
@@ -62,7 +62,7 @@ Panel* makeSummaryPanel(ViewState& viewState) {
                                     [](Side side) { return typeTable(side.capture, side.summary); });
     TableWidget& facts =
         panel->add({.name = Panel::tr("Process and limits")}, [](Side side) { return factTable(*side.capture); });
-    // Both are short enough to take in whole.
+    // Both tables are short enough to need no filter.
     types.filterBox().hide();
     facts.filterBox().hide();
     types.setFixedHeight(types.view().verticalHeader()->defaultSectionSize() * static_cast<int>(enumCount<Type> + 1));

@@ -6,7 +6,7 @@ namespace {
 std::vector<std::string> warningsOf(const OpenCapture& open) {
     std::vector<std::string> warnings = open.warnings;
     for (const auto& [code, text] : open.capture->info().warnings) {
-        // What was inferred has a banner of its own, with a button to change it.
+        // An inferred address space has a banner of its own, with a button to change it.
         if (code != WarningCode::InferredAddressSpace || !open.addressSpace) {
             warnings.push_back(text);
         }
@@ -43,7 +43,7 @@ CaptureNotices::Remark CaptureNotices::remarkOn(const OpenCapture& open, Topic t
         return {open.id, history ? bannerText({history->doubt}) : QString()};
     }
     const QString text = bannerText(warningsOf(open));
-    // Under Live a warning comes and goes, and the map would jump with its banner.
+    // Under Live a warning can come and go. Keep its banner, or the map would jump each time.
     if (const auto before = posted_.find(topic); text.isEmpty() && open.live && before != posted_.end()) {
         const auto own = std::ranges::find(before->second, open.id, &Remark::first);
         return own != before->second.end() ? *own : Remark();

@@ -12,7 +12,7 @@
 namespace fragscope::gui {
 namespace {
 
-/// What was inferred, or else what the user set.
+/// Describes the bitness and ceiling that were inferred, or else those that the user set.
 std::string addressSpaceText(const Capture& capture) {
     const auto& warnings = capture.info().warnings;
     const auto inference = std::ranges::find(warnings, WarningCode::InferredAddressSpace, &Warning::code);
@@ -147,7 +147,7 @@ std::vector<CaptureId> Capturer::addToDocument(Loaded loaded, const Opening& ope
         start({opening.work, opening.name, opening.placement, options, *ids});
     };
     for (OpenCapture& open : loaded.state.captures) {
-        // Many listings do not say which program they are of.
+        // Many listings do not name their program.
         if (open.title.empty() && open.capture->process().name.empty()) {
             open.title = source.path.empty() ? opening.name : fileName(source.path);
         }
@@ -186,7 +186,7 @@ void Capturer::finishOpening(const std::vector<Loaded>& all, const Opening& open
         }
     }
     const Source& last = all.back().source;
-    // With a map, they belong to its captures.
+    // If the source has captures, its warnings are shown with them instead.
     notices_.postWarnings(Topic::Opening, shown.empty() ? last.warnings : std::vector<std::string>());
     if (!shown.empty()) {
         std::ranges::for_each(opening.replaces, [this](CaptureId id) { document_.remove(id); });
@@ -236,7 +236,7 @@ void Capturer::captureTarget(Placement placement) {
             return;
         }
         const CaptureId id = document_.add({.capture = *capture, .unsaved = true});
-        // The live map stays in front, and the capture goes to the list.
+        // The live map stays on screen, and the new capture is only added to the list.
         if (placement != Placement::Forward || document_.shown().empty() ||
             !document_.find(document_.shown().back())->live) {
             document_.place(id, placement);

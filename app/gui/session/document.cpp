@@ -106,7 +106,7 @@ void Document::change(CaptureId id, const Change& apply) {
 
 CaptureId Document::add(OpenCapture capture, CaptureId before) {
     const CaptureId id = capture.id = ++lastId_;
-    // The live one stays last, since it will be the newest.
+    // The live capture stays last, since it will be the newest.
     const auto comesAfter = [before](const OpenCapture& open) { return open.live || open.id == before; };
     state_.captures.insert(std::ranges::find_if(state_.captures, comesAfter), std::move(capture));
     Q_EMIT capturesChanged();
@@ -151,7 +151,7 @@ void Document::rename(CaptureId id, std::string title) {
 void Document::setLive(CaptureId id, bool live) {
     change(id, [live](OpenCapture& open) {
         open.live = live;
-        // A title such as "stopped" was that of the moment it leaves.
+        // A title such as "stopped" belongs to the moment that the capture is leaving.
         open.title = live && !open.pinned ? "" : open.title;
     });
 }

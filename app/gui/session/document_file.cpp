@@ -9,11 +9,11 @@
 namespace fragscope::gui {
 namespace {
 
-/// More would crowd the list under the map, so they go on the timeline.
+/// More captures would crowd the list under the map, so they go on the timeline instead.
 constexpr std::size_t mostCapturesListed = 24;
 
 Home homeOf(const Source& source) {
-    // With one capture picked, saving over the file would lose the others.
+    // A capture picked from a file has no home, since saving over the file would lose the other captures.
     return source.file && !source.picked
                ? Home{source.path, source.file->holdsCommandLines() ? Contents::Included : Contents::LeftOut}
                : Home();
@@ -98,7 +98,7 @@ private:
         return {};
     }
 
-    /// Or the document would close it.
+    /// Makes sure that the list has a capture for each history. The document closes a history that has none.
     Result<void> listEachHistory() {
         for (const History& history : state_.histories) {
             if (std::ranges::none_of(state_.captures,
@@ -145,11 +145,11 @@ private:
 
 class DocumentWriter {
 public:
-    /// The homes in `state` say what each part may keep.
+    /// The homes in `state` say whether each capture and history may keep the programs' arguments.
     DocumentWriter(const DocumentState& state, FileComposer& file, Progress& progress)
         : state_(state), file_(file), progress_(progress) {}
 
-    // In the list's order, so that the newest capture is the file's last, which the command line reports on.
+    // Writes in list order, so that the newest capture is the file's last. The command line reports on that one.
     Result<void> write() {
         Result<void> done = addHistoriesEndingAt(nullptr);
         std::map<CaptureId, std::size_t> numbers;

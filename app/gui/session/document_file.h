@@ -14,7 +14,7 @@ Result<DocumentState> documentOf(const Source& source, Progress& progress);
 struct SavedDocument {
     /// The state that was saved, with its homes set to the new file.
     DocumentState state;
-    /// The text of OutputFile::keptNote().
+    /// A sentence that says where the replaced file was kept, or empty.
     std::string keptNote;
 };
 

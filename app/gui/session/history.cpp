@@ -38,7 +38,7 @@ Result<HistoryExtent> currentExtent(const History& history) {
             }
         }
     };
-    // Asked first, so that if it has ended, nothing was written after the entries below.
+    // Check this before reading the entries, so that none can be missed in a file that counts as finished.
     extent.isFinished = history.file->isFinished();
     return history.file->withEntries(addNew).map([&] { return std::move(extent); });
 }

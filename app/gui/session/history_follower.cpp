@@ -8,7 +8,7 @@ constexpr int followMilliseconds = 1000;
 struct Update {
     HistoryId id = 0;
     Result<HistoryExtent> extent;
-    /// The last names come as a trace is closed, so its captures in the list are loaded again then.
+    /// A trace gets its last names when it is closed, so its listed captures are then loaded again.
     std::vector<OpenCapture> retraced;
 };
 
@@ -37,7 +37,7 @@ HistoryFollower::HistoryFollower(Document& document, Notices& notices, QObject* 
     });
 }
 
-// Live tells the document of its own captures.
+// Spools are skipped, because Live itself tells the document about their new captures.
 std::vector<History> HistoryFollower::unfinished() const {
     std::vector<History> found;
     std::ranges::copy_if(document_.histories(), std::back_inserter(found), [this](const History& history) {

@@ -28,7 +28,7 @@ QString describe(const Spool& spool) {
 
 Recovery::Recovery(Capturer& capturer, Notices& notices, QObject* parent)
     : QObject(parent), capturer_(capturer), notices_(notices) {
-    // They stay on disk, and the next window offers them again.
+    // Dismissed spools stay on disk, and the next window offers them again.
     connect(&notices, &Notices::dismissed, this, [this](Topic topic) {
         if (topic == Topic::Recovery) {
             offers_.clear();

@@ -89,7 +89,7 @@ Result<void> Spool::write(const CapturePtr& capture, const Sample& sample) {
         if (!output) {
             return fail(output.error());
         }
-        // It is private, and the user may yet choose to save the arguments.
+        // Keep the programs' arguments: the spool is private, and the user may later choose to save them.
         writer_.emplace(std::move(*output), Contents::Included);
     }
     return writer_->append(sample, std::array{TitledCapture{capture}});

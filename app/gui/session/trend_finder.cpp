@@ -45,7 +45,8 @@ std::shared_ptr<const Finding> TrendFinder::trendOf(const OpenCapture& open) con
         return nullptr;
     }
     const auto& [upTo, finding] = known->second;
-    // At the growing end, the last one stands until the next is found, or its card would flicker at every step.
+    // At the end of a growing history, keep the last finding until the next is ready, so that its card does not
+    // flicker.
     const History* const history = historyBehind(open);
     const bool isAtGrowingEnd =
         history != nullptr && history->isGrowing() && upTo->process().isSameAs(open.capture->process()) &&

@@ -21,7 +21,7 @@ QWidget* makeBanner(Notices& notices, Topic topic, const Notice& notice) {
     QLabel* const text = plainLabel(notice.text);
     text->setWordWrap(true);
     text->setTextInteractionFlags(Qt::TextSelectableByMouse);
-    // Otherwise one long path would set the window's least width.
+    // Otherwise one long path would set the window's minimum width.
     text->setMinimumWidth(1);
     row->addWidget(text, 1);
     for (const auto& [label, action] : notice.buttons) {

@@ -40,7 +40,7 @@ void DemoRunner::kill() {
 
 void DemoRunner::start() {
     stop();
-    // Fragmentation shows best in 32 bits.
+    // Prefer the 32-bit demo, in which fragmentation is easiest to see.
     for (const char* const name : {"fragscope-demo32", "fragscope-demo"}) {
         if (const QString path = QStandardPaths::findExecutable(name, {QCoreApplication::applicationDirPath()});
             !path.isEmpty()) {

@@ -76,7 +76,7 @@ void LossGuard::ask(Stakes stakes, const std::function<void()>& proceed) {
         goOn();
         return;
     }
-    // First, so that the save holds all that they captured.
+    // Stop Live and the trace first, so that the save includes everything that they captured.
     live_.stop();
     tracing_.stop(goOn);
 }

@@ -53,7 +53,8 @@ int complain(const std::string& message) {
 }
 
 int takeScreenshot(MainWindow& window, const Options& options) {
-    // One finished job starts the next, and a change of size climbs the layouts one pass of events at a time.
+    // Wait for several idle passes of the event loop. A finished job can start another, and a change of size moves up
+    // the layouts by one level in each pass.
     constexpr int quietPasses = 12;
     QTimer heartbeat;
     heartbeat.start(10);

@@ -72,7 +72,7 @@ MainWindow::MainWindow(Preferences preferences, MapView::Renderer renderer)
 }
 
 MainWindow::~MainWindow() {
-    // The widgets refer to the members, so they must go first.
+    // The widgets refer to the members, so the widgets must be destroyed first.
     document_.blockSignals(true);
     viewState_.blockSignals(true);
     delete takeCentralWidget();
@@ -322,7 +322,7 @@ void MainWindow::showState() {
 
     QString subject = onMap && viewState_.scene() ? subjectOf(*viewState_.scene()) : QString();
     subject_->setText(subject);
-    // Qt takes "[*]" in a title for the place of the unsaved mark, unless it is doubled.
+    // Qt treats "[*]" in a title as the placeholder for the unsaved mark, unless it is doubled.
     setWindowTitle(subject.isEmpty() ? QString("fragscope[*]")
                                      : subject.replace("[*]", "[*][*]") + tr(" [*]— fragscope"));
     setWindowModified(document_.hasUnsavedWork());
@@ -368,7 +368,7 @@ bool MainWindow::open(const QMimeData& content) {
     return true;
 }
 
-// The focus starts in a filter box, and nobody means several lines or a file to go there.
+// The focus starts in a filter box. A pasted file or multi-line text is not meant for that box, so open it instead.
 bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
     if (event->type() == QEvent::KeyPress && static_cast<QKeyEvent*>(event)->matches(QKeySequence::Paste)) {
         const QMimeData* const content = QApplication::clipboard()->mimeData();
@@ -385,7 +385,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 
 void MainWindow::dropEvent(QDropEvent* event) {
     if (open(*event->mimeData())) {
-        // Never a move, after which the file manager might delete the file.
+        // Always report a copy. After a move, the file manager might delete the file.
         event->setDropAction(Qt::CopyAction);
         event->accept();
     }

@@ -21,7 +21,7 @@ namespace fragscope::gui {
 namespace {
 
 constexpr int refreshMilliseconds = 2000;
-/// Then the list rests until the user is back, so that an idle window uses no CPU.
+/// After this many refreshes without input, the list stops refreshing, so that an idle window uses no CPU.
 constexpr int refreshesAfterInput = 5;
 constexpr int pathRole = Qt::UserRole;
 
@@ -169,7 +169,7 @@ void StartPage::toggleRemote() {
                });
 }
 
-// The old rows go at once, as their pids mean something else on this machine.
+// The old rows are cleared at once, since their pids mean something else on the new machine.
 void StartPage::setMachine(ProbePtr machine) {
     job_.cancel();
     machine_ = std::move(machine);
@@ -192,7 +192,7 @@ void StartPage::refresh() {
                });
 }
 
-// So that typing a few letters and Enter opens the best match.
+// Selects the first match, so that typing a few letters and Enter opens it.
 void StartPage::keepFirstMatchSelected() {
     TableView& view = processes_->view();
     if (view.selectedPositions().empty() && !processes_->filterBox().text().isEmpty()) {

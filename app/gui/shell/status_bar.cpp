@@ -14,7 +14,7 @@
 namespace fragscope::gui {
 namespace {
 
-/// Also how long a job runs before its progress shows, so that quick ones do not flicker.
+/// The update interval. It is also the delay before progress first shows, so that quick jobs do not flicker.
 constexpr int progressMilliseconds = 200;
 
 } // namespace
@@ -68,7 +68,7 @@ void StatusBar::addProgress(Capturer& capturer) {
     auto* const timer = new QTimer(this);
     const Job& job = capturer.job();
     const auto showProgress = [&job, bar, widgets] {
-        // Never the moving kind, each of whose frames has the whole window composed again.
+        // Never use the animated busy indicator: each of its frames makes Qt compose the whole window again.
         bar->setValue(qRound(100 * job.fraction().value_or(0)));
         for (QWidget* const widget : widgets) {
             widget->setVisible(job.isRunning());

@@ -21,7 +21,7 @@
 namespace fragscope::gui {
 namespace {
 
-/// In widths of a digit: enough for the summary's seven columns.
+/// Measured in digit widths. It is enough for the summary's seven columns.
 constexpr int panelWidth = 71;
 
 } // namespace
@@ -125,7 +125,7 @@ void Workspace::store(Preferences& preferences) const {
     preferences.colouring = static_cast<Colouring>(actions_.colourings->checkedAction()->data().toInt());
 }
 
-// With a focus proxy in its place, Tab would never get past the map.
+// The focus is forwarded here because, with a focus proxy, Tab would never get past the map.
 void Workspace::focusInEvent(QFocusEvent* /*event*/) {
     mapArea_->map().setFocus();
 }

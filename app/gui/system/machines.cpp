@@ -8,7 +8,7 @@ namespace {
 
 constexpr int intervalMilliseconds = 1000;
 constexpr Duration patience(200);
-/// For each machine: at most this many samples, and fewer if they have more than this many processes in all.
+/// Limits for each machine: the number of samples, and the total number of process entries in them.
 constexpr std::size_t mostSamples = 1024;
 constexpr std::size_t mostProcessSamples = 150'000;
 

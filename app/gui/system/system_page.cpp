@@ -19,7 +19,7 @@ namespace {
 using Origin = Machines::Origin;
 using Samples = std::vector<std::shared_ptr<const Sample>>;
 
-/// As many as there are colours.
+/// One line for each colour.
 constexpr std::size_t mostLines = 6;
 
 QString titleOf(const Machines::Key& key) {
@@ -48,12 +48,12 @@ std::vector<ProcessKey> largestOf(std::vector<ProcessSample> processes, Gauge ga
     processes.resize(std::min(processes.size(), mostLines - 1));
     std::vector<ProcessKey> keys;
     std::ranges::transform(processes, std::back_inserter(keys), &ProcessSample::key);
-    // So that two that trade places keep their colours.
+    // Sort by key, so that two processes that swap ranks keep their colours.
     std::ranges::sort(keys);
     return keys;
 }
 
-/// The last that was seen of each: of the running ones, or in a file, of all.
+/// The latest sample of each running process or, for a file, of every process in it.
 std::vector<ProcessSample> processesIn(const Samples& samples, Origin origin) {
     std::map<ProcessKey, const ProcessSample*> last;
     for (const auto& sample : std::span(samples).last(origin == Origin::File ? samples.size() : 1)) {

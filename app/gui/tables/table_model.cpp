@@ -10,7 +10,7 @@ QVariant alignmentOf(const Column& column) {
     return static_cast<int>(Qt::AlignVCenter | (isNumeric(column.format) ? Qt::AlignRight : Qt::AlignLeft));
 }
 
-// Free space would dwarf all else, so it sets the scale only where there is nothing else.
+// Free space would dwarf the other rows, so it sets the scale only if they have no values.
 std::int64_t fullBarOf(const Table& table, std::span<const std::size_t> rows, const Column& column) {
     std::array<std::int64_t, 2> largest{};
     for (const std::size_t row : rows) {

@@ -15,7 +15,7 @@ namespace fragscope::gui {
 namespace {
 
 constexpr int rowsMeasured = 60;
-/// The wide column gives way to the others down to this, or to its content if that is narrower.
+/// The stretch column shrinks for the others down to this width, or to its content if that is narrower.
 constexpr int narrowestStretch = 150;
 constexpr int widestColumn = 260;
 
@@ -51,7 +51,7 @@ void TableView::setContent(ArrangedTable content) {
     const auto current = identityAt(currentIndex().row());
     const Arrangement& was = model_.content().arrangement;
     const bool reordered = was.sortBy != content.arrangement.sortBy || was.descending != content.arrangement.descending;
-    // A table that is at its top stays there, so that new first rows are seen.
+    // A table that is scrolled to the top stays there, so that new first rows are visible.
     const auto top = verticalScrollBar()->value() == 0 || reordered ? std::nullopt : identityAt(rowAt(0));
 
     marked_.reset();
@@ -163,7 +163,7 @@ void TableView::setUpColumns() {
     }
 }
 
-// Columns only ever widen by themselves, so that a live table does not jitter.
+// Automatic fitting only widens columns, so that a live table does not jitter.
 void TableView::fitColumns() {
     const std::vector<std::size_t> columns = visibleColumns();
     if (userSetWidths_ || columns.empty()) {

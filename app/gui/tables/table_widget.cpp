@@ -19,12 +19,12 @@
 namespace fragscope::gui {
 namespace {
 
-/// Qt's selections are lists of ranges, and slow down with many. The map still marks them all.
+/// Qt's selections are lists of ranges, and get slow with many. The map still marks all the selected ranges.
 constexpr std::size_t mostRangesFollowed = 500;
 
 Result<void> writeCsvFile(const OutputRequest& request, const Table& table) {
     return OutputFile::claim(request).and_then([&](OutputFile&& output) {
-        // Without the mark, Excel does not read the file as UTF-8.
+        // Without the byte order mark, Excel does not read the file as UTF-8.
         return output.replaceText([&](std::ostream& file) { writeCsv(file << "\xef\xbb\xbf", table); });
     });
 }
@@ -84,7 +84,7 @@ void TableWidget::rearrange() {
 
 void TableWidget::sortBy(int column) {
     const Column& chosen = view_->rows().table().columns[column];
-    // For a figure, the largest is what one usually looks for.
+    // Figures sort in descending order first, since users usually look for the largest.
     const bool largestFirst = isNumeric(chosen.format) && chosen.format != Format::Number;
     arrangement_.descending = arrangement_.sortBy == chosen.key ? !arrangement_.descending : largestFirst;
     arrangement_.sortBy = chosen.key;
@@ -179,7 +179,7 @@ void TableWidget::followHover() {
 }
 
 bool TableWidget::eventFilter(QObject* watched, QEvent* event) {
-    // The arrow keys work the list while the typing stays in the filter.
+    // The arrow keys move through the rows while the focus stays in the filter box.
     if (event->type() == QEvent::KeyPress) {
         const int key = static_cast<QKeyEvent*>(event)->key();
         if (key == Qt::Key_Up || key == Qt::Key_Down || key == Qt::Key_PageUp || key == Qt::Key_PageDown) {

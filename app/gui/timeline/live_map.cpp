@@ -40,7 +40,7 @@ LiveMap::LiveMap(ViewState& viewState, Targets& targets, Timeline& timeline, Not
     : QObject(parent), viewState_(viewState), document_(viewState.document()), targets_(targets), timeline_(timeline),
       notices_(notices) {
     connect(&timer_, &QTimer::timeout, this, [this] {
-        // A slow target skips ticks, and does not pile them up.
+        // Skip the tick while the last refresh is in progress, so that ticks do not pile up for a slow target.
         if (!job_.isRunning() && !viewState_.isBuildingScene()) {
             refresh();
         }
@@ -138,7 +138,7 @@ void LiveMap::take(const Refreshed& refreshed) {
             Topic::Live, {"Live still updates the map, but no longer adds to the timeline.", recorded.error().message});
     }
     if (id_ == 0) {
-        // The trace that it followed has ended.
+        // The trace that Live was following has ended.
         const OpenCapture* const front = document_.find(timeline_.roles().main);
         const bool wasFollowing = front != nullptr && front->capture->process().isSameAs(refreshed.capture->process());
         id_ = document_.add({.capture = refreshed.capture, .live = true});

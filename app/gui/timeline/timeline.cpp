@@ -41,7 +41,7 @@ void Timeline::updateTrack() {
     for (const History& history : histories) {
         source.second.push_back({history.id, history.extent.captureCount - 1});
     }
-    // A job is left to finish, or under a quick Live none ever would.
+    // Let a running job finish. If it were restarted, no job would ever finish at a short Live interval.
     if (trackJob_.isRunning() || std::exchange(trackSource_, source) == source) {
         return;
     }
@@ -62,7 +62,7 @@ void Timeline::updateTrack() {
 void Timeline::setTrack(TrackPtr track) {
     const std::array wasAtEnd{isAtEnd(false), isAtEnd(true)};
     track_ = std::move(track);
-    // A capture at the end of a growing file follows it. Live moves its own.
+    // A capture at the end of a growing file moves to the new end. Live moves its own capture.
     if (const bool other = !wasAtEnd[0]; wasAtEnd[other ? 1 : 0] && this->track() != nullptr &&
                                          std::ranges::none_of(document_.captures(), [this](const OpenCapture& open) {
                                              return open.live && track_->isOf(open);
@@ -185,7 +185,7 @@ CaptureId Timeline::list(const OpenCapture& loaded, CaptureId moving, CaptureId 
     };
     const auto spare = std::ranges::find_if(document_.captures(), isSpare);
     const OpenCapture* const mover = document_.find(moving);
-    // It may be all that keeps another history open.
+    // Do not replace the moving capture if it may be the only one that keeps another history open.
     const bool moves = givesWay(mover) && (isSpare(*mover) || mover->moment.value_or(Moment()).history ==
                                                                   loaded.moment.value_or(Moment()).history);
     if (moves || spare != document_.captures().end()) {
@@ -216,7 +216,7 @@ void Timeline::show(const Seek& where, const OpenCapture& loaded) {
 
 void Timeline::setPlaying(bool playing) {
     if (playing && track() != nullptr) {
-        // It is B that plays.
+        // Reset the roles, so that playback moves side B.
         shownWithRoles_.clear();
         if (pointOf(roles().main) == track_->points.size() - 1) {
             seek(0);

@@ -58,7 +58,7 @@ void TimelineBar::refresh() {
     for (const Process& process : track->processes) {
         names += toDisplay(withPid(process.name, process.pid));
     }
-    // Only when they differ, or an open list would close under the pointer.
+    // Refill the box only when the names change. Otherwise an open list would close under the pointer.
     if (processes_->property("names") != names) {
         processes_->setProperty("names", names);
         processes_->clear();

@@ -29,7 +29,7 @@ ChartDataPtr chartOf(std::span<const Point> points) {
     return chart;
 }
 
-/// By time, but each keeps its own order, even where the clock was set back.
+/// Merges by time. Each input keeps its own order, even where the clock was set back.
 std::vector<Point> interleaved(std::span<const Point> one, std::span<const Point> other) {
     std::vector<Point> both;
     both.reserve(one.size() + other.size());

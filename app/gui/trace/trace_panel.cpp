@@ -134,7 +134,8 @@ void TracePanel::showStackOfRows(const TableView& view) {
     showStack(std::move(frames), isSite ? tr("This site's call stack that holds the most:") : QString());
 }
 
-// A row of these tables shows its own stack, which for a call site need not be that of its lowest address.
+// Ignores selections made in this panel. A row shows its own call stack, and a call site's stack can differ from the
+// stack at its lowest address.
 void TracePanel::showStackOfSelection(const QObject* origin) {
     const auto* const widget = qobject_cast<const QWidget*>(origin);
     if (!moment_ || (widget != nullptr && isAncestorOf(widget))) {
