@@ -13,7 +13,7 @@ struct Texel {
     static constexpr std::uint32_t separated = 2;
     static constexpr std::uint32_t outlineTop = 4;
     static constexpr std::uint32_t outlineBottom = 8;
-    /// Fills the cell with the outline colour, because it is the first or last cell of an outlined run.
+    /// The side of an outline, on the first or last cell of a run. Unless it is thin, it fills the cell.
     static constexpr std::uint32_t outlineSide = 16;
     static constexpr std::uint32_t thinOutline = 32;
     static constexpr int flagBits = 8;

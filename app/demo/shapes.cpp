@@ -64,8 +64,7 @@ std::vector<Step> eat(std::size_t count) {
 
 std::vector<Step> mappings(std::size_t count) {
     return {[count] {
-        // Neighbours that differ in protection cannot merge. The spare page at each end prevents merging with other
-        // mappings.
+        // Neighbours that differ in protection cannot merge. A spare page at each end keeps other mappings away.
         const Block block = allocate((count + 2) * pageSize(), Access::None);
         for (std::size_t i = 1; i <= count; ++i) {
             protect(block.subspan(i * pageSize(), pageSize()), i % 2 == 0 ? Access::Read : Access::ReadWrite);

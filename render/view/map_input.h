@@ -55,8 +55,7 @@ private:
     MapView& view_;
     std::optional<QPoint> cursor_;
     std::optional<Drag> drag_;
-    /// The address to zoom around. It is kept between steps, because rounding it to a cell each time would make it
-    /// drift.
+    /// The address to zoom around. It is kept between steps, since rounding to a cell each time would make it drift.
     std::optional<Address> zoomAnchor_;
     QTimer hoverRefresh_;
 };

@@ -136,8 +136,7 @@ public:
 private:
     Duration intervalAfter(const Round& round) {
         interval_ = backedOff(pace_.every, round.scanTime);
-        // Repeat the message only when the interval has doubled. Otherwise scans near the threshold would fill the
-        // screen.
+        // Report again only when the interval has doubled, or scans near the threshold would fill the screen.
         if (interval_ > pace_.every && interval_ >= 2 * announced_) {
             announced_ = interval_;
             status_.say(fmt::format("A scan took {}, over a quarter of the interval, so it backs off to {}.",

@@ -45,8 +45,7 @@ std::shared_ptr<const Finding> TrendFinder::trendOf(const OpenCapture& open) con
         return nullptr;
     }
     const auto& [upTo, finding] = known->second;
-    // At the end of a growing history, keep the last finding until the next is ready, so that its card does not
-    // flicker.
+    // At the end of a growing history, keep the last finding until the next is ready, or its card would flicker.
     const History* const history = historyBehind(open);
     const bool isAtGrowingEnd =
         history != nullptr && history->isGrowing() && upTo->process().isSameAs(open.capture->process()) &&

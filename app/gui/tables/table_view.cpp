@@ -163,7 +163,7 @@ void TableView::setUpColumns() {
     }
 }
 
-// Automatic fitting only widens columns, so that a live table does not jitter.
+// Fitting never narrows a column, except the stretch column, so that a live table does not jitter.
 void TableView::fitColumns() {
     const std::vector<std::size_t> columns = visibleColumns();
     if (userSetWidths_ || columns.empty()) {

@@ -16,8 +16,7 @@ namespace fragscope::gui {
 class Capturer;
 class Notices;
 
-/// Traces one program at a time, and opens the file while it grows. It uses its own thread, because a trace can take
-/// hours.
+/// Traces one program at a time, and opens the file while it grows. A trace can take hours, so it has its own thread.
 class TraceRunner : public QObject {
     Q_OBJECT
 
