@@ -6,7 +6,7 @@
 namespace fragscope {
 
 struct CollectorOptions {
-    /// These two as UdpReceiver::open() takes them.
+    /// `address` and `allowed` are passed to UdpReceiver::open().
     std::string address = defaultListenAddress;
     std::vector<std::string> allowed;
     /// The recording to write, if any, and how large it may grow.
@@ -24,9 +24,9 @@ public:
     ~Collector() { static_cast<void>(finish()); }
 
     const UdpReceiver& receiver() const { return *receiver_; }
-    /// What arrives within `patience`. It fails when the file cannot be written or has reached its limit.
+    /// Returns the samples that arrive within `patience`. Fails if the file cannot be written or has reached its limit.
     Result<std::vector<Sample>> collect(Duration patience);
-    /// Null if it stores nothing.
+    /// Null if the collector writes no recording.
     const RecordingWriter* file() const { return file_ ? &*file_ : nullptr; }
     Result<void> finish() { return file_ ? file_->finish() : Result<void>(); }
 

@@ -6,24 +6,24 @@
 namespace fragscope {
 
 struct RecordPlan {
-    /// One that is given by name is followed through restarts.
+    /// A target that is given by name is followed through restarts.
     std::vector<ProcessChoice> targets;
-    /// The sizes of every process, without maps.
+    /// Records the sizes of every process, without capturing them.
     bool all = false;
     Detail detail = Detail::Layout;
-    /// Each triggers a full capture as a target crosses it.
+    /// Thresholds. Each triggers a full capture when a target crosses it.
     std::optional<Bytes> belowFree;
     std::optional<std::uint64_t> aboveMappings;
 };
 
-/// What one look at the machine gave.
+/// The result of one pass over the targets.
 struct Round {
     Sample sample;
     std::vector<TitledCapture> captures;
     /// Exits, restarts and triggers, in sentences.
     std::vector<std::string> events;
     bool triggered = false;
-    /// Without the full captures of triggers, which are rare.
+    /// Excludes the full captures that triggers take, which are rare.
     std::chrono::duration<double> scanTime{};
 };
 
@@ -32,7 +32,7 @@ class Recorder {
 public:
     Recorder(ProbePtr probe, RecordPlan plan);
 
-    /// The first fails unless every target can be captured.
+    /// The first round fails unless every target can be captured.
     Result<Round> takeRound(Progress& progress);
     /// Every target has exited, and none can come back.
     bool isDone() const;
@@ -40,13 +40,13 @@ public:
 private:
     struct Target {
         ProcessChoice choice;
-        /// While it runs.
+        /// Set while the target runs.
         std::optional<Process> process;
-        /// If this round captured it, and no other target is the same process.
+        /// Set if this round captured the target, and no earlier target is the same process.
         std::optional<Readings<Gauge>> readings;
         bool isBelowFree = false;
         bool isAboveMappings = false;
-        /// Why the last round could not scan it, so that this is said once.
+        /// Why the last round could not scan the target. It is kept so that the error is reported only once.
         std::string trouble;
     };
 
@@ -60,7 +60,7 @@ private:
     bool started_ = false;
 };
 
-/// The interval that keeps scanning to a quarter of the time, and is otherwise the one asked for.
+/// Returns `asked`, lengthened if needed so that scanning takes at most a quarter of the time.
 Duration backedOff(Duration asked, std::chrono::duration<double> scanTime);
 
 } // namespace fragscope

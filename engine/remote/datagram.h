@@ -6,7 +6,7 @@ namespace fragscope {
 
 // A datagram is "FRAG", a version byte, and a wire::SamplePart.
 
-/// With the headers of IPv6 and UDP, it fits the smallest packet that every IPv6 link must carry.
+/// With the IPv6 and UDP headers, a datagram of this size fits the minimum MTU of IPv6.
 constexpr std::size_t longestDatagram = 1200;
 /// Enough for about 25,000 processes.
 constexpr std::size_t mostPartsInSample = 1024;
@@ -25,7 +25,7 @@ private:
     std::uint32_t sequence_ = 0;
 };
 
-/// Nothing if it is malformed, or of a version that this one cannot read.
+/// Empty if the datagram is malformed, or has a version that this code cannot read.
 std::optional<wire::SamplePart> readDatagram(std::string_view bytes);
 
 } // namespace fragscope

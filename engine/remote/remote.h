@@ -6,8 +6,9 @@
 
 namespace fragscope {
 
-// The far side greets with a line. Then each message, either way, is a line of a word and a byte count, followed by
-// that many bytes: "ask" for a question, and "ok" or "error" for its answer. A capture travels as a capture file.
+// The remote side first sends a greeting line. After that, each message in either direction is a line with a word and a
+// byte count, followed by that many bytes. The word is "ask" for a question, and "ok" or "error" for its answer. A
+// capture travels as a capture file.
 
 constexpr std::string_view remoteGreeting = "fragscope-serve 1";
 

@@ -7,10 +7,10 @@
 namespace fragscope {
 
 struct SenderTally {
-    /// Its host name and address. Its samples have this as their host.
+    /// The sender's host name and address. Its samples have this as their host.
     std::string name;
     std::uint64_t datagrams = 0;
-    /// Missing from the numbering since the first that arrived.
+    /// Datagrams that are missing from the sequence, counted from the first that arrived.
     std::uint64_t lost = 0;
     std::uint64_t samples = 0;
 };
@@ -18,16 +18,16 @@ struct SenderTally {
 struct ReceiverTally {
     std::vector<SenderTally> senders;
     std::uint64_t malformed = 0;
-    /// From addresses that are not allowed, or from more senders than there is room for.
+    /// Datagrams from addresses that are not allowed, or from senders beyond mostSenders.
     std::uint64_t refused = 0;
 };
 
 constexpr std::size_t mostSenders = 64;
 
-/// Puts datagrams together into samples, for each sender, in bounded memory.
+/// Reassembles each sender's datagrams into samples, in bounded memory.
 class Senders {
 public:
-    /// Gives a sample once all of its parts are there. One with a part missing is dropped, as its missing processes
+    /// Returns a sample once all of its parts have arrived. An incomplete sample is dropped, as its missing processes
     /// would seem to have exited.
     std::optional<Sample> accept(std::string_view datagram, const std::string& address, Timestamp now);
     void countRefused() { ++refused_; }

@@ -9,7 +9,8 @@ constexpr const char* defaultListenAddress = "127.0.0.1:47070";
 
 class UdpSender {
 public:
-    /// "HOST:PORT", with an IPv6 address in brackets. It broadcasts only if that is a broadcast address.
+    /// `destination` is "HOST:PORT", with an IPv6 address in brackets. The sender broadcasts only to a broadcast
+    /// address.
     static Result<std::unique_ptr<UdpSender>> open(std::string_view destination);
 
     virtual ~UdpSender() = default;
@@ -27,7 +28,7 @@ public:
 
     virtual ~UdpReceiver() = default;
     virtual std::string address() const = 0;
-    /// Whether anyone beyond this machine could write to it.
+    /// Whether the receiver listens beyond loopback with no list of allowed senders.
     virtual bool isOpenToAll() const = 0;
     /// Waits up to `patience` for datagrams, and returns the samples that they complete.
     virtual std::vector<Sample> receive(Duration patience) = 0;

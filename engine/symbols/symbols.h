@@ -6,7 +6,7 @@
 
 namespace fragscope {
 
-/// Names addresses from the files on this machine, and asks no server. The build picks the one for its system.
+/// Resolves addresses to names from local files, and asks no symbol server. The build picks the implementation.
 class Symbols {
 public:
     /// Source lines can be slow to read: unpacking those of glibc alone takes 50 ms.
@@ -16,8 +16,8 @@ public:
 
     virtual ~Symbols() = default;
 
-    /// `place` has a module and the offset of a return address. The answer is the frames inlined at that call,
-    /// innermost first, then the function that holds it; at the least, `place` itself.
+    /// `place` has a module and the offset of a return address. Returns the frames inlined at that call, innermost
+    /// first, then the function that contains the call. If nothing is known, it returns `place` itself.
     virtual std::vector<Frame> framesAt(const Frame& place, Lines lines) = 0;
 };
 

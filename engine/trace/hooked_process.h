@@ -8,12 +8,12 @@
 
 namespace fragscope {
 
-/// Beside this program, where it is built or installed.
+/// The folder of the hook, found relative to this program, whether built or installed.
 std::filesystem::path installedHookFolder();
 
 struct Launch {
     std::vector<std::string> command;
-    /// Where it starts, if not here.
+    /// The program's working directory. If empty, it is fragscope's.
     std::string folder;
     /// Bits of hook::option.
     std::uint32_t options = 0;
@@ -23,13 +23,14 @@ struct Launch {
     std::filesystem::path hookFolder = installedHookFolder();
 };
 
-/// The most that the system has seen a process hold.
+/// A process's peak memory use, as the system reports it.
 struct Peaks {
     std::optional<Bytes> addressSpace;
     std::optional<Bytes> resident;
 };
 
-/// A program that was started with the hook in it, where that was possible, and the ring between them.
+/// A program that was started with the hook in it, where that was possible, and the ring that it shares with the
+/// tracer.
 class HookedProcess {
 public:
     static Result<std::unique_ptr<HookedProcess>> start(const Launch& launch);
@@ -37,13 +38,13 @@ public:
     virtual ~HookedProcess() = default;
 
     Pid pid() const { return process_->pid(); }
-    /// Why it runs with no hook, as a sentence, or else empty.
+    /// A sentence that says why the program runs without the hook, or else empty.
     const std::string& obstacle() const { return obstacle_; }
-    /// Set once read() has handed over the last of its records.
+    /// Set once read() has delivered the program's last records.
     std::optional<int> exitStatus() const { return exitStatus_; }
     std::uint64_t lost() const { return reader_->lost(); }
 
-    /// Hands over the records that are waiting. Unless the last call found many, it first sleeps a few milliseconds,
+    /// Passes the waiting records to `take`. Unless the last call found many, it first sleeps for a few milliseconds,
     /// or until the hook wakes it.
     template <typename Taker>
     void read(const Taker& take) {
@@ -54,21 +55,21 @@ public:
         }
     }
 
-    /// The hook falls silent, and the program goes on by itself.
+    /// Stops tracing. The program keeps running by itself.
     void letGo();
 
     virtual Peaks peaks() const = 0;
 
 protected:
     static std::size_t sharedSizeFor(const Launch& launch);
-    /// Lays the ring out in zeroed memory of that size.
+    /// Lays the ring out in `shared`, which must be zeroed memory of sharedSizeFor() bytes.
     void prepareRing(void* shared, const Launch& launch, Pid ownPid);
     hook::Ring& ring() { return *ring_; }
     void setObstacle(std::string sentence) { obstacle_ = std::move(sentence); }
     Result<void> run(const Launch& launch, const Subprocess::Options& options);
 
 private:
-    /// Until the hook wakes it, at the latest.
+    /// Returns early if the hook wakes the tracer.
     virtual void sleep(Duration longest) = 0;
     void beginBatch();
 

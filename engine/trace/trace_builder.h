@@ -9,17 +9,18 @@ namespace fragscope {
 /// Turns the hook's records into a trace.
 class TraceBuilder {
 public:
-    /// The failure that now wants a capture, if it is that. It is valid until the next call.
+    /// Returns the failure if the record is one that needs a capture, or else null. The pointer is valid until the next
+    /// call.
     Failure* take(const Record& record);
 
-    /// Ends the program in the trace if it has replaced itself, and no hook has been heard from since.
+    /// Ends the program in the trace if it has called exec and no hook has attached since.
     void settleExec(bool hasEnded);
 
     TraceWriter& writer() { return writer_; }
     TraceInfo& info() { return writer_.info; }
     StackCollector& stacks() { return stacks_; }
     bool wasAttached() const { return wasAttached_; }
-    /// Where the target has the ring.
+    /// The ring's addresses in the target.
     Range ring() const { return ring_; }
 
 private:

@@ -8,12 +8,12 @@
 
 namespace fragscope {
 
-// A process has a row only where its readings change, and one more when it has gone. Both classes hold only the
-// processes that are running, and throw sql::Failure.
+// A process gets a row only when its readings change, and a last row when it has exited. Both classes keep only the
+// running processes in memory, and throw sql::Failure.
 
 class SampleWriter {
 public:
-    /// It keeps no statement, as a CaptureWriter does not.
+    /// Like CaptureWriter, this keeps no prepared statement, so the database may be reopened between calls.
     explicit SampleWriter(sql::Database& database) : database_(database) {}
 
     void append(const Sample& sample);

@@ -10,7 +10,7 @@ constexpr std::uint32_t applicationId = 0x46524147;
 /// Raise it with any change to the tables, keep reading the older ones, and add a file to tests/store/formats.
 constexpr std::uint32_t formatVersion = 4;
 
-/// Every run of rows starts afresh after this many captures of a process, which bounds the cost of a seek.
+/// All regions and modules are written again after this many captures of a process, which bounds the cost of a seek.
 constexpr std::size_t capturesPerKeyframe = 1000;
 
 /// The number of the one recording in a file that a recorder writes.
@@ -44,7 +44,7 @@ constexpr std::int64_t locked = 16;
 void createSchema(const sql::Database& database);
 std::uint64_t versionOf(const sql::Database& database);
 
-/// What to select for the column "recording". Before version 4 a file with samples was one recording.
+/// The SQL expression to select for the column "recording". Before version 4, a file with samples was one recording.
 std::string recordingColumn(const sql::Database& database);
 
 } // namespace fragscope

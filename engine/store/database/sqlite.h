@@ -34,7 +34,7 @@ public:
     /// Takes ownership.
     explicit Statement(sqlite3_stmt* handle);
 
-    /// Starts again with these parameters.
+    /// Resets the statement and binds these parameters.
     template <typename... Values>
     Statement& with(const Values&... values) {
         restart();
@@ -42,7 +42,7 @@ public:
         return *this;
     }
 
-    /// Each binds the next parameter.
+    /// Each overload binds the next parameter.
     void bind(std::nullopt_t null);
     void bind(double value);
     void bind(std::string_view text);
@@ -59,7 +59,7 @@ public:
     /// Runs up to the next row. False when there is none.
     bool step();
 
-    /// Each takes the next column of the row.
+    /// Each of these reads the next column of the current row.
     std::string nextText();
     template <std::integral Integer = std::uint64_t>
     std::optional<Integer> nextOptional() {
@@ -90,26 +90,28 @@ private:
 /// For use by one thread at a time.
 class Database {
 public:
-    /// SQLite reads a file that has a log only by making files beside it. The middle two make none and take no lock,
-    /// so they are for a file that nobody writes to: Abandoned reads its log too, and FileAlone passes over any log.
+    /// SQLite normally creates helper files to read a database that has a write-ahead log. Abandoned and FileAlone
+    /// create none and take no lock, so they are for a file that nobody writes to. Abandoned reads the log too, and
+    /// FileAlone ignores it.
     enum class Mode : std::uint8_t { ReadOnly, Abandoned, FileAlone, Create };
 
     /// `path` is UTF-8, and absolute so that SQLite cannot take it for a URI.
     Database(const std::string& path, Mode mode);
     static Database inMemory() { return {":memory:", Mode::Create}; }
 
-    /// For a file from anywhere: its views, virtual tables and schema functions will not run.
+    /// Call this for an untrusted file, so that its views, virtual tables and schema functions do not run.
     void distrust() const;
 
     void execute(const std::string& statements) const;
-    /// Whether its path now leads to another file, or to none.
+    /// Whether the database's path now leads to another file, or to none.
     bool hasMoved() const;
-    /// Of the open transaction, if a failure has left one.
+    /// Rolls back the open transaction, if a failure has left one.
     void rollBack() const;
     Statement prepare(std::string_view statement) const;
     /// An INSERT with a parameter for each of the table's `columns`.
     Statement prepareInsert(std::string_view table, std::size_t columns) const;
-    /// As those two, for a statement that is run often and to its end. It is kept as long as the connection.
+    /// Like prepare() and prepareInsert(), but the statement is cached for the life of the connection. Use them for a
+    /// statement that runs often, and always to completion.
     Statement& reused(std::string_view statement);
     Statement& inserter(std::string_view table, std::size_t columns);
     std::int64_t lastRowId() const;

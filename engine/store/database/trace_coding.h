@@ -6,17 +6,18 @@
 
 namespace fragscope {
 
-// Events and stacks go in chunks of bytes, since as rows millions of them would take ten times the time and room.
+// Events and stacks are stored in chunks of bytes. As rows, millions of them would take ten times the time and space.
 // Numbers are LEB128 varints. The decoders throw Damage.
 
-/// The heap's events are apart, so that a question about mappings need not read them.
+/// Heap events have their own stream, so that a question about mappings need not read them.
 enum class Stream : std::uint8_t { Mappings, Heap, Stacks };
 
 template <>
 inline constexpr std::array enumNames<Stream>{"mappings", "heap", "stacks"};
 
-/// An event is its action with a bit for each field that differs from the chunk's last event of that action; then the
-/// change in address; then those fields. Addresses, sizes and times are at most highestCeiling.
+/// An encoded event starts with its action and a bit for each field that differs from the chunk's last event of that
+/// action. The change in address follows, then the fields that differ. Addresses, sizes and times are at most
+/// highestCeiling.
 class EventEncoder {
 public:
     void add(const Event& event);
@@ -32,16 +33,17 @@ private:
 using EventTaker = std::function<void(const Event&)>;
 void decodeEvents(std::string_view bytes, const EventTaker& takeEvent);
 
-/// A stack is its length and its sites. Most functions have the same caller as last time, so each site that breaks
-/// that rule is preceded by how many kept to it. What was last time carries over from chunk to chunk.
+/// An encoded stack is its length, then its sites. The coder predicts that each function has the same caller as last
+/// time, and writes only the mispredicted sites, each after a count of the correct predictions before it. The
+/// predictions carry over from chunk to chunk.
 class StackCoder {
 public:
     void encode(std::span<const SiteId> sites, std::string& bytes);
-    /// Appends to `stacks`, whose sites must all be there.
+    /// Appends to `stacks`, which must already hold every site that they refer to.
     void decode(std::string_view bytes, Stacks& stacks);
 
 private:
-    /// `callee` is one more than its site, and 0 at the start of a stack.
+    /// `callee` is the callee's SiteId plus one, or 0 at the start of a stack.
     SiteId& callerOf(std::size_t callee);
 
     std::vector<SiteId> callers_;

@@ -9,8 +9,8 @@
 namespace fragscope {
 
 // A growing recording keeps its last commits in SQLite's write-ahead log, FILE-wal. SQLite applies any log of that
-// name, also one that a killed recorder left beside what is now another file. So each commit stamps the table "file",
-// and a reader takes the log only if its stamp continues the file's own.
+// name, even one that a killed recorder left beside what is now another file. So each commit writes a stamp to the
+// table "file", and a reader uses the log only if the log's stamp continues the file's.
 
 /// Opens an untrusted capture file to read. Throws sql::Failure.
 sql::Database openWithOwnLog(const std::filesystem::path& path);
@@ -23,11 +23,11 @@ public:
     LogKeeper& operator=(const LogKeeper&) = delete;
     ~LogKeeper() = default;
 
-    /// For a connection whose file holds every commit so far. It must not outlive this.
+    /// The database file itself must hold every commit so far. The connection must not outlive this object.
     void attach(const sql::Database& database);
-    /// Within each transaction.
+    /// Call this within each transaction.
     void stamp(sql::Database& database);
-    /// After each commit.
+    /// Call this after each commit.
     void checkpointIfDue(const sql::Database& database);
 
 private:

@@ -10,7 +10,7 @@ namespace fragscope {
 
 class LockFile;
 
-/// What is written. A file is replaced unasked only by one of its own kind.
+/// The kind of file that is written. Without the user's consent, a file is replaced only by one of the same kind.
 enum class FileKind : std::uint8_t { Captures, Csv, Metrics, Picture };
 
 /// What else the user has agreed to replace: in a file dialog, or with --force.
@@ -18,20 +18,20 @@ enum class Overwrite : std::uint8_t { OwnKind, AnyKind, EvenReadOnly };
 
 /// How a writer uses its file, which decides who may wait for whom.
 enum class Writing : std::uint8_t {
-    /// It writes a new file and is done. It waits for nobody, since it would replace what they wrote.
+    /// Writes a new file and is done. It does not wait for another writer, since it would replace that writer's work.
     Once,
-    /// It reads the file and writes it again with more, so it waits its turn behind others that will soon be done.
+    /// Reads the file and rewrites it with additions. It waits for other writers, unless they are Lasting.
     Adding,
-    /// It writes until it is stopped, as a recorder does.
+    /// Writes until it is stopped, as a recorder does.
     Lasting
 };
 
-/// What a replaced capture file must hold, that the new one lacks, to be kept as FILE.old.
+/// A replaced capture file is kept as FILE.old if it holds something of this sort that the new file lacks.
 enum class Backup : std::uint8_t { OfRecordings, OfAnyCapture };
 
 struct OutputRequest {
     std::filesystem::path path;
-    /// For whoever is refused meanwhile, such as "fragscope-cli record". The pid is added.
+    /// The name that other writers see when they are refused, such as "fragscope-cli record". The pid is added.
     std::string writer;
     FileKind kind = FileKind::Captures;
     Writing writing = Writing::Once;
@@ -41,8 +41,8 @@ struct OutputRequest {
     Backup backup = Backup::OfRecordings;
 };
 
-/// The right to write one file, and the one way that fragscope does so. The new content goes into a draft beside the
-/// file, which is untouched until publish(). Nobody else gets the right until this goes.
+/// The exclusive right to write one file, held until this object is destroyed. All of fragscope's output files go
+/// through it. The new content goes into a draft beside the file, and the file is untouched until publish().
 class OutputFile {
 public:
     /// Fails, having changed nothing, if the file is being written, may not be replaced, or cannot be made.
@@ -53,18 +53,19 @@ public:
     /// Removes a draft that was not published.
     ~OutputFile();
 
-    /// Absolute, and behind any symbolic link.
+    /// The absolute path, with symbolic links resolved.
     const std::filesystem::path& path() const { return path_; }
-    /// As the user gave it.
+    /// The path as the user gave it.
     std::string name() const;
-    /// Whether publish() would take the place of something.
+    /// Whether publish() would replace a file that is not empty.
     bool isOccupied() const;
 
     /// Makes an empty draft, and gives its path.
     Result<std::filesystem::path> startDraft();
     /// Puts the draft in the file's place. The old file may be kept, as Backup says.
     Result<void> publish();
-    /// Both, with `write` between them. Its error should be a bare cause, such as "the disk is full".
+    /// Calls startDraft(), `write` and publish(). An error from `write` should be a bare cause, such as "the disk is
+    /// full".
     Result<void> replace(const std::function<Result<void>(const std::filesystem::path& draft)>& write);
     Result<void> replaceText(const std::function<void(std::ostream&)>& write);
     /// Deletes the file itself.
@@ -72,7 +73,7 @@ public:
 
     /// A sentence that says where the replaced file went, or else empty.
     const std::string& keptNote() const { return keptNote_; }
-    /// Sets a bare cause in a sentence, for a failure before publish() has worked.
+    /// Turns a bare cause into a full message. Use it only until publish() has succeeded.
     Error failure(Cause cause, std::string_view bareCause) const;
 
 private:

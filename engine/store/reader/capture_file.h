@@ -12,23 +12,24 @@ class CaptureFile {
 public:
     explicit CaptureFile(CaptureReader reader) : reader_(std::move(reader)) {}
 
-    /// With names for anonymous memory.
+    /// Also names the capture's anonymous memory.
     Result<CapturePtr> load(const CaptureEntry& entry, Progress& progress);
-    /// Lends its entries, as the file is now, without copying them. `look` may call only the const functions.
+    /// Passes the file's current entries to `look` without copying them. `look` may call only this class's const
+    /// functions.
     Result<void> withEntries(const std::function<void(std::span<const CaptureEntry>)>& look);
     Result<CaptureEntry> entryNumbered(std::size_t number);
-    /// As of the last call that read the file.
+    /// Whether the writer had closed the file, as of the last call that read it.
     bool isFinished();
     /// As FileComposer::addRecording().
     Result<std::ptrdiff_t> copyInto(FileComposer& file, std::size_t recording, Contents contents, Progress& progress);
 
-    // As CaptureReader's. They are read once, as the file is opened.
+    // These forward to CaptureReader. Their values are read once, when the file is opened.
     std::span<const ListedCapture> listed() const { return reader_.listed(); }
     bool holdsCommandLines() const { return reader_.holdsCommandLines(); }
     bool hasSamples() const { return reader_.hasSamples(); }
     bool isTrace(std::size_t recording) const { return reader_.isTrace(recording); }
 
-    /// Gives `work` the reader to itself.
+    /// Calls `work` with exclusive access to the reader.
     template <typename Work>
     auto withReader(const Work& work) {
         const std::scoped_lock lock(mutex_);

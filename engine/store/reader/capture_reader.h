@@ -21,7 +21,7 @@ public:
     static Result<CaptureReader> open(const std::filesystem::path& path);
     static Result<CaptureReader> fromBytes(std::string_view bytes, const std::string& name);
 
-    /// In the file's order. Only a recording of figures has none.
+    /// In the file's order. Empty only for a recording that holds samples and no captures.
     const std::vector<CaptureEntry>& entries() const { return entries_; }
     /// False if its writer never closed it, so that captures may be missing from the end.
     bool finished() const { return finished_; }
@@ -31,9 +31,9 @@ public:
     bool holdsCommandLines() const { return holdsCommandLines_; }
 
     bool hasSamples() const { return hasSamples_; }
-    /// Adds what has been written since.
+    /// Adds the entries that have been written since the last read.
     Result<void> catchUp();
-    /// False if there was none left.
+    /// Returns false if no sample was left.
     Result<bool> readSamples(SampleCursor& cursor, std::size_t count, const std::function<void(Sample)>& take) const;
 
     /// `entry` is one of entries().
@@ -44,9 +44,9 @@ public:
                                     Progress& progress) const;
 
     bool isTrace(std::size_t recording) const { return traces_.contains(recording); }
-    /// As it stands in the file now.
+    /// Loads the trace as it stands in the file now.
     Result<TracePtr> loadTrace(TraceLoader& loader) const;
-    /// Hands over the events that follow the cursor, up to that capture.
+    /// Passes the events from the cursor up to capture `captureNumber` to `take`.
     Result<void> readEvents(EventCursor& cursor, std::size_t captureNumber, const EventTaker& take,
                             Progress& progress) const;
 

@@ -9,7 +9,8 @@ struct OldLabel {
     std::string_view shape;
 };
 
-/// Format versions 1 to 3 stored only a label's words. These are the words of those versions, and never change.
+/// Format versions 1 to 3 stored only a label's text. This matches the texts of those versions, so they must not
+/// change.
 OldLabel meaningOfOldLabel(std::string_view label);
 
 } // namespace fragscope

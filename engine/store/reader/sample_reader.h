@@ -4,18 +4,18 @@
 
 namespace fragscope {
 
-/// Reads figures over time from their start, and then whatever is added. Any thread may use it.
+/// Reads a series of samples from its start, and then whatever is added. Any thread may use it.
 class SampleReader {
 public:
     virtual ~SampleReader() = default;
 
-    /// Hands over, in order, the samples that no earlier call has. Returns whether more may follow.
+    /// Passes the samples that are not yet read to `take`, in order. Returns whether more may follow.
     virtual Result<bool> readNew(const std::function<void(Sample)>& take, Progress& progress) = 0;
 };
 
 using SampleReaderPtr = std::shared_ptr<SampleReader>;
 
-/// A file of captures alone gives one sample for each.
+/// A file that holds only captures gives one sample per capture.
 SampleReaderPtr samplesOf(CaptureFilePtr file);
 SampleReaderPtr samplesOf(std::shared_ptr<const std::vector<Sample>> samples);
 

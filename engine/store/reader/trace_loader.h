@@ -7,13 +7,13 @@
 
 namespace fragscope {
 
-// Both can follow a file that is being written, and throw Damage and sql::Failure.
+// Both classes can follow a file that is being written, and throw Damage and sql::Failure.
 
 class TraceLoader {
 public:
     explicit TraceLoader(std::size_t recording) : recording_(recording) {}
 
-    /// The same as last time if the file's has not changed.
+    /// Returns the same object as last time if the trace in the file has not changed.
     TracePtr load(const sql::Database& database);
 
 private:
@@ -27,10 +27,10 @@ class EventCursor {
 public:
     EventCursor(std::size_t recording, Stream stream) : recording_(recording), stream_(stream) {}
 
-    /// If it is cancelled, it stops between two chunks and can go on from there.
+    /// A cancelled read stops between two chunks, and a later call continues from there.
     Result<void> readUpTo(const sql::Database& database, std::size_t captureNumber, const EventTaker& take,
                           Progress& progress);
-    /// Whether it has handed over events that come after that capture.
+    /// Whether the cursor has already read events that come after that capture.
     bool isPast(std::size_t captureNumber) const { return nextCapture_ > captureNumber; }
 
 private:

@@ -5,8 +5,8 @@
 
 namespace fragscope {
 
-/// Replays the events of a trace up to any capture. Going forward it carries on; going back it starts again.
-/// Any thread may use it.
+/// Replays the events of a trace up to any capture. A later capture continues the replay, and an earlier one restarts
+/// it. Any thread may use it.
 class TracePlayer {
 public:
     /// `recording` is one of the file's traces.
@@ -43,7 +43,7 @@ private:
     TraceLoader loader_{recording_};
     Playing<MappingReplay, Stream::Mappings> mappings_{recording_};
     Playing<HeapReplay, Stream::Heap> heap_{recording_};
-    /// The first of the failures of `explained_`.
+    /// Cached findings for the first failures of the trace `explained_`, in order.
     std::vector<Finding> explanations_;
     TracePtr explained_;
 };

@@ -8,8 +8,8 @@
 
 namespace fragscope {
 
-/// Appends captures to a database that has the schema. It keeps no statement, so between two calls the database may
-/// be closed and opened again. It throws sql::Failure.
+/// Appends captures to a database that has the schema. It keeps no prepared statement, so the database may be closed
+/// and reopened between calls. It throws sql::Failure.
 class CaptureWriter {
 public:
     explicit CaptureWriter(sql::Database& database);
@@ -17,11 +17,12 @@ public:
     CaptureWriter& operator=(const CaptureWriter&) = delete;
     ~CaptureWriter();
 
-    /// `number` is above those so far.
+    /// `number` must be higher than that of every capture so far.
     void append(const TitledCapture& titled, std::size_t number, Contents contents, std::size_t recording = 0);
-    /// It remembers each process's last capture, in order to store only what changes. This lets go of the others.
+    /// The writer remembers each process's last capture, in order to store only what changes. This frees that state for
+    /// the processes that `isStillThere` rejects.
     void forgetUnless(const std::function<bool(const Process&)>& isStillThere);
-    /// Its row in the table "strings", which is added if need be.
+    /// The id of `text` in the table "strings". The row is added if needed.
     std::int64_t idOf(std::string_view text);
 
 private:

@@ -7,19 +7,19 @@
 
 namespace fragscope {
 
-/// Fills a new capture file with single captures and with whole recordings of other files. It throws sql::Failure.
+/// Fills a new capture file with single captures and with complete recordings from other files. It throws sql::Failure.
 class FileComposer {
 public:
     /// `database` has the schema and nothing else.
     explicit FileComposer(sql::Database& database) : database_(database), captures_(database) {}
 
-    /// Returns its number.
+    /// Returns the capture's number in the new file.
     std::size_t add(const TitledCapture& titled, Contents contents);
-    /// With its figures and its trace. Returns what is added to the numbers of its captures.
+    /// Copies a recording with its samples and its trace. Returns the offset that is added to its capture numbers.
     Result<std::ptrdiff_t> addRecording(const sql::Database& source, std::size_t recording, Contents contents,
                                         Progress& progress);
     void setTitle(std::size_t number, std::string_view title);
-    /// In the list's order.
+    /// Adds a capture to the window's list. Call it in the list's order.
     void list(const ListedCapture& capture);
 
 private:
@@ -29,10 +29,10 @@ private:
     std::size_t recordingCount_ = 0;
 };
 
-/// Replaces the file with the one that `compose` fills, once that is whole.
+/// Replaces the file with the one that `compose` fills, once the new file is complete.
 Result<void> composeFile(OutputFile& output, const std::function<Result<void>(FileComposer&)>& compose);
 
-/// The bytes of a file of one capture, with its arguments.
+/// The bytes of a capture file that holds this one capture, including the target's command line.
 Result<std::string> captureFileOf(const CapturePtr& capture);
 
 } // namespace fragscope

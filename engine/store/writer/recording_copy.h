@@ -8,7 +8,7 @@ namespace fragscope {
 
 struct CopyTarget {
     sql::Database& database;
-    /// It numbers the strings of that database.
+    /// Assigns the string ids in `database`.
     CaptureWriter& strings;
     std::size_t recording = 0;
     std::size_t firstNumber = 0;
@@ -16,7 +16,7 @@ struct CopyTarget {
 };
 
 struct CopiedRecording {
-    /// What was added to the numbers of its captures.
+    /// The offset that was added to the recording's capture numbers.
     std::ptrdiff_t numberShift = 0;
     std::size_t lastNumber = 0;
 };

@@ -8,11 +8,11 @@ namespace fragscope {
 
 class TraceWriter;
 
-/// A capture file that grows. It is a draft until it holds a first round, and only then takes the place of an old
-/// file. From there on others can read it, and whatever append() has accepted survives a kill or a full disk.
+/// A capture file that grows. It is a draft until it holds its first round, and only then replaces an old file. From
+/// then on, others can read it, and whatever append() has accepted survives a kill or a full disk.
 class RecordingWriter {
 public:
-    /// Larger pages take fewer calls to write megabytes, and more room for each commit.
+    /// Larger database pages need fewer calls to write megabytes, but take more space for each commit.
     RecordingWriter(OutputFile output, Contents contents, Bytes pageSize = 4 * kibibyte);
     RecordingWriter(const RecordingWriter&) = delete;
     RecordingWriter& operator=(const RecordingWriter&) = delete;
@@ -22,16 +22,16 @@ public:
     /// if it has a capture, or if there is no old file.
     Result<void> append(const Sample& sample, std::span<const TitledCapture> captures = {},
                         TraceWriter* trace = nullptr);
-    /// What the trace has gathered since it was last written.
+    /// Commits what `trace` has gathered since it was last written.
     Result<void> append(TraceWriter& trace);
-    /// Marks it as whole, and makes it a single file again unless a reader prevents that.
+    /// Marks the recording as complete, and makes it a single file again unless a reader prevents that.
     Result<void> finish();
 
     const OutputFile& output() const { return output_; }
     bool isPublished() const { return isPublished_; }
-    /// Those that were committed.
+    /// Counts only committed captures.
     std::size_t captureCount() const { return captureCount_; }
-    /// With its log.
+    /// Includes the write-ahead log.
     Bytes size() const;
 
 private:

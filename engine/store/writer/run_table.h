@@ -20,7 +20,7 @@ public:
         Row row;
         std::size_t firstCapture = 0;
     };
-    /// The runs of one process that have not ended, by start.
+    /// The runs of one process that have not ended, sorted by start address.
     using OpenRuns = std::vector<Run>;
 
     RunTable(sql::Database& database, std::string_view table)
@@ -28,7 +28,7 @@ public:
           close_(database.reused(fmt::format(
               "UPDATE {} SET gone_at = ? WHERE process_id = ? AND first_capture = ? AND start = ?", table))) {}
 
-    /// `rows` are by start. Afterwards `open` holds them.
+    /// `rows` must be sorted by start address. Afterwards `open` holds their runs.
     void write(std::int64_t processId, std::size_t capture, const std::vector<Row>& rows, OpenRuns& open) {
         OpenRuns next;
         next.reserve(rows.size());

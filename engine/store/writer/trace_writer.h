@@ -10,22 +10,22 @@ namespace fragscope {
 /// Gathers a trace in memory between the commits of a RecordingWriter.
 class TraceWriter {
 public:
-    /// Written whole at each commit.
+    /// Rewritten in full at each commit.
     TraceInfo info;
 
     void add(const Event& event) {
         ++info.eventCount;
         (concernsHeap(event.action) ? heap_ : mappings_).add(event);
     }
-    /// Each of its sites must have had setFrames().
+    /// Adds a stack. setFrames() must have been called for each of its sites.
     StackId add(std::span<const SiteId> sites);
-    /// Again when more is known, with no fewer frames.
+    /// May be called again for a site when more is known, but not with fewer frames.
     void setFrames(SiteId site, std::vector<Frame> frames) { frames_[site] = std::move(frames); }
 
-    /// Commit before this passes a few megabytes, since a chunk is read whole.
+    /// Commit before this passes a few megabytes, since a reader loads a chunk in one piece.
     std::size_t pendingBytes() const { return mappings_.bytes().size() + heap_.bytes().size() + stacks_.size(); }
 
-    /// Within a transaction. Throws sql::Failure.
+    /// Call this within a transaction. Throws sql::Failure.
     void flush(const sql::Database& database, std::size_t nextCapture);
 
 private:

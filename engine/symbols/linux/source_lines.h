@@ -8,14 +8,14 @@
 
 namespace fragscope {
 
-/// The DWARF of one file. It keeps its own indexes: Clang writes none for units, and libdw's search for a function
-/// reads its whole unit each time.
+/// The DWARF of one file. It builds its own indexes, because Clang writes no address index for compilation units, and
+/// libdw reads an entire unit each time it searches for a function.
 class SourceLines {
 public:
     /// `dwarf` must outlive it, and may be null.
     explicit SourceLines(Dwarf* dwarf);
 
-    /// Their functions, files and lines, innermost first. None if the address is not described.
+    /// The function, file and line of each frame at the address, innermost first. Empty if the DWARF does not cover it.
     std::vector<Frame> framesAt(Address address);
 
 private:
@@ -23,7 +23,7 @@ private:
         Address end = 0;
         Dwarf_Die entry{};
     };
-    /// By start.
+    /// Keyed by start address.
     using Index = std::map<Address, Scope>;
 
     static void addTo(Index& index, Dwarf_Die entry);
@@ -31,7 +31,7 @@ private:
     Index& functionsOf(Dwarf_Die& unit);
 
     Index units_;
-    /// By the offset of their unit.
+    /// Keyed by the offset of the functions' compilation unit.
     std::map<Dwarf_Off, Index> functions_;
 };
 

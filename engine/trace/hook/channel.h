@@ -6,7 +6,7 @@
 
 namespace fragscope::hook {
 
-/// A page of its own, which Linux clears in a forked child.
+/// The hook's link to the tracer. It has a page of its own, which Linux clears in a forked child.
 struct alignas(4096) Connection {
     std::atomic<Ring*> ring;
     std::atomic<std::uint32_t> options;
@@ -26,14 +26,14 @@ void sendStart();
 /// Waits for the tracer's last capture. Only the first call does anything.
 void sendExit();
 
-// Any thread may send, with no lock. When the ring is full it waits, but not for a tracer that has died or has
-// stopped reading: an event is then counted as lost. A sender that stops, for a time or for good, holds up nobody.
+// Any thread may send, with no lock. A sender waits while the ring is full, unless the tracer has died or has stopped
+// reading. In that case an event is counted as lost. A sender that stalls, even for good, blocks no other.
 
 bool send(Heading heading, std::span<const Word> payload);
 bool send(Heading heading, const Fields& fields);
-/// The numbers, then the text with a NUL.
+/// Sends the numbers, then the text with a terminating NUL.
 bool send(Heading heading, std::span<const Word> numbers, std::string_view text);
-/// Until the tracer has dealt with all that was sent so far.
+/// Waits until the tracer has processed everything that was sent so far.
 void awaitTracer();
 
 } // namespace fragscope::hook

@@ -10,7 +10,7 @@ inline Word toWord(const void* pointer) {
     return reinterpret_cast<std::uintptr_t>(pointer);
 }
 
-/// With its stack, unless it is the C library's own doing within free().
+/// The event includes the call stack, unless the C library changed the mapping within free().
 void noteMapping(Action action, Call call, Word address, Word size, Caller from);
 
 void noteAllocation(Call call, const void* heap, const void* block, std::size_t size, Caller from);
@@ -23,14 +23,15 @@ struct FailedRequest {
     Word size = 0;
     Word error = 0;
     bool reserveOnly = false;
-    /// It was for addresses that the program already has.
+    /// The request was for addresses that the program already has.
     bool isChange = false;
-    /// Where it had to lie, if that was not up to the system.
+    /// The range in which the memory had to lie, if the system was not free to choose.
     Word windowStart = 0;
     Word windowEnd = 0;
 };
 
-/// For the first from each of the first few call sites, it returns only when the tracer has taken a capture.
+/// Reports a failed request. For the first failure at each of the first few call sites, it also waits until the tracer
+/// has taken a capture.
 void noteFailure(const FailedRequest& request, Caller from);
 
 } // namespace fragscope::hook

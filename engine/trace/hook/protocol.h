@@ -6,7 +6,7 @@
 #include <atomic>
 #include <bit>
 
-/// What the hook and the tracer share: a ring of words in memory, laid out alike at both widths.
+/// What the hook and the tracer share: a ring buffer of words, with the same layout in 32-bit and 64-bit processes.
 namespace fragscope::hook {
 
 using Word = std::uint64_t;
@@ -24,14 +24,14 @@ constexpr std::uint32_t allStacks = 4;
 constexpr std::uint32_t lowFrag = 8;
 } // namespace option
 
-/// A bit for each word of a ring, set where writers must step over it. A thread may stop in the middle of a record,
-/// and nobody can tell whether it will go on. So the reader goes past, and keeps those words from other use.
+/// A bit for each word of a ring, set where writers must skip the word. A thread may stall in the middle of a record,
+/// and nobody can tell whether it will resume. So the reader moves past the record, and blocks its words from reuse.
 class BlockedWords {
 public:
     BlockedWords(Word* words, Word wordCount)
         : bits_(reinterpret_cast<std::uint32_t*>(words + wordCount)), mask_(static_cast<std::size_t>(wordCount - 1)) {}
 
-    /// How many words from here are not blocked, up to `most`.
+    /// How many consecutive words from `position` are not blocked, up to `most`.
     std::size_t roomAt(Word position, std::size_t most) const {
         for (std::size_t room = 0; room < most; room += groupSize - bitOf(position + room)) {
             if (const std::uint32_t rest = groupOf(position + room).load() >> bitOf(position + room); rest != 0) {
@@ -64,25 +64,25 @@ struct alignas(4096) Ring {
     /// How long the hook waits for a tracer that reads nothing.
     Word patienceMicroseconds;
     std::uint32_t options;
-    /// 0 once it has let the program go.
+    /// 0 once the tracer has let the program go on untraced.
     std::atomic<std::uint32_t> tracerPid;
-    /// Where the hooks are, for a program that replaces itself with another.
+    /// The folder of the hook libraries, which the hook needs when its program calls exec.
     std::array<char, longestPath> folder;
 
     // The writers and the reader each have a cache line.
     alignas(64) std::atomic<Word> head;
-    /// What lies before it has been dealt with, and may be overwritten unless it is blocked.
+    /// The reader has processed the words before this position. They may be overwritten unless they are blocked.
     alignas(64) std::atomic<Word> tail;
     std::atomic<std::uint32_t> readerIsIdle;
     /// Whether any word is blocked. Like the bits, it is set before the tail passes that word.
     std::atomic<std::uint32_t> hasBlockedWords;
     /// Events for which there was no room.
     alignas(64) std::atomic<Word> lost;
-    /// Hooked calls that the program has left in the middle. It falls again when one proves to have been interrupted.
+    /// Hooked calls that the program has abandoned. The count falls again if a call was only interrupted, and resumes.
     std::atomic<std::int64_t> callsLeft;
 
     Word* words() { return reinterpret_cast<Word*>(this + 1); }
-    /// Of all the shared memory.
+    /// The size in bytes of all the shared memory.
     static constexpr std::size_t sizeFor(Word wordCount) {
         return sizeof(Ring) + static_cast<std::size_t>(wordCount * sizeof(Word) + wordCount / 8);
     }
@@ -91,13 +91,13 @@ struct alignas(4096) Ring {
 static_assert(sizeof(Ring) == 4096 && std::atomic<Word>::is_always_lock_free);
 
 enum class RecordType : std::uint8_t {
-    /// Fields. The flag says that the stack is inferred.
+    /// The payload is Fields. The flag says that the stack is inferred.
     Event,
-    /// Fields, with a key for its call site in the place of the heap. The flag says that only addresses were asked for.
+    /// The payload is Fields, with a key for the call site in `heap`. The flag says that the request only reserved.
     Failure,
-    /// The same, and the thread waits for a capture.
+    /// Like Failure, but the thread waits for a capture.
     CapturedFailure,
-    /// Its hash, then the return addresses, innermost first.
+    /// The stack's hash, then the return addresses, innermost first.
     Stack,
     /// Start, end and load address, then the path. The flag marks the program itself.
     Module,
@@ -105,18 +105,18 @@ enum class RecordType : std::uint8_t {
     Heap,
     /// The start and end of the ring in the target. It is the first record of each program.
     Attach,
-    /// After these two, the thread waits for a capture.
+    /// After Start and after Exit, the thread waits for a capture.
     Start,
     Exit,
     /// An Obstacle, then the path of a program that is about to replace this one.
     Leave,
-    /// That failed.
+    /// The exec that Leave announced has failed.
     Stay,
-    /// It only takes up room.
+    /// Fills space, and carries no data.
     Padding,
 };
 
-/// Trailing zeros are not sent, so what the heap's calls lack comes last.
+/// Trailing zeros are not sent, so the fields that heap calls do not use come last.
 struct Fields {
     Word address = 0;
     Word heap = 0;
@@ -126,7 +126,8 @@ struct Fields {
     Word thread = 0;
     /// Microseconds since 1970 began.
     Word time = 0;
-    /// Of a failure: errno or the last error, and if it had to lie between `address` and here, that end.
+    /// For a failure: errno or Windows's last error. If the memory had to lie in a range, that range is from `address`
+    /// to `windowEnd`.
     Word error = 0;
     Word windowEnd = 0;
 };
@@ -136,8 +137,8 @@ using FieldWords = std::array<Word, sizeof(Fields) / sizeof(Word)>;
 /// Why a program cannot be hooked.
 enum class Obstacle : std::uint8_t { None, Static, Privileged, OtherLoader, NoHook };
 
-/// The first word of a record, and the last to be written. It holds its own position, so that the reader knows a new
-/// one from what an earlier lap left, and need not clear anything.
+/// The first word of a record, and the last to be written. It encodes its own position, so the reader can tell a new
+/// heading from one that an earlier lap of the ring left, and need not clear anything.
 struct Heading {
     RecordType type = RecordType::Event;
     Action action = Action::Map;

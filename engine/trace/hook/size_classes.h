@@ -5,8 +5,9 @@
 
 namespace fragscope::hook {
 
-/// Eight classes to each doubling, so that a freed block suits the next request of about its size, and at most an
-/// eighth is wasted. Allocators have classes of their own for smaller sizes, and map larger ones one by one.
+/// Rounds a request up to one of eight size classes per doubling. A freed block then suits the next request of about
+/// its size, and at most an eighth is wasted. Smaller and larger sizes are left alone: allocators have their own
+/// classes for the small ones, and map the large ones one by one.
 constexpr std::size_t roundedToClass(std::size_t size) {
     constexpr std::size_t smallest = 128;
     constexpr std::size_t largest = std::size_t{128} << 10;

@@ -11,21 +11,21 @@ namespace fragscope::hook {
 /// Where a hooked function was called from.
 struct Caller {
     const void* returnAddress;
-    /// That of the hooked function, which must not have returned.
+    /// The frame of the hooked function, which must not have returned.
     const void* frame;
 };
 
-/// For the hooked function itself, whose frame this reads once it is inlined.
+/// Call this in the hooked function itself. It is inlined, and so reads that function's frame.
 [[gnu::always_inline]] inline Caller caller() {
     return {__builtin_return_address(0), __builtin_frame_address(0)};
 }
 
 /// Fills in return addresses from the caller outwards, and returns how many: at least one.
 std::size_t unwind(Caller from, std::span<Word> frames);
-/// Has the tracer know the modules that these addresses lie in.
+/// Makes sure that the tracer knows the modules that these addresses lie in.
 void announceModulesOf(std::span<const Word> frames);
 
-/// Whether errno or the last error tells of a lack of room, and not of a mistake.
+/// Whether errno or the last error means a lack of memory, and not a mistake by the caller.
 bool meansNoRoom(Word error);
 
 Word threadId();

@@ -5,7 +5,7 @@
 
 namespace fragscope {
 
-/// Of the program that the command would run.
+/// Inspects the program that the command would run.
 inline hook::ProgramFile inspect(const Launch& launch) {
     hook::Path path{};
     const std::filesystem::path program = launch.command.front();

@@ -4,15 +4,16 @@
 
 namespace fragscope::hook {
 
-// glibc's malloc maps memory by calls that no preloaded library sees. These read what it did from the block's header
-// and from the break, and note it under the call that led to it. With another allocator they do nothing, as its
-// mappings come through the hooked mmap.
+// glibc's malloc maps memory by calls that no preloaded library sees. These functions infer those mappings from the
+// heap block's header and from the program break, and report them under the call that caused them. With another
+// allocator they do nothing, as its mappings come through the hooked mmap.
 
 void detectGlibc();
 void noteMappingBehind(Call call, const void* block, Caller from);
-/// Before the block is freed or moved. True if it has a mapping of its own, which is noted as unmapped.
+/// Call this before the block is freed or moved. If the block has a mapping of its own, it reports that mapping as
+/// unmapped and returns true.
 bool noteUnmappingBehind(Call call, const void* block, Caller from);
-/// Notes any move since the last look.
+/// Reports any move of the program break since the last check.
 void noteBreak(Call call, Caller from);
 
 inline constinit std::atomic<bool> roundsRequests = false;

@@ -9,8 +9,8 @@
 
 namespace fragscope::hook {
 
-/// It costs two system calls, so it is for rare work that must not be left. They are the bare ones, as a sanitizer
-/// replaces glibc's and may not be ready.
+/// Blocks all signals while it lives. That costs two system calls, so it is for rare work that a handler must not jump
+/// out of. The system calls are raw, as a sanitizer replaces glibc's wrappers and may not be initialized yet.
 class HeldSignals {
 public:
     HeldSignals() {

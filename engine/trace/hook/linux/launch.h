@@ -4,14 +4,14 @@
 
 namespace fragscope::hook {
 
-// Starting a program under the hook. The tracer does it, and so does the hook when its program replaces itself, where
+// Starts a program under the hook. The tracer uses this code, and so does the hook when its program calls exec, where
 // nothing may be allocated.
 
 constexpr const char* hookName = "libfragscope-hook.so";
 
 using Path = std::array<char, 4096>;
 
-/// Where execvp() would find it. False if nowhere.
+/// Finds the program as execvp() would. False if it is not found.
 bool findProgram(const char* name, Path& path);
 
 struct ProgramFile {
@@ -20,23 +20,23 @@ struct ProgramFile {
     int bits = 0;
 };
 
-/// Of a program, or a script's interpreter. One that cannot be read gets the benefit of the doubt.
+/// Inspects a program, or a script's interpreter. An unreadable file is assumed to have no obstacle.
 ProgramFile inspectProgram(const char* path, const char* hookFolder);
 
-/// Three entries to add at the end of an environment. The loader goes by the last entry of a name, so taking them out
-/// again leaves the environment exactly as it was. The hook is found by a search path, which unlike LD_PRELOAD may
-/// hold spaces, and on which the loader passes over the hook of the other width in silence.
+/// Three entries to append to an environment. The loader uses the last entry of each name, so the existing entries can
+/// stay, and removing these restores the environment exactly. The hook is found through LD_LIBRARY_PATH, which unlike
+/// LD_PRELOAD may hold spaces. On that path, the loader also silently skips the hook of the other bitness.
 class HookEntries {
 public:
     static constexpr std::size_t count = 3;
 
-    /// False if they would be too long.
+    /// False if the entries would be too long.
     bool fill(char* const* environment, const char* hookFolder, int ringId);
     std::array<char*, count> all() { return {ring_.data(), preload_.data(), searchPath_.data()}; }
 
-    /// Negative if they are not there.
+    /// Negative if the environment lacks the entries.
     static int ringIdIn(char** environment);
-    /// Those that the program started with, and not what a library has set since.
+    /// Removes the entries that the program started with, but not values that a library has set since.
     static void removeFrom(char** environment);
 
 private:

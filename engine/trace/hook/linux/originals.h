@@ -12,7 +12,8 @@
 
 namespace fragscope::hook {
 
-/// What each hooked name would have meant without the hook. That may be another allocator's, and not glibc's.
+/// The function that each hooked name would resolve to without the hook. It may belong to an allocator other than
+/// glibc's.
 struct Originals {
     void* (*malloc)(std::size_t);
     void* (*calloc)(std::size_t, std::size_t);
@@ -43,15 +44,15 @@ inline constinit std::atomic<bool> isReady = false;
 
 bool getReady();
 
-/// Every hooked function asks first, as any may be the first to run. While the originals are being looked up it is
-/// false, and the malloc family must serve from the pool below.
+/// Every hooked function calls this first, as any of them may be the first to run. It is false while the originals are
+/// being looked up, and the malloc family must then allocate from the pool below.
 inline bool ready() {
     return isReady.load(std::memory_order_acquire) || getReady();
 }
 
 void findOriginals();
 bool isInGlibc(const void* code);
-/// Whether a call from there is one that an allocator makes of itself. glibc's never does so through the hook.
+/// Whether a call from `code` is an allocator calling its own functions. glibc's never does so through the hook.
 bool isInOtherAllocator(const void* code);
 
 inline std::uint64_t inPages(std::uint64_t size) {

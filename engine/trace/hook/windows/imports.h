@@ -11,10 +11,11 @@ struct Replacement {
     void* function;
 };
 
-/// Those for the functions that are traced.
+/// The replacements for the traced functions.
 std::span<const Replacement> replacements();
 
-/// Puts them into the import tables of every module, now and as each is loaded, and tells the tracer of the modules.
+/// Puts the replacements into the import table of every module, now and as each is loaded. It also reports the modules
+/// to the tracer.
 void patchModules(HMODULE hook);
 
 class KeptError {
