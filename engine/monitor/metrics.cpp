@@ -12,7 +12,7 @@ struct Metric {
     const char* help;
 };
 
-// In the order of the gauges. Prometheus keeps the suffix "_count" for histograms.
+// In the order of Gauge. No name ends in "_count", which Prometheus reserves for histograms.
 constexpr std::array<Metric, enumCount<Gauge>> metrics{{
     {"virtual_bytes", "Address space in use, reserved or committed."},
     {"resident_bytes", "The working set."},
@@ -26,7 +26,7 @@ std::string heading(Metric metric) {
     return fmt::format("# HELP fragscope_{0} {1}\n# TYPE fragscope_{0} gauge\n", metric.name, metric.help);
 }
 
-/// The format can escape a newline but would only hand it on, raw, to whatever shows the label.
+/// Unprintable characters are replaced. The format can escape a newline, but whatever shows the label would get it raw.
 std::string escaped(std::string_view value) {
     return replaced(replaced(printable(value), "\\", "\\\\"), "\"", "\\\"");
 }

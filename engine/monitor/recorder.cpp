@@ -20,7 +20,7 @@ ScanRequest requestFor(const Process& process, Detail detail) {
     return {process.pid.value_or(0), detail, process.startTime, true};
 }
 
-/// Of several, the oldest: a program's children often share its name for a moment.
+/// If several processes have the name, this picks the oldest: a program's children often share its name for a moment.
 Result<Process> restartedAs(Probe& probe, std::string_view name, Progress& progress) {
     return probe.list(progress).and_then([name](std::vector<ListedProcess>&& all) -> Result<Process> {
         std::erase_if(all, [name](const ListedProcess& listed) { return !isNamed(listed.process, name); });
@@ -92,7 +92,7 @@ Result<void> Recorder::visit(Target& target, Round& round, Progress& progress) {
         if (!started_ || error.cause == Cause::Cancelled) {
             return fail(error);
         }
-        // Other trouble may pass, as when a program is setuid for a moment, so recording goes on.
+        // Errors other than an exit may be temporary, as when a program is setuid for a moment, so recording goes on.
         if (error.cause != Cause::TargetGone && std::exchange(target.trouble, error.message) != error.message) {
             round.events.push_back(error.text());
         } else if (error.cause == Cause::TargetGone && target.process) {
@@ -118,7 +118,7 @@ Result<void> Recorder::visit(Target& target, Round& round, Progress& progress) {
     return {};
 }
 
-// On crossing, and not for as long as it stays across, since full captures are large.
+// A trigger fires when its threshold is crossed, and not in every round after that, since full captures are large.
 void Recorder::checkTriggers(Target& target, Round& round, Progress& progress) {
     if (!target.process || !target.readings) {
         return;

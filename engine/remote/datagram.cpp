@@ -4,7 +4,7 @@ namespace fragscope {
 namespace {
 
 constexpr std::string_view prefix = "FRAG\x01";
-/// For the numbers and the count of processes, which take more bytes as they grow.
+/// Spare bytes for the sequence number, the part numbers and the process count, whose encodings grow with their values.
 constexpr std::size_t slack = 16;
 
 template <typename Enum>

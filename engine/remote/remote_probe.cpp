@@ -13,7 +13,7 @@
 namespace fragscope {
 namespace {
 
-/// Of a line, and of all that a login prints before the greeting.
+/// The limit for one line, and for everything that a login prints before the greeting.
 constexpr std::size_t longestPreamble = 64 * kibibyte;
 constexpr Bytes longestAnswer = gibibyte;
 
@@ -143,7 +143,7 @@ private:
     std::unique_ptr<Subprocess> process_;
     std::string via_;
     std::string received_;
-    /// Of an answer whose bytes are still to come.
+    /// The header line of an answer whose body has not fully arrived.
     std::optional<std::string> header_;
     std::size_t unanswered_ = 0;
 };

@@ -64,7 +64,7 @@ std::optional<Sample> Senders::accept(std::string_view datagram, const std::stri
         sender->parts.clear();
         sender->isDelivered = false;
     }
-    // A repeat, or so late that its sample was given up.
+    // The datagram is a duplicate, or is so late that its sample was dropped.
     if (first < sender->firstOfSample || sender->isDelivered || sender->parts.contains(part->index)) {
         return std::nullopt;
     }

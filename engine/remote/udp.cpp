@@ -18,7 +18,7 @@ namespace {
 namespace ip = asio::ip;
 using Endpoint = ip::udp::endpoint;
 
-/// So that a flood cannot keep the receiver from its other work.
+/// Bounds one receive(), so that a flood cannot keep the receiver from its other work.
 constexpr std::size_t mostDatagramsAtOnce = 4096;
 constexpr int receiveBufferSize = 4 << 20;
 
@@ -27,7 +27,7 @@ std::string textOf(const Endpoint& endpoint) {
                        endpoint.port());
 }
 
-/// Of a name with several addresses, an IPv4 one, as that is where a receiver listens by default.
+/// If a name has several addresses, this prefers IPv4, as that is where a receiver listens by default.
 Result<Endpoint> resolve(asio::io_context& context, std::string_view text) {
     text = trimmed(text);
     const std::size_t colon = text.rfind(':');
@@ -51,7 +51,7 @@ Result<Endpoint> resolve(asio::io_context& context, std::string_view text) {
     return (four != found.end() ? four : found.begin())->endpoint();
 }
 
-/// IPv4 as IPv6 sockets see it, so that one kind of network serves for both.
+/// Converts IPv4 to an IPv4-mapped IPv6 address, so that one network type serves for both.
 ip::address_v6 widened(const ip::address& address) {
     return address.is_v6() ? address.to_v6() : ip::make_address_v6(ip::v4_mapped, address.to_v4());
 }
@@ -97,7 +97,7 @@ public:
         std::error_code error;
         for (const std::string& datagram : writer_.write(sample, isLast)) {
             socket_.send_to(asio::buffer(datagram), destination_, 0, error);
-            // Only the system knows which addresses are its networks' broadcast ones, and this is how it says so.
+            // Only the system knows which addresses are broadcast addresses. It shows that by denying access.
             if (error == asio::error::access_denied && !socket_.set_option(asio::socket_base::broadcast(true), error)) {
                 socket_.send_to(asio::buffer(datagram), destination_, 0, error);
             }
@@ -149,7 +149,7 @@ public:
         context_.run_one_for(patience);
 
         std::vector<Sample> samples;
-        // One byte more than is allowed, so that a longer datagram shows as that and is not cut to look right.
+        // One byte more than is allowed, so that an oversized datagram is detected and not truncated to a valid size.
         std::array<char, longestDatagram + 1> bytes{};
         for (std::size_t count = 0; count < mostDatagramsAtOnce; ++count) {
             Endpoint from;

@@ -98,7 +98,7 @@ void fromJson(const Json& json, T& value) {
     }
 }
 
-/// The parser descends by recursion, so it is stopped well before the stack would run out.
+/// The parser is recursive, so this rejects deep nesting well before the stack would overflow.
 class DepthCheck : public nlohmann::json_sax<Json> {
 public:
     bool null() override { return true; }

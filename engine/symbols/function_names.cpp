@@ -24,7 +24,7 @@ std::string_view withoutParameters(std::string_view name) {
     return name;
 }
 
-/// Only a template's name has one. From "operator" on, spaces and brackets are part of the name.
+/// Only a template's demangled name has a return type. From "operator" on, spaces and brackets are part of the name.
 std::string_view withoutReturnType(std::string_view name) {
     std::size_t start = 0;
     int depth = 0;
@@ -33,7 +33,7 @@ std::string_view withoutReturnType(std::string_view name) {
             break;
         }
         depth += depthChange(name[i]);
-        // A lambda in a const member function has the space of " const::".
+        // The name of a lambda in a const member function contains " const::", whose space does not end a return type.
         start = depth == 0 && name[i] == ' ' && !name.substr(i).starts_with(" const::") ? i + 1 : start;
     }
     return name.substr(start);
@@ -43,7 +43,8 @@ std::string_view withoutReturnType(std::string_view name) {
 
 std::string functionName(const char* symbol) {
     const std::string_view whole = symbol;
-    // The compiler marks the parts and copies of a function after a dot, and the linker its version after an at sign.
+    // The compiler adds a suffix after a dot to the parts and copies of a function. The linker adds a version after
+    // "@".
     std::string bare(whole.substr(0, whole.find_first_of(whole.starts_with("_Z") ? ".@" : "@")));
     if (!bare.starts_with("_Z")) {
         for (const char* const suffix : {".cold", ".constprop", ".isra", ".part", ".lto_priv", ".llvm"}) {

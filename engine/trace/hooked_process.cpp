@@ -8,7 +8,7 @@ namespace {
 /// How long the target waits for a fragscope that has stopped reading, before it goes on and loses events.
 constexpr std::chrono::microseconds patience = std::chrono::seconds(5);
 
-// It takes room in the target, so it is no larger than keeps the target from waiting.
+// The ring uses the target's address space, so it is only as large as needed to keep the target from waiting.
 hook::Word wordCountFor(const Launch& launch) {
     return ((launch.options & hook::option::heap) != 0 ? 4 * mebibyte : 256 * kibibyte) / sizeof(hook::Word);
 }

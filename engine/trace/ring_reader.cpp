@@ -12,7 +12,7 @@ using hook::Word;
 
 constexpr Word releaseInterval = 4096;
 constexpr Word prefetchDistance = 128;
-/// Each batch looks at all of them.
+/// Bounds the cost of a batch, as each batch checks every awaited word again.
 constexpr Word mostWordsAwaited = 16384;
 
 } // namespace
@@ -23,7 +23,7 @@ std::string Record::textAfter(std::size_t numberCount) const {
     return std::string(text.substr(0, text.find('\0')));
 }
 
-// Acquires the writer's release of a heading, so that its payload is seen.
+// This acquire pairs with the writer's release of a heading, so that the payload is visible.
 inline Word RingReader::wordAt(Word position) const {
     return std::atomic_ref(ring_.words()[position & (wordCount_ - 1)]).load(std::memory_order_acquire);
 }
@@ -33,7 +33,7 @@ bool RingReader::beginBatch(bool targetHasEnded) {
     batchEnd_ = std::clamp(ring_.head.load(), position_, position_ + wordCount_);
     overdueBefore_ = targetHasEnded ? batchEnd_ : lastEnd;
     targetHasEnded_ = targetHasEnded;
-    // After the head is read, so that no record of the batch can depend on one that is still missing.
+    // This comes after reading the head, so that no record of the batch can depend on one that is still missing.
     collectLateRecords();
     giveUpOldest(std::min(wordCount_ / 8, mostWordsAwaited));
     return batchEnd_ - position_ >= wordCount_ / 4;
@@ -67,7 +67,7 @@ void RingReader::giveUpOldest(Word wordsToKeep) {
     }
 }
 
-/// For a word that starts no record. False if it is left for the next batch.
+/// Skips a word that starts no finished record. Returns false if the word must wait for the next batch.
 bool RingReader::passWord() {
     if (!blocked_.has(position_)) {
         if (position_ >= overdueBefore_) {
@@ -131,7 +131,8 @@ const Record* RingReader::next() {
     return nullptr;
 }
 
-// Most unfinished records are of calls that the hook has counted too. It cannot count those of a thread that is killed.
+// Most unfinished records belong to calls that the hook also counts as abandoned, so the two are not added. The hook
+// cannot count the calls of a thread that is killed.
 std::uint64_t RingReader::lost() const {
     const auto callsLeft = static_cast<std::uint64_t>(std::max<std::int64_t>(ring_.callsLeft, 0));
     return ring_.lost + damaged_ + std::max(unfinished_, callsLeft);

@@ -44,7 +44,8 @@ SiteId StackCollector::siteAt(Address address) {
     return sitesByAddress_[address] = site->second;
 }
 
-// The hook forgets, and hashes anew after a module has gone, so a stack may come again under any hash.
+// The hook may forget what it sent, and its hashes change when a module is unloaded. So a stack may arrive again, under
+// any hash.
 void StackCollector::addStack(std::uint64_t hash, std::span<const Address> addresses) {
     std::array<SiteId, hook::deepestStack> room{};
     const auto sites = std::span(room).first(std::min(room.size(), addresses.size()));
@@ -69,7 +70,7 @@ void StackCollector::advanceNaming() {
         naming_ = std::async(std::launch::async, [&symbols = *symbols_, places = std::exchange(unnamed_, {})] {
             Names names;
             for (const Frame& place : places) {
-                // The runtime is never a call site.
+                // A runtime library is never a call site, so its source lines are optional.
                 const auto lines =
                     isRuntime({.module = place.module}) ? Symbols::Lines::IfCheap : Symbols::Lines::Wanted;
                 names.push_back(place.module.empty() ? std::vector{place} : symbols.framesAt(place, lines));

@@ -9,11 +9,11 @@ namespace {
 
 using hook::RecordType;
 
-/// Against a target that makes heaps, or tries to replace itself, without end.
+/// Limits for a target that endlessly creates heaps or tries to exec.
 constexpr std::size_t mostHeaps = 1024;
 constexpr std::size_t mostNotes = 20;
 
-/// A call that is about to fail may be given any number.
+/// Clamps a number from the target, as a call that is about to fail may have any argument.
 std::uint64_t bounded(hook::Word number) {
     return std::min(number, highestCeiling);
 }
@@ -79,7 +79,7 @@ Failure* TraceBuilder::takeFailure(const Record& record) {
     return &failures.back();
 }
 
-// The loader names a library by the link that it found, and the map by the file itself.
+// The loader names a library by the symbolic link that it found, but a capture names it by the file itself.
 void TraceBuilder::takeModule(const Record& record) {
     std::string path = record.textAfter(3);
     std::error_code missing;

@@ -74,7 +74,7 @@ private:
         }
     }
 
-    /// It does nothing if the program has gone, or has gained rights that hide it.
+    /// Writes no capture if the program has exited, or has gained privileges that prevent a scan.
     void capture(std::string title, Detail detail, const std::function<void()>& beforeWriting = [] {}) {
         const auto start = Clock::now();
         Progress progress;

@@ -27,7 +27,7 @@ void look(const HookedProcess& process, TrialRun& run, Progress& progress) {
     }
 }
 
-// The hook sends no events here. It holds the program at its exit, while the system still has its peaks.
+// In a trial the hook sends no events. It pauses the program at exit, while the system can still report its peaks.
 Result<TrialRun> measure(std::string name, HookedProcess& process, Progress& progress) {
     TrialRun run{std::move(name)};
     std::string obstacle = process.obstacle();

@@ -56,7 +56,7 @@ Result<void> checkFileHeader(std::string_view name, std::string_view header, Byt
                         version, formatVersion),
             "Upgrade fragscope to open it.");
     }
-    // With a log, the header can be ahead of the file for a moment.
+    // With a write-ahead log, the header may briefly declare more pages than the file has.
     if (fileSize < declaredSize(header) && header[journalModeOffsets[0]] == plainJournalMode) {
         return refuse(fmt::format("is cut short: it has {} of its {} bytes",
                                   formatCount(static_cast<std::int64_t>(fileSize)),

@@ -72,7 +72,7 @@ bool SampleCursor::readMore(const sql::Database& database, std::size_t count, co
             byHost_.clear();
         }
         lastRead_ = samples.next<std::int64_t>();
-        // Braces evaluate in order, which is that of the columns.
+        // A braced list is evaluated left to right, which matches the order of the columns.
         Sample& sample = batch.emplace_back(
             Sample{samples.next<Timestamp>(), samples.nextText(), readingsFrom<MachineGauge>(samples)});
         std::map<std::int64_t, ProcessSample>& running = byHost_[sample.host];
@@ -90,7 +90,7 @@ bool SampleCursor::readMore(const sql::Database& database, std::size_t count, co
                                [](const auto& entry) { return entry.second; });
         sample.sortProcesses();
     }
-    // Only now, since a slow taker would keep the writer's log from being emptied.
+    // The samples are delivered after the query ends, since a slow `take` would keep the writer from emptying its log.
     for (Sample& sample : batch) {
         take(std::move(sample));
     }

@@ -5,10 +5,10 @@
 namespace fragscope {
 namespace {
 
-// Sizes stand in for end addresses, and offsets for allocation bases, because SQLite stores small integers in
-// fewer bytes. A column that ends in _id and names no table refers to strings, with 0 for none. A file can hold several
+// Sizes stand in for end addresses, and offsets for allocation bases, because SQLite stores small integers in fewer
+// bytes. A column that ends in _id and names no table refers to strings, with 0 for none. A file can hold several
 // recordings, numbered from 1 in the columns "recording"; 0 is for captures that were taken one by one.
-// recording_copy.cpp goes by the names of the columns, and lists the tables that a recording has.
+// recording_copy.cpp depends on the names of the columns, and has its own list of a recording's tables.
 constexpr const char* tables = R"sql(
 -- The last three are the stamp that write_ahead_log.h describes.
 CREATE TABLE file (
@@ -82,7 +82,8 @@ CREATE TABLE trace_frames (
 CREATE TABLE trace_chunks (id INTEGER PRIMARY KEY, recording INTEGER, stream TEXT, next_capture INTEGER, bytes BLOB);
 )sql";
 
-// For other SQLite programs. They match what "fragscope-cli query" offers, with memmap on the last capture.
+// These views are for other SQLite programs. They match what "fragscope-cli query" offers, and memmap shows the last
+// capture.
 constexpr const char* views = R"sql(
 CREATE VIEW captures AS
 SELECT number, nullif(title, '') AS title, strftime('%Y-%m-%dT%H:%M:%fZ', time / 1000.0, 'unixepoch') AS time,

@@ -15,7 +15,7 @@ constexpr int longestValue = 16 << 20;
 /// A recorder and its readers lock each other out only as the recording starts and ends.
 constexpr int patienceMilliseconds = 2000;
 
-/// SQLite does not pass it on from a failed commit, but the file and the log each keep their last.
+/// SQLite does not report the system's error after a failed commit, but the file and the log each keep their last one.
 int systemErrorOf(sqlite3* database) {
     int error = sqlite3_system_errno(database);
     if (error == 0) {
@@ -32,7 +32,7 @@ int systemErrorOf(sqlite3* database) {
 
 std::string messageOf(sqlite3* database) {
     const int code = sqlite3_errcode(database);
-    // SQLite's own words for these, "disk I/O error", hide the cause.
+    // SQLite's own messages for these codes, such as "disk I/O error", hide the cause.
     if (const int systemError = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? systemErrorOf(database) : 0;
         systemError != 0) {
         return std::system_category().message(systemError);

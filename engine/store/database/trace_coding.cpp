@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t longestStack = 256;
 
-/// Above the action's three bits, with the commonest in the first byte.
+/// These flags lie above the action's three bits. The commonest ones fit in the first byte.
 namespace differs {
 constexpr std::uint64_t size = 8;
 constexpr std::uint64_t stack = 16;
@@ -33,7 +33,8 @@ inline char* putSlowly(char* out, std::uint64_t value) {
     return out;
 }
 
-/// It may write up to longestVarint bytes, however few it keeps. A loop would guess the length wrong at most events.
+/// Writes a varint, and may overwrite up to longestVarint bytes even for a short one. It avoids a loop, whose branch
+/// would be mispredicted for most events.
 [[gnu::always_inline]] inline char* put(char* out, std::uint64_t value) {
     if (value >> 28 != 0 || std::endian::native != std::endian::little) [[unlikely]] {
         return putSlowly(out, value);
@@ -64,7 +65,8 @@ std::uint64_t take(std::string_view& bytes) {
     throw Damage("a number in its trace has no end");
 }
 
-/// Small whichever way it goes, with the sign in the lowest bit. Both values are below 2^63.
+/// Encodes a difference with its sign in the lowest bit, so that a small step up or down is a small number. Both values
+/// are below 2^63.
 std::uint64_t changeFrom(std::uint64_t before, std::uint64_t now) {
     const std::uint64_t isDown = (now - before) >> 63;
     return (((now - before) ^ -isDown) + isDown) << 1 | isDown;
@@ -105,7 +107,8 @@ void EventEncoder::add(const Event& event) {
                                differs::stack * (event.stack != last.stack ? 1 : 0) | rare;
     char* out = put(putSlowly(&room_[size_], head), changeFrom(folded(last.address), folded(event.address)));
     if ((head & (differs::size | differs::stack)) != 0) {
-        // Each differs as often as not, so it is written either way.
+        // These fields differ about half the time. To avoid a branch, each is always written and `out` advances only if
+        // it differs.
         out += (put(out, event.size) - out) * static_cast<int>(event.size != last.size);
         out += (put(out, changeFrom(last.stack, event.stack)) - out) * static_cast<int>(event.stack != last.stack);
     }

@@ -41,7 +41,7 @@ struct Stamp {
     std::uint64_t commitsBeforeLog = 0;
 };
 
-/// Nothing if the database is damaged.
+/// Empty if the database is damaged.
 std::optional<Stamp> stampIn(const sql::Database& database) {
     try {
         auto row = database.prepare(
@@ -62,7 +62,7 @@ sql::Database openUntrusted(const fs::path& path, Mode mode) {
     return database;
 }
 
-/// With its stamp.
+/// Returns the database and its stamp.
 std::pair<sql::Database, std::optional<Stamp>> openThroughLog(const fs::path& path) {
     const auto open = [&path](Mode mode) {
         sql::Database database = openUntrusted(path, mode);
@@ -72,7 +72,8 @@ std::pair<sql::Database, std::optional<Stamp>> openThroughLog(const fs::path& pa
     try {
         return open(Mode::ReadOnly);
     } catch (const sql::Failure& failure) {
-        // A recording in a folder that is not ours. A writer would have made the files that SQLite wants.
+        // The recording is in a folder that we cannot write to. No writer is active, or SQLite's helper files would
+        // exist.
         if (failure.code() != SQLITE_READONLY && failure.code() != SQLITE_CANTOPEN) {
             throw;
         }
@@ -80,7 +81,7 @@ std::pair<sql::Database, std::optional<Stamp>> openThroughLog(const fs::path& pa
     return open(sizeOrZero(logOf(path)) > 0 ? Mode::Abandoned : Mode::FileAlone);
 }
 
-/// It reads the whole file, so it is only for those from before there were stamps.
+/// This reads the entire file, so it is only for files of the format versions that have no stamp.
 bool isSound(const sql::Database& database) {
     try {
         auto verdict = database.prepare("PRAGMA quick_check(1)");
@@ -100,12 +101,12 @@ bool mayHaveALog(const fs::path& path) {
 sql::Database openWithOwnLog(const fs::path& givenPath) {
     std::error_code ignored;
     const fs::path path = fs::weakly_canonical(fs::absolute(givenPath, ignored), ignored);
-    // A whole file is never written again, only replaced, and a log that appears later is its successor's.
+    // A complete file is never written again, only replaced. A log that appears later belongs to its replacement.
     const auto alone = [&path] { return openUntrusted(path, Mode::FileAlone); };
     if (!mayHaveALog(path) || stampIn(alone()).value_or(Stamp()).isFinished) {
         return alone();
     }
-    // A recorder may be running, so the file's own stamp is compared with one from before it and one from after.
+    // A recorder may be committing, so the log's stamp is read both before and after the file's own.
     auto [database, earlier] = openThroughLog(path);
     const auto own = stampIn(alone());
     const auto later = stampIn(database);
@@ -127,7 +128,7 @@ LogKeeper::LogKeeper() {
 void LogKeeper::attach(const sql::Database& database) {
     commitsInFile_ = commits_;
     lastCheckpoint_ = Clock::now();
-    // This takes the place of SQLite's own checkpoints, which the stamps would not know of.
+    // This hook replaces SQLite's automatic checkpoints, which the stamps would not record.
     const auto notePages = [](void* pages, sqlite3*, const char*, int count) {
         *static_cast<int*>(pages) = count;
         return SQLITE_OK;

@@ -2,7 +2,7 @@
 
 namespace fragscope {
 
-// Any open file can be renamed or removed here.
+// Linux already lets any open file be renamed or removed.
 void allowReplacingOpenDatabases() {}
 
 } // namespace fragscope

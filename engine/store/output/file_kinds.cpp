@@ -12,10 +12,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Enough of each recording or capture to know it again in another file, with how many rounds or copies there are.
+/// Maps a key that identifies a recording or capture across files to its number of rounds or copies.
 using Outlines = std::map<std::string, std::uint64_t>;
 
-/// Nothing if that cannot be told.
+/// Returns nullopt if the file is damaged or from a newer fragscope.
 std::optional<Outlines> outlinesOf(const fs::path& path, Backup of) {
     Outlines outlines;
     if (kindOfFile(path) != FileKind::Captures) {

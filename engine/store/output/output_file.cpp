@@ -45,7 +45,7 @@ Result<OutputFile> OutputFile::claim(OutputRequest request) {
         .and_then([&] { return output.lock(); })
         .and_then([&] { return output.checkOccupant(); })
         .and_then([&] {
-            // Now, so that a recorder is refused before it starts a program.
+            // Check the backup now, so that a recorder is refused before it starts a program.
             return holdsARecording(output.path_) ? output.claimBackup().map([](const OutputFile&) {}) : Result<void>();
         })
         .map([&] { return std::move(output); });
@@ -66,7 +66,7 @@ Error OutputFile::failure(Cause cause, std::string_view bareCause) const {
 }
 
 fs::path OutputFile::hiddenBeside(const char* suffix) const {
-    // A name has at most 255 bytes, with this suffix and SQLite's.
+    // A file name has at most 255 bytes, including this suffix and SQLite's.
     constexpr std::size_t longestStem = 200;
     fs::path hidden(".");
     hidden += path_.filename().native().substr(0, longestStem);
@@ -138,7 +138,7 @@ Result<void> OutputFile::checkOccupant() const {
 Result<OutputFile> OutputFile::claimBackup() const {
     OutputFile backup({.path = fs::path(path_) += backupSuffix,
                        .writer = request_.writer,
-                       // A file dialog asked about the file, and not about this one.
+                       // A file dialog got consent to replace the file, but not its backup.
                        .overwrite = request_.overwrite == Overwrite::AnyKind ? Overwrite::OwnKind : request_.overwrite,
                        .overwriteAdvice = request_.overwriteAdvice});
     return backup.resolvePath()
@@ -153,7 +153,7 @@ Result<OutputFile> OutputFile::claimBackup() const {
 
 Result<fs::path> OutputFile::startDraft() {
     const fs::path draft = hiddenBeside(draftSuffix);
-    // A writer that was killed may have left one.
+    // A writer that was killed may have left a draft.
     discardWithLog(draft);
     const bool isPrivate = request_.kind == FileKind::Captures;
     if (const std::error_code error = createEmptyFile(draft, isPrivate ? Readers::OwnerAlone : Readers::Usual)) {
@@ -167,7 +167,7 @@ Result<fs::path> OutputFile::startDraft() {
 
 Result<void> OutputFile::publish() {
     const fs::path draft = hiddenBeside(draftSuffix);
-    // A receiver may have waited for hours since its claim.
+    // Check again, as a UDP receiver may have waited for hours since it claimed the file.
     if (auto allowed = checkOccupant(); !allowed) {
         return allowed;
     }

@@ -77,7 +77,7 @@ private:
         row.with(entry_.number).step();
         processId_ = row.next();
         keyframe_ = row.next();
-        // Braces evaluate in order, which is that of the columns.
+        // A braced list is evaluated left to right, which matches the order of the columns.
         CaptureInfo info{.process = entry_.process,
                          .time = entry_.time,
                          .limits = readLimits(row.next()),
@@ -227,7 +227,7 @@ private:
         return text.empty() ? std::nullopt : std::optional(required(parseProtection(text), text));
     }
 
-    /// As lookUp(), for text that the capture keeps.
+    /// Like lookUp(), but also interns the text in the capture.
     const StoredString& stringFrom(sql::Statement& row) {
         StoredString& stored = lookUp(row);
         if (stored.id == StringId::None && !stored.text.empty()) {

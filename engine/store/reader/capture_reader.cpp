@@ -29,7 +29,7 @@ auto guarded(const std::string& name, const Action& action) -> decltype(action()
 }
 
 CaptureEntry entryFrom(sql::Statement& row) {
-    // Braces evaluate in order, which is that of the columns.
+    // A braced list is evaluated left to right, which matches the order of the columns.
     return {row.next(),
             row.nextText(),
             row.nextOptional<Timestamp>(),
@@ -73,7 +73,7 @@ CaptureReader::CaptureReader(sql::Database database, std::string name)
 }
 
 void CaptureReader::readNewEntries() {
-    // First, so that if it is set, nothing was written after the rows below.
+    // The flag is read first: if it is set, the query below sees every row.
     auto file = database_.prepare("SELECT finished FROM file");
     finished_ = file.step() && file.next() != 0;
     auto rows = database_.prepare(fmt::format(
@@ -135,7 +135,7 @@ Result<CaptureReader> CaptureReader::fromBytes(std::string_view bytes, const std
                 throw std::bad_alloc();
             }
             std::ranges::copy(bytes, copy);
-            // In memory there can be no log.
+            // A database in memory cannot have a write-ahead log.
             for (const std::size_t offset : journalModeOffsets) {
                 copy[offset] = plainJournalMode;
             }

@@ -14,7 +14,7 @@ public:
     explicit FileSamples(CaptureFilePtr file) : file_(std::move(file)) {}
 
     Result<bool> readNew(const Taker& take, Progress& progress) override {
-        // Whether it has ended is read first, so that nothing is written after the last sample below.
+        // The "finished" flag is read first: if it is set, the loop below sees every sample.
         const auto mayGrow = file_->withReader(
             [](CaptureReader& reader) { return reader.catchUp().map([&] { return !reader.finished(); }); });
         while (mayGrow && !progress.cancelled()) {

@@ -6,7 +6,7 @@
 namespace fragscope {
 namespace {
 
-/// Far more than a trace keeps, and few enough to explain each.
+/// Far more failures than a trace keeps, yet few enough to explain each one.
 constexpr int mostFailures = 100;
 
 /// `statement` has "{}" for the condition that picks the recording.
@@ -19,7 +19,7 @@ bool nextFlag(sql::Statement& row) {
     return row.next() != 0;
 }
 
-// Braces evaluate in order, which is that of the columns.
+// A braced list is evaluated left to right, which matches the order of the columns.
 void readLists(const sql::Database& database, std::size_t recording, TraceInfo& info) {
     for (auto row = selectOf(database, recording, "SELECT text FROM trace_notes WHERE {}"); row.step();) {
         info.notes.push_back(row.nextText());
@@ -72,7 +72,7 @@ Stacks readStacks(const sql::Database& database, std::size_t recording) {
 } // namespace
 
 TracePtr TraceLoader::load(const sql::Database& database) {
-    // While this is on its row, the other tables are read as of the same commit.
+    // This statement holds a read transaction open, so the other tables are read as of the same commit.
     auto row = selectOf(database, recording_,
                         "SELECT revision, heap, all_stacks, low_frag, program, event_count, lost, "
                         "failure_count, exit_status, has_exit_capture FROM trace WHERE {}");
@@ -99,7 +99,7 @@ Result<void> EventCursor::readUpTo(const sql::Database& database, std::size_t ca
     while (!progress.cancelled()) {
         std::string bytes;
         {
-            // One at a time, since a long read would keep a writer from emptying its log.
+            // Each query reads one chunk, since a long read would keep a writer from emptying its log.
             auto chunk = selectOf(database, recording_,
                                   "SELECT id, next_capture, bytes FROM trace_chunks WHERE {} AND id > ? AND stream = ? "
                                   "ORDER BY id LIMIT 1");

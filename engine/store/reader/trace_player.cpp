@@ -25,7 +25,7 @@ Result<void> TracePlayer::playTo(const CaptureReader& reader, State& state, std:
     }
     auto played = reader.readEvents(
         state.cursor, captureNumber, [&state](const Event& event) { state.replay.apply(event); }, progress);
-    // Or the next try would pass over the damage.
+    // Restart after an error, or the next attempt would skip the damaged chunk.
     if (!played && played.error().cause != Cause::Cancelled) {
         state = State(recording_);
     }
@@ -49,7 +49,7 @@ Result<Finding> TracePlayer::explain(const CaptureReader& reader, const TracePtr
 Result<std::vector<ExplainedFailure>> TracePlayer::failuresUpTo(const CaptureReader& reader, const TracePtr& trace,
                                                                 std::size_t captureNumber, const Capture& shown,
                                                                 Progress& progress) {
-    // Blame looks at every frame of the trace.
+    // Return early, as building a Blame examines every frame of the trace.
     if (trace->info.failures.empty()) {
         return {};
     }

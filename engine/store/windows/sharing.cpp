@@ -8,7 +8,7 @@
 namespace fragscope {
 namespace {
 
-/// SQLite's own sharing forbids renaming. That stays so for a database that is being written.
+/// SQLite's own sharing mode forbids renaming an open file. This allows it, except for a database opened for writing.
 HANDLE WINAPI openForSqlite(LPCWSTR name, DWORD access, DWORD sharing, LPSECURITY_ATTRIBUTES security, DWORD creation,
                             DWORD flags, HANDLE model) {
     const std::wstring_view text = name;

@@ -9,7 +9,7 @@
 namespace fragscope {
 namespace {
 
-/// Threads that come and go bring new names for ever. Past this, a name may be stored twice.
+/// Short-lived threads keep bringing new names, so the cache is bounded. Past this size, a name may be stored twice.
 constexpr std::size_t mostStringsRemembered = 100'000;
 
 using RegionRuns = RunTable<18>;
@@ -126,7 +126,8 @@ private:
     }
 
     std::vector<RegionRuns::Row> regionRows(const Capture& capture) {
-        // Looking text up is most of the cost of a capture, and regions are much alike.
+        // The ids are cached, as string lookups are most of the cost of writing a capture and regions share many
+        // strings.
         std::vector<std::int64_t> idOfString(capture.stringCount());
         const auto text = [&](StringId id) {
             std::int64_t& known = idOfString[indexOf(id)];

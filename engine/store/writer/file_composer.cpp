@@ -10,7 +10,7 @@ namespace fragscope {
 namespace {
 
 Result<void> fill(sql::Database& database, const std::function<Result<void>(FileComposer&)>& compose) {
-    // No journal: a file that fails half way is thrown away whole. The commit still syncs it to disk.
+    // No journal is needed, as a file that fails half way is discarded. The commit still syncs the file to disk.
     database.execute("PRAGMA journal_mode = OFF; BEGIN");
     createSchema(database);
     FileComposer composer(database);

@@ -10,7 +10,8 @@
 namespace fragscope {
 namespace {
 
-/// How a column's value changes in the copy. The numbered kinds of row get numbers above those in the target.
+/// How a column's value changes in the copy. The first six are row numbers, which are shifted above those already in
+/// the target.
 enum class Meaning : std::uint8_t {
     Capture,
     Process,
@@ -24,7 +25,7 @@ enum class Meaning : std::uint8_t {
     CommandLine
 };
 
-/// The table and key of each numbered kind, in that order.
+/// The table and key column of each kind of row number, in the order of Meaning.
 constexpr std::array<std::pair<const char*, const char*>, 6> numberedRows{{{"snapshots", "number"},
                                                                            {"processes", "id"},
                                                                            {"limits", "id"},
@@ -35,9 +36,9 @@ constexpr std::array<std::pair<const char*, const char*>, 6> numberedRows{{{"sna
 struct Table {
     const char* name;
     std::uint64_t sinceVersion;
-    /// The rows of the recording, with {0} for the condition that picks it in a table that has that column.
+    /// A WHERE clause for the recording's rows. {0} is the condition on the column "recording".
     const char* rows;
-    /// What its column "id" or "process_id" numbers.
+    /// The kind of row that the table's column "id" or "process_id" refers to.
     Meaning id = Meaning::Process;
 };
 
@@ -160,7 +161,7 @@ private:
         }
     }
 
-    /// One that the source lacks is missing from the copy too, so that the damage shows there as well.
+    /// A string that the source lacks is missing from the copy too, so that the damage still shows.
     std::int64_t stringInTarget(std::uint64_t id) {
         const auto [entry, isNew] = strings_.try_emplace(id, -1);
         if (isNew && selectString_.with(id).step()) {
@@ -181,7 +182,7 @@ private:
 
 Result<CopiedRecording> copyRecording(const sql::Database& source, std::size_t recording, const CopyTarget& target,
                                       Progress& progress) {
-    // While this is on its row, the other tables are read as of the same commit.
+    // This statement holds a read transaction open, so the other tables are read as of the same commit.
     auto oneCommit = source.prepare("SELECT 1 FROM file");
     oneCommit.step();
     Copier copier(source, recording, target);

@@ -77,16 +77,16 @@ Result<void> RecordingWriter::startDraft() {
     return output_.startDraft().map([this](const std::filesystem::path& draft) {
         open_ = std::make_unique<Open>();
         open_->database = {toUtf8(draft), sql::Database::Mode::Create};
-        // No journal: a draft that fails half way is thrown away whole.
+        // No journal is needed, as a draft that fails half way is discarded.
         open_->database.execute(fmt::format("PRAGMA page_size = {}; PRAGMA journal_mode = OFF; BEGIN", pageSize_));
         createSchema(open_->database);
         open_->database.execute("COMMIT");
     });
 }
 
-// SQLite names the log after the path that it opened, so the draft is closed and the file opened.
+// SQLite names the log after the path that it opened, so the draft is closed and then reopened under its final name.
 Result<void> RecordingWriter::publish() {
-    // First, or a quick reader would take it for a file that never changes.
+    // Switch to WAL before publishing, or a quick reader would assume that the file never changes.
     open_->database.execute("PRAGMA journal_mode = WAL");
     open_->database = sql::Database::inMemory();
     return output_.publish().map([this] {
@@ -107,7 +107,8 @@ Result<void> RecordingWriter::finish() {
     }
     try {
         open->database.rollBack();
-        // A reader passes over the log of a finished file, so all else reaches the file before that mark does.
+        // A reader ignores the log of a finished file, so everything else must reach the file before the "finished"
+        // flag.
         open->database.execute("PRAGMA wal_checkpoint(FULL); BEGIN; UPDATE file SET finished = 1");
         open->log.stamp(open->database);
         open->database.execute("COMMIT; PRAGMA wal_checkpoint(TRUNCATE)");

@@ -34,7 +34,7 @@ std::string fullPath(Dwarf_Die unit, const char* file) {
     return file ? (base / file).lexically_normal().native() : std::string();
 }
 
-/// The function, and then each call that is inlined in the one before and holds the address.
+/// Returns the function, then the nested inlined calls that contain the address, outermost first.
 std::vector<Dwarf_Die> inlinedAt(Dwarf_Die function, Address address) {
     std::vector<Dwarf_Die> chain{function};
     Dwarf_Die entry{};
@@ -65,7 +65,7 @@ void SourceLines::addTo(Index& index, Dwarf_Die entry) {
     Dwarf_Addr start = 0;
     Dwarf_Addr end = 0;
     for (std::ptrdiff_t next = 0; (next = ::dwarf_ranges(&entry, next, &base, &start, &end)) > 0;) {
-        // The linker leaves what it discarded at 0.
+        // The linker gives discarded code the address 0.
         if (start != 0) {
             index.try_emplace(start, Scope{end, entry});
         }

@@ -12,10 +12,11 @@
 namespace fragscope {
 namespace {
 
-/// libdwfl would ask these servers for any debug file that it does not find. It is done before there are threads.
+/// libdwfl would ask these servers for any debug file that it does not find. The variable is hidden before any thread
+/// starts.
 [[maybe_unused]] const bool serversAreHidden = hideFromLibraries("DEBUGINFOD_URLS");
 
-/// It looks where gdb does, and takes a debug file only if its build id, or else the link's checksum, agrees.
+/// libdwfl looks where gdb does. It uses a debug file only if the build id, or else the debug link's checksum, matches.
 constexpr Dwfl_Callbacks callbacks{.find_debuginfo = ::dwfl_standard_find_debuginfo,
                                    .section_address = ::dwfl_offline_section_address};
 
@@ -24,7 +25,7 @@ struct Function {
     const char* symbol;
 };
 
-/// In address order. libdwfl's own search reads the whole table for each address.
+/// Sorted by address for a binary search, as libdwfl's own search reads the entire table for each address.
 std::vector<Function> functionsOf(Dwfl_Module* module) {
     std::vector<Function> functions;
     for (int i = 0, count = ::dwfl_module_getsymtab(module); i < count; ++i) {
@@ -47,7 +48,8 @@ std::vector<Function> functionsOf(Dwfl_Module* module) {
 class ModuleSymbols {
 public:
     explicit ModuleSymbols(const std::string& path) {
-        // Opened here, since libdwfl would wait for ever on a pipe. It takes the descriptor if it takes the file.
+        // The file is opened here, since libdwfl would block for ever on a pipe. On success, libdwfl owns the
+        // descriptor.
         if (const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK); file >= 0) {
             module_ = ::dwfl_report_elf(session_.get(), path.c_str(), path.c_str(), file, 0, true);
             if (!module_) {
@@ -64,7 +66,7 @@ public:
         }
         std::vector<Frame> frames = lines_ ? lines_->framesAt(address - dwarfBias_) : std::vector<Frame>();
         frames.resize(std::max<std::size_t>(frames.size(), 1));
-        // The symbol table comes first, since GCC's DWARF does not qualify the name of a static function.
+        // The symbol table's name is preferred, since GCC's DWARF does not qualify the name of a static function.
         const auto above = std::ranges::upper_bound(functions_, address, {},
                                                     [](const Function& function) { return function.range.start; });
         if (above != functions_.begin() && std::prev(above)->range.contains(address)) {
@@ -75,7 +77,7 @@ public:
 
 private:
     std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_{::dwfl_begin(&callbacks), ::dwfl_end};
-    /// Null if the file is missing or is no ELF file.
+    /// Null if the file is missing or is not an ELF file.
     Dwfl_Module* module_ = nullptr;
     std::vector<Function> functions_;
     std::optional<SourceLines> lines_;

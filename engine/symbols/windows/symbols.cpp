@@ -26,7 +26,8 @@ namespace {
 /// DbgHelp serves one thread at a time.
 std::mutex dbgHelpLock;
 
-/// DbgHelp takes any unique value for a process, and then reads only files. Each module is given a place of its own.
+/// DbgHelp accepts any unique value as a process handle, and then reads only files. Each module is loaded at its own
+/// made-up base address.
 class DbgHelpSymbols : public Symbols {
 public:
     DbgHelpSymbols() {

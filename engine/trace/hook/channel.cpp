@@ -17,8 +17,8 @@ constexpr Word prefetchDistance = 64;
 
 constexpr Word nowhere = ~Word{0};
 
-// The tail that was last waited at, and since when. A wait may be left and begun again any number of times, so
-// patience cannot be measured within one.
+// The tail position at which a writer last waited, and since when. A program may abandon a wait and start another any
+// number of times, so the timeout must span waits.
 constinit std::atomic<Word> awaitedAt = nowhere;
 constinit std::atomic<Word> awaitedSince = 0;
 
@@ -47,7 +47,7 @@ Ring* currentRing() {
     }
 }
 
-/// A compare and exchange. While there is one thread it need only be safe from signals, which is far cheaper.
+/// A compare-and-exchange. With only one thread it need only be safe from signals, so it omits the costly lock prefix.
 bool advance(std::atomic<Word>& head, Word& expected, Word wanted) {
 #if defined(__x86_64__) && defined(__GLIBC__)
     if (__libc_single_threaded != 0) {
@@ -59,12 +59,13 @@ bool advance(std::atomic<Word>& head, Word& expected, Word wanted) {
     return head.compare_exchange_weak(expected, wanted, std::memory_order_relaxed);
 }
 
-// Released to the reader's acquire of the heading, so that it sees the payload.
+// This release pairs with the reader's acquire of the heading, so that the reader sees the payload.
 void finishRecord(Word& first, Word heading) {
     std::atomic_ref(first).store(heading, std::memory_order_release);
 }
 
-/// Moves the head to where so many words fit, and returns it. If it has moved again since, they may not fit there.
+/// Moves the head to a position where `size` words fit, and returns it. The room is valid only while the head stays
+/// there.
 [[gnu::noinline]] Word findRoom(Ring& ring, std::size_t size) {
     const Word wordCount = ring.wordCount;
     const BlockedWords blocked(ring.words(), wordCount);
@@ -101,13 +102,13 @@ template <typename Source>
     Word end = 0;
     Word tail = 0;
     do {
-        // Acquires the reader's release of the tail, so that it has read what is overwritten here.
+        // This acquire pairs with the reader's release of the tail, so the reader is done with what is overwritten.
         tail = ring->tail.load(std::memory_order_acquire);
         end = position + 1 + payloadSize;
         if (end > tail + wordCount || ring->hasBlockedWords.load(std::memory_order_relaxed) != 0) [[unlikely]] {
             position = findRoom(*ring, 1 + payloadSize);
             if (position == nowhere) {
-                // The rest are no events: a stack or a module is sent again when it is next needed.
+                // Only events and failures count as lost. A stack or a module is sent again when it is next needed.
                 ring->lost += heading.type <= RecordType::CapturedFailure ? 1 : 0;
                 return false;
             }
@@ -116,7 +117,7 @@ template <typename Source>
     } while (!advance(ring->head, position, end));
 
     Word* const words = ring->words();
-    // The reader had these lines last. The hint of no reuse keeps them from pushing the program's own out of the cache.
+    // The reader used these cache lines last. The non-temporal hint keeps them from evicting the program's own data.
     __builtin_prefetch(&words[(end + prefetchDistance) & (wordCount - 1)], 0, 0);
     for (std::size_t i = 0; i < payloadSize; ++i) {
         words[(position + 1 + i) & (wordCount - 1)] = wordAt(i);
@@ -180,7 +181,8 @@ bool send(Heading heading, std::span<const Word> numbers, std::string_view text)
 }
 
 void awaitTracer() {
-    // The tail may have passed a record that was slow to be finished, but the reader takes that before a newer one.
+    // The tail may have skipped a slow record. The reader takes such a record before a newer one, so wait for a new
+    // one.
     if (Ring* const ring = currentRing(); ring && send({RecordType::Padding}, std::span<const Word>())) {
         awaitTail(*ring, ring->head);
     }

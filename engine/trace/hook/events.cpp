@@ -6,20 +6,21 @@
 namespace fragscope::hook {
 namespace {
 
-/// A block of this size always gets its own stack.
+/// A heap block of at least this size always gets its own stack, not an inferred one.
 constexpr std::size_t largeBlock = std::size_t{64} << 10;
 
 constinit std::array<std::atomic<Word>, mostFailuresCaptured> capturedSites{};
 constinit std::atomic<std::size_t> mistakesCaptured = 0;
 
-/// Harmless failures, as of a program that tries addresses in turn, must leave room for the one that matters.
+/// Harmless failures, as when a program tries addresses in turn, must not use up the captures before one that matters.
 bool isToBeCaptured(Word site, bool lackedRoom) {
     constexpr std::size_t mostMistakes = 5;
     return capturedSites.back() == 0 && (lackedRoom || mistakesCaptured < mostMistakes) &&
            std::ranges::none_of(capturedSites, [site](Word each) { return each == site; });
 }
 
-/// Only once the record is sent, as the call may be left before. If two threads both send one, the tracer takes one.
+/// Call this only after the record is sent, as the program may abandon the call before then. If two threads send one
+/// for the same site, the tracer captures once.
 void markCaptured(Word site, bool lackedRoom) {
     for (std::atomic<Word>& slot : capturedSites) {
         if (Word holder = 0; slot.compare_exchange_strong(holder, site) || holder == site) {
@@ -53,7 +54,7 @@ void noteMapping(Action action, Call call, Word address, Word size, Caller from)
     }
     const Heading heading{RecordType::Event, action, call};
     if (call == Call::Free) {
-        // The commonest by far. It cannot fail, so it needs no thread by which to take it back.
+        // free() is by far the commonest. It cannot fail, so its event needs no thread id by which to undo it.
         send(heading, std::array{toWord(block)});
     } else {
         send(heading, Fields{.address = toWord(block), .heap = toWord(heap), .thread = threadId()});

@@ -10,7 +10,7 @@ namespace {
 
 constexpr auto relaxed = std::memory_order_relaxed;
 
-/// Enough to pass operator new and tell its callers apart.
+/// Enough frames to get past operator new and distinguish its callers.
 constexpr std::size_t placeDepth = 3;
 constexpr std::uint32_t firstCallsSampled = 2;
 constexpr std::uint32_t samplingInterval = 64;
@@ -24,7 +24,7 @@ struct Place {
 
 constinit std::array<std::atomic<Word>, 1 << 16> sent{};
 constinit std::array<Place, 1 << 14> places{};
-/// It seeds every key, so that changing it empties both tables.
+/// The generation seeds every key, so changing it in effect empties both tables.
 constinit std::atomic<std::uint32_t> generation = 1;
 
 template <typename Table>
@@ -48,7 +48,7 @@ Word keyOf(std::span<const Word> words) {
 }
 
 Word callSiteKey(Caller from) {
-    // Enough to pass an unoptimised container.
+    // Enough frames to get past an unoptimised container.
     constexpr std::size_t depth = 12;
     std::array<Word, depth> frames;
     const auto taken = std::span(frames).first(unwind(from, frames));
@@ -56,7 +56,7 @@ Word callSiteKey(Caller from) {
     return hashOf(1, {taken.begin(), std::ranges::find_if(taken, isRepeat)});
 }
 
-// These two pair up, so that a record which relies on another is placed after it in the ring.
+// This acquire pairs with markSent()'s release, so that a record which relies on another comes after it in the ring.
 bool wasSent(Word key) {
     return slotOf(sent, key).load(std::memory_order_acquire) == key;
 }
@@ -89,7 +89,7 @@ SampledStack sampleStack(Caller from) {
     unwind(from, std::span(innermost).subspan(1));
     const Word key = keyOf(innermost);
     Place& place = slotOf(places, key);
-    // Acquires the release below, for the same reason as wasSent().
+    // This acquire pairs with the release below, for the same reason as in wasSent().
     const Word known = place.stack.load(std::memory_order_acquire);
     const std::uint32_t calls = (place.check.load(relaxed) ^ known) == key ? place.calls.load(relaxed) : 0;
     place.calls.store(calls + 1, relaxed);

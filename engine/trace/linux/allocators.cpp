@@ -29,7 +29,7 @@ std::vector<fs::path> libraryFolders() {
     return folders;
 }
 
-/// 0 if it is missing or is no ELF file.
+/// 0 if the library is missing or is not an ELF file.
 int bitsOf(const fs::path& library) {
     const std::string head = headOf(library, EI_NIDENT);
     return head.size() == EI_NIDENT && head.starts_with(ELFMAG) ? 32 * head[EI_CLASS] : 0;

@@ -24,7 +24,7 @@ std::string valueOf(const char* variable) {
     return value ? value : "";
 }
 
-// System V memory, because the target finds it by a number and so is given no descriptor.
+// The ring is System V shared memory, because the target finds that by an id and need not inherit a descriptor.
 class LinuxHookedProcess : public HookedProcess {
 public:
     LinuxHookedProcess() = default;
@@ -39,7 +39,7 @@ public:
             return fail(Cause::System, fmt::format("Cannot make the memory to share with the program: {}.",
                                                    std::generic_category().message(errno)));
         }
-        // It goes with its last user, however that ends. Linux lets the target attach it all the same.
+        // The segment is then freed with its last user, however that exits. Linux still lets the target attach it.
         ::shmctl(id, IPC_RMID, nullptr);
         prepareRing(shared_, launch, static_cast<Pid>(::getpid()));
         launch.hookFolder.native().copy(ring().folder.data(), ring().folder.size() - 1);

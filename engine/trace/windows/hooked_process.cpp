@@ -16,7 +16,7 @@ tl::unexpected<Error> failWith(DWORD error) {
     return fail(Cause::System, std::system_category().message(static_cast<int>(error)));
 }
 
-/// Has the launcher of the target's width queue the loading of the hook on its first thread.
+/// Runs the launcher of the target's bitness, which queues the loading of the hook on the target's first thread.
 Result<void> inject(HANDLE target, std::uint32_t threadId, const fs::path& launcher, const fs::path& hook) {
     const std::size_t size = (hook.native().size() + 1) * sizeof(wchar_t);
     void* const path = ::VirtualAllocEx(target, nullptr, size, MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE);
@@ -110,7 +110,7 @@ Result<std::unique_ptr<HookedProcess>> HookedProcess::start(const Launch& launch
     return process->launch(launch).map([&]() -> std::unique_ptr<HookedProcess> { return std::move(process); });
 }
 
-// A Windows program must be linked for another allocator.
+// On Windows, a program can use another allocator only if it was linked with it.
 std::vector<std::pair<std::string, std::string>> allocatorsFor(const Launch& /*launch*/) {
     return {};
 }

@@ -13,13 +13,13 @@ extern "C" void* __curbrk; // NOLINT(readability-identifier-naming): glibc's nam
 namespace fragscope::hook {
 namespace {
 
-/// The two words before a block.
+/// glibc's header of a heap block: the two words before it.
 struct Chunk {
     static constexpr std::size_t isMapped = 2;
     static constexpr std::size_t isInThreadArena = 4;
     static constexpr std::size_t flagBits = 7;
 
-    /// For a mapped one: how far into its mapping it starts.
+    /// For a chunk with its own mapping: how far into that mapping the chunk starts.
     std::size_t offset;
     std::size_t sizeAndFlags;
 
@@ -39,7 +39,7 @@ const Chunk& chunkOf(const void* block) {
 }
 
 void noteArena(Call call, Word arena, Caller from) {
-    // Made with no generation in it, since unloading a module does not make an arena new.
+    // This key leaves out keyOf()'s generation, since unloading a module does not make an arena new.
     if (const Word key = arena / arenaSize * 0x100000001 * 2; !wasSent(key)) {
         noteMapping(Action::Map, call, arena, arenaSize, from);
         markSent(key);
@@ -79,7 +79,7 @@ bool noteUnmappingBehind(Call call, const void* block, Caller from) {
 void noteBreak(Call call, Caller from) {
     void* now = std::atomic_ref(__curbrk).load(std::memory_order_relaxed);
     void* known = knownBreak.load(std::memory_order_relaxed);
-    // A free cannot have raised it, so that is left for the thread that did.
+    // free() cannot have raised the break, so the thread that did raise it is left to report it.
     if (now == known || (now > known && call == Call::Free) || !knownBreak.compare_exchange_strong(known, now)) {
         return;
     }
@@ -91,8 +91,8 @@ HeapMode setLowFrag(bool on) {
     static constinit std::atomic<bool> isFixed = false;
     roundsRequests = on;
     if (on && isGlibc && !isFixed.exchange(true)) {
-        // Left alone, glibc raises both thresholds whenever a large block is freed, and then keeps large blocks among
-        // the small ones. Each arena reserves room of its own, and blocks in fast bins never merge.
+        // By default, glibc raises both thresholds whenever a large block is freed, and then keeps large blocks among
+        // the small ones. Also, each arena reserves its own address space, and blocks in fast bins never merge.
         constexpr int threshold = 128 << 10;
         ::mallopt(M_MMAP_THRESHOLD, threshold);
         ::mallopt(M_TRIM_THRESHOLD, threshold);

@@ -12,7 +12,7 @@
 namespace fragscope::hook {
 namespace {
 
-/// Of an allocator function that calls another, only the outer counts.
+/// When one allocator function calls another, only the outer call is traced.
 bool isTraced(const HookedCall& scope) {
     return !scope.isNested() && wants(option::mappings);
 }
@@ -21,7 +21,7 @@ std::size_t granted(std::size_t size) {
     return roundsRequests.load(std::memory_order_relaxed) ? roundedToClass(size) : size;
 }
 
-/// Too large for any allocator if it overflows.
+/// On overflow it returns SIZE_MAX, which every allocator refuses.
 std::size_t product(std::size_t count, std::size_t size) {
     std::size_t total = 0;
     return __builtin_mul_overflow(count, size, &total) ? SIZE_MAX : total;
@@ -132,7 +132,8 @@ int posix_memalign(void** block, std::size_t alignment, std::size_t size) noexce
 }
 
 void free(void* block) noexcept {
-    // Even for null, which glibc frees as each thread ends: that is the last chance to count what the thread has left.
+    // This runs even for null. glibc frees null as each thread ends, which is the last chance to count the thread's
+    // abandoned calls.
     const HookedCall scope(caller());
     if (!block || isFromPool(block) || !ready()) {
         return;
@@ -141,7 +142,7 @@ void free(void* block) noexcept {
         original.free(block);
         return;
     }
-    // Asked here too, as the call alone is a tenth of what the hook costs where only mappings are traced.
+    // noteHeapAction() checks this too, but the call alone is a tenth of the hook's cost when only mappings are traced.
     if (wants(option::heap)) {
         noteHeapAction(Action::Free, Call::Free, nullptr, block);
     }

@@ -11,7 +11,7 @@ constinit thread_local bool isLeaving = false;
 } // namespace
 
 [[gnu::noinline]] bool HookedCall::isNestedOrCount(const void* returnAddress) {
-    // An open call alone proves nothing, as it may have been left or interrupted.
+    // An open call does not prove nesting, as that call may have been abandoned or interrupted.
     if (isInOtherAllocator(returnAddress)) {
         return true;
     }
@@ -26,7 +26,8 @@ constinit thread_local bool isLeaving = false;
             ring->callsLeft += static_cast<std::int32_t>(change);
         }
     };
-    // In this order, a jump out of here counts a call twice and not never. A handler that returns is made up for.
+    // In this order, a jump out of here counts a call twice instead of missing it. The second report corrects for a
+    // signal handler that counted meanwhile and returned.
     const std::uint32_t open = calls.open;
     const std::uint32_t counted = calls.counted;
     report(open - counted);

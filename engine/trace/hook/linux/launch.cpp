@@ -41,7 +41,7 @@ bool readAt(int file, std::uint64_t offset, Value& value) {
     return ::pread64(file, &value, sizeof(value), static_cast<off64_t>(offset)) > 0;
 }
 
-/// The loader ignores a preloaded library where the program gains rights.
+/// The loader ignores a preloaded library if the program gains privileges.
 bool gainsRights(int file) {
     struct stat64 status{};
     return (::fstat64(file, &status) == 0 && (((status.st_mode & S_ISUID) != 0 && status.st_uid != ::getuid()) ||
@@ -139,7 +139,8 @@ int HookEntries::ringIdIn(char** environment) {
     return *value == '\0' ? -1 : static_cast<int>(std::strtol(value, nullptr, 10));
 }
 
-// The kernel lays the strings of an environment end to end.
+// The kernel lays the initial environment's strings end to end, so the hook's entries are recognised by their
+// addresses.
 void HookEntries::removeFrom(char** environment) {
     while (environment && *environment && !hasPrefix(*environment, ringPrefix)) {
         ++environment;

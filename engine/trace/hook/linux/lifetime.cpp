@@ -30,19 +30,19 @@ void attach() {
         return;
     }
     Ring& ring = *static_cast<Ring*>(shared);
-    // A program that could not be hooked leaves the entries to its children.
+    // A program that could not be hooked passes the environment entries on to its children, which must not attach.
     if (!tracerIsAlive(ring) || !connect(ring)) {
         ::shmdt(shared);
         return;
     }
     tracedPid = ::getpid();
-    // Unlike a fork handler, these hold for a bare clone too.
+    // These keep a child from being traced. Unlike a fork handler, they also work for a raw clone.
     ::madvise(&connection, sizeof(connection), MADV_WIPEONFORK);
     ::madvise(shared, Ring::sizeFor(ring.wordCount), MADV_DONTFORK);
     setLowFrag(wants(option::lowFrag));
 }
 
-/// A child of vfork shares all memory, and has only its pid to tell it apart.
+/// A child of vfork shares all memory with its parent, so only the pid distinguishes them.
 Ring* ringOfThisProcess() {
     return ::getpid() == tracedPid ? connection.ring.load() : nullptr;
 }
@@ -50,12 +50,12 @@ Ring* ringOfThisProcess() {
 // The environment is changed here and not in getReady(), which may be called from within setenv().
 [[gnu::constructor]] void onLoad() {
     ready();
-    // The first call may have come before there was an environment.
+    // The first hooked call may have come before `environ` was set.
     if (ringId < 0) {
         attach();
     }
     HookEntries::removeFrom(environ);
-    // The unwinder's first use takes a lock, for which a handler that had cut into it would wait for ever.
+    // Initialize the unwinder now. Its first use takes a lock, on which an interrupting signal handler would deadlock.
     ::_Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_END_OF_STACK; }, nullptr);
     sendStart();
 }
@@ -67,7 +67,7 @@ Ring* ringOfThisProcess() {
     }
 }
 
-// It opens files, which a jump would leave open, and at which a thread could be cancelled.
+// inspectProgram() opens files. A jump out of a signal handler would leak them, and opening is a cancellation point.
 Obstacle obstacleTo(const char* path, const Ring& ring) {
     const HeldSignals held;
     int cancelState = 0;
@@ -156,7 +156,7 @@ using namespace fragscope::hook;
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name,modernize-avoid-variadic-functions)
 extern "C" {
 
-// Shells end with these, which run no destructor.
+// Shells exit through these functions, which run no destructors.
 void _exit(int status) {
     ready();
     onExit();
@@ -197,7 +197,7 @@ int fexecve(int file, char* const* arguments, char* const* environment) noexcept
     return execveat(file, "", arguments, environment, AT_EMPTY_PATH);
 }
 
-// AddressSanitizer would refuse to run behind another library. A program's own options take the place of these.
+// AddressSanitizer would refuse to run after another preloaded library. A program's own definition overrides this one.
 const char* __asan_default_options() {
     return "verify_asan_link_order=0";
 }

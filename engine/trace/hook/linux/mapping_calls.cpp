@@ -71,7 +71,7 @@ void* mmap64(void* wanted, std::size_t size, int protection, int flags, int file
 int munmap(void* start, std::size_t size) noexcept {
     ready();
     {
-        // Most signals come as the system call returns, and by then nothing can be lost.
+        // The scope ends before the system call. Most signals arrive as that returns, when the event is already sent.
         const HookedCall scope(caller());
         noteMapping(Action::Unmap, Call::Munmap, toWord(start), inPages(size), caller());
     }

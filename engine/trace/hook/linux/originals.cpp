@@ -7,7 +7,7 @@
 namespace fragscope::hook {
 namespace {
 
-/// A block is some units, after one that holds its size.
+/// A pool block is a run of units, preceded by one unit that holds its size.
 struct alignas(16) Unit {
     std::size_t size;
 };
@@ -59,7 +59,7 @@ void findOriginals() {
     allocatorModules = {moduleOf(original.malloc),   moduleOf(original.calloc),        moduleOf(original.realloc),
                         moduleOf(original.memalign), moduleOf(original.posixMemalign), glibc};
     hasOtherAllocator = std::ranges::any_of(allocatorModules, [](const void* module) { return module != glibc; });
-    // An allocator's tail call seems to come from the hook.
+    // The hook counts as an allocator module, because an allocator's tail call seems to come from the hook.
     allocatorModules.back() = moduleOf(findOriginals);
 }
 

@@ -24,7 +24,7 @@ Word microsecondsOf(clockid_t clock) {
     return static_cast<Word>(time.tv_sec) * 1'000'000 + static_cast<Word>(time.tv_nsec) / 1000;
 }
 
-// Apart, so that its buffer is on the stack only when it is needed.
+// Not inlined, so that its buffer is on the stack only when it is needed.
 [[gnu::noinline]] bool sendModule(const dl_find_object& found) {
     const KeptErrno kept;
     const link_map& module = *found.dlfo_link_map;
@@ -43,7 +43,7 @@ Word microsecondsOf(clockid_t clock) {
 
 } // namespace
 
-// The loader is asked only about an address that is new, so dlopen need not be wrapped, which would change its search.
+// Modules are looked up when a new stack is sent. That avoids wrapping dlopen, which would change where it searches.
 void announceModulesOf(std::span<const Word> frames) {
     dl_find_object found{};
     for (const Word address : frames) {
@@ -82,7 +82,7 @@ void wakeTracer(Ring& ring) {
     }
 }
 
-// The bare call, as glibc's would let a thread be cancelled inside malloc.
+// A raw system call, as glibc's nanosleep would let a thread be cancelled inside malloc.
 void nap() {
     const KeptErrno kept;
     const timespec length{0, 100'000};

@@ -11,11 +11,11 @@ namespace {
 
 struct StackShape {
     Word size = 0;
-    /// The program brought its own.
+    /// The program supplied the stack itself.
     bool isGiven = false;
 };
 
-/// With its guard.
+/// The size includes the guard.
 StackShape stackOf(const pthread_attr_t* attributes) {
     pthread_attr_t defaults;
     if (!attributes) {
@@ -25,7 +25,7 @@ StackShape stackOf(const pthread_attr_t* attributes) {
     void* start = nullptr;
     std::size_t size = 0;
     std::size_t guard = 0;
-    // glibc keeps the top, and gives the start as that less the size.
+    // glibc stores the top of a supplied stack, and reports the start as the top minus the size.
     ::pthread_attr_getstack(attributes, &start, &size);
     const bool isGiven = reinterpret_cast<std::uintptr_t>(start) + size != 0;
     ::pthread_attr_getstacksize(attributes, &size);
@@ -33,8 +33,8 @@ StackShape stackOf(const pthread_attr_t* attributes) {
     return {inPages(size) + inPages(guard), isGiven};
 }
 
-/// What a new thread needs in order to note its own stack. Its creator cannot: the thread may by then have freed the
-/// pthread_t. Nor can this be on the heap, as freeing it would give the thread an arena.
+/// What a new thread needs in order to report its own stack. Its creator cannot report it, as the thread may by then
+/// have freed the pthread_t. This struct cannot be on the heap, as freeing it would give the thread an arena.
 struct Birth {
     std::atomic<bool> isTaken;
     void* (*run)(void*);
@@ -44,7 +44,7 @@ struct Birth {
 
 constinit std::array<Birth, 256> births{};
 
-/// Null if there is none to be had, and the event is then lost.
+/// Null if every slot is taken, and the event is then counted as lost.
 Birth* takeBirth() {
     auto* const found = std::ranges::find_if(births, [](Birth& each) { return !each.isTaken.exchange(true); });
     if (found != births.end()) {
@@ -81,7 +81,7 @@ extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attribute
     ready();
     const StackShape stack = stackOf(attributes);
     const bool isTraced = !stack.isGiven && wants(option::mappings);
-    // This may wait, so it comes first: a birth that the program leaves behind is never given back.
+    // sendStack() may wait, so it comes first: if the program abandoned the call later, a Birth would leak.
     const Word callers = isTraced ? sendStack(caller()) : 0;
     Birth* const birth = isTraced ? takeBirth() : nullptr;
     int error = 0;

@@ -6,13 +6,13 @@
 #include <sys/syscall.h>
 #include <unwind.h>
 
-// Stacks come from the unwind tables, through the hook's own copy of libgcc. Its unwinder takes microseconds, so on
-// x86 what it says of each address is kept, and a stack of known addresses takes a few loads a frame.
+// Stacks come from the unwind tables, through the hook's own copy of libgcc. Its unwinder takes microseconds, so on x86
+// the rule for each address is cached. A stack of known addresses then takes a few loads per frame.
 
 namespace fragscope::hook {
 namespace {
 
-/// While a module is going, another may come to the same addresses.
+/// While a module is being unloaded, another may be loaded at the same addresses, so the cached rules are not used.
 constinit std::atomic<int> unloadsUnderWay = 0;
 constinit std::atomic<Word> lastUnloadBegan = 0;
 
@@ -60,18 +60,19 @@ extern "C" const void* _Unwind_Find_FDE(const void* address, void* bases);
 
 /// How to get from a frame to its caller's, in 32 bits. Distances are in machine words.
 struct Rule {
-    /// What the caller's stack pointer is reckoned from. Complex is for signal frames and realigned stacks.
+    /// The register from which the caller's stack pointer is computed. Complex is for signal frames and realigned
+    /// stacks.
     enum class Base : std::uint8_t { Unknown, StackPointer, FramePointer, Outermost, Complex };
 
     Base base = Base::Unknown;
-    /// Below the caller's stack pointer, or 0 if the function leaves the frame pointer alone.
+    /// How far below the caller's stack pointer the frame pointer is saved, or 0 if the function leaves it alone.
     std::uint8_t savedFramePointer = 0;
     std::uint16_t distance = 0;
 };
 
 [[gnu::noinline]] Rule lookUpRule(const void* address) {
-    // Generated code has no table, so a stack ends there. In a module, it may be a return from a signal handler,
-    // which libgcc knows by its instructions.
+    // Generated code has no unwind table, so a stack ends there. In a module, an address with no table may be the
+    // return from a signal handler, which libgcc recognises by its instructions.
     if (std::array<void*, 3> bases{}; !_Unwind_Find_FDE(address, static_cast<void*>(bases.data()))) {
         dl_find_object module{};
         return {::_dl_find_object(const_cast<void*>(address), &module) == 0 ? Rule::Base::Complex
@@ -98,7 +99,7 @@ struct Rule {
             static_cast<std::uint8_t>(saved), static_cast<std::uint16_t>(distance)};
 }
 
-/// The slot gives the low bits of an address, and `upperBits` the rest of 48.
+/// The slot's index determines the low 16 bits of a 48-bit address, and `upperBits` holds the rest.
 struct alignas(8) KnownRule {
     std::uint32_t upperBits = 0;
     Rule rule;
@@ -118,7 +119,8 @@ Rule ruleAt(const char* returnAddress) {
     return known.rule;
 }
 
-/// The part of its stack that a thread is known to have. Code that switches stacks may have tables that lead off it.
+/// The part of the thread's stack that is known to be readable. Code that switches stacks may have unwind tables that
+/// lead outside the stack.
 class ReadablePart {
 public:
     explicit ReadablePart(std::uintptr_t frame) {
@@ -127,7 +129,7 @@ public:
         end_ = start_ + packed % step * step;
         if (frame - start_ >= end_ - start_) [[unlikely]] {
             const std::uintptr_t first = frame & ~(step - 1);
-            // Just below, the same stack has grown.
+            // A frame just below the known part means that the same stack has grown.
             end_ = first + step == start_ ? end_ : first + step;
             start_ = first;
             remember(start_, end_);
@@ -146,7 +148,8 @@ public:
 private:
     static constexpr std::uintptr_t step = 4096;
 
-    // The kernel reads the set of signals before it finds that the request is nonsense.
+    // rt_sigprocmask reads the signal set before it rejects the invalid request, so EINVAL means that the page is
+    // readable.
     [[gnu::noinline]] static std::uintptr_t probe(std::uintptr_t end, std::uintptr_t wanted) {
         constexpr std::uintptr_t largestFrame = 16 << 20;
         const KeptErrno kept;
@@ -161,13 +164,14 @@ private:
         known.store(start + std::min((end - start) / step, step - 1), std::memory_order_relaxed);
     }
 
-    /// The start and the number of steps in one word, so that a handler on another stack cannot mix two parts.
+    /// The start and the number of steps share one word, so that a signal handler on another stack cannot mix two
+    /// ranges.
     static inline constinit thread_local std::atomic<std::uintptr_t> known = 0;
     std::uintptr_t start_;
     std::uintptr_t end_;
 };
 
-/// 0 if a frame is beyond its rules.
+/// Returns 0 if a frame is too complex for a Rule.
 std::size_t unwindQuickly(Caller from, std::span<Word> frames) {
     using Slot = const void* const*;
     // A hooked function has a frame pointer, since it asked for its frame's address.
@@ -199,7 +203,7 @@ std::size_t unwindQuickly(Caller from, std::span<Word> frames) {
 
 void forgetRules() {
     for (std::atomic<KnownRule>& slot : knownRules) {
-        // Reading first leaves untouched pages out of memory.
+        // Reading before writing keeps untouched pages from becoming resident.
         if (slot.load(std::memory_order_relaxed).rule.base != Rule::Base::Unknown) {
             slot.store({}, std::memory_order_relaxed);
         }
@@ -216,7 +220,7 @@ void forgetRules() {}
 
 #endif
 
-/// An unload that takes this long may have been left, and must not slow every stack from then on.
+/// A dlclose that takes this long may have been abandoned, and must not slow down every later unwind.
 [[gnu::noinline]] void expireUnloads() {
     constexpr Word longestUnload = 100'000;
     if (const Word began = lastUnloadBegan; steadyMicroseconds() > began + longestUnload) {

@@ -86,7 +86,7 @@ BOOL WINAPI unmapViewOfFile(const void* address) {
     return done;
 }
 
-// The heap's functions set no last error when they have no room.
+// The heap functions do not set the last error when they run out of memory.
 void* WINAPI heapAlloc(HANDLE heap, DWORD flags, SIZE_T size) {
     void* const block = ::HeapAlloc(heap, flags, granted(heap, size));
     block ? noteAllocation(Call::HeapAlloc, heap, block, size, caller())
@@ -103,7 +103,7 @@ void* WINAPI heapReAlloc(HANDLE heap, DWORD flags, void* old, SIZE_T size) {
         return block;
     }
     noteHeapAction(Action::KeepAllocated, Call::HeapReAlloc, heap, old);
-    // Trying in place first is routine.
+    // Programs routinely try to resize in place first, so that failure is not reported.
     if (!staysInPlace) {
         noteFailure({Call::HeapReAlloc, size, ERROR_NOT_ENOUGH_MEMORY}, caller());
     }
@@ -116,7 +116,7 @@ BOOL WINAPI heapFree(HANDLE heap, DWORD flags, void* block) {
     }
     noteHeapAction(Action::Free, Call::HeapFree, heap, block);
     const BOOL done = ::HeapFree(heap, flags, block);
-    // Only the low byte of its answer is set.
+    // Only the low byte of HeapFree's result is set.
     if (static_cast<BOOLEAN>(done) == 0) {
         noteHeapAction(Action::KeepAllocated, Call::HeapFree, heap, block);
     }

@@ -12,7 +12,7 @@ namespace fragscope::hook {
 namespace {
 
 constinit std::atomic<bool> roundsByDefault = false;
-/// The heaps that a program has switched the other way.
+/// The heaps for which the program has chosen the opposite of roundsByDefault.
 constinit std::array<std::atomic<HANDLE>, 64> exceptions{};
 constinit std::atomic<bool> hasExceptions = false;
 
@@ -34,7 +34,7 @@ void askForLfh(HANDLE heap) {
     ::HeapSetInformation(heap, HeapCompatibilityInformation, &mode, sizeof(mode));
 }
 
-// Asked again and not assumed: Windows refuses some heaps, and Wine only says yes.
+// The mode is queried, not assumed: Windows refuses to switch some heaps, and Wine reports success without switching.
 HeapMode report(HANDLE heap) {
     ULONG number = 0;
     ::HeapQueryInformation(heap, HeapCompatibilityInformation, &number, sizeof(number), nullptr);

@@ -12,14 +12,14 @@
 namespace fragscope::hook {
 namespace {
 
-/// An import is known by the address that the loader gave it, whichever DLL or API set it was asked of.
+/// An import is recognised by the address that the loader bound it to, whichever DLL or API set it was imported from.
 struct Original {
     const void* address;
     void* replacement;
 };
 
 constinit std::array<Original, 32> originals{};
-/// The hook itself, and the three that call each other for the same request.
+/// Modules that are not patched: the hook, and ntdll, kernel32 and kernelbase, which call each other for one request.
 constinit std::array<HMODULE, 4> leftAlone{};
 
 template <typename Part>
@@ -54,7 +54,7 @@ void announce(HMODULE module, std::wstring_view path) {
         length += ::WideCharToMultiByte(CP_UTF8, 0, std::to_address(part.begin()), static_cast<int>(part.size()),
                                         &text[length], static_cast<int>(text.size() - 1) - length, nullptr, nullptr);
     };
-    // What a 32-bit program calls System32 is another folder to the tracer.
+    // A 32-bit program's System32 is redirected, so the tracer needs the real folder, SysWOW64.
     std::array<wchar_t, MAX_PATH> folder{};
     const UINT size = sizeof(void*) == 4 ? ::GetSystemDirectoryW(folder.data(), MAX_PATH) : 0;
     if (size > 0 && path.size() > size && ::_wcsnicmp(std::to_address(path.begin()), folder.data(), size) == 0 &&
@@ -72,7 +72,7 @@ void patch(HMODULE module, std::wstring_view path) {
     announce(module, path);
     const IMAGE_OPTIONAL_HEADER& header = headersOf(module).OptionalHeader;
     const DWORD table = header.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress;
-    // A .NET assembly may have headers of the other width.
+    // A .NET assembly may have headers of the other bitness.
     if (header.Magic != IMAGE_NT_OPTIONAL_HDR_MAGIC || table == 0 || std::ranges::count(leftAlone, module) > 0) {
         return;
     }
@@ -91,7 +91,7 @@ struct LoaderNotice {
     HMODULE module;
 };
 
-// It comes when the module's imports are bound, and before its DllMain.
+// The loader calls this after it has bound the module's imports, and before the module's DllMain.
 void CALLBACK onLoaderNotice(ULONG reason, const LoaderNotice* notice, void* /*context*/) {
     constexpr ULONG loaded = 1;
     const KeptError kept;

@@ -4,8 +4,9 @@
 #include <cstdlib>
 
 // Usage: fragscope-launcher THREAD ADDRESS
-// Has a suspended new process load the DLL whose path is at ADDRESS in it, on its first thread and before its entry
-// point. It is a program of its own because only one of the same width knows where LoadLibraryW is.
+// Makes a suspended new process load the DLL whose path is at ADDRESS in that process. The DLL loads on the first
+// thread, before the entry point. This is a separate program because only one of the same bitness knows where
+// LoadLibraryW is.
 int main(int argc, char** argv) {
     if (argc != 3) {
         return ERROR_BAD_ARGUMENTS;

@@ -14,7 +14,7 @@ namespace {
 constinit HANDLE wakeEvent = nullptr;
 constinit HANDLE tracer = nullptr;
 
-/// There is no ring where a program links the hook and runs by itself.
+/// There is no ring if a program links the hook and runs without the tracer.
 void attach() {
     HANDLE section = ::OpenFileMappingW(FILE_MAP_WRITE, FALSE, objectName(L"ring", ::GetCurrentProcessId()).data());
     if (!section) {
@@ -29,7 +29,7 @@ void attach() {
     }
 }
 
-// It runs under the loader's lock, so it loads nothing.
+// This runs under the loader lock, so it must load nothing.
 void onLoad(HMODULE hook) {
     HMODULE pinned = nullptr;
     ::GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
@@ -63,7 +63,7 @@ std::size_t unwind(Caller from, std::span<Word> frames) {
     return std::max<std::size_t>(outer.size(), 1);
 }
 
-// Each was announced as it was loaded.
+// On Windows, patchModules() announces each module as it is loaded.
 void announceModulesOf(std::span<const Word> /*frames*/) {}
 
 bool meansNoRoom(Word error) {
