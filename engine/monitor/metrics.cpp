@@ -26,7 +26,7 @@ std::string heading(Metric metric) {
     return fmt::format("# HELP fragscope_{0} {1}\n# TYPE fragscope_{0} gauge\n", metric.name, metric.help);
 }
 
-/// Unprintable characters are replaced. The format can escape a newline, but whatever shows the label would get it raw.
+/// printable() spells out a newline. The format's own escape would pass it on, raw, to whatever shows the label.
 std::string escaped(std::string_view value) {
     return replaced(replaced(printable(value), "\\", "\\\\"), "\"", "\\\"");
 }

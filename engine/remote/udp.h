@@ -9,8 +9,7 @@ constexpr const char* defaultListenAddress = "127.0.0.1:47070";
 
 class UdpSender {
 public:
-    /// `destination` is "HOST:PORT", with an IPv6 address in brackets. The sender broadcasts only to a broadcast
-    /// address.
+    /// `destination` is "HOST:PORT", with an IPv6 address in brackets. Only a broadcast address enables broadcasting.
     static Result<std::unique_ptr<UdpSender>> open(std::string_view destination);
 
     virtual ~UdpSender() = default;

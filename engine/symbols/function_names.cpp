@@ -43,8 +43,7 @@ std::string_view withoutReturnType(std::string_view name) {
 
 std::string functionName(const char* symbol) {
     const std::string_view whole = symbol;
-    // The compiler adds a suffix after a dot to the parts and copies of a function. The linker adds a version after
-    // "@".
+    // The compiler adds a suffix after "." to a function's parts and copies. The linker adds a version after "@".
     std::string bare(whole.substr(0, whole.find_first_of(whole.starts_with("_Z") ? ".@" : "@")));
     if (!bare.starts_with("_Z")) {
         for (const char* const suffix : {".cold", ".constprop", ".isra", ".part", ".lto_priv", ".llvm"}) {

@@ -29,8 +29,7 @@ struct Peaks {
     std::optional<Bytes> resident;
 };
 
-/// A program that was started with the hook in it, where that was possible, and the ring that it shares with the
-/// tracer.
+/// A program that was started with the hook in it, where possible, and the ring that it shares with the tracer.
 class HookedProcess {
 public:
     static Result<std::unique_ptr<HookedProcess>> start(const Launch& launch);

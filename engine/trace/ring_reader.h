@@ -31,11 +31,9 @@ public:
         : ring_(ring), wordCount_(ring.wordCount), blocked_(ring.words(), wordCount_),
           isAwaited_(static_cast<std::size_t>(wordCount_)) {}
 
-    /// Starts a batch of everything that was sent so far. Returns whether the batch is large enough to call the target
-    /// busy.
+    /// Starts a batch of everything sent so far. Returns whether the batch is large enough to call the target busy.
     bool beginBatch(bool targetHasEnded);
-    /// Null at the end of the batch. Until the next call, the record stays valid and a thread that waits on it stays
-    /// blocked.
+    /// Null at the end of the batch. Until the next call, the record is valid and a thread waiting on it stays blocked.
     const Record* next();
 
     /// Counts the events that found no room or arrived damaged, and the calls that the program abandoned.

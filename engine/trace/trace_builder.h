@@ -9,8 +9,7 @@ namespace fragscope {
 /// Turns the hook's records into a trace.
 class TraceBuilder {
 public:
-    /// Returns the failure if the record is one that needs a capture, or else null. The pointer is valid until the next
-    /// call.
+    /// Returns the record's failure if it needs a capture, or else null. The pointer is valid until the next call.
     Failure* take(const Record& record);
 
     /// Ends the program in the trace if it has called exec and no hook has attached since.

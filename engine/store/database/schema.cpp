@@ -82,8 +82,7 @@ CREATE TABLE trace_frames (
 CREATE TABLE trace_chunks (id INTEGER PRIMARY KEY, recording INTEGER, stream TEXT, next_capture INTEGER, bytes BLOB);
 )sql";
 
-// These views are for other SQLite programs. They match what "fragscope-cli query" offers, and memmap shows the last
-// capture.
+// Views for other SQLite programs. They match what "fragscope-cli query" offers, and memmap shows the last capture.
 constexpr const char* views = R"sql(
 CREATE VIEW captures AS
 SELECT number, nullif(title, '') AS title, strftime('%Y-%m-%dT%H:%M:%fZ', time / 1000.0, 'unixepoch') AS time,

@@ -72,8 +72,7 @@ std::pair<sql::Database, std::optional<Stamp>> openThroughLog(const fs::path& pa
     try {
         return open(Mode::ReadOnly);
     } catch (const sql::Failure& failure) {
-        // The recording is in a folder that we cannot write to. No writer is active, or SQLite's helper files would
-        // exist.
+        // The recording's folder is not writable. No writer is active, or SQLite's helper files would exist.
         if (failure.code() != SQLITE_READONLY && failure.code() != SQLITE_CANTOPEN) {
             throw;
         }

@@ -64,8 +64,7 @@ public:
     Result<std::filesystem::path> startDraft();
     /// Puts the draft in the file's place. The old file may be kept, as Backup says.
     Result<void> publish();
-    /// Calls startDraft(), `write` and publish(). An error from `write` should be a bare cause, such as "the disk is
-    /// full".
+    /// Calls startDraft(), `write` and publish(). `write` should fail with a bare cause, such as "the disk is full".
     Result<void> replace(const std::function<Result<void>(const std::filesystem::path& draft)>& write);
     Result<void> replaceText(const std::function<void(std::ostream&)>& write);
     /// Deletes the file itself.

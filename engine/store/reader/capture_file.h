@@ -14,8 +14,7 @@ public:
 
     /// Also names the capture's anonymous memory.
     Result<CapturePtr> load(const CaptureEntry& entry, Progress& progress);
-    /// Passes the file's current entries to `look` without copying them. `look` may call only this class's const
-    /// functions.
+    /// Passes the current entries to `look` without copying them. `look` may call only this class's const functions.
     Result<void> withEntries(const std::function<void(std::span<const CaptureEntry>)>& look);
     Result<CaptureEntry> entryNumbered(std::size_t number);
     /// Whether the writer had closed the file, as of the last call that read it.

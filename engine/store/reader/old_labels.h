@@ -9,8 +9,7 @@ struct OldLabel {
     std::string_view shape;
 };
 
-/// Format versions 1 to 3 stored only a label's text. This matches the texts of those versions, so they must not
-/// change.
+/// Format versions 1 to 3 stored only a label's text. The texts matched here are theirs, and must not change.
 OldLabel meaningOfOldLabel(std::string_view label);
 
 } // namespace fragscope

@@ -126,8 +126,7 @@ private:
     }
 
     std::vector<RegionRuns::Row> regionRows(const Capture& capture) {
-        // The ids are cached, as string lookups are most of the cost of writing a capture and regions share many
-        // strings.
+        // The ids are cached: string lookups are most of a capture's cost, and regions share many strings.
         std::vector<std::int64_t> idOfString(capture.stringCount());
         const auto text = [&](StringId id) {
             std::int64_t& known = idOfString[indexOf(id)];

@@ -107,8 +107,7 @@ Result<void> RecordingWriter::finish() {
     }
     try {
         open->database.rollBack();
-        // A reader ignores the log of a finished file, so everything else must reach the file before the "finished"
-        // flag.
+        // A reader ignores a finished file's log, so all other data must reach the file before the "finished" flag.
         open->database.execute("PRAGMA wal_checkpoint(FULL); BEGIN; UPDATE file SET finished = 1");
         open->log.stamp(open->database);
         open->database.execute("COMMIT; PRAGMA wal_checkpoint(TRUNCATE)");

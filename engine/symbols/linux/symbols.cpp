@@ -48,8 +48,7 @@ std::vector<Function> functionsOf(Dwfl_Module* module) {
 class ModuleSymbols {
 public:
     explicit ModuleSymbols(const std::string& path) {
-        // The file is opened here, since libdwfl would block for ever on a pipe. On success, libdwfl owns the
-        // descriptor.
+        // The file is opened here, as libdwfl would block for ever on a pipe. On success, libdwfl owns the descriptor.
         if (const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK); file >= 0) {
             module_ = ::dwfl_report_elf(session_.get(), path.c_str(), path.c_str(), file, 0, true);
             if (!module_) {

@@ -64,8 +64,7 @@ void finishRecord(Word& first, Word heading) {
     std::atomic_ref(first).store(heading, std::memory_order_release);
 }
 
-/// Moves the head to a position where `size` words fit, and returns it. The room is valid only while the head stays
-/// there.
+/// Moves the head to where `size` words fit, and returns that position. They may not fit if the head moves again.
 [[gnu::noinline]] Word findRoom(Ring& ring, std::size_t size) {
     const Word wordCount = ring.wordCount;
     const BlockedWords blocked(ring.words(), wordCount);
@@ -181,8 +180,7 @@ bool send(Heading heading, std::span<const Word> numbers, std::string_view text)
 }
 
 void awaitTracer() {
-    // The tail may have skipped a slow record. The reader takes such a record before a newer one, so wait for a new
-    // one.
+    // The tail may have skipped a slow record, but the reader takes that before a newer one such as this padding.
     if (Ring* const ring = currentRing(); ring && send({RecordType::Padding}, std::span<const Word>())) {
         awaitTail(*ring, ring->head);
     }

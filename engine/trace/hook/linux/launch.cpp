@@ -139,8 +139,7 @@ int HookEntries::ringIdIn(char** environment) {
     return *value == '\0' ? -1 : static_cast<int>(std::strtol(value, nullptr, 10));
 }
 
-// The kernel lays the initial environment's strings end to end, so the hook's entries are recognised by their
-// addresses.
+// The kernel lays the environment's strings end to end, so the hook's entries are recognised by their addresses.
 void HookEntries::removeFrom(char** environment) {
     while (environment && *environment && !hasPrefix(*environment, ringPrefix)) {
         ++environment;

@@ -12,8 +12,7 @@
 
 namespace fragscope::hook {
 
-/// The function that each hooked name would resolve to without the hook. It may belong to an allocator other than
-/// glibc's.
+/// The function that each hooked name would resolve to without the hook. The allocator need not be glibc's.
 struct Originals {
     void* (*malloc)(std::size_t);
     void* (*calloc)(std::size_t, std::size_t);

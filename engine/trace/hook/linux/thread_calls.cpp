@@ -81,7 +81,7 @@ extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attribute
     ready();
     const StackShape stack = stackOf(attributes);
     const bool isTraced = !stack.isGiven && wants(option::mappings);
-    // sendStack() may wait, so it comes first: if the program abandoned the call later, a Birth would leak.
+    // sendStack() comes first, as it may wait. A call abandoned during that wait would leak a Birth that it held.
     const Word callers = isTraced ? sendStack(caller()) : 0;
     Birth* const birth = isTraced ? takeBirth() : nullptr;
     int error = 0;

@@ -148,8 +148,7 @@ public:
 private:
     static constexpr std::uintptr_t step = 4096;
 
-    // rt_sigprocmask reads the signal set before it rejects the invalid request, so EINVAL means that the page is
-    // readable.
+    // rt_sigprocmask reads the signal set before it rejects the invalid request, so EINVAL means a readable page.
     [[gnu::noinline]] static std::uintptr_t probe(std::uintptr_t end, std::uintptr_t wanted) {
         constexpr std::uintptr_t largestFrame = 16 << 20;
         const KeptErrno kept;
@@ -164,8 +163,7 @@ private:
         known.store(start + std::min((end - start) / step, step - 1), std::memory_order_relaxed);
     }
 
-    /// The start and the number of steps share one word, so that a signal handler on another stack cannot mix two
-    /// ranges.
+    /// The start and the step count share one word, so that a signal handler on another stack cannot mix two ranges.
     static inline constinit thread_local std::atomic<std::uintptr_t> known = 0;
     std::uintptr_t start_;
     std::uintptr_t end_;
