@@ -16,7 +16,7 @@ Rgb inkOn(Rgb background);
 enum class Colouring : std::uint8_t { ByKind, ByProtection, ByOwner, ByOrigin, ByResidency };
 
 template <>
-inline constexpr std::array enumNames<Colouring>{"kind", "protection", "owner", "origin", "residency"};
+inline constexpr std::array<const char*, 5> enumNames<Colouring>{"kind", "protection", "owner", "origin", "residency"};
 
 /// The colours of a theme. The six hues, free and reserved stay distinct under each kind of colour blindness.
 struct Colours {

@@ -36,8 +36,8 @@ public:
 
     /// `parse` returns a Result. Its error message is prefixed with the parameter's name.
     template <typename Target, typename Parser>
-    void parsed(Target& target, Parser parse, Parameter parameter) {
-        parameter.assign = [&target, parse,
+    void parsed(Target& target, const Parser& parse, Parameter parameter) {
+        parameter.assign = [&target, parse = std::decay_t<Parser>(parse),
                             name = parameter.name](const std::vector<std::string>& given) -> Result<void> {
             const auto value = parse(given.back());
             if (!value) {

@@ -8,11 +8,15 @@
 namespace fragscope {
 
 /// Specialise with an array of names in the enumeration's order. Scripts and saved files depend on the names.
+/// Spell the array's type out: GCC 12 makes a deduced one writable in only some files, which MinGW cannot link.
 template <typename Enum>
 inline constexpr auto enumNames = nullptr;
 
 template <typename Enum>
-constexpr std::size_t enumCount = enumNames<Enum>.size();
+constexpr std::size_t enumCount = [] {
+    static_assert(enumNames<Enum>.back() != nullptr, "The array is longer than its list of names");
+    return enumNames<Enum>.size();
+}();
 
 template <typename Enum>
 constexpr std::size_t indexOf(Enum value) {

@@ -22,9 +22,9 @@ enum class FileFormat : std::uint8_t {
 };
 
 template <>
-inline constexpr std::array enumNames<FileFormat>{"minidump",       "elf-core", "vmmap-xml", "vmmap-csv",
-                                                  "windbg-address", "hs-err",   "tombstone", "gdb-mappings",
-                                                  "maps",           "pmap"};
+inline constexpr std::array<const char*, 10> enumNames<FileFormat>{
+    "minidump", "elf-core",  "vmmap-xml",    "vmmap-csv", "windbg-address",
+    "hs-err",   "tombstone", "gdb-mappings", "maps",      "pmap"};
 
 // These limits are far above real use. A dump may be of any size, since only its lists are read.
 constexpr Bytes largestText = 512 * mebibyte;

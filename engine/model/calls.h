@@ -32,7 +32,7 @@ enum class Call : std::uint8_t {
 };
 
 template <>
-inline constexpr std::array enumNames<Call>{
+inline constexpr std::array<const char*, 20> enumNames<Call>{
     "mmap",      "munmap",       "mremap",      "brk",           "pthread_create",
     "exec",      "malloc",       "calloc",      "realloc",       "memalign",
     "free",      "VirtualAlloc", "VirtualFree", "MapViewOfFile", "UnmapViewOfFile",
@@ -55,8 +55,8 @@ enum class Action : std::uint8_t {
 };
 
 template <>
-inline constexpr std::array enumNames<Action>{"map",      "unmap", "keep mapped",    "change",
-                                              "allocate", "free",  "keep allocated", "destroy heap"};
+inline constexpr std::array<const char*, 8> enumNames<Action>{"map",      "unmap", "keep mapped",    "change",
+                                                              "allocate", "free",  "keep allocated", "destroy heap"};
 
 constexpr bool concernsHeap(Action action) {
     return action >= Action::Allocate;
@@ -65,7 +65,6 @@ constexpr bool concernsHeap(Action action) {
 /// The first three are as Windows reports them.
 enum class HeapMode : std::uint8_t { Standard, LookAside, LowFragmentation, Glibc, GlibcFixed, OtherAllocator };
 
-// The type is explicit because GCC 12 makes a deduced one writable in only some files, which MinGW cannot link.
 template <>
 inline constexpr std::array<const char*, 6> enumNames<HeapMode>{
     "standard", "look-aside", "low-fragmentation", "glibc", "glibc, fixed settings", "another allocator"};

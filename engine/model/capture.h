@@ -17,7 +17,7 @@ namespace fragscope {
 enum class Detail : std::uint8_t { Layout, Counters, Pages };
 
 template <>
-inline constexpr std::array enumNames<Detail>{"layout", "counters", "pages"};
+inline constexpr std::array<const char*, 3> enumNames<Detail>{"layout", "counters", "pages"};
 
 /// A loaded program or library, from its headers to the end of its zero-filled data.
 struct Module {

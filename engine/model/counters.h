@@ -10,9 +10,9 @@ namespace fragscope {
 enum class Counter : std::uint8_t { Resident, Private, Shared, Dirty, Swapped, Locked, Huge, Charged, HugeBlank };
 
 template <>
-inline constexpr std::array enumNames<Counter>{"resident_bytes", "private_bytes", "shared_bytes",
-                                               "dirty_bytes",    "swapped_bytes", "locked_bytes",
-                                               "huge_bytes",     "charged_bytes", "huge_blank_bytes"};
+inline constexpr std::array<const char*, 9> enumNames<Counter>{"resident_bytes", "private_bytes", "shared_bytes",
+                                                               "dirty_bytes",    "swapped_bytes", "locked_bytes",
+                                                               "huge_bytes",     "charged_bytes", "huge_blank_bytes"};
 
 /// The counters of one region. Each is unknown until it is set.
 class Counters {

@@ -21,7 +21,7 @@ enum class LabelKind : std::uint8_t {
 };
 
 template <>
-inline constexpr std::array enumNames<LabelKind>{
+inline constexpr std::array<const char*, 9> enumNames<LabelKind>{
     "plain", "arena", "dead-stack", "some-stack", "go-heap", "java-heap", "control-flow-bitmap", "run", "trace-buffer"};
 
 struct LabelMeaning {

@@ -18,7 +18,7 @@ constexpr Address highestCeiling = Address{1} << 60;
 enum class HugePageMode : std::uint8_t { Always, WhenAsked, Never };
 
 template <>
-inline constexpr std::array enumNames<HugePageMode>{"always", "madvise", "never"};
+inline constexpr std::array<const char*, 3> enumNames<HugePageMode>{"always", "madvise", "never"};
 
 /// The limits that applied to the target. They belong to the capture, not to the machine that views it.
 struct Limits {

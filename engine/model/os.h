@@ -8,7 +8,7 @@ namespace fragscope {
 enum class Os : std::uint8_t { Linux, Windows, Other };
 
 template <>
-inline constexpr std::array enumNames<Os>{"linux", "windows", "other"};
+inline constexpr std::array<const char*, 3> enumNames<Os>{"linux", "windows", "other"};
 
 /// How a system behaves. Code tests a trait and not the Os, so a new system needs only one more entry in os.cpp.
 struct OsTraits {

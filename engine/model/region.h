@@ -14,14 +14,14 @@ enum class Role : std::uint8_t { None, Heap, Stack, Guard, System };
 enum class Type : std::uint8_t { Image, MappedFile, Shareable, Heap, Stack, Private, Unusable, Free, Unknown };
 
 template <>
-inline constexpr std::array enumNames<State>{"free", "reserved", "committed", "unknown"};
+inline constexpr std::array<const char*, 4> enumNames<State>{"free", "reserved", "committed", "unknown"};
 template <>
-inline constexpr std::array enumNames<Kind>{"none", "private", "image", "mapped"};
+inline constexpr std::array<const char*, 4> enumNames<Kind>{"none", "private", "image", "mapped"};
 template <>
-inline constexpr std::array enumNames<Role>{"none", "heap", "stack", "guard", "system"};
+inline constexpr std::array<const char*, 5> enumNames<Role>{"none", "heap", "stack", "guard", "system"};
 template <>
-inline constexpr std::array enumNames<Type>{"image",   "mapped file", "shareable", "heap",   "stack",
-                                            "private", "unusable",    "free",      "unknown"};
+inline constexpr std::array<const char*, 9> enumNames<Type>{"image",   "mapped file", "shareable", "heap",   "stack",
+                                                            "private", "unusable",    "free",      "unknown"};
 
 /// An index into the strings of one capture. Equal ids mean equal text only within that capture.
 enum class StringId : std::uint32_t { None }; // NOLINT(performance-enum-size): the other values are unnamed

@@ -8,16 +8,16 @@ namespace fragscope {
 enum class Gauge : std::uint8_t { Virtual, Resident, Committed, Free, LargestUsable, Mappings };
 
 template <>
-inline constexpr std::array enumNames<Gauge>{"virtual_bytes", "resident_bytes",       "committed_bytes",
-                                             "free_bytes",    "largest_usable_bytes", "mapping_count"};
+inline constexpr std::array<const char*, 6> enumNames<Gauge>{"virtual_bytes", "resident_bytes",       "committed_bytes",
+                                                             "free_bytes",    "largest_usable_bytes", "mapping_count"};
 
 /// Load is the share of physical memory in use. VirtualTotal and VirtualAvailable come only from vmUsage logs, and
 /// describe the logger's own address space.
 enum class MachineGauge : std::uint8_t { Total, Available, Load, VirtualTotal, VirtualAvailable };
 
 template <>
-inline constexpr std::array enumNames<MachineGauge>{"total_bytes", "available_bytes", "load_percent",
-                                                    "virtual_total_bytes", "virtual_available_bytes"};
+inline constexpr std::array<const char*, 5> enumNames<MachineGauge>{"total_bytes", "available_bytes", "load_percent",
+                                                                    "virtual_total_bytes", "virtual_available_bytes"};
 
 /// A value, known or not, for each of an enumeration's gauges.
 template <typename Enum>

@@ -25,19 +25,19 @@ enum class WarningCode : std::uint8_t {
 };
 
 template <>
-inline constexpr std::array enumNames<WarningCode>{"unknown",
-                                                   "inferred-address-space",
-                                                   "unreadable-rows",
-                                                   "overlapping-rows",
-                                                   "totals-differ",
-                                                   "may-be-an-excerpt",
-                                                   "unknown-free-space",
-                                                   "unknown-protections",
-                                                   "written-by-gdb",
-                                                   "cut-short",
-                                                   "changed-during-scan",
-                                                   "protected-process",
-                                                   "unknown-pages"};
+inline constexpr std::array<const char*, 13> enumNames<WarningCode>{"unknown",
+                                                                    "inferred-address-space",
+                                                                    "unreadable-rows",
+                                                                    "overlapping-rows",
+                                                                    "totals-differ",
+                                                                    "may-be-an-excerpt",
+                                                                    "unknown-free-space",
+                                                                    "unknown-protections",
+                                                                    "written-by-gdb",
+                                                                    "cut-short",
+                                                                    "changed-during-scan",
+                                                                    "protected-process",
+                                                                    "unknown-pages"};
 
 struct Warning {
     WarningCode code = WarningCode::Unknown;

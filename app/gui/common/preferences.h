@@ -9,7 +9,6 @@ namespace fragscope {
 
 enum class ThemeChoice : std::uint8_t { System, Light, Dark };
 
-// The type is explicit: if it is deduced, MinGW 12 puts the array in two different sections and the link fails.
 template <>
 inline constexpr std::array<const char*, 3> enumNames<ThemeChoice>{"system", "light", "dark"};
 

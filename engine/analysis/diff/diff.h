@@ -9,7 +9,7 @@ namespace fragscope {
 enum class Comparison : std::uint8_t { ByAddress, ByOwner };
 
 template <>
-inline constexpr std::array enumNames<Comparison>{"address", "owner"};
+inline constexpr std::array<const char*, 2> enumNames<Comparison>{"address", "owner"};
 
 struct Diff {
     CapturePtr before;

@@ -23,7 +23,7 @@ std::vector<OwnerChange> ownerChanges(const Capture& before, const Capture& afte
 enum class ModuleChangeKind : std::uint8_t { Loaded, Unloaded, Moved };
 
 template <>
-inline constexpr std::array enumNames<ModuleChangeKind>{"loaded", "unloaded", "moved"};
+inline constexpr std::array<const char*, 3> enumNames<ModuleChangeKind>{"loaded", "unloaded", "moved"};
 
 struct ModuleChange {
     ModuleChangeKind kind = ModuleChangeKind::Loaded;

@@ -8,7 +8,7 @@ namespace fragscope {
 enum class Direction : std::uint8_t { Out, In };
 
 template <>
-inline constexpr std::array enumNames<Direction>{"out", "in"};
+inline constexpr std::array<const char*, 2> enumNames<Direction>{"out", "in"};
 
 /// The protection of some pages, and whether other processes can share them.
 struct PageAttributes {

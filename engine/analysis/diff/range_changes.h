@@ -7,7 +7,7 @@ namespace fragscope {
 enum class RangeChangeKind : std::uint8_t { Added, Removed, Resized, Reprotected };
 
 template <>
-inline constexpr std::array enumNames<RangeChangeKind>{"added", "removed", "resized", "reprotected"};
+inline constexpr std::array<const char*, 4> enumNames<RangeChangeKind>{"added", "removed", "resized", "reprotected"};
 
 /// A range that differs between two captures. Memory that was replaced appears as a removal and an addition.
 struct RangeChange {

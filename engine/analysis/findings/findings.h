@@ -23,7 +23,7 @@ enum class FindingId : std::uint8_t {
 };
 
 template <>
-inline constexpr std::array enumNames<FindingId>{
+inline constexpr std::array<const char*, 14> enumNames<FindingId>{
     "failed-request",  "growth",         "heap-pinned",     "stack-leak",        "malloc-arenas",
     "map-count",       "address-limit",  "data-limit",      "granularity-waste", "not-large-address-aware",
     "split-by-module", "scattered-free", "space-exhausted", "huge-page-bloat"};

@@ -19,8 +19,8 @@ Result<Request> parseRequest(std::string_view size, std::string_view alignment, 
 enum class FitLimit : std::uint8_t { FreeBlock, Alignment, Window, AddressLimit, DataLimit, MapCount, Commit };
 
 template <>
-inline constexpr std::array enumNames<FitLimit>{"free-block", "alignment", "window", "address-limit",
-                                                "data-limit", "map-count", "commit"};
+inline constexpr std::array<const char*, 7> enumNames<FitLimit>{"free-block", "alignment", "window", "address-limit",
+                                                                "data-limit", "map-count", "commit"};
 
 /// The largest request that one limit lets through.
 struct Allowance {

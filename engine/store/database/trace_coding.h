@@ -13,7 +13,7 @@ namespace fragscope {
 enum class Stream : std::uint8_t { Mappings, Heap, Stacks };
 
 template <>
-inline constexpr std::array enumNames<Stream>{"mappings", "heap", "stacks"};
+inline constexpr std::array<const char*, 3> enumNames<Stream>{"mappings", "heap", "stacks"};
 
 /// An encoded event starts with its action and a bit for each field that differs from the chunk's last event of that
 /// action. The change in address follows, then the fields that differ. Addresses, sizes and times are at most
