@@ -2,6 +2,7 @@
 
 #include "engine/store/writer/recording_writer.h"
 
+#include <atomic>
 #include <mutex>
 
 namespace fragscope::gui {

@@ -50,7 +50,7 @@ std::shared_ptr<const Finding> TrendFinder::trendOf(const OpenCapture& open) con
     const bool isAtGrowingEnd =
         history != nullptr && history->isGrowing() && upTo->process().isSameAs(open.capture->process()) &&
         upTo->info().time <= open.capture->info().time &&
-        upTo->info().time >= history->extent.lastTime.value_or(0) - 4 * restWhileGrowingMilliseconds;
+        upTo->info().time >= history->extent.lastTime.value_or(0) - Timestamp{4} * restWhileGrowingMilliseconds;
     return upTo == open.capture || isAtGrowingEnd ? finding : nullptr;
 }
 

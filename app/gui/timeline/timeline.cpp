@@ -1,5 +1,7 @@
 #include "app/gui/timeline/timeline.h"
 
+#include <ranges>
+
 namespace fragscope::gui {
 namespace {
 
@@ -26,8 +28,8 @@ Timeline::Timeline(ViewState& viewState, Notices& notices, QObject* parent)
 }
 
 std::optional<Process> Timeline::processOnScreen() const {
-    for (auto id = document_.shown().rbegin(); id != document_.shown().rend(); ++id) {
-        if (const Process& process = document_.find(*id)->capture->process(); !document_.historiesOf(process).empty()) {
+    for (const CaptureId id : document_.shown() | std::views::reverse) {
+        if (const Process& process = document_.find(id)->capture->process(); !document_.historiesOf(process).empty()) {
             return process;
         }
     }

@@ -10,6 +10,7 @@
 #include <sqlite3.h>
 
 #include <random>
+#include <tuple>
 
 namespace fragscope {
 namespace {
@@ -176,7 +177,8 @@ std::error_code moveWithLog(const fs::path& from, const fs::path& to) {
     discardLogOf(to);
     if (const std::error_code error =
             sizeOrZero(logOf(from)) > 0 ? moveOver(logOf(from), logOf(to)) : std::error_code()) {
-        moveOver(to, from);
+        // The first error is the one to report.
+        std::ignore = moveOver(to, from);
         return error;
     }
     discardLogOf(from);

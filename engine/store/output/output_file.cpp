@@ -152,7 +152,7 @@ Result<OutputFile> OutputFile::claimBackup() const {
 }
 
 Result<fs::path> OutputFile::startDraft() {
-    const fs::path draft = hiddenBeside(draftSuffix);
+    fs::path draft = hiddenBeside(draftSuffix);
     // A writer that was killed may have left a draft.
     discardWithLog(draft);
     const bool isPrivate = request_.kind == FileKind::Captures;
@@ -179,14 +179,17 @@ Result<void> OutputFile::publish() {
         return {};
     }
     return claimBackup().and_then([&](const OutputFile& backup) -> Result<void> {
-        std::error_code error = moveWithLog(path_, backup.path_);
-        if (!error && (error = moveOver(draft, path_))) {
-            moveWithLog(backup.path_, path_);
-        }
-        if (error) {
+        if (const std::error_code error = moveWithLog(path_, backup.path_)) {
             return fail(failure(Cause::System, error.message()));
         }
-        keptNote_ = fmt::format("What was in {} is now in {}.", name(), backup.name());
+        const std::string kept = fmt::format("What was in {} is now in {}.", name(), backup.name());
+        if (const std::error_code error = moveOver(draft, path_)) {
+            const bool isRestored = !moveWithLog(backup.path_, path_);
+            Error failed = failure(Cause::System, error.message());
+            failed.advice = isRestored ? failed.advice : kept;
+            return fail(std::move(failed));
+        }
+        keptNote_ = kept;
         return {};
     });
 }

@@ -97,8 +97,8 @@ private:
         auto warnings = database_.prepare(
             fmt::format("SELECT text_id, {} FROM warnings WHERE number = ? ORDER BY position", since(4, "code")));
         for (warnings.with(entry_.number); warnings.step();) {
-            std::string text = readString(warnings.next());
-            info.warn(enumNamed<WarningCode>(warnings.nextText()).value_or(WarningCode::Unknown), std::move(text));
+            const std::string text = readString(warnings.next());
+            info.warn(enumNamed<WarningCode>(warnings.nextText()).value_or(WarningCode::Unknown), text);
         }
         return info;
     }
