@@ -151,12 +151,12 @@ private:
             insert.bind(target_.recording);
         } else if (meaning == Meaning::CommandLine && target_.contents == Contents::LeftOut) {
             insert.bind("");
-        } else if (meaning == Meaning::Plain || meaning == Meaning::CommandLine) {
-            insert.bindColumn(row, column);
-        } else if (const auto id = static_cast<std::uint64_t>(sqlite3_column_int64(row.handle(), column)); id == 0) {
-            // NULL and 0 both stand for none.
+        } else if (meaning == Meaning::Plain || meaning == Meaning::CommandLine ||
+                   sqlite3_column_int64(row.handle(), column) == 0) {
+            // An id of NULL or 0 stands for none.
             insert.bindColumn(row, column);
         } else {
+            const auto id = static_cast<std::uint64_t>(sqlite3_column_int64(row.handle(), column));
             meaning == Meaning::String ? insert.bind(stringInTarget(id)) : insert.bind(id + shiftOf(meaning));
         }
     }
