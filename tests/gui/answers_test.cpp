@@ -15,7 +15,7 @@ using testing::HasSubstr;
 
 class Answers : public WindowFixture {
 protected:
-    void clickButton(const QString& text) {
+    void clickToolButton(const QString& text) {
         click(visible<QToolButton>([&](const QToolButton& button) { return button.text().startsWith(text); }));
     }
     void ask(std::string_view size) {
@@ -86,7 +86,7 @@ TEST_F(SplitSpace, ARequestLightsUpItsPlacesOrElseWhatIsInTheWay) {
 
 TEST_F(SplitSpace, SelectingABlockerPreviewsItsBlockWhileThePanelShows) {
     press(Qt::Key_3, Qt::ControlModifier);
-    clickButton("Blockers");
+    clickToolButton("Blockers");
     const gui::TableView& blockers = table("Blockers");
     click(pointOf(blockers, 0));
     EXPECT_TRUE(viewState().preview().hull().contains(plugin));
@@ -132,7 +132,7 @@ TEST_F(Answers, ResidencyShowsSinglePagesAndThoseThatCameAndWent) {
     settle();
     EXPECT_EQ(fillAt(leaving.start + page, 0), Colours::light().change);
 
-    clickButton("Pages");
+    clickToolButton("Pages");
     EXPECT_THAT(label("diffTotals"), HasSubstr("The working set changed by"));
     const gui::TableView& pages = table("Changed pages");
     const int gone = positionOf(pages, "start", formatAddress(leaving.start, 12));

@@ -301,7 +301,7 @@ TEST_F(Documents, AWindowThatEndsUnaskedLeavesItsSpoolUntilThatIsDiscarded) {
     }
     for (const char* const button : {"Dismiss", "Discard"}) {
         settle();
-        EXPECT_TRUE(eventually([&] { return spools().size() > 0 && spools().filter(".lock").isEmpty(); }));
+        EXPECT_TRUE(eventually([&] { return !spools().isEmpty() && spools().filter(".lock").isEmpty(); }));
         window.recovery().lookForAbandoned();
         settle();
         clickButton(button);
