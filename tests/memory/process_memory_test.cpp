@@ -54,9 +54,13 @@ TEST(LiveMemory, ReadsAChildAndSaysWhatIsNotMapped) {
     EXPECT_EQ(memory.readWhilePresent({library.base, library.base + 4}), "\177ELF");
 #endif
     std::string bytes(2 * page + 20, '?');
+    EXPECT_EQ(memory.readWhilePresent(block), std::string(block.size(), '\0'));
+// Wine keeps free addresses mapped, and reads them as zeros.
+#ifndef _WIN32
     EXPECT_THAT(memory.read(block.start, bytes), ElementsAre(Range{block.end, block.end + 20}));
     EXPECT_EQ(bytes, std::string(bytes.size(), '\0'));
     EXPECT_EQ(memory.readWhilePresent({block.end - 5, block.end + 5}).size(), 5);
+#endif
     EXPECT_THAT(memory.read(0, bytes), ElementsAre(Range{0, bytes.size()}));
 }
 
