@@ -212,6 +212,7 @@ TEST_F(Output, AFileThatIsOpenKeepsItsCapturesWhileARecorderTakesItsName) {
     Progress progress;
     const Source source = valueOf(openSource(file, {}, progress));
     ChildProcess recorder = startCli({"record", pid, "-o", file, "--every", "10ms"});
+    ASSERT_TRUE(eventually([&] { return fs::exists(file + ".old"); }));
     ASSERT_TRUE(awaitNextSample(file) && awaitNextSample(file));
     EXPECT_FALSE(source.file->entryNumbered(4));
     EXPECT_EQ(spellOut(*valueOf(source.file->load(source.entries[1], progress))),

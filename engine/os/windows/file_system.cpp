@@ -53,6 +53,23 @@ void deleteEvenIfReadOnly(const fs::path& path) {
     ::DeleteFileW(path.c_str());
 }
 
+std::error_code tryMoveOver(const fs::path& from, const fs::path& to) {
+    if (::MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING) != 0) {
+        return {};
+    }
+    const std::error_code refusal = lastError();
+    const auto aside = moveAside(to);
+    if (!aside) {
+        return refusal;
+    }
+    if (::MoveFileExW(from.c_str(), to.c_str(), 0) == 0) {
+        ::MoveFileExW(aside->c_str(), to.c_str(), 0);
+        return refusal;
+    }
+    deleteEvenIfReadOnly(*aside);
+    return {};
+}
+
 } // namespace
 
 tl::expected<LockAttempt, std::error_code> tryLock(const fs::path& path, std::string_view note) {
@@ -93,20 +110,17 @@ bool isReadOnly(const fs::path& path) {
 }
 
 std::error_code moveOver(const fs::path& from, const fs::path& to) {
-    if (::MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING) != 0) {
-        return {};
+    // A reader or a virus scanner may hold either file for a moment, in a way that forbids renaming it.
+    constexpr int mostRetries = 50;
+    constexpr DWORD pauseMilliseconds = 20;
+    std::error_code error = tryMoveOver(from, to);
+    for (int retry = 0;
+         retry < mostRetries && (error.value() == ERROR_SHARING_VIOLATION || error.value() == ERROR_ACCESS_DENIED);
+         ++retry) {
+        ::Sleep(pauseMilliseconds);
+        error = tryMoveOver(from, to);
     }
-    const std::error_code refusal = lastError();
-    const auto aside = moveAside(to);
-    if (!aside) {
-        return refusal;
-    }
-    if (::MoveFileExW(from.c_str(), to.c_str(), 0) == 0) {
-        ::MoveFileExW(aside->c_str(), to.c_str(), 0);
-        return refusal;
-    }
-    deleteEvenIfReadOnly(*aside);
-    return {};
+    return error;
 }
 
 void discardFile(const fs::path& path) {
