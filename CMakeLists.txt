@@ -6,6 +6,7 @@ option(FRAGSCOPE_GUI "Build the window, which needs Qt" ON)
 option(FRAGSCOPE_TESTS "Build the tests" ON)
 option(FRAGSCOPE_BENCHMARKS "Build the benchmarks" OFF)
 option(FRAGSCOPE_STATIC "Build only a statically linked command line" OFF)
+option(FRAGSCOPE_UNITY "Compile sources in batches, which shortens a full build" ON)
 option(FRAGSCOPE_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -81,6 +82,12 @@ function(fragscope_precompiled target name)
     target_compile_options(${target} PRIVATE $<$<NOT:$<PLATFORM_ID:Windows>>:-fPIC>)
 endfunction()
 
+# Compiles a target's sources several at a time, so that the library templates that they share are compiled once. A name
+# that is local to one of its files must then not be local to another too.
+function(fragscope_compile_in_batches target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${FRAGSCOPE_UNITY} UNITY_BUILD_BATCH_SIZE 16)
+endfunction()
+
 # One layer of the product, in the current folder. It may include the headers of base and of the layers that it USES.
 # A SHARED one keeps them all to itself.
 function(fragscope_layer name)
@@ -94,6 +101,7 @@ function(fragscope_layer name)
         list(APPEND arg_PRECOMPILED standard)
         list(GET arg_PRECOMPILED 0 headers)
         fragscope_precompiled(fragscope_${name} ${headers})
+        fragscope_compile_in_batches(fragscope_${name})
     endif()
     target_include_directories(fragscope_${name} ${scope} ${PROJECT_SOURCE_DIR})
     if(NOT name STREQUAL base)

@@ -3,11 +3,32 @@
 #include "render/scale.h"
 
 namespace fragscope {
+namespace {
 
-HeapIndex::HeapIndex(RangeSet held, std::vector<Range> blocks) : held_(std::move(held)), blocks_(std::move(blocks)) {
-    before_.reserve(blocks_.size() + 1);
-    for (const Range block : blocks_) {
-        before_.push_back(before_.back() + block.size());
+/// The amounts in `size` bytes of a run.
+HeapIndex::Amounts amountsOf(const HeapRun& run, Bytes size) {
+    HeapIndex::Amounts amounts{};
+    const Bytes live =
+        size / heapPageSize * run.live + (size % heapPageSize * run.live + heapPageSize - 1) / heapPageSize;
+    amounts[indexOf(PageUse::InUse)] = live;
+    amounts[indexOf(run.use == PageUse::InUse ? PageUse::Pinned : run.use)] = size - live;
+    return amounts;
+}
+
+void addAmounts(HeapIndex::Amounts& total, const HeapIndex::Amounts& more) {
+    std::ranges::transform(total, more, total.begin(), std::plus());
+}
+
+} // namespace
+
+HeapIndex::HeapIndex(HeapPtr heap) : heap_(std::move(heap)) {
+    std::vector<Range> spans;
+    std::ranges::transform(heap_->spans, std::back_inserter(spans), &HeapSpan::range);
+    held_ = RangeSet(std::move(spans));
+    before_.reserve(heap_->runs.size() + 1);
+    for (const HeapRun& run : heap_->runs) {
+        before_.push_back(before_.back());
+        addAmounts(before_.back(), amountsOf(run, run.range().size()));
     }
 }
 
@@ -17,15 +38,52 @@ std::optional<HeapMix> HeapIndex::mixIn(Range range) const {
     if (2 * part.size() <= range.size()) {
         return std::nullopt;
     }
-    const auto blocks = overlapping<Range>(blocks_, part);
-    if (blocks.empty()) {
-        return HeapMix();
+    const Contents contents = contentsOf(part);
+    const auto share = [&](PageUse use) {
+        const Bytes amount = contents.amounts[indexOf(use)];
+        return static_cast<std::uint8_t>(amount == 0 ? 0 : std::max<Bytes>(scaledDown(amount, 255, part.size()), 1));
+    };
+    return HeapMix{share(PageUse::InUse), share(PageUse::Returnable), share(PageUse::Pinned), share(PageUse::Unread),
+                   contents.startsBlock};
+}
+
+HeapIndex::Contents HeapIndex::contentsOf(Range range) const {
+    return heap_->blocks && range.size() < heapPageSize ? blocksIn(range) : Contents{pagesIn(range)};
+}
+
+HeapIndex::Contents HeapIndex::blocksIn(Range range) const {
+    Contents contents;
+    for (auto block = heap_->blocks->at(range.start); block->range.start < range.end && !block.atEnd(); block.next()) {
+        const Range part = block->range.intersection(range);
+        if (countsAsInUse(block->state)) {
+            contents.amounts[indexOf(PageUse::InUse)] += part.size();
+            contents.startsBlock = range.contains(block->range.start) && block->range.size() / 4 >= range.size();
+        } else if (block->state == BlockState::Unread) {
+            contents.amounts[indexOf(PageUse::Unread)] += part.size();
+        } else if (block->state != BlockState::Outside) {
+            for (const HeapRun& run : overlapping<HeapRun>(heap_->runs, part, &HeapRun::range)) {
+                contents.amounts[indexOf(run.use == PageUse::Returnable ? run.use : PageUse::Pinned)] +=
+                    run.range().intersection(part).size();
+            }
+        }
     }
-    const auto first = static_cast<std::size_t>(blocks.data() - blocks_.data());
-    const Bytes outside = Range{blocks.front().start, part.start}.size() + Range{part.end, blocks.back().end}.size();
-    const Bytes live = before_[first + blocks.size()] - before_[first] - outside;
-    return HeapMix{static_cast<std::uint8_t>(std::max<Bytes>(scaledDown(live, 255, part.size()), 1)),
-                   part.contains(blocks.back().start) && blocks.back().size() / 4 >= range.size()};
+    return contents;
+}
+
+HeapIndex::Amounts HeapIndex::pagesIn(Range range) const {
+    const auto runs = overlapping<HeapRun>(heap_->runs, range, &HeapRun::range);
+    if (runs.empty()) {
+        return {};
+    }
+    Amounts amounts = amountsOf(runs.front(), runs.front().range().intersection(range).size());
+    if (runs.size() > 1) {
+        const auto first = static_cast<std::size_t>(runs.data() - heap_->runs.data());
+        Amounts between{};
+        std::ranges::transform(before_[first + runs.size() - 1], before_[first + 1], between.begin(), std::minus());
+        addAmounts(amounts, between);
+        addAmounts(amounts, amountsOf(runs.back(), runs.back().range().intersection(range).size()));
+    }
+    return amounts;
 }
 
 } // namespace fragscope

@@ -1,33 +1,49 @@
 #pragma once
 
-#include "engine/base/range.h"
+#include "engine/model/heap.h"
 
-#include <optional>
+#include <array>
 
 namespace fragscope {
 
-/// The part of a traced heap that lies in one cell.
+/// The part of a heap that lies in one cell. The shares are out of 255, and the rest is free and takes no RAM.
 struct HeapMix {
-    /// The share of live bytes, out of 255. It is at least 1 if any byte is live.
-    std::uint8_t liveShare = 0;
-    /// True if a heap block that is several cells long begins in this cell.
+    /// At least 1 if any byte is in use.
+    std::uint8_t live = 0;
+    std::uint8_t returnable = 0;
+    std::uint8_t pinned = 0;
+    std::uint8_t unread = 0;
+    /// True if a block that is several cells long begins in this cell.
     bool startsBlock = false;
 };
 
-/// A heap's live blocks, indexed so that the cost of a query does not depend on how many blocks the range holds.
+/// A heap, indexed so that the cost of a cell does not depend on how many blocks or pages it holds.
 class HeapIndex {
 public:
-    /// `blocks` are in address order and do not overlap.
-    HeapIndex(RangeSet held, std::vector<Range> blocks);
+    /// The bytes for each PageUse. The free bytes of a page that is in use count as pinned.
+    using Amounts = std::array<Bytes, 4>;
 
-    /// Returns nullopt unless a heap holds most of the range.
+    explicit HeapIndex(HeapPtr heap);
+
+    /// Returns nullopt unless the heap holds most of the range.
     std::optional<HeapMix> mixIn(Range range) const;
+    /// Exact to the byte for a range of under a page, if the heap has single blocks, and otherwise to the page.
+    Amounts amountsIn(Range range) const { return contentsOf(range).amounts; }
 
 private:
+    struct Contents {
+        Amounts amounts{};
+        bool startsBlock = false;
+    };
+
+    Contents contentsOf(Range range) const;
+    Contents blocksIn(Range range) const;
+    Amounts pagesIn(Range range) const;
+
+    HeapPtr heap_;
     RangeSet held_;
-    std::vector<Range> blocks_;
-    /// Prefix sums: the live bytes before each block, and then the total.
-    std::vector<Bytes> before_{0};
+    /// Prefix sums: the amounts before each run of pages, and then the totals.
+    std::vector<Amounts> before_{Amounts{}};
 };
 
 } // namespace fragscope

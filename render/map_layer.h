@@ -44,12 +44,15 @@ public:
     /// Null if the capture has no pages.
     const ResidencyIndex* residency() const { return residency_ ? &*residency_ : nullptr; }
 
+    /// Null unless the heap was read or traced.
+    const HeapIndex* heap() const { return heap_ ? &*heap_ : nullptr; }
+
     /// Picks the region that the cell for `range` shows. The order of preference is selected, changed, image,
     /// committed, reserved, any. `range` must lie in the capture's address space, and `span` must be its regions.
     MapCell resolve(Range range, RegionSpan span, const RangeSet& selection) const;
     /// Adds the state of the pages to a cell that resolve() returned for this range.
     void resolvePages(MapCell& cell, Range range, RegionSpan span) const;
-    /// Adds the cell's part of a traced heap, if it has one.
+    /// Adds the cell's part of a heap, if it has one.
     void resolveHeap(MapCell& cell, Range range) const;
 
 private:

@@ -157,10 +157,24 @@ Rgb Palette::colourOf(const Region& region, ResidentMix pages) const {
                  std::lerp(faintestPresence, 1.0, pages.share / 255.0));
 }
 
-Rgb Palette::colourOf(Rgb live, HeapMix heap) const {
-    constexpr double holeFade = 0.8;
-    constexpr double sparsestFade = 0.35;
-    return blend(live, colours.free, heap.liveShare == 0 ? holeFade : sparsestFade * (255 - heap.liveShare) / 255);
+Rgb Colours::pinned() const {
+    return blend(of(Type::Heap), free, 0.55);
+}
+
+Rgb Colours::returnable() const {
+    return blend(largestFree, free, 0.72);
+}
+
+std::vector<LegendEntry> Palette::heapLegend(const Heap& heap) const {
+    const HeapSums sums = heap.sums();
+    if (!sums.returnable) {
+        return {{"Hole in a heap", colours.pinned()}};
+    }
+    std::vector<LegendEntry> entries{{"Pinned", colours.pinned()}, {"Returnable", colours.returnable()}};
+    if (sums.unread > 0) {
+        entries.push_back({"Unread", colours.faintInk});
+    }
+    return entries;
 }
 
 std::vector<LegendEntry> Palette::legend(Os os) const {

@@ -37,6 +37,9 @@ struct Colours {
     static Colours dark();
 
     Rgb of(Type type) const;
+    /// Free memory inside a heap.
+    Rgb pinned() const;
+    Rgb returnable() const;
     /// The colour for free or reserved space that changed. Its usual colour is too pale to stand out.
     Rgb tinted(Rgb pale) const;
 };
@@ -59,9 +62,9 @@ struct Palette {
     Rgb colourOf(const Capture& capture, const Region& region) const;
     /// The colour of a used region by residency. Even a tiny resident share is visible.
     Rgb colourOf(const Region& region, ResidentMix pages) const;
-    /// `live`, faded by the share of holes. Even a tiny heap block is visible.
-    Rgb colourOf(Rgb live, HeapMix heap) const;
     std::vector<LegendEntry> legend(Os os) const;
+    /// The colours inside a heap, besides that of the type Heap, which stands for blocks in use.
+    std::vector<LegendEntry> heapLegend(const Heap& heap) const;
 };
 
 } // namespace fragscope

@@ -66,24 +66,44 @@ Fills fillsOf(const MapLayer& layer, const Region& region, const Palette& palett
 
 void separate(Texel& texel, const Region& previous, const Region& region, const Colours& colours) {
     if (previous.isUsed() && previous.allocationBase == region.allocationBase) {
-        texel.colour = blend(texel.colour, colours.background, innerLineFade);
+        texel.setColour(blend(texel.colour(), colours.background, innerLineFade));
     } else {
         texel.style |= Texel::separated;
     }
+}
+
+/// Each share that is not zero gets at least one level, so that the smallest block is visible.
+void showHeap(Texel& texel, HeapMix heap, const Colours& colours) {
+    const auto levelsOf = [](int share) { return share == 0 ? 0 : std::max((share * Texel::levels + 127) / 255, 1); };
+    const int gone = 255 - heap.live - heap.pinned - heap.returnable - heap.unread;
+    const int live = levelsOf(heap.live);
+    const int rest = std::max({gone, int{heap.returnable}, int{heap.unread}});
+    // Shares are rounded down, so a full cell can seem to have a little left.
+    const bool isFull = rest <= 2;
+    if (live == Texel::levels || isFull) {
+        texel.setColour(live == Texel::levels ? colours.of(Type::Heap) : colours.pinned());
+    } else if (rest == gone) {
+        texel.setColour(colours.free);
+    } else {
+        texel.setColour(rest == heap.returnable ? colours.returnable() : colours.faintInk);
+    }
+    const int liveLevel = live % Texel::levels;
+    texel.setLevels(liveLevel, isFull || live == Texel::levels ? liveLevel
+                                                               : std::min(live + levelsOf(heap.pinned), Texel::levels));
+    texel.style |= heap.startsBlock ? Texel::separated : 0;
 }
 
 /// Applies the shading that varies from cell to cell within a region.
 void showContents(Texel& texel, const MapCell& cell, const Region& region, const Palette& palette) {
     const Colours& colours = palette.colours;
     if (palette.colouring == Colouring::ByResidency && region.isUsed()) {
-        texel.colour = cell.paged ? colours.change : palette.colourOf(region, cell.pages);
+        texel.setColour(cell.paged ? colours.change : palette.colourOf(region, cell.pages));
     }
     if (cell.heap && palette.colouring == Colouring::ByKind) {
-        texel.colour = palette.colourOf(texel.colour, *cell.heap);
-        texel.style |= cell.heap->startsBlock ? Texel::separated : 0;
+        showHeap(texel, *cell.heap, colours);
     }
     if (cell.usedShare < 255) {
-        texel.colour = blend(texel.colour, colours.free, sparseFade * (255 - cell.usedShare) / 255);
+        texel.setColour(blend(texel.colour(), colours.free, sparseFade * (255 - cell.usedShare) / 255));
     }
 }
 
@@ -111,12 +131,21 @@ std::vector<Texel> fill(const MapLayer& layer, std::span<const MapCell> cells, c
 
 } // namespace
 
+Rgb Texel::average(const Colours& colours) const {
+    if (pinnedLevel() == 0) {
+        return colour();
+    }
+    const Rgb filling =
+        blend(colours.pinned(), colours.of(Type::Heap), static_cast<double>(liveLevel()) / pinnedLevel());
+    return blend(colour(), filling, static_cast<double>(pinnedLevel()) / levels);
+}
+
 void shadePreview(Shading& shading, const Projection& projection, const RangeSet& blocks, const Colours& colours) {
     for (const Range block : blocks.ranges()) {
         const CellSpan run = projection.cellsOf(block);
         for (Texel& texel : std::span(shading.texels).subspan(run.first, run.size())) {
-            const bool isFree = texel.colour == colours.free || texel.colour == colours.largestFreeFill;
-            texel.colour = isFree ? blend(colours.free, colours.selection, previewTint) : texel.colour;
+            const bool isFree = texel.colour() == colours.free || texel.colour() == colours.largestFreeFill;
+            texel.setColour(isFree ? blend(colours.free, colours.selection, previewTint) : texel.colour());
         }
         outline(shading.texels, projection.grid().columns, run, colours.selection, Texel::thinOutline);
     }

@@ -18,11 +18,25 @@ struct Texel {
     static constexpr std::uint32_t thinOutline = 32;
     static constexpr int flagBits = 8;
 
-    Rgb colour = 0;
+    /// A cell of a heap is filled from the bottom like a glass, in this many steps.
+    static constexpr int levels = 15;
+
+    /// The cell's colour in the low 24 bits, then four bits for each of the two levels.
+    std::uint32_t fill = 0;
     /// The flags in the low bits, and the outline's colour in the bits above them.
     std::uint32_t style = 0;
 
+    Rgb colour() const { return fill & 0xffffff; }
+    void setColour(Rgb colour) { fill = (fill & 0xff000000) | colour; }
+    /// Up to the first level the cell has the colour of blocks in use, and from there up to the second that of pinned
+    /// memory. Above that it has its own colour.
+    int liveLevel() const { return static_cast<int>(fill >> 24 & 15); }
+    int pinnedLevel() const { return static_cast<int>(fill >> 28); }
+    void setLevels(int live, int pinned) { fill = colour() | static_cast<std::uint32_t>(live | pinned << 4) << 24; }
+
     bool has(std::uint32_t flag) const { return (style & flag) != 0; }
+    /// The colour as seen from afar.
+    Rgb average(const Colours& colours) const;
     Rgb outlineColour() const { return style >> flagBits; }
 
     friend bool operator==(const Texel&, const Texel&) = default;

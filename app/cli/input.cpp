@@ -1,5 +1,6 @@
 #include "app/cli/input.h"
 
+#include "engine/analysis/findings/growth.h"
 #include "engine/base/units.h"
 #include "engine/model/naming.h"
 #include "engine/os/program.h"
@@ -21,7 +22,9 @@ Result<ProbePtr> Machine::connect() const {
 
 void Reading::declare(Parameters& parameters) {
     parameters.choice(detail,
-                      {"--detail", Optional, "How much to read of a live process (default: counters)", "LEVEL"});
+                      {"--detail", Optional,
+                       fmt::format("How much to read of a live process or a dump (default: {})", nameOf(usualDetail)),
+                       "LEVEL"});
     parameters.text(process,
                     {"--process", Optional, "Which process to read from a file that holds several", "PID|NAME"});
     parameters.parsed(addressSpace.bits,
@@ -41,7 +44,7 @@ void Reading::declare(Parameters& parameters) {
 Result<Source> Reading::open(const std::string& source) const {
     Progress progress;
     auto opened = machine.connect().and_then([&](const ProbePtr& probe) {
-        return openSource(source, {{detail.value_or(Detail::Counters), probe}, addressSpace, process}, progress);
+        return openSource(source, {detail.value_or(usualDetail), leaks, probe, addressSpace, process}, progress);
     });
     if (opened && opened->isLive() && (addressSpace.bits || addressSpace.ceiling)) {
         return fail(Cause::BadInput,
@@ -60,6 +63,27 @@ Result<Subject> subjectOf(Source source) {
     return loadChosen(source, progress).map([&](Chosen&& chosen) {
         return Subject{std::move(source), std::move(chosen)};
     });
+}
+
+Result<Subject> lastTracedOf(Source source) {
+    for (std::size_t count = source.entries.size(); source.file && !source.picked && count > 0; --count) {
+        if (source.file->isTrace(source.entries[count - 1].recording)) {
+            source.picked = count - 1;
+        }
+    }
+    return subjectOf(std::move(source));
+}
+
+Result<std::shared_ptr<const Finding>> growthUpTo(const Subject& subject) {
+    if (!subject.source.file || !subject.chosen.entry) {
+        return nullptr;
+    }
+    Progress progress;
+    return findGrowth(historyOf(subject.source.entries, *subject.chosen.entry),
+                      [&](const CaptureEntry& entry) { return subject.source.file->load(entry, progress); })
+        .map([](const std::optional<Finding>& growth) {
+            return growth ? std::make_shared<const Finding>(*growth) : nullptr;
+        });
 }
 
 Result<Subject> replayTrace(Subject subject) {
@@ -115,12 +139,12 @@ void SourceReport::declare(Parameters& parameters) {
     form.declare(parameters);
 }
 
-Result<Subject> SourceReport::open() const {
-    return reading.open(source).and_then([this](Source&& opened) -> Result<Subject> {
+Result<Subject> SourceReport::open(Result<Subject> (*choose)(Source)) const {
+    return reading.open(source).and_then([&](Source&& opened) -> Result<Subject> {
         if (opened.isLive() && !reading.process.empty()) {
             return fail(Cause::BadInput, "--process picks from a file, and this source is a live process.");
         }
-        return subjectOf(std::move(opened));
+        return choose(std::move(opened));
     });
 }
 
@@ -134,15 +158,7 @@ void TraceReport::declare(Parameters& parameters) {
 }
 
 Result<Subject> TraceReport::open() const {
-    const auto pickTraced = [](Source&& source) {
-        for (std::size_t count = source.entries.size(); source.file && !source.picked && count > 0; --count) {
-            if (source.file->isTrace(source.entries[count - 1].recording)) {
-                source.picked = count - 1;
-            }
-        }
-        return subjectOf(std::move(source));
-    };
-    auto subject = Reading().open(file).and_then(pickTraced).and_then(replayTrace);
+    auto subject = Reading().open(file).and_then(lastTracedOf).and_then(replayTrace);
     if (subject && !subject->traced) {
         return fail(Cause::BadInput, file + " is not a trace.",
                     R"(Make one with "fragscope-cli trace -o FILE -- COMMAND".)");

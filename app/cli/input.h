@@ -17,6 +17,9 @@ struct Machine {
 /// How a SOURCE is read.
 struct Reading {
     std::optional<Detail> detail;
+    /// These two are for a command to set. The first applies where the user gives no detail.
+    Detail usualDetail = Detail::Counters;
+    LeakCheck leaks = LeakCheck::No;
     std::string process;
     ImportOptions addressSpace;
     Machine machine;
@@ -38,7 +41,11 @@ struct Subject {
 };
 
 Result<Subject> subjectOf(Source source);
+/// Takes the last capture that is part of a trace, unless the source has none or "@N" picks another.
+Result<Subject> lastTracedOf(Source source);
 Result<Subject> replayTrace(Subject subject);
+/// The finding about growth in the recording up to the subject's capture, or null.
+Result<std::shared_ptr<const Finding>> growthUpTo(const Subject& subject);
 
 std::vector<std::string> warningsOf(const Source& source, const Capture* capture);
 std::vector<std::string> warningsOf(const Subject& subject);
@@ -52,7 +59,7 @@ struct SourceReport {
     Form form;
 
     void declare(Parameters& parameters);
-    Result<Subject> open() const;
+    Result<Subject> open(Result<Subject> (*choose)(Source) = subjectOf) const;
     Result<ExitStatus> print(const ReportMaker& makeReport) const;
 };
 

@@ -1,6 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 
+# It only parses the options, and optimising that parser would take longer than compiling the rest.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
 # The program, and the library that one of its shapes loads from beside it or from the installed place.
 function(fragscope_demo suffix)
     set(program fragscope-demo${suffix})
@@ -9,8 +12,8 @@ function(fragscope_demo suffix)
     set_target_properties(${plugin} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
     fragscope_windows_file(${plugin} "The fragscope demo's library" STANDALONE)
 
-    add_executable(${program} main.cpp shapes.cpp shapes_${fragscope_os}.cpp shapes_traced.cpp steps.cpp
-                   system_${fragscope_os}.cpp)
+    add_executable(${program} main.cpp shapes.cpp shapes_${fragscope_os}.cpp shapes_heap.cpp
+                   shapes_traced.cpp steps.cpp system_${fragscope_os}.cpp)
     # Lines and frames for a trace to show. Wine reads no later DWARF.
     target_compile_options(${program} PRIVATE -gdwarf-4 -g1 -fno-omit-frame-pointer)
     target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})

@@ -137,12 +137,20 @@ std::vector<Step> tour(std::size_t /*count*/) {
         }
         return std::string("Loaded a library while 1200 MiB was reserved. It now splits the largest free block.");
     };
-    return {startLikeAnApplication, strandLibrary, allocateBlocks(blocks, 88, 40), releaseEveryOther(blocks)};
+    const Step leaveHoles = [] {
+        for (const Step& step : heapHoles(100'000)) {
+            step();
+        }
+        return std::string("Filled 200 MB of heap with requests and a few sessions, then freed the requests. The heap "
+                           "cannot shrink: see the Heap panel.");
+    };
+    return {startLikeAnApplication, strandLibrary, allocateBlocks(blocks, 88, 40), releaseEveryOther(blocks),
+            leaveHoles};
 }
 
 std::vector<Shape> allShapes() {
     std::vector<Shape> all{
-        {"tour", "Threads, a stranded library, then scattered free space", 0, tour},
+        {"tour", "Threads, a stranded library, scattered free space, then a heap with holes", 0, tour},
         {"eat", "Allocate and touch 1 MiB at each of COUNT steps", 100, eat},
         {"mappings", "Make COUNT mappings", 10000, mappings},
         {"scattered-free", "Allocate COUNT blocks of 32 MiB, then free every other one", 120, scatteredFree},
@@ -153,6 +161,7 @@ std::vector<Shape> allShapes() {
         {"window", "Reserve a page inside a range that is needed whole", 0, window},
     };
     std::ranges::copy(shapesOfThisSystem(), std::back_inserter(all));
+    std::ranges::copy(shapesOfTheHeap(), std::back_inserter(all));
     std::ranges::copy(shapesForTracing(), std::back_inserter(all));
     return all;
 }

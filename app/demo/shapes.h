@@ -19,6 +19,10 @@ struct Shape {
 
 const std::vector<Shape>& shapes();
 
+/// The subset of shapes() that is meant for "heap".
+std::vector<Shape> shapesOfTheHeap();
+std::vector<Step> heapHoles(std::size_t count);
+
 /// The subset of shapes() that is meant for "trace" and "trial".
 std::vector<Shape> shapesForTracing();
 

@@ -2,10 +2,10 @@ add_library(fragscope_gui STATIC
     common/actions.cpp common/chart_data.cpp common/dialogs.cpp common/dispatcher.cpp common/forms.cpp
     common/histogram.cpp common/job.cpp common/line_chart.cpp common/notices.cpp common/plain_text.cpp
     common/preferences.cpp common/theme.cpp
-    map/capture_strip.cpp map/headline.cpp map/hover_card.cpp map/hover_text.cpp map/legend.cpp map/map_area.cpp
-    map/overview_strip.cpp map/search_box.cpp map/trace_lines.cpp
+    map/capture_strip.cpp map/headline.cpp map/heap_lines.cpp map/hover_card.cpp map/hover_text.cpp map/legend.cpp
+    map/map_area.cpp map/overview_strip.cpp map/search_box.cpp map/trace_lines.cpp
     panels/diff_panel.cpp panels/finding_card.cpp panels/findings_panel.cpp panels/fit_box.cpp
-    panels/free_space_panel.cpp panels/panel.cpp panels/sql_panel.cpp panels/table_panels.cpp
+    panels/free_space_panel.cpp panels/heap_panel.cpp panels/panel.cpp panels/sql_panel.cpp panels/table_panels.cpp
     session/capture_notices.cpp session/capturer.cpp session/document.cpp session/document_file.cpp session/history.cpp
     session/history_follower.cpp session/recovery.cpp session/scene.cpp session/spool.cpp session/targets.cpp
     session/trend_finder.cpp session/view_state.cpp
@@ -18,6 +18,7 @@ add_library(fragscope_gui STATIC
     trace/trace_panel.cpp trace/trace_runner.cpp)
 set_target_properties(fragscope_gui PROPERTIES AUTOMOC ON)
 fragscope_precompiled(fragscope_gui qt)
+fragscope_compile_in_batches(fragscope_gui)
 target_link_libraries(fragscope_gui PUBLIC fragscope_map_view fragscope_query fragscope_report fragscope_source
                       fragscope_trace)
 
@@ -44,6 +45,8 @@ qt_add_resources(fragscope_gui window PREFIX / BASE ${resources} FILES ${resourc
 add_executable(fragscope WIN32 shell/main.cpp)
 fragscope_windows_file(fragscope fragscope)
 target_link_libraries(fragscope PRIVATE fragscope_gui CLI11::CLI11)
+# It only parses the options, and optimising that parser takes longer than compiling any other file.
+target_compile_options(fragscope PRIVATE -O0)
 # "Try the demo" runs the one beside it.
 add_dependencies(fragscope fragscope-demo)
 install(TARGETS fragscope)

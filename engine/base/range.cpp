@@ -34,6 +34,26 @@ std::span<const Range> RangeSet::within(Range window) const {
     return overlapping(ranges(), window);
 }
 
+Bytes RangeSet::sizeWithin(Range window) const {
+    Bytes total = 0;
+    for (const Range range : within(window)) {
+        total += range.intersection(window).size();
+    }
+    return total;
+}
+
+RangeSet RangeSet::without(const RangeSet& other) const {
+    std::vector<Range> kept;
+    for (Range rest : ranges_) {
+        for (const Range taken : other.within(rest)) {
+            kept.push_back({rest.start, taken.start});
+            rest.start = taken.end;
+        }
+        kept.push_back(rest);
+    }
+    return RangeSet(std::move(kept));
+}
+
 RangeSet RangeSet::toggled(Range range) const {
     std::vector<Range> ranges = ranges_;
     const auto holder = std::ranges::find_if(ranges, [range](Range held) { return held.contains(range); });

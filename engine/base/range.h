@@ -71,6 +71,8 @@ public:
     Range hull() const;
     /// The ranges that overlap `window`. They are not clipped to it.
     std::span<const Range> within(Range window) const;
+    Bytes sizeWithin(Range window) const;
+    RangeSet without(const RangeSet& other) const;
     /// A copy with `range` removed if the set contains all of it, and otherwise with `range` added.
     RangeSet toggled(Range range) const;
 

@@ -1,6 +1,6 @@
 find_package(pugixml REQUIRED)
 
-fragscope_layer(import USES model memory SOURCES
+fragscope_layer(import USES model memory symbols SOURCES
     import.cpp
     dumps/elf_core.cpp dumps/minidump.cpp dumps/minidump_file.cpp dumps/record.cpp
     linux/capture.cpp linux/images.cpp linux/limits.cpp linux/proc_maps.cpp linux/stacks.cpp

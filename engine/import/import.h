@@ -3,7 +3,7 @@
 #include "engine/base/byte_source.h"
 #include "engine/base/progress.h"
 #include "engine/base/result.h"
-#include "engine/memory/process_memory.h"
+#include "engine/memory/dump_memory.h"
 #include "engine/model/capture.h"
 
 namespace fragscope {
@@ -43,7 +43,9 @@ struct Imported {
     /// True if the bitness or the ceiling was stated neither by the file nor in the options.
     bool inferred = false;
     /// Null unless the file is a dump. It reads from the ByteSource, so the data behind that source must outlive it.
-    std::shared_ptr<const ProcessMemory> memory;
+    std::shared_ptr<const DumpMemory> memory;
+    /// The values in the registers of all threads, if the file is a dump from which they are read.
+    std::optional<std::vector<Address>> registers;
 };
 
 /// How much of the start of a file mayBeImported needs.

@@ -14,6 +14,14 @@ std::vector<DumpMemory::Piece>::const_iterator DumpMemory::firstAbove(Address ad
     return std::ranges::upper_bound(pieces_, address, {}, [](const Piece& piece) { return piece.range.start; });
 }
 
+RangeSet DumpMemory::held() const {
+    std::vector<Range> ranges;
+    for (const auto& [range, fileOffset] : pieces_) {
+        ranges.push_back({range.start, range.start + std::min(range.size(), Range{fileOffset, file_.size}.size())});
+    }
+    return RangeSet(std::move(ranges));
+}
+
 std::size_t DumpMemory::readSome(Address start, std::span<char> buffer) const {
     const auto above = firstAbove(start);
     if (above == pieces_.begin() || !std::prev(above)->range.contains(start)) {

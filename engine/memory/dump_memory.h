@@ -18,6 +18,8 @@ public:
 
     /// Sorted by address.
     std::span<const Piece> pieces() const { return pieces_; }
+    /// The addresses whose bytes are in the file. A dump that was cut short lacks some of its pieces.
+    RangeSet held() const;
 
 private:
     std::size_t readSome(Address start, std::span<char> buffer) const override;

@@ -1,6 +1,9 @@
 #include "engine/memory/process_memory.h"
 
+#include "engine/base/byte_view.h"
 #include "engine/model/limits.h"
+
+#include <array>
 
 namespace fragscope {
 
@@ -25,12 +28,22 @@ std::vector<Range> ProcessMemory::read(Address start, std::span<char> buffer) co
 
 std::string ProcessMemory::readWhilePresent(Range range) const {
     std::string bytes(range.intersection({0, highestCeiling}).size(), '\0');
-    std::size_t size = 0;
-    for (std::size_t count = 1; count > 0 && size < bytes.size(); size += count) {
-        count = readSome(range.start + size, std::span(bytes).subspan(size));
-    }
-    bytes.resize(size);
+    bytes.resize(readWhilePresent(range.start, bytes));
     return bytes;
+}
+
+std::size_t ProcessMemory::readWhilePresent(Address start, std::span<char> buffer) const {
+    buffer = buffer.first(std::min(buffer.size(), Range{start, highestCeiling}.size()));
+    std::size_t size = 0;
+    for (std::size_t count = 1; count > 0 && size < buffer.size(); size += count) {
+        count = readSome(start + size, buffer.subspan(size));
+    }
+    return size;
+}
+
+std::optional<std::uint64_t> ProcessMemory::numberAt(Address address, std::size_t width) const {
+    std::array<char, sizeof(std::uint64_t)> bytes{};
+    return littleEndianAt({bytes.data(), readWhilePresent(address, std::span(bytes).first(width))}, 0, width);
 }
 
 } // namespace fragscope

@@ -2,6 +2,7 @@
 
 #include "engine/base/range.h"
 
+#include <optional>
 #include <string>
 
 namespace fragscope {
@@ -15,6 +16,10 @@ public:
     std::vector<Range> read(Address start, std::span<char> buffer) const;
     /// Returns the bytes from the start of the range up to the first absent byte.
     std::string readWhilePresent(Range range) const;
+    /// Fills the front of `buffer` likewise, and returns the number of bytes.
+    std::size_t readWhilePresent(Address start, std::span<char> buffer) const;
+    /// The little-endian number of up to 8 bytes at `address`, unless some of them are absent.
+    std::optional<std::uint64_t> numberAt(Address address, std::size_t width) const;
 
 private:
     /// Fills the front of `buffer`, which is never empty. Returns the number of bytes, or 0 if `start` is absent.

@@ -3,6 +3,9 @@
 namespace fragscope {
 
 Detail Capture::detail() const {
+    if (heap_) {
+        return Detail::Heap;
+    }
     if (pages_) {
         return Detail::Pages;
     }

@@ -13,11 +13,11 @@
 
 namespace fragscope {
 
-/// How much a capture holds. Each level includes the one before.
-enum class Detail : std::uint8_t { Layout, Counters, Pages };
+/// How much a capture holds. For a live process each level includes the one before. A dump can have a heap alone.
+enum class Detail : std::uint8_t { Layout, Counters, Pages, Heap };
 
 template <>
-inline constexpr std::array<const char*, 3> enumNames<Detail>{"layout", "counters", "pages"};
+inline constexpr std::array<const char*, 4> enumNames<Detail>{"layout", "counters", "pages", "heap"};
 
 /// A loaded program or library, from its headers to the end of its zero-filled data.
 struct Module {
@@ -29,6 +29,8 @@ struct Module {
     StringId version = StringId::None;
     StringId company = StringId::None;
     StringId description = StringId::None;
+    /// Identifies the very build of the file: an ELF build id, or a PDB's signature and age, in hexadecimal.
+    StringId buildId = StringId::None;
     /// The file is in one of the system's own folders.
     bool isSystem = false;
 
@@ -55,6 +57,9 @@ struct CaptureInfo {
 
     friend bool operator==(const CaptureInfo&, const CaptureInfo&) = default;
 };
+
+struct Heap;
+using HeapPtr = std::shared_ptr<const Heap>;
 
 /// Indexes into a capture's regions, from `first` up to, and not including, `last`.
 struct RegionSpan {
@@ -88,6 +93,11 @@ public:
         return counters_.empty() ? std::nullopt : counters_[region][which];
     }
 
+    bool hasCounters() const { return !counters_.empty(); }
+
+    /// Null below Detail::Heap.
+    const HeapPtr& heap() const { return heap_; }
+
     /// Null below Detail::Pages. All the pages lie in used regions.
     const PageSet* pages() const { return pages_ ? &*pages_ : nullptr; }
 
@@ -113,6 +123,7 @@ private:
     std::vector<Region> regions_;
     std::vector<Counters> counters_;
     std::optional<PageSet> pages_;
+    HeapPtr heap_;
     std::vector<Module> modules_;
     std::vector<std::string> strings_;
     /// Indexed by StringId. It ends at the last string that has a meaning.

@@ -33,6 +33,8 @@ public:
     /// The runs that overlap `window`. They are not clipped to it.
     std::span<const PageRun> within(Range window) const;
     PageState stateAt(Address address) const;
+    RangeSet resident() const;
+    RangeSet swapped() const;
 
     friend bool operator==(const PageSet&, const PageSet&) = default;
 

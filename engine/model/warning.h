@@ -21,11 +21,13 @@ enum class WarningCode : std::uint8_t {
     CutShort,
     ChangedDuringScan,
     ProtectedProcess,
-    UnknownPages
+    UnknownPages,
+    /// This user may read the map of the process, but not its memory.
+    HeapDenied
 };
 
 template <>
-inline constexpr std::array<const char*, 13> enumNames<WarningCode>{"unknown",
+inline constexpr std::array<const char*, 14> enumNames<WarningCode>{"unknown",
                                                                     "inferred-address-space",
                                                                     "unreadable-rows",
                                                                     "overlapping-rows",
@@ -37,7 +39,8 @@ inline constexpr std::array<const char*, 13> enumNames<WarningCode>{"unknown",
                                                                     "cut-short",
                                                                     "changed-during-scan",
                                                                     "protected-process",
-                                                                    "unknown-pages"};
+                                                                    "unknown-pages",
+                                                                    "heap-denied"};
 
 struct Warning {
     WarningCode code = WarningCode::Unknown;

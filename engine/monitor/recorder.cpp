@@ -130,7 +130,7 @@ void Recorder::checkTriggers(Target& target, Round& round, Progress& progress) {
             return;
         }
         round.triggered = true;
-        const auto full = probe_->scan(requestFor(process, Detail::Pages), progress);
+        const auto full = probe_->scan(requestFor(process, std::max(plan_.detail, Detail::Pages)), progress);
         round.events.push_back(
             fmt::format("{}: {}. {}", nameWithPid(process), why, full ? "Took a full capture." : full.error().message));
         if (full) {

@@ -39,6 +39,19 @@ std::string readUpTo(std::istream& stream, std::size_t count) {
     return bytes;
 }
 
+ByteSource bytesOfFile(const std::filesystem::path& path) {
+    std::error_code error;
+    const Bytes size = std::filesystem::file_size(path, error);
+    if (error || size == 0) {
+        return {};
+    }
+    return {size, [stream = std::make_shared<std::ifstream>(path, std::ios::binary)](Bytes offset, std::size_t count) {
+                stream->clear();
+                stream->seekg(static_cast<std::streamoff>(offset));
+                return readUpTo(*stream, count);
+            }};
+}
+
 std::string headOf(const std::filesystem::path& path, std::size_t count) {
     std::ifstream file(path, std::ios::binary);
     return readUpTo(file, count);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/byte_source.h"
 #include "engine/base/result.h"
 
 #include <filesystem>
@@ -9,6 +10,10 @@
 namespace fragscope {
 
 Result<std::ifstream> openToRead(const std::filesystem::path& path);
+
+/// The bytes of a regular file, which stays open for as long as the source or a copy lives. Empty for anything else,
+/// such as a pipe or a file in /proc. For use by one thread at a time.
+ByteSource bytesOfFile(const std::filesystem::path& path);
 
 /// Meant for OutputFile::replace(). The error message is only the system's reason, without the path.
 Result<void> writeFile(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);

@@ -1,11 +1,15 @@
 #include "engine/query/query.h"
 
+#include "engine/base/text.h"
 #include "engine/base/units.h"
 #include "engine/query/budget.h"
 #include "engine/query/costly_calls.h"
 #include "engine/query/result_table.h"
+#include "engine/report/reports/findings_report.h"
+#include "engine/report/reports/heap_tables.h"
 #include "engine/report/reports/region_tables.h"
 #include "engine/report/reports/summary_report.h"
+#include "engine/report/reports/trace_report.h"
 #include "engine/store/database/sqlite.h"
 
 #include <fmt/format.h>
@@ -21,6 +25,26 @@ using Clock = std::chrono::steady_clock;
 
 constexpr int stepsBetweenChecks = 100;
 constexpr std::chrono::milliseconds timeBetweenChecks(10);
+
+HeapPtr heapToQuery(const QuerySubject& subject) {
+    const HeapPtr heap = heapOf(*subject.capture, subject.traced.get());
+    return heap ? heap : std::make_shared<const Heap>();
+}
+
+using Of = const QuerySubject&;
+
+constexpr std::array<std::pair<std::string_view, Table (*)(Of)>, 7> views{{
+    {"memmap", [](Of s) { return regionTable(s.capture); }},
+    {"captures", [](Of s) { return captureTable(s.entries); }},
+    {"findings",
+     [](Of s) {
+         return findingTable(explain(*s.capture, summarize(*s.capture), {s.growth.get(), s.traced.get()}).findings);
+     }},
+    {"allocators", [](Of s) { return allocatorTable(heapToQuery(s)); }},
+    {"arenas", [](Of s) { return arenaTable(heapToQuery(s)); }},
+    {"kinds", [](Of s) { return kindTable(heapToQuery(s)); }},
+    {"call_sites", [](Of s) { return mainCallSiteTable(s.traced, s.capture); }},
+}};
 
 std::string_view declaredTypeOf(const Column& column) {
     if (column.format == Format::Hex) {
@@ -119,7 +143,9 @@ Error errorOf(const sql::Failure& failure) {
     }
     const bool unknownName = std::string_view(failure.what()).starts_with("no such");
     return {Cause::BadInput, fmt::format("The query failed: {}.", failure.what()),
-            unknownName ? "The tables are memmap and captures; PRAGMA table_info(memmap) lists the columns." : ""};
+            unknownName ? "The tables are memmap, captures, findings, allocators, arenas, kinds and call_sites; PRAGMA "
+                          "table_info(memmap) lists the columns."
+                        : ""};
 }
 
 Bytes memoryFor(const sql::Database& database, const QueryLimits& limits) {
@@ -179,21 +205,25 @@ Result<QueryResult> answerWithin(const QueryLimits& limits, sql::Database databa
 
 } // namespace
 
-Result<Table> runQuery(const CapturePtr& capture, std::vector<CaptureEntry> entries, const std::string& statement,
-                       Progress& progress, const QueryLimits& limits) {
+Result<Table> runQuery(const QuerySubject& subject, const std::string& statement, Progress& progress,
+                       const QueryLimits& limits) {
     try {
         auto database = sql::Database::inMemory();
         // Temporary files would be outside the budget.
         database.execute("PRAGMA temp_store = MEMORY; BEGIN");
-        copyInto(database, "captures", captureTable(std::move(entries)), progress);
-        copyInto(database, "memmap", regionTable(capture), progress);
+        for (const auto& [name, make] : views) {
+            // Only a view that the statement may name is filled, as some take long.
+            if (containsIgnoringCase(statement, name) || containsIgnoringCase(statement, "sqlite_")) {
+                copyInto(database, name, make(subject), progress);
+            }
+        }
         database.execute("COMMIT; PRAGMA query_only = ON");
 
         auto result = answerWithin(limits, std::move(database), statement, progress);
         if (progress.cancelled()) {
             return failCancelled();
         }
-        return result ? Result<Table>(resultTable(capture, std::move(*result))) : fail(result.error());
+        return result ? Result<Table>(resultTable(subject.capture, std::move(*result))) : fail(result.error());
     } catch (const sql::Failure& failure) {
         return progress.cancelled() ? failCancelled() : fail(errorOf(failure));
     } catch (const std::system_error& failure) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/analysis/traces/moment.h"
 #include "engine/analysis/usage/summary.h"
 #include "engine/base/progress.h"
 #include "engine/base/result.h"
@@ -16,9 +17,18 @@ struct QueryLimits {
     Bytes memory = 256 * mebibyte;
 };
 
-/// Runs one read-only SQL statement. The table "memmap" holds the regions of `capture`, and "captures" holds `entries`.
+/// What a query can ask about. The view "captures" holds `entries`, and all the others describe `capture`.
+struct QuerySubject {
+    CapturePtr capture;
+    std::vector<CaptureEntry> entries;
+    /// Either may be null.
+    TracedMomentPtr traced;
+    std::shared_ptr<const Finding> growth;
+};
+
+/// Runs one read-only SQL statement.
 /// The query runs on a copy in memory, so it can reach no file. The limits apply once that copy is made.
-Result<Table> runQuery(const CapturePtr& capture, std::vector<CaptureEntry> entries, const std::string& statement,
-                       Progress& progress, const QueryLimits& limits = {});
+Result<Table> runQuery(const QuerySubject& subject, const std::string& statement, Progress& progress,
+                       const QueryLimits& limits = {});
 
 } // namespace fragscope

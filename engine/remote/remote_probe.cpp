@@ -50,7 +50,12 @@ public:
     }
 
     Result<CapturePtr> scan(const ScanRequest& request, Progress& progress) override {
-        return ask({wire::Question::Kind::Scan, request}, progress).and_then([&](const std::string& bytes) {
+        wire::Question question{wire::Question::Kind::Scan, request};
+        if (request.detail == Detail::Heap) {
+            question.scan.detail = Detail::Pages;
+            question.heap = request.leaks;
+        }
+        return ask(question, progress).and_then([&](const std::string& bytes) {
             return CaptureReader::fromBytes(bytes, "The other side's capture")
                 .and_then([&](const CaptureReader& reader) {
                     return reader.entries().empty() ? garbled() : reader.load(reader.entries().front(), progress);
@@ -151,19 +156,23 @@ private:
 } // namespace
 
 Result<ProbePtr> connectVia(std::string_view via, Progress& progress) {
-    auto process = wordsOf(via, R"(Write it as "ssh host", "adb shell" or "docker exec -i NAME".)")
-                       .and_then([](std::vector<std::string>&& command) {
-                           const std::string_view last = fileName(command.back());
-                           if (last != "fragscope-cli" && !equalsIgnoringCase(last, "fragscope-cli.exe")) {
-                               command.emplace_back("fragscope-cli");
-                           }
-                           command.emplace_back("serve");
-                           return Subprocess::start(command, {Subprocess::Streams::Piped});
-                       });
+    return wordsOf(via, R"(Write it as "ssh host", "adb shell" or "docker exec -i NAME".)")
+        .and_then([&](std::vector<std::string>&& command) {
+            return connectThrough(std::move(command), trimmed(via), progress);
+        });
+}
+
+Result<ProbePtr> connectThrough(std::vector<std::string> command, std::string_view name, Progress& progress) {
+    const std::string_view last = fileName(command.back());
+    if (last != "fragscope-cli" && !equalsIgnoringCase(last, "fragscope-cli.exe")) {
+        command.emplace_back("fragscope-cli");
+    }
+    command.emplace_back("serve");
+    auto process = Subprocess::start(command, {Subprocess::Streams::Piped});
     if (!process) {
         return fail(process.error());
     }
-    const auto probe = std::make_shared<RemoteProbe>(std::move(*process), trimmed(via));
+    const auto probe = std::make_shared<RemoteProbe>(std::move(*process), name);
     return probe->awaitGreeting(progress).map([&] { return ProbePtr(probe); });
 }
 

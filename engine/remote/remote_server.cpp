@@ -17,7 +17,12 @@ Result<std::string> answerTo(const wire::Question& question) {
     case wire::Question::Kind::Machine: return wire::encode(sampleMachine());
     case wire::Question::Kind::Scan: break;
     }
-    return scanProcess(question.scan, progress).and_then(captureFileOf);
+    ScanRequest request = question.scan;
+    if (question.heap) {
+        request.detail = Detail::Heap;
+        request.leaks = *question.heap;
+    }
+    return scanProcess(request, progress).and_then(captureFileOf);
 }
 
 } // namespace

@@ -11,7 +11,7 @@ using Json = nlohmann::json;
 
 /// Each type names its members once, in the order in which they travel.
 auto membersOf(Question& q) {
-    return std::tie(q.kind, q.scan.pid, q.scan.detail, q.scan.startTime, q.scan.withTotals);
+    return std::tie(q.kind, q.scan.pid, q.scan.detail, q.scan.startTime, q.scan.withTotals, q.heap);
 }
 auto membersOf(SamplePart& p) {
     return std::tie(p.session, p.sequence, p.index, p.count, p.isLast, p.sample);
@@ -94,7 +94,12 @@ void fromJson(const Json& json, T& value) {
         }
     } else {
         std::size_t next = 0;
-        std::apply([&](auto&... members) { (fromJson(json.at(next++), members), ...); }, membersOf(value));
+        const auto readNext = [&]<typename Member>(Member& member) {
+            if (const std::size_t index = next++; !Optional<Member> || index < json.size()) {
+                fromJson(json.at(index), member);
+            }
+        };
+        std::apply([&](auto&... members) { (readNext(members), ...); }, membersOf(value));
     }
 }
 

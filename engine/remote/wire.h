@@ -11,7 +11,10 @@ namespace fragscope::wire {
 struct Question {
     enum class Kind : std::uint8_t { List, Scan, Machine };
     Kind kind = Kind::List;
+    /// Its detail is at most Detail::Pages, so that a collector that cannot read heaps still answers.
     ScanRequest scan;
+    /// Set to ask for the heap too.
+    std::optional<LeakCheck> heap;
 };
 
 /// One datagram's worth of a sample, with some of its processes.

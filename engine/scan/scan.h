@@ -2,6 +2,7 @@
 
 #include "engine/base/progress.h"
 #include "engine/base/result.h"
+#include "engine/heap/leak_check.h"
 #include "engine/model/sample.h"
 
 namespace fragscope {
@@ -21,6 +22,8 @@ struct ScanRequest {
     std::optional<std::uint64_t> startTime;
     /// Fills in Usage::resident even if the detail is too low to have counters to add up. This costs nothing.
     bool withTotals = false;
+    /// For Detail::Heap.
+    LeakCheck leaks = LeakCheck::No;
 };
 
 /// Reads a live process without stopping or changing it. The capture is never partial. If the target exits meanwhile,

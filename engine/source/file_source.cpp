@@ -4,6 +4,7 @@
 #include "engine/import/listings/vmusage.h"
 #include "engine/os/files.h"
 #include "engine/os/streams.h"
+#include "engine/source/dump_heap.h"
 #include "engine/store/database/file_header.h"
 
 #include <fmt/format.h>
@@ -15,11 +16,11 @@ namespace {
 
 constexpr Bytes longestUsageLog = 256 * mebibyte;
 
-Result<Source> fromCaptureFile(Result<CaptureReader> reader, const std::string& name, const ImportOptions& options) {
+Result<Source> fromCaptureFile(Result<CaptureReader> reader, const std::string& name, const SourceOptions& options) {
     if (!reader) {
         return fail(reader.error());
     }
-    if (options.bits || options.ceiling) {
+    if (options.addressSpace.bits || options.addressSpace.ceiling) {
         return fail(Cause::BadInput, fmt::format("{} is a capture file, which has its own bitness and ceiling.", name),
                     "They can be set only for other tools' dumps and listings.");
     }
@@ -28,7 +29,12 @@ Result<Source> fromCaptureFile(Result<CaptureReader> reader, const std::string& 
     return source;
 }
 
-Result<Source> fromUsageLog(const ByteSource& bytes, const std::string& name, Progress& progress) {
+Result<Source> fromUsageLog(const ByteSource& bytes, const std::string& name, const ImportOptions& options,
+                            Progress& progress) {
+    if (options.bits || options.ceiling) {
+        return fail(Cause::BadInput, fmt::format("{} is a vmUsage log, which has no address space to set.", name),
+                    "The bitness and the ceiling can be set only for dumps and listings.");
+    }
     if (bytes.size > longestUsageLog) {
         return fail(Cause::BadInput,
                     fmt::format("{} is a vmUsage log of more than {}.", name, formatSize(longestUsageLog)),
@@ -42,15 +48,25 @@ Result<Source> fromUsageLog(const ByteSource& bytes, const std::string& name, Pr
     });
 }
 
-Result<Source> fromOtherTool(const ByteSource& bytes, const std::string& name, const ImportOptions& options,
+Result<Source> fromOtherTool(const ByteSource& bytes, const std::string& name, const SourceOptions& options,
                              Progress& progress) {
     if (isUsageLog(bytes.read(0, importHeadSize))) {
-        return fromUsageLog(bytes, name, progress);
+        return fromUsageLog(bytes, name, options.addressSpace, progress);
     }
-    return importFile(name, bytes, options, progress).map([&](Imported&& imported) {
+    const auto addHeap = [&](Imported&& imported) -> Result<Imported> {
+        if (options.detail != Detail::Heap || !imported.memory) {
+            return std::move(imported);
+        }
+        return withHeapOfDump(imported, options.leaks, progress).map([&](CapturePtr&& capture) {
+            imported.captures = {std::move(capture)};
+            return std::move(imported);
+        });
+    };
+    return importFile(name, bytes, options.addressSpace, progress).and_then(addHeap).map([&](Imported&& imported) {
         Source source{.kind = Source::Kind::Import,
                       .name = name,
                       .inferred = imported.inferred,
+                      .holdsMemory = imported.memory != nullptr,
                       .captures = std::move(imported.captures)};
         for (const CapturePtr& capture : source.captures) {
             source.entries.push_back(entryFor({capture}, source.entries.size() + 1));
@@ -59,7 +75,7 @@ Result<Source> fromOtherTool(const ByteSource& bytes, const std::string& name, c
     });
 }
 
-Result<Source> readStream(std::istream& stream, const std::string& name, const ImportOptions& options,
+Result<Source> readStream(std::istream& stream, const std::string& name, const SourceOptions& options,
                           Progress& progress) {
     std::string head = readUpTo(stream, importHeadSize);
     if (!startsAsDatabase(head) && !mayBeImported(head)) {
@@ -70,36 +86,30 @@ Result<Source> readStream(std::istream& stream, const std::string& name, const I
     });
 }
 
-Result<Source> readPath(const std::string& name, const ImportOptions& options, Progress& progress) {
+Result<Source> readPath(const std::string& name, const SourceOptions& options, Progress& progress) {
     const std::filesystem::path path = pathFromUtf8(name);
     auto stream = openToRead(path);
     if (!stream) {
         return fail(stream.error());
     }
     // A pipe has no size, and a file in /proc claims to be empty.
-    std::error_code error;
-    const Bytes size = std::filesystem::file_size(path, error);
-    if (error || size == 0) {
+    const ByteSource bytes = bytesOfFile(path);
+    if (bytes.size == 0) {
         return readStream(*stream, name, options, progress);
     }
-    const ByteSource bytes{size, [&stream](Bytes offset, std::size_t count) {
-                               stream->clear();
-                               stream->seekg(static_cast<std::streamoff>(offset));
-                               return readUpTo(*stream, count);
-                           }};
     return startsAsDatabase(bytes.read(0, fileHeaderSize)) ? fromCaptureFile(CaptureReader::open(path), name, options)
                                                            : fromOtherTool(bytes, name, options, progress);
 }
 
 } // namespace
 
-Result<Source> readBytes(std::string_view bytes, const std::string& name, const ImportOptions& options,
+Result<Source> readBytes(std::string_view bytes, const std::string& name, const SourceOptions& options,
                          Progress& progress) {
     return startsAsDatabase(bytes) ? fromCaptureFile(CaptureReader::fromBytes(bytes, name), name, options)
                                    : fromOtherTool(ByteSource::viewing(bytes), name, options, progress);
 }
 
-Result<Source> readFileOrInput(const std::string& path, const ImportOptions& options, Progress& progress) {
+Result<Source> readFileOrInput(const std::string& path, const SourceOptions& options, Progress& progress) {
     if (path == "-") {
         return readStream(std::cin, "Standard input", options, progress);
     }

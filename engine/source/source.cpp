@@ -18,7 +18,7 @@ bool isFile(std::string_view path) {
     return std::filesystem::exists(status) && !std::filesystem::is_directory(status);
 }
 
-Result<Source> openLive(const std::string& text, const SourceOptions::Live& options, Progress& progress) {
+Result<Source> openLive(const std::string& text, const SourceOptions& options, Progress& progress) {
     const auto find = [&](const ProcessChoice& choice) {
         return choice.pid ? Result<Process>(Process{.pid = choice.pid})
                           : findByName(*options.machine, choice.name,
@@ -27,7 +27,11 @@ Result<Source> openLive(const std::string& text, const SourceOptions::Live& opti
     return parseProcessChoice(text)
         .and_then(find)
         .and_then([&](const Process& process) {
-            return captureProcess(*options.machine, {process.pid.value_or(0), options.detail, process.startTime},
+            return captureProcess(*options.machine,
+                                  {.pid = process.pid.value_or(0),
+                                   .detail = options.detail,
+                                   .startTime = process.startTime,
+                                   .leaks = options.leaks},
                                   progress);
         })
         .map([&](const CapturePtr& capture) { return Source{.name = text, .captures = {capture}}; });
@@ -55,23 +59,23 @@ Result<CapturePtr> captureProcess(Probe& machine, const ScanRequest& request, Pr
 
 Result<Source> openSource(const std::string& text, const SourceOptions& options, Progress& progress) {
     if (text.starts_with("pid:") || text.starts_with("name:")) {
-        return openLive(text, options.live, progress);
+        return openLive(text, options, progress);
     }
     const std::size_t at = isFile(text) ? std::string::npos : text.rfind('@');
     const auto number = at == std::string::npos ? std::nullopt : parseNumber<std::size_t>(text.substr(at + 1));
     const std::string name = number ? text.substr(0, at) : text;
     const bool looksLikePath = name.find_first_of("/\\") != std::string::npos || name.ends_with(".fragscope");
     if (!looksLikePath && name != "-" && !isFile(name)) {
-        return openLive(text, options.live, progress);
+        return openLive(text, options, progress);
     }
-    return readFileOrInput(name, options.addressSpace, progress).and_then([&](Source&& source) {
+    return readFileOrInput(name, options, progress).and_then([&](Source&& source) {
         return narrowed(std::move(source), options.process, number);
     });
 }
 
 Result<Source> openText(std::string_view bytes, const std::string& name, const SourceOptions& options,
                         Progress& progress) {
-    return readBytes(bytes, name, options.addressSpace, progress).and_then([&](Source&& source) {
+    return readBytes(bytes, name, options, progress).and_then([&](Source&& source) {
         return narrowed(std::move(source), options.process, std::nullopt);
     });
 }

@@ -8,15 +8,13 @@ namespace fragscope {
 
 // A source is read in two steps: openSource() finds out what it holds, and choice.h loads the captures that are wanted.
 
-/// One group of options for each kind of source. The groups for other kinds are not used.
+/// Each kind of source uses only some of these.
 struct SourceOptions {
-    struct Live {
-        Detail detail = Detail::Counters;
-        /// The machine on which pids and names are looked up.
-        ProbePtr machine = thisMachine();
-    };
-
-    Live live;
+    /// How much to read of a live process. With Detail::Heap, the heap of a dump is read too.
+    Detail detail = Detail::Counters;
+    LeakCheck leaks = LeakCheck::No;
+    /// The machine on which pids and names are looked up.
+    ProbePtr machine = thisMachine();
     /// For another tool's dump or listing. They are an error with a capture file, and other sources ignore them.
     ImportOptions addressSpace;
     /// For a file that holds several processes: the pid or name of the one to use.
@@ -39,6 +37,8 @@ struct Source {
     std::vector<std::string> warnings;
     /// True if the bitness or the ceiling was inferred. The options can set them instead.
     bool inferred = false;
+    /// True for a dump, whose heap can be read.
+    bool holdsMemory = false;
 
     // One of `file`, `captures` and `log` holds the source's contents.
     CaptureFilePtr file;

@@ -41,6 +41,12 @@ std::string_view withoutReturnType(std::string_view name) {
 
 } // namespace
 
+std::optional<std::string> demangled(const std::string& mangled) {
+    const std::unique_ptr<char, decltype([](char* text) { std::free(text); })> name(
+        abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr));
+    return name ? std::optional<std::string>(name.get()) : std::nullopt;
+}
+
 std::string functionName(const char* symbol) {
     const std::string_view whole = symbol;
     // The compiler adds a suffix after "." to a function's parts and copies. The linker adds a version after "@".
@@ -51,10 +57,8 @@ std::string functionName(const char* symbol) {
         }
         return bare;
     }
-    const std::unique_ptr<char, decltype([](char* text) { std::free(text); })> demangled(
-        abi::__cxa_demangle(bare.c_str(), nullptr, nullptr, nullptr));
-    return demangled ? replaced(withoutReturnType(withoutParameters(demangled.get())), "(anonymous namespace)::", "")
-                     : bare;
+    const auto name = demangled(bare);
+    return name ? replaced(withoutReturnType(withoutParameters(*name)), "(anonymous namespace)::", "") : bare;
 }
 
 } // namespace fragscope

@@ -3,6 +3,7 @@
 #include "engine/model/frame.h"
 
 #include <memory>
+#include <optional>
 
 namespace fragscope {
 
@@ -20,6 +21,9 @@ public:
     /// first, then the function that contains the call. If nothing is known, it returns `place` itself.
     virtual std::vector<Frame> framesAt(const Frame& place, Lines lines) = 0;
 };
+
+/// A mangled name or type as it is written in C++, or nothing if it is not one.
+std::optional<std::string> demangled(const std::string& mangled);
 
 /// "game::Level::load" for "_ZN4game5Level4loadEi.cold". A name that is not mangled loses only its suffix.
 std::string functionName(const char* symbol);

@@ -58,18 +58,20 @@ public:
 
 private:
     TraceInfo& info() { return builder_.info(); }
+    /// The pages tell which holes of the heap take RAM.
+    Detail fullDetail() const { return plan_.options.heap ? Detail::Pages : Detail::Counters; }
 
     void take(const Record& record) {
         if (loss_) {
             return;
         }
         if (Failure* const failure = builder_.take(record)) {
-            capture("failed " + std::string(nameOf(failure->call)), Detail::Counters,
+            capture("failed " + std::string(nameOf(failure->call)), fullDetail(),
                     [&] { failure->captureNumber = file_.captureCount() + 1; });
         } else if (record.heading.type == RecordType::Start) {
             capture("start", Detail::Layout);
         } else if (record.heading.type == RecordType::Exit) {
-            capture("exit", Detail::Counters, [this] { info().hasExitCapture = true; });
+            capture("exit", fullDetail(), [this] { info().hasExitCapture = true; });
             due_ = Clock::time_point::max();
         }
     }
@@ -116,7 +118,7 @@ private:
         info().exitStatus = process_.exitStatus();
         builder_.settleExec(true);
         if (!info().exitStatus) {
-            capture("stopped", Detail::Counters);
+            capture("stopped", fullDetail());
             process_.letGo();
         }
         if (!builder_.wasAttached() && process_.obstacle().empty()) {

@@ -33,7 +33,8 @@ void paintLabels(QPainter& painter, const MapFrame& frame, std::size_t pane) {
     const QFontMetrics metrics = painter.fontMetrics();
     for (const Label& label : frame.panes[pane].labels) {
         const QRect room = frame.geometry.rectOf(pane, label.room);
-        const Rgb behind = frame.panes[pane].shading.texels[(label.room.first + label.room.last) / 2].colour;
+        const Rgb behind =
+            frame.panes[pane].shading.texels[(label.room.first + label.room.last) / 2].average(frame.colours);
         const Rgb faintInk =
             label.isLargestFree ? frame.colours.largestFree : blend(frame.colours.faintInk, frame.colours.ink, 0.25);
         for (const std::string& candidate : label.texts) {
@@ -43,8 +44,8 @@ void paintLabels(QPainter& painter, const MapFrame& frame, std::size_t pane) {
                 // No single text colour is readable over both light and dark pages, so such a label gets a backing.
                 const auto under = std::span(frame.panes[pane].shading.texels)
                                        .subspan(label.room.first + (left - room.left()) / cellWidth, width / cellWidth);
-                const bool isMixed =
-                    std::ranges::any_of(under, [&](const Texel& t) { return inkOn(t.colour) != inkOn(behind); });
+                const bool isMixed = std::ranges::any_of(
+                    under, [&](const Texel& t) { return inkOn(t.average(frame.colours)) != inkOn(behind); });
                 if (isMixed) {
                     QColor backing = toColor(frame.colours.background);
                     backing.setAlphaF(0.7F);

@@ -18,10 +18,17 @@ QBrush hatchBrush(Rgb ink) {
 }
 
 /// Does what resources/shaders/cells.frag does, for a run of equal cells in one row.
-void paintRun(QPainter& painter, QRect rect, Texel texel, const QBrush& hatch) {
-
+void paintRun(QPainter& painter, QRect rect, Texel texel, const Colours& colours, const QBrush& hatch) {
     const QRect body = rect.adjusted(texel.has(Texel::separated) ? 1 : 0, 0, 0, -1);
-    painter.fillRect(body, toColor(texel.colour));
+    painter.fillRect(body, toColor(texel.colour()));
+    const auto fillUpTo = [&](int level, Rgb colour) {
+        const int height = (level * body.height() + Texel::levels - 1) / Texel::levels;
+        painter.fillRect(QRect(body.left(), body.bottom() + 1 - height, body.width(), height), toColor(colour));
+    };
+    if (texel.pinnedLevel() > 0) {
+        fillUpTo(texel.pinnedLevel(), colours.pinned());
+        fillUpTo(texel.liveLevel(), colours.of(Type::Heap));
+    }
     if (texel.has(Texel::hatched)) {
         painter.fillRect(body, hatch);
     }
@@ -61,7 +68,7 @@ protected:
                 while (!standsAlone && run.last % columns != 0 && texels[run.last] == texel) {
                     ++run.last;
                 }
-                paintRun(painter, frame.geometry.rectOf(pane, run), texel, hatch);
+                paintRun(painter, frame.geometry.rectOf(pane, run), texel, frame.colours, hatch);
             }
         }
         paintOverlay(painter, frame);

@@ -8,6 +8,7 @@ const uint outlineBottom = 8u;
 const uint outlineSide = 16u;
 const uint thinOutline = 32u;
 const int flagBits = 8;
+const float levels = 15.0;
 
 uniform usampler2D texels;
 uniform float cellWidth;
@@ -15,6 +16,8 @@ uniform float hatchPeriod;
 uniform float hatchOpacity;
 uniform vec3 background;
 uniform vec3 ink;
+uniform vec3 live;
+uniform vec3 pinned;
 
 in vec2 inArea;
 flat in vec2 rowEdges;
@@ -33,7 +36,10 @@ void main() {
     float fromTop = inArea.y - rowEdges.x;
     float fromBottom = rowEdges.y - inArea.y;
 
-    vec3 colour = unpack(texel.r);
+    // The bottom pixel is the line between rows.
+    float level = floor(fromBottom - 1.0) * levels / (rowEdges.y - rowEdges.x - 1.0) + 0.001;
+    vec3 colour = level < float(texel.r >> 28) ? pinned : unpack(texel.r);
+    colour = level < float(texel.r >> 24 & 15u) ? live : colour;
     bool onHatch = (style & hatched) != 0u && mod(inArea.x + inArea.y + 0.25, hatchPeriod) < 1.0;
     colour = mix(colour, ink, onHatch ? hatchOpacity : 0.0);
     colour = fromBottom < 1.0 || ((style & separated) != 0u && fromLeft < 1.0) ? background : colour;

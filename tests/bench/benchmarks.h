@@ -8,6 +8,7 @@ namespace fragscope::test {
 Pid largeTarget();
 
 void registerFrameBenchmarks();
+void registerHeapBenchmarks();
 void registerRecordBenchmarks();
 void registerScanBenchmarks();
 void registerSizeBenchmarks();

@@ -20,6 +20,9 @@ constexpr auto ratios = std::to_array<Ratio>({
     {"scan/summary", "scan/cat smaps", 1.25},
     {"scan/summary --detail pages", "scan/cat smaps", 1.75},
     {"scan/summary", "scan/pmap -X", 1},
+    {"heap/10M blocks/read", "heap/10M blocks/copy", 3},
+    {"heap/10M shuffled/read", "heap/10M shuffled/copy", 3},
+    {"heap/10M blocks/read", "heap/1M blocks/read", 12},
     {"frame/zoom/1000000", "frame/bare texture pass", 2.5},
     {"frame/pan/1000000", "frame/bare texture pass", 2.5},
     {"frame/hover/1000000", "frame/bare texture pass", 2.5},
@@ -64,6 +67,7 @@ int main(int argc, char** argv) {
     benchmark::Initialize(&argc, argv);
     const QApplication application(argc, argv);
     fragscope::test::registerScanBenchmarks();
+    fragscope::test::registerHeapBenchmarks();
     fragscope::test::registerFrameBenchmarks();
     fragscope::test::registerWindowBenchmarks();
     fragscope::test::registerSizeBenchmarks();

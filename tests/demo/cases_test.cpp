@@ -33,7 +33,7 @@ std::vector<Case> cases() {
                           {"space-exhausted", "32", {"not fragmentation", "reservations"}},
                           {"stack-leak", "32", {"stacks have no live thread", "1 live thread", "pthread_join"}},
                           {"stack-leak", "", {"600 stacks have no live thread"}},
-                          {"malloc-arenas", "", {"32 blocks", "2 GiB of address space", "MALLOC_ARENA_MAX"}},
+                          {"malloc-arenas", "", {"32 arenas", "of free memory in RAM", "MALLOC_ARENA_MAX"}},
                           {"map-count", "", {"mappings that vm.max_map_count allows", "not fragmentation"}},
                           {"address-limit", "", {"(ulimit -v) of 2 GiB", "not RAM or fragmentation"}},
                           {"huge-page-bloat", "", {"holds only zeros", "advised MADV_HUGEPAGE"}}};

@@ -71,7 +71,7 @@ TEST_P(Demo, MappingsMakesThatMany) {
 
 TEST_P(Demo, TheTourChangesSomethingAtEveryStep) {
     const auto captures = stepThrough({"tour"});
-    ASSERT_EQ(captures.size(), 5);
+    ASSERT_EQ(captures.size(), 6);
     for (std::size_t i = 1; i < captures.size(); ++i) {
         EXPECT_FALSE(diffCaptures(captures[i - 1], captures[i]).changes.empty()) << "step " << i;
     }

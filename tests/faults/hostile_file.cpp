@@ -5,6 +5,7 @@
 #include "engine/report/reports/diff_report.h"
 #include "engine/report/reports/findings_report.h"
 #include "engine/report/reports/fit_report.h"
+#include "engine/report/reports/heap_diff_report.h"
 #include "engine/report/reports/heap_report.h"
 #include "engine/report/reports/page_report.h"
 #include "engine/report/reports/region_tables.h"
@@ -31,11 +32,13 @@ void print(const Report& report) {
 }
 
 void draw(const CapturePtr& capture, const Summary& summary) {
-    const MapLayer layer(capture, summary.largestFreeBlock);
+    const MapLayer layer(capture, summary.largestFreeBlock, {}, {},
+                         capture->heap() ? std::optional(HeapIndex(capture->heap())) : std::nullopt);
     for (const ScaleMode mode : {ScaleMode::True, ScaleMode::Folded}) {
         const Scale scale(mode, {&capture, 1});
         const Projection projection(scale, {}, {16, 2});
-        const std::vector<MapCell> cells = resolveCells(layer, projection, {}, true);
+        const std::vector<MapCell> cells =
+            resolveCells(layer, projection, {}, !capture->heap() || mode == ScaleMode::True);
         labelsFor(layer, projection.grid(), cells);
         shade(layer, projection, cells, {Colours::light(), Colouring::ByResidency}, capture->limits().ceiling / 2);
     }
@@ -61,6 +64,10 @@ void useCapture(const TitledCapture& titled, const CapturePtr& first) {
     if (auto pages = diffPages(*diff)) {
         print(pageReport(std::make_shared<const PageDiff>(std::move(*pages)), PageForm::Verbose));
     }
+    heapReport(capture, nullptr, {}).map(print);
+    if (auto heaps = diffHeaps(*first, nullptr, *capture, nullptr)) {
+        print({.sections = {heapDiffSection(std::make_shared<const HeapDiff>(std::move(*heaps)))}});
+    }
     draw(capture, summary);
 }
 
@@ -85,9 +92,7 @@ Result<void> useTrace(const Source& source, const CapturePtr& last, Progress& pr
     TracePlayer player(source.file, entry.recording);
     return player.momentAt(entry, last, progress).and_then([&](const TracedMomentPtr& traced) {
         print(eventsReport(traced));
-        if (const std::optional<HeapUse>& heap = traced->heap) {
-            print(heapReport(traced, *heap));
-        }
+        heapReport(last, traced, {}).map(print);
         return player.mappingCalls(entry, progress).map([&](std::vector<Event>&& calls) {
             print({.tables = {callTable(traced, std::move(calls))}});
         });

@@ -32,16 +32,23 @@ bool isUsedOrRefusedByName(std::string_view bytes) {
 
 TEST(HostileFile, EachKindOfDamageIsNamed) {
     const Scratch scratch;
-    for (const auto& [edit, message] : std::initializer_list<std::pair<const char*, const char*>>{
-             {"UPDATE snapshots SET used_bytes = 1", "the regions of capture 1 do not add up to its recorded totals"},
-             {"DELETE FROM limits", "capture 1 has no limits"},
-             {"UPDATE processes SET os = 'plan9'", R"("plan9" is not a known value)"},
-             {"DROP TABLE regions", "no such table: regions"},
-             {"UPDATE listed SET number = 99", "it lists a capture 99 that it does not hold"},
-             {"DELETE FROM trace_frames WHERE site = 0", "frames are missing from its trace"},
-             {"UPDATE trace_chunks SET bytes = x'80' WHERE stream = 'mappings'", "a number in its trace has no end"}}) {
-        sql::Database(scratch.write("file", fileOfVersion(formatVersion)), sql::Database::Mode::Create).execute(edit);
+    const auto expectNamed = [&](std::uint32_t version, const char* edit, const char* message) {
+        sql::Database(scratch.write("file", fileOfVersion(version)), sql::Database::Mode::Create).execute(edit);
         EXPECT_EQ(useEverythingIn(readFile(scratch.path("file"))), fmt::format("it is damaged: {}.", message));
+    };
+    expectNamed(4, "UPDATE snapshots SET used_bytes = 1",
+                "the regions of capture 1 do not add up to its recorded totals");
+    expectNamed(4, "DELETE FROM limits", "capture 1 has no limits");
+    expectNamed(4, "UPDATE processes SET os = 'plan9'", R"("plan9" is not a known value)");
+    expectNamed(4, "DROP TABLE regions", "no such table: regions");
+    expectNamed(4, "UPDATE listed SET number = 99", "it lists a capture 99 that it does not hold");
+    expectNamed(4, "DELETE FROM trace_frames WHERE site = 0", "frames are missing from its trace");
+    expectNamed(4, "UPDATE trace_chunks SET bytes = x'80' WHERE stream = 'mappings'",
+                "a number in its trace or heap has no end");
+    for (const char* const edit :
+         {"DELETE FROM heaps", "DELETE FROM heap_allocators", "DELETE FROM heap_kinds",
+          "UPDATE heap_arenas SET live_bytes = held_bytes + 1", "UPDATE heap_spans SET size = -1"}) {
+        expectNamed(5, edit, "the heap of capture 1 does not fit together");
     }
 }
 

@@ -43,7 +43,7 @@ TEST_F(Unprivileged, ScansRecordsAndTracesItsOwn) {
         run("fragscope-cli summary $$ --detail pages && fragscope-cli record $$ -o out/r --for 1ms && "
             "fragscope-cli trace --heap -o out/t -- ls && fragscope-cli heap out/t");
     EXPECT_EQ(outcome.status, 0) << outcome.err;
-    EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("Resident"), HasSubstr("is live in")));
+    EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("Resident"), HasSubstr("is in use in")));
     EXPECT_THAT(outcome.err, Not(HasSubstr("warning")));
 }
 
@@ -142,7 +142,7 @@ TEST_F(OtherMounts, AFullDiskLeavesTheOldFileAndWhatWasRecorded) {
     EXPECT_THAT(tracing.err, testing::AllOf(HasSubstr("the disk is full"), HasSubstr("kept running untraced"),
                                             HasSubstr("ended with status 7")));
     EXPECT_THAT(tracing.err, testing::ContainsRegex(R"(until then \([0-9]+ captures?\) still opens)"));
-    EXPECT_THAT(tracing.out, testing::AllOf(HasSubstr("round 0 8"), HasSubstr("exit 2"), HasSubstr("is live in")));
+    EXPECT_THAT(tracing.out, testing::AllOf(HasSubstr("round 0 8"), HasSubstr("exit 2"), HasSubstr("is in use in")));
 }
 
 } // namespace

@@ -1,7 +1,8 @@
 if(NOT FRAGSCOPE_SANITIZERS MATCHES fuzzer)
     # Not built, but the lint needs to know how they would be.
     add_library(fragscope_fuzz_sources OBJECT EXCLUDE_FROM_ALL
-        capture_file_fuzzer.cpp datagram_fuzzer.cpp import_fuzzer.cpp usage_log_fuzzer.cpp write_seeds.cpp)
+        capture_file_fuzzer.cpp datagram_fuzzer.cpp heap_fuzzer.cpp import_fuzzer.cpp usage_log_fuzzer.cpp
+        write_seeds.cpp)
     target_link_libraries(fragscope_fuzz_sources PRIVATE fragscope_test_support)
     target_compile_definitions(fragscope_fuzz_sources PRIVATE FRAGSCOPE_FORMAT="any")
     return()
@@ -25,4 +26,6 @@ foreach(format any elf-core gdb-mappings hs-err maps minidump pmap tombstone vmm
 endforeach()
 fragscope_fuzzer(capture-file capture_file_fuzzer.cpp fragscope_hostile_file fragscope_test_support)
 fragscope_fuzzer(datagram datagram_fuzzer.cpp fragscope_monitor fragscope_report)
+fragscope_fuzzer(glibc-heap heap_fuzzer.cpp fragscope_heap_support)
+add_dependencies(fuzz-glibc-heap heap-shapes64 heap-shapes32)
 fragscope_fuzzer(vmusage usage_log_fuzzer.cpp fragscope_import fragscope_monitor fragscope_report)

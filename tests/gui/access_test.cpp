@@ -95,7 +95,7 @@ TEST_F(Access, ThePickerTheSystemPageAndTheForms) {
 TEST_F(Access, AnEmptyCheckBoxShowsInTheDarkTheme) {
     gui::Theme::current().apply(ThemeChoice::Dark);
     open(target);
-    press(Qt::Key_3, Qt::ControlModifier);
+    press(Qt::Key_4, Qt::ControlModifier);
     auto& box = visible<QCheckBox>([](const QWidget&) { return true; });
     const QImage picture = box.grab().toImage();
     int lightest = 0;

@@ -29,7 +29,7 @@ protected:
             .frame()
             .panes[pane]
             .shading.texels[map().projection().cellsOf({address, address + 1}).first]
-            .colour;
+            .colour();
     }
 };
 
@@ -64,7 +64,7 @@ TEST_F(SplitSpace, ClickingAFindingShowsItsRanges) {
 }
 
 TEST_F(SplitSpace, ARequestLightsUpItsPlacesOrElseWhatIsInTheWay) {
-    press(Qt::Key_3, Qt::ControlModifier);
+    press(Qt::Key_4, Qt::ControlModifier);
     ask("1G");
     EXPECT_THAT(label("fitAnswer"), HasSubstr("1 GiB fits, in 3 free blocks"));
     EXPECT_EQ(viewState().preview().ranges().size(), 3);
@@ -85,7 +85,7 @@ TEST_F(SplitSpace, ARequestLightsUpItsPlacesOrElseWhatIsInTheWay) {
 }
 
 TEST_F(SplitSpace, SelectingABlockerPreviewsItsBlockWhileThePanelShows) {
-    press(Qt::Key_3, Qt::ControlModifier);
+    press(Qt::Key_4, Qt::ControlModifier);
     clickToolButton("Blockers");
     const gui::TableView& blockers = table("Blockers");
     click(pointOf(blockers, 0));

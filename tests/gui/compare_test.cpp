@@ -32,7 +32,7 @@ TEST_F(Compare, TwoCapturesShareOneScaleAndTheChangeStandsOut) {
             .frame()
             .panes[pane]
             .shading.texels[map().projection().cellsOf({address, address + 1}).first]
-            .colour;
+            .colour();
     };
     EXPECT_EQ(fill(added, 1), Colours::light().of(Type::Image));
     const Rgb paled = fill(old.start + 8 * page, 1);
@@ -57,7 +57,7 @@ TEST_F(Compare, ThePanelsFollowTheHoveredSide) {
     open(target);
     const Address code = target.loadLibrary().code;
     press(Qt::Key_F6);
-    press(Qt::Key_4, Qt::ControlModifier);
+    press(Qt::Key_5, Qt::ControlModifier);
     EXPECT_GE(positionOf(table("Modules"), "name", "libknown64.so"), 0);
     moveTo(pointOf(code, 0));
     EXPECT_EQ(label("side"), "Side A");

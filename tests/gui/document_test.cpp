@@ -29,7 +29,7 @@ std::string onScreenIn(gui::MainWindow& window) {
         for (const TracedMapping& mapping : side.traced ? side.traced->mappings : std::vector<TracedMapping>()) {
             text += fmt::format("{:x} by {}\n", mapping.range.start, side.traced->blame.nameOf(mapping.stack));
         }
-        text += side.heap() ? fmt::format("{} blocks\n", side.heap()->blocks.size()) : "";
+        text += side.tracedHeap() ? fmt::format("{} blocks\n", side.tracedHeap()->blocks.size()) : "";
     }
     const gui::Track* const track = window.timeline().track();
     return text + (track ? fmt::format("timeline {}\n", fmt::join(track->chart->times, " ")) : "");
@@ -93,7 +93,7 @@ protected:
             pressButton(button)(dialog);
         };
     }
-    bool hasTracePanel() const { return window.findChild<QTabBar*>()->isTabVisible(7); }
+    bool hasTracePanel() const { return window.findChild<QTabBar*>()->isTabVisible(8); }
     QStringList spools() const {
         return QDir(dataFolder.path("fragscope/unsaved").c_str()).entryList(QDir::Files | QDir::Hidden);
     }

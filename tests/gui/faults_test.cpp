@@ -24,7 +24,7 @@ protected:
     }
     /// Not through press(), which would wait for the answer.
     void startQuery(const QString& statement) {
-        press(Qt::Key_7, Qt::ControlModifier);
+        press(Qt::Key_8, Qt::ControlModifier);
         editor().setFocus();
         editor().setPlainText(statement);
         QKeyEvent run(QEvent::KeyPress, Qt::Key_Return, Qt::ControlModifier);

@@ -118,7 +118,7 @@ TEST_F(Files, TheExportedMapIsWhatIsOnScreen) {
 
 TEST_F(Files, TheLayoutIsRemembered) {
     open(target);
-    press(Qt::Key_4, Qt::ControlModifier);
+    press(Qt::Key_5, Qt::ControlModifier);
     window.resize(1100, 650);
     window.commands().colourings->actions().back()->trigger();
     settle();
@@ -126,7 +126,7 @@ TEST_F(Files, TheLayoutIsRemembered) {
 
     const gui::MainWindow next(gui::Preferences::load(), MapView::Renderer::Painter);
     EXPECT_EQ(next.size(), QSize(1100, 650));
-    EXPECT_EQ(next.findChild<QTabWidget*>()->currentIndex(), 3);
+    EXPECT_EQ(next.findChild<QTabWidget*>()->currentIndex(), 4);
     EXPECT_TRUE(next.commands().colourings->actions().back()->isChecked());
 }
 

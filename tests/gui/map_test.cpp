@@ -55,6 +55,7 @@ TEST_F(Map, PicksAProcessAndNamesTheLibraryUnderThePointer) {
 TEST_F(Map, ColoursFollowTheChoiceAndTheTheme) {
     open(target);
     window.commands().colourings->actions().at(static_cast<int>(Colouring::ByProtection))->trigger();
+    settle();
     EXPECT_EQ(fillAt(pointOf(inLibrary)), Colours::light().of(Type::Private)) << "read and write";
     window.commands().themes->actions().at(static_cast<int>(ThemeChoice::Dark))->trigger();
     settle();

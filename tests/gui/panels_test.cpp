@@ -31,7 +31,7 @@ protected:
         settle();
     }
     void runQuery(std::string_view statement) {
-        press(Qt::Key_7, Qt::ControlModifier);
+        press(Qt::Key_8, Qt::ControlModifier);
         click(*window.findChild<QPlainTextEdit*>());
         press(Qt::Key_A, Qt::ControlModifier);
         type(statement);
@@ -56,7 +56,7 @@ TEST_F(Panels, AModulesRowAndItsBlockFindEachOther) {
     const Target::Library library = target.loadLibrary();
     open(target);
     const Range range = viewState().activeCapture()->moduleAt(library.code)->range;
-    const gui::TableView& modules = showTable(Qt::Key_4, "Modules");
+    const gui::TableView& modules = showTable(Qt::Key_5, "Modules");
     const int row = positionOf(modules, "name", "libknown64.so");
     moveTo(pointOf(library.zeroedData + 64 * kibibyte));
     EXPECT_EQ(modules.marked(), row);
@@ -73,7 +73,7 @@ TEST_F(Panels, AModulesRowAndItsBlockFindEachOther) {
 TEST_F(Panels, RegionsAreGroupedByAllocationAndSummed) {
     target.loadLibrary();
     open(target);
-    const gui::TableView& regions = showTable(Qt::Key_5, "Regions");
+    const gui::TableView& regions = showTable(Qt::Key_6, "Regions");
     filter(regions, "libknown");
     ASSERT_EQ(regions.model()->rowCount(), 1);
     click(pointOf(regions, 0));
@@ -94,7 +94,7 @@ TEST_F(Panels, RegionsAreGroupedByAllocationAndSummed) {
 TEST_F(Panels, AClickOnAHeadingSortsByValue) {
     const Range block = target.map(512 * mebibyte, "---");
     open(target);
-    const gui::TableView& regions = showTable(Qt::Key_5, "Regions");
+    const gui::TableView& regions = showTable(Qt::Key_6, "Regions");
     filter(regions, "private");
     click(pointOf(regions, 0, 3) - QPoint(0, regions.horizontalHeader()->height()));
     EXPECT_EQ(cellText(regions, 0, "start"), formatAddress(block.start));
@@ -104,7 +104,7 @@ TEST_F(Panels, AClickOnAHeadingSortsByValue) {
 TEST_F(Panels, SelectionAndScrollSurviveARefresh) {
     target.ask("stripe 200");
     open(target);
-    const gui::TableView& regions = showTable(Qt::Key_5, "Regions");
+    const gui::TableView& regions = showTable(Qt::Key_6, "Regions");
     regions.verticalScrollBar()->setValue(100);
     click(pointOf(regions, 105));
     const std::string top = cellText(regions, 100, "start");
@@ -124,7 +124,7 @@ TEST_F(Panels, EveryCountOfFreeBlocksAgreesOrSaysWhatItCounts) {
     std::ofstream(file) << "00010000-00020000 rw-p 00000000 00:00 0\nffe00000-fff00000 rw-p 00000000 00:00 0\n"
                            "fff10000-ffffe000 rw-p 00000000 00:00 0 [stack]\n";
     open({file});
-    EXPECT_EQ(showTable(Qt::Key_3, "Free blocks").rows().rowCount(), 3);
+    EXPECT_EQ(showTable(Qt::Key_4, "Free blocks").rows().rowCount(), 3);
     EXPECT_EQ(label("freeBlockCount"), "3 free blocks by size, 1 with usable space");
     EXPECT_NO_THROW(visible<QLabel>([](const QLabel& one) { return one.text() == "3 free blocks"; }));
 }
@@ -132,7 +132,7 @@ TEST_F(Panels, EveryCountOfFreeBlocksAgreesOrSaysWhatItCounts) {
 TEST_F(Panels, FreeBlocksComeLargestFirstAndAHistogramBarMarksItsOwn) {
     const Range block = target.map(mebibyte);
     open(target);
-    const gui::TableView& blocks = showTable(Qt::Key_3, "Free blocks");
+    const gui::TableView& blocks = showTable(Qt::Key_4, "Free blocks");
     EXPECT_EQ(cellText(blocks, 0, "size"), label("Largest free block"));
     const auto* const histogram = &visible<gui::Histogram>([](const QWidget&) { return true; });
     click(histogram->mapTo(&window, QPoint(10, 30)));
@@ -154,7 +154,7 @@ TEST_F(Panels, AQuerysRowsMarkTheMapAndABadOneSaysWhy) {
 
 TEST_F(Panels, ModulesHaveTheColumnsThatTheSourceFills) {
     open({FRAGSCOPE_TEST_SOURCE_DIR "/import/samples/hs_err-windows.txt"});
-    EXPECT_THAT(showTable(Qt::Key_4, "Modules").rows().table().brief, testing::ElementsAre("name", "size", "start"));
+    EXPECT_THAT(showTable(Qt::Key_5, "Modules").rows().table().brief, testing::ElementsAre("name", "size", "start"));
     open(target);
     EXPECT_THAT(table("Modules").rows().table().brief, testing::ElementsAre("name", "size", "resident_bytes", "start"));
 }
@@ -163,7 +163,7 @@ TEST_F(Panels, NamesStayTextInTooltips) {
     const std::string name = "<img src=x><b>&amp;";
     target.ask(R"(file "{}" r--)", scratch.write(name, std::string(page, 'x')));
     open(target);
-    const gui::TableView& regions = showTable(Qt::Key_5, "Regions");
+    const gui::TableView& regions = showTable(Qt::Key_6, "Regions");
     QTextDocument tip;
     tip.setHtml(regions.model()->index(positionOf(regions, "name", name), 0).data(Qt::ToolTipRole).toString());
     EXPECT_EQ(tip.toPlainText().toStdString(), name);

@@ -52,6 +52,19 @@ TEST_F(Program, BothRenderersDrawTheSamePicture) {
     EXPECT_GT(best.copy(cells).convertToFormat(QImage::Format_Indexed8).colorCount(), 4) << "and it is not blank";
 }
 
+TEST_F(Program, AScreenshotShowsArgumentsOnlyOnRequest) {
+    const auto pictureOf = [&](const char* secret, std::vector<std::string> arguments) {
+        CaptureInfo info = someInfo();
+        info.process.commandLine = std::string("app --password ") + secret;
+        save(scratch.path("file"), {{fromMaps("10000-12000 rw-p 0 00:00 0", info)}});
+        arguments.push_back(scratch.path("file"));
+        EXPECT_EQ(screenshot(arguments).status, 0);
+        return QImage(picture.c_str());
+    };
+    EXPECT_TRUE(pictureOf("one", {}) == pictureOf("another", {}));
+    EXPECT_FALSE(pictureOf("one", {"--contents"}) == pictureOf("another", {"--contents"}));
+}
+
 TEST_F(Program, ABadSourceIsAnErrorAndNoPicture) {
     const Outcome outcome = screenshot({scratch.write("text", "hello")});
     EXPECT_EQ(outcome.status, 2);

@@ -91,10 +91,10 @@ TEST_F(Tracing, AFailureLeadsToTheMapAtThatInstant) {
 TEST_F(Tracing, ZoomingIntoAHeapShowsItsBlocksAndHoles) {
     openTraceOf("heap-pinned");
     showPage("Pins");
-    EXPECT_THAT(label("traceHeading"), HasSubstr("is live in"));
+    EXPECT_THAT(label("traceHeading"), HasSubstr("is in use in"));
     EXPECT_THAT(cellText(table("Pins"), 0, "site"), HasSubstr("rememberSession"));
     doubleClick(pointOf(table("Pins"), 0));
-    const Range block = side().heap()->pins.at(0).block.range();
+    const Range block = side().tracedHeap()->pins.at(0).block.range();
     viewState().select({});
     moveTo(pointOf(block.start + 512));
     EXPECT_THAT(tooltip(), testing::AllOf(HasSubstr("A live block of 1 KiB"), HasSubstr("rememberSession")));
@@ -106,7 +106,7 @@ TEST_F(Tracing, ZoomingIntoAHeapShowsItsBlocksAndHoles) {
 
 TEST_F(Tracing, ThePanelIsThereOnlyForATrace) {
     open(target);
-    EXPECT_FALSE(window.findChild<QTabBar*>()->isTabVisible(7));
+    EXPECT_FALSE(window.findChild<QTabBar*>()->isTabVisible(8));
 }
 
 /// One region that three calls made, which the kernel has merged.
@@ -118,7 +118,7 @@ protected:
             .output = {pathFromUtf8(file)}};
         valueOf(trace(plan, Progress()));
         open({file});
-        press(Qt::Key_8, Qt::ControlModifier);
+        press(Qt::Key_9, Qt::ControlModifier);
         for (const TracedMapping& mapping : side().traced->mappings) {
             if (mapping.range.size() >= 4 * mebibyte) {
                 (mapping.call == Call::Mmap ? level : sound) = mapping.range;
@@ -190,7 +190,7 @@ TEST_F(TracingMerged, ASelectionOfSeveralMakersShowsNoOnesStack) {
 
 TEST_F(Tracing, TheBlocksOfAHeapKeepTheirOwnStacks) {
     openTraceOf("heap-pinned");
-    const HeapBlock pin = side().heap()->pins.at(0).block;
+    const HeapBlock pin = side().tracedHeap()->pins.at(0).block;
     EXPECT_THAT(makersOf(*side().traced, RangeSet({pin.range()})).stacks, testing::ElementsAre(pin.stack));
     const Range heap = side().capture->regionHolding(pin.address).range;
     EXPECT_THAT(makersOf(*side().traced, RangeSet({{pin.address, heap.end}})).stacks,

@@ -291,7 +291,7 @@ TEST_F(Watching, ADumpOfModulesAloneIsDrawnAsUnknown) {
     for (const QLabel* const one : window.findChildren<QLabel*>()) {
         EXPECT_THAT(one->text().toStdString(), testing::Not(testing::AnyOf("0 free blocks", "- usable")));
     }
-    EXPECT_EQ(map().frame().panes[0].shading.texels.back().colour, Colours::light().unknown);
+    EXPECT_EQ(map().frame().panes[0].shading.texels.back().colour(), Colours::light().unknown);
     EXPECT_NE(banners(), "");
 }
 

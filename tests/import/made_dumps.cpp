@@ -84,7 +84,6 @@ std::string MadeMinidump::bytes() const {
     if (!blocks.empty()) {
         streams[16] = regionList(blocks);
     }
-    constexpr std::uint64_t contentsStart = 16 * mebibyte;
     streams[9] = packed(8, {memory.size(), contentsStart});
     for (const Range range : memory) {
         streams[9] += packed(8, {range.start, range.size()});

@@ -34,7 +34,8 @@ struct MadeMinidump {
     std::vector<Module> modules;
     std::vector<Thread> threads;
     std::vector<Block> blocks;
-    /// As in a full dump. The contents would follow the bytes.
+    static constexpr std::uint64_t contentsStart = 16 * mebibyte;
+    /// As in a full dump. The contents would start at `contentsStart`.
     std::vector<Range> memory;
     /// By stream type.
     std::map<std::uint32_t, std::string> otherStreams;

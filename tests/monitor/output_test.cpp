@@ -303,18 +303,20 @@ TEST_F(Output, RecordingsOfEveryFormatAreCopiedWholeIntoOneFile) {
 
 // A new table fails this until the copy knows of it.
 TEST_F(Output, ACopyHasEveryRowOfEveryTable) {
-    const std::string original = FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/3.fragscope";
-    auto copy = sql::Database::inMemory();
-    createSchema(copy);
-    Progress progress;
-    const sql::Database source(original, sql::Database::Mode::FileAlone);
-    valueOf(FileComposer(copy).addRecording(source, soleRecording, Contents::Included, progress));
-    for (auto tables = copy.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'listed'");
-         tables.step();) {
-        const std::string count = "SELECT count(*) FROM " + tables.nextText();
-        auto before = source.prepare(count);
-        auto after = copy.prepare(count);
-        EXPECT_TRUE(before.step() && after.step() && before.next() == after.next()) << count;
+    for (const auto& [version, recording] : {std::pair(3U, soleRecording), {formatVersion, 0}}) {
+        auto copy = sql::Database::inMemory();
+        createSchema(copy);
+        Progress progress;
+        const sql::Database source(fmt::format(FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/{}.fragscope", version),
+                                   sql::Database::Mode::FileAlone);
+        valueOf(FileComposer(copy).addRecording(source, recording, Contents::Included, progress));
+        for (auto tables = source.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> 'listed'");
+             tables.step();) {
+            const std::string count = "SELECT count(*) FROM " + tables.nextText();
+            auto before = source.prepare(count);
+            auto after = copy.prepare(count);
+            EXPECT_TRUE(before.step() && after.step() && before.next() == after.next()) << count;
+        }
     }
 }
 

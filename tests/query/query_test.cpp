@@ -23,7 +23,7 @@ Result<Table> query(const std::string& statement, const QueryLimits& limits = {}
 12000-13000 rw-p 2000 08:01 1 /lib/it's.so
 20000-24000 rw-p 0 00:00 0 [heap])");
     Progress progress;
-    return runQuery(capture, {entryFor({capture, "first"}, 1)}, statement, progress, limits);
+    return runQuery({capture, {entryFor({capture, "first"}, 1)}}, statement, progress, limits);
 }
 
 std::string csvOf(const std::string& statement) {
@@ -123,7 +123,7 @@ TEST(Query, IsStoppedInsideARow) {
 TEST(Query, CanBeCancelledFromAnotherThread) {
     Progress progress;
     auto result = std::async(std::launch::async, [&progress] {
-        return runQuery(fromMaps("10000-12000 rw-p 0 00:00 0"), {}, endless + std::string("SELECT max(i) FROM n"),
+        return runQuery({fromMaps("10000-12000 rw-p 0 00:00 0")}, endless + std::string("SELECT max(i) FROM n"),
                         progress, {.time = std::chrono::hours(24)});
     });
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
@@ -165,7 +165,7 @@ TEST(Query, ALargeCaptureCanBeListedSortedAndJoinedUp) {
     const auto rowsOf = [&capture](const std::string& statement) {
         Progress progress;
         // The share of the usual limit that these regions would have among two million.
-        return valueOf(runQuery(capture, {}, statement, progress, {.memory = QueryLimits().memory / 50})).rowCount;
+        return valueOf(runQuery({capture}, statement, progress, {.memory = QueryLimits().memory / 50})).rowCount;
     };
     EXPECT_EQ(rowsOf("SELECT * FROM memmap ORDER BY size"), capture->regions().size());
     EXPECT_EQ(rowsOf("SELECT 1 WHERE (SELECT group_concat(owner) FROM memmap) LIKE '%/levels/65536.bin,%'"), 1);

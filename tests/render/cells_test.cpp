@@ -129,9 +129,9 @@ TEST_F(Picture, TheLargestFreeBlockIsOutlinedWithoutCoveringItsNeighbour) {
 TEST_F(Picture, ChangesKeepTheirColourWhileTheRestPalesAndSmallOnesAreRinged) {
     const Shading shading =
         shadingOf(MapLayer(capture, {}, RangeSet({{0x60000000, 0x60001000}, {0x80000000, 0x90000000}})));
-    EXPECT_EQ(at(shading, 0x60000000).colour, palette.colours.of(Type::Private));
-    EXPECT_NE(at(shading, 0x44000000).colour, palette.colours.of(Type::Image));
-    EXPECT_NE(at(shading, 0x88000000).colour, palette.colours.free);
+    EXPECT_EQ(at(shading, 0x60000000).colour(), palette.colours.of(Type::Private));
+    EXPECT_NE(at(shading, 0x44000000).colour(), palette.colours.of(Type::Image));
+    EXPECT_NE(at(shading, 0x88000000).colour(), palette.colours.free);
     EXPECT_EQ(shading.changeRings.size(), 1);
 }
 

@@ -1,4 +1,6 @@
 #include "engine/analysis/names/names.h"
+#include "engine/model/capture_builder.h"
+#include "engine/model/heap.h"
 #include "engine/query/query.h"
 #include "engine/store/database/schema.h"
 #include "engine/store/reader/capture_reader.h"
@@ -47,7 +49,7 @@ std::pair<std::string, std::string> bothWays(const std::string& path, const std:
         }
     }
     Progress progress;
-    const Table table = valueOf(runQuery(loadAll(path).back().capture, valueOf(CaptureReader::open(path)).entries(),
+    const Table table = valueOf(runQuery({loadAll(path).back().capture, valueOf(CaptureReader::open(path)).entries()},
                                          "SELECT * FROM " + view, progress));
     for (std::size_t row = 0; row < table.rowCount; ++row) {
         for (const Column& column : table.columns) {
@@ -106,6 +108,31 @@ std::vector<TitledCapture> expectFormatOpens(int version) {
     }
     EXPECT_EQ(text, readFile(path + ".txt"));
     return captures;
+}
+
+TEST(CaptureFile, OpensFormatVersion5) {
+    Heap expected{.allocators = {{AllocatorName::Glibc, "2.36", HeapDepth::Blocks, 8}},
+                  .arenas = {{0, ArenaRole::Main, 0x20040, {0x8000, 0x1100, 0x1000, 0x40, 3, 0x7000, 0x4000, 0x1f00}}},
+                  .spans = {{{0x100000, 0x108000}, 0}},
+                  .runs = {{0x100000, 1, 4096},
+                           {0x101000, 4, 0, PageUse::Returnable},
+                           {0x105000, 1, 256},
+                           {0x106000, 1, 0, PageUse::Pinned},
+                           {0x107000, 1, 0, PageUse::Unread}},
+                  .kinds = {{KindBasis::Class, "game::Level", {}, {2, 256, 0xf00}, {1, 128, 0x700}},
+                            {KindBasis::Size, "", {4096, 5120}, {1, 4096}}},
+                  .pins = {{{0x105000, 0x105080}, 0, 0x800}},
+                  .breaks = {{0x107008, BreakPlace::Chain}},
+                  .leaks = LeakSearch{false, 4096},
+                  .wasBusy = true,
+                  .spread = 64};
+    countIn(expected.liveSizes, 4096);
+    countIn(expected.holeSizes, 0x4000);
+    const std::vector<TitledCapture> captures = expectFormatOpens(5);
+    EXPECT_TRUE(*captures.front().capture->heap() == expected);
+    EXPECT_EQ(captures.front().capture->pages()->resident(), RangeSet({{0x100000, 0x107000}}));
+    EXPECT_EQ(captures.back().capture->pages(), nullptr) << "as from a dump";
+    EXPECT_TRUE(captures.back().capture->heap()->isEstimate);
 }
 
 TEST(CaptureFile, OpensFormatVersion4) {

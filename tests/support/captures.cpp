@@ -120,6 +120,7 @@ std::string spellOut(const Capture& capture) {
             capture.text(module.path), module.preferredBase ? fmt::format("{:x}", *module.preferredBase) : "?",
             module.aslr.has_value() ? fmt::format("{}", *module.aslr) : "?", module.isSystem,
             capture.text(module.version), capture.text(module.company), capture.text(module.description));
+        text += module.buildId == StringId::None ? "" : fmt::format("  build id {}\n", capture.text(module.buildId));
     }
     for (const auto& [range, state] : capture.pages() ? capture.pages()->runs() : std::span<const PageRun>()) {
         text += fmt::format("pages {:x}-{:x} {:d}{:d}{:d}{:d}{:d}\n", range.start, range.end, bool{state.resident},

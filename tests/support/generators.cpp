@@ -39,7 +39,8 @@ void addAnyRegion(CaptureBuilder& builder, Range range, bool withCounters) {
         region.section = builder.intern("code");
         builder.add(anyFlag() ? Module{range, region.owner}
                               : Module{range, region.owner, anyBetween(0, 1) << 28, anyFlag(), builder.intern("1.2"),
-                                       builder.intern("Maker"), builder.intern("Library"), anyFlag()});
+                                       builder.intern("Maker"), builder.intern("Library"), builder.intern("0a1b"),
+                                       anyFlag()});
     }
     Counters counters;
     if (withCounters) {

@@ -10,7 +10,7 @@ struct Options {
     Destination output;
     Contents contents = Contents::LeftOut;
     std::optional<std::string> title;
-    Reading reading;
+    Reading reading{.leaks = LeakCheck::IfCheap};
     Form form;
 
     void declare(Parameters& parameters) {

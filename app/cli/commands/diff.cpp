@@ -1,5 +1,6 @@
 #include "app/cli/input.h"
 #include "engine/report/reports/diff_report.h"
+#include "engine/report/reports/heap_diff_report.h"
 #include "engine/report/reports/page_report.h"
 
 namespace fragscope::cli {
@@ -42,25 +43,54 @@ Result<Report> withPages(Report layout, const Diff& diff, const Options& options
     });
 }
 
+/// Whether the other side was saved with its heap, and this one could be read again with its own.
+bool lacksTheHeapOf(const Subject& subject, const Subject& other) {
+    const Source& source = subject.source;
+    return other.capture()->heap() && !subject.capture()->heap() &&
+           (source.isLive() || (source.holdsMemory && !source.path.empty()));
+}
+
+/// Adds a section on the heaps, if both sides have one.
+Result<void> addHeaps(Report& report, const Subject& before, const Subject& after) {
+    return replayTrace(before).and_then([&](const Subject& was) {
+        return replayTrace(after).map([&](const Subject& is) {
+            if (auto diff = diffHeaps(*was.capture(), was.traced.get(), *is.capture(), is.traced.get())) {
+                report.heading = describe(*diff);
+                report.sections.push_back(heapDiffSection(std::make_shared<const HeapDiff>(std::move(*diff))));
+            }
+        });
+    });
+}
+
 Result<ExitStatus> run(const Options& options) {
     if (options.verbose && !options.pages) {
         return fail(Cause::BadInput, "--verbose goes with --pages.");
     }
     Reading reading = options.reading;
-    if (options.pages && !reading.detail) {
-        reading.detail = Detail::Pages;
+    reading.usualDetail = options.pages ? Detail::Pages : Detail::Counters;
+    auto before = reading.open(options.before).and_then(subjectOf);
+    auto after = before ? reading.open(options.after).and_then(subjectOf) : before;
+    if (after && !reading.detail) {
+        reading.detail = Detail::Heap;
+        before = lacksTheHeapOf(*before, *after) ? reading.open(options.before).and_then(subjectOf) : before;
+        after = before && lacksTheHeapOf(*after, *before) ? reading.open(options.after).and_then(subjectOf) : after;
     }
-    const auto before = reading.open(options.before).and_then(subjectOf);
-    const auto after = before ? reading.open(options.after).and_then(subjectOf) : before;
-    if (!after) {
-        return fail(after.error());
+    if (!before || !after) {
+        return fail(before ? after.error() : before.error());
     }
     const auto diff = std::make_shared<const Diff>(diffCaptures(before->capture(), after->capture(), options.by));
     Report layout = diffReport(diff);
+    if (const auto added = options.only ? Result<void>() : addHeaps(layout, *before, *after); !added) {
+        return fail(added.error());
+    }
     std::erase_if(layout.tables, [&](const Table& table) { return options.only && table.key != options.only; });
     return (options.pages ? withPages(layout, *diff, options) : layout).and_then([&](Report&& report) {
         report.warnings = warningsOf(*before);
         std::ranges::move(warningsOf(*after), std::back_inserter(report.warnings));
+        if (!before->capture()->heap() != !after->capture()->heap()) {
+            report.warnings.emplace_back(
+                "Only one side has a heap, so the heaps are not compared. Capture both with --detail heap.");
+        }
         return print(report, options.form);
     });
 }

@@ -1,12 +1,11 @@
 #include "app/cli/input.h"
-#include "engine/analysis/findings/growth.h"
 #include "engine/report/reports/findings_report.h"
 
 namespace fragscope::cli {
 namespace {
 
 struct Options {
-    SourceReport report;
+    SourceReport report{.reading = {.usualDetail = Detail::Heap, .leaks = LeakCheck::IfCheap}};
     bool check = false;
 
     void declare(Parameters& parameters) {
@@ -15,22 +14,12 @@ struct Options {
     }
 };
 
-Result<std::optional<Finding>> growthUpTo(const Subject& subject) {
-    if (!subject.source.file || !subject.chosen.entry) {
-        return std::nullopt;
-    }
-    Progress progress;
-    return findGrowth(historyOf(subject.source.entries, *subject.chosen.entry),
-                      [&](const CaptureEntry& entry) { return subject.source.file->load(entry, progress); });
-}
-
 Result<ExitStatus> run(const Options& options) {
     bool found = false;
     const auto makeReport = [&](const Subject& subject) {
-        return growthUpTo(subject).map([&](const std::optional<Finding>& growth) {
+        return growthUpTo(subject).map([&](const std::shared_ptr<const Finding>& growth) {
             const Summary summary = summarize(*subject.capture());
-            const Explanation explanation =
-                explain(*subject.capture(), summary, {growth ? &*growth : nullptr, subject.traced.get()});
+            const Explanation explanation = explain(*subject.capture(), summary, {growth.get(), subject.traced.get()});
             found = !explanation.findings.empty();
             return findingsReport(explanation, summary.figures);
         });
@@ -42,7 +31,7 @@ Result<ExitStatus> run(const Options& options) {
 } // namespace
 
 Command explainCommand() {
-    return makeCommand("explain", "Say what is wrong with the address space, and what to do next", run);
+    return makeCommand("explain", "Say what is wrong with the address space or the heap, and what to do next", run);
 }
 
 } // namespace fragscope::cli

@@ -5,34 +5,31 @@ namespace fragscope::cli {
 namespace {
 
 struct Options {
-    TraceReport report;
-    bool blocks = false;
+    SourceReport report{.reading = {.usualDetail = Detail::Heap}};
+    HeapQuestion question;
 
     void declare(Parameters& parameters) {
         report.declare(parameters);
-        parameters.flag(blocks, "--blocks", "List every live block instead");
+        parameters.flag(question.leaks, "--leaks", "Also find the blocks that nothing points to");
+        parameters.flag(question.blocks, "--blocks",
+                        "List every block in use instead, or with --leaks every leaked one");
     }
 };
 
 Result<ExitStatus> run(const Options& options) {
-    return options.report.print([&](const Subject& subject) -> Result<Report> {
-        const std::optional<HeapUse>& heap = subject.traced->heap;
-        if (!heap) {
-            return fail(Cause::BadInput, options.report.file + " holds the mapping calls, and not the heap's.",
-                        "Trace again with --heap.");
-        }
-        Report report = heapReport(subject.traced, *heap);
-        if (options.blocks) {
-            report.tables = {blockTable(subject.traced, *heap)};
-        }
-        return report;
-    });
+    SourceReport report = options.report;
+    report.reading.leaks = options.question.leaks ? LeakCheck::Yes : LeakCheck::No;
+    return printReportOn(
+        report.open(lastTracedOf).and_then(replayTrace),
+        [&](const Subject& subject) { return heapReport(subject.capture(), subject.traced, options.question); },
+        report.form);
 }
 
 } // namespace
 
 Command heapCommand() {
-    return makeCommand("heap", "Show the live blocks of a traced heap, and those that keep it from shrinking", run);
+    return makeCommand("heap", "Show what is in use in a heap, what a trim would give back, and what pins the rest",
+                       run);
 }
 
 } // namespace fragscope::cli

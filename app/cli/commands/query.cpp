@@ -1,6 +1,7 @@
 #include "engine/query/query.h"
 
 #include "app/cli/input.h"
+#include "engine/base/text.h"
 
 namespace fragscope::cli {
 namespace {
@@ -16,20 +17,31 @@ struct Options {
 };
 
 Result<ExitStatus> run(const Options& options) {
-    return options.report.print([&](const Subject& subject) {
-        Progress progress;
-        auto entries =
+    // The heap is read, and a trace replayed, only for a statement that may ask about them.
+    const auto isNamed = [&](std::string_view view) { return containsIgnoringCase(options.statement, view); };
+    const bool needsHeap = std::ranges::any_of(std::array{"findings", "allocators", "arenas", "kinds"}, isNamed);
+    SourceReport report = options.report;
+    report.reading.usualDetail = needsHeap ? Detail::Heap : Detail::Counters;
+    report.reading.leaks = isNamed("findings") ? LeakCheck::IfCheap : LeakCheck::No;
+    const auto answer = [&](const Subject& subject) {
+        const auto entries =
             subject.source.isLive() ? std::vector{entryFor(subject.chosen.titled, 1)} : subject.source.entries;
-        return runQuery(subject.capture(), std::move(entries), options.statement, progress).map([](Table&& rows) {
-            return Report{.tables = {std::move(rows)}};
-        });
-    });
+        return (isNamed("findings") ? growthUpTo(subject) : nullptr)
+            .and_then([&](const std::shared_ptr<const Finding>& growth) {
+                Progress progress;
+                return runQuery({subject.capture(), entries, subject.traced, growth}, options.statement, progress);
+            })
+            .map([](Table&& rows) { return Report{.tables = {std::move(rows)}}; });
+    };
+    const auto subject = report.open();
+    return printReportOn(needsHeap || isNamed("call_sites") ? subject.and_then(replayTrace) : subject, answer,
+                         report.form);
 }
 
 } // namespace
 
 Command queryCommand() {
-    return makeCommand("query", "Run read-only SQL over the views memmap and captures", run);
+    return makeCommand("query", "Run read-only SQL over the regions, the captures, the findings and the heap", run);
 }
 
 } // namespace fragscope::cli

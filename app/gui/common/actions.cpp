@@ -1,5 +1,6 @@
 #include "app/gui/common/actions.h"
 
+#include "app/gui/common/plain_text.h"
 #include "app/gui/common/preferences.h"
 #include "render/scale.h"
 
@@ -11,10 +12,6 @@
 
 namespace fragscope::gui {
 namespace {
-
-QString tr(const char* text) {
-    return QMainWindow::tr(text);
-}
 
 /// `buttonText` is the label to use where the action also appears as a button.
 QAction* add(QMenu& menu, const QString& text, const QKeySequence& keys = {}, const QString& buttonText = {},

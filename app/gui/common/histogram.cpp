@@ -2,6 +2,7 @@
 
 #include "app/gui/common/theme.h"
 #include "engine/base/units.h"
+#include "engine/model/limits.h"
 
 #include <QHelpEvent>
 #include <QPainter>
@@ -9,9 +10,9 @@
 
 namespace fragscope::gui {
 
-Histogram::Histogram(const QString& name, QWidget* parent) : QWidget(parent) {
+Histogram::Histogram(const QString& name, Measure measure, QWidget* parent) : QWidget(parent), measure_(measure) {
     setFont(Theme::font(0.86));
-    setFixedHeight(7 * fontMetrics().height());
+    setFixedHeight((measure == Measure::Count ? 7 : 8) * fontMetrics().height());
     setAccessibleName(name);
     setCursor(Qt::PointingHandCursor);
 }
@@ -64,21 +65,25 @@ void Histogram::paintEvent(QPaintEvent* /*event*/) {
     }
     const Theme& theme = Theme::current();
     const int line = fontMetrics().height();
+    const int labelHeight = measure_ == Measure::Count ? line : 2 * line;
     const int baseline = height() - 2 * line - 2;
-    const auto most =
-        static_cast<double>(std::max<std::size_t>(std::ranges::max(classes_, {}, &SizeClass::count).count, 1));
+    const auto valueOf = [this](const SizeClass& sizes) {
+        return measure_ == Measure::Count ? Bytes{sizes.count} : sizes.total;
+    };
+    const auto most = static_cast<double>(std::max<Bytes>(valueOf(std::ranges::max(classes_, {}, valueOf)), 1));
     QPainter painter(this);
     painter.fillRect(0, baseline, width(), 1, theme.shade(0.15));
     for (std::size_t i = 0; i < classes_.size(); ++i) {
         const QRect slot = slotOf(i);
-        if (const std::size_t count = classes_[i].count; count > 0) {
-            const int barHeight = std::max(2, qRound(static_cast<double>(count) / most * (baseline - line)));
+        if (const Bytes value = valueOf(classes_[i]); value > 0) {
+            const int barHeight = std::max(2, qRound(static_cast<double>(value) / most * (baseline - labelHeight)));
             painter.fillRect(slot.left() + 4, baseline - barHeight, slot.width() - 8, barHeight,
                              theme.tint(theme.colours().largestFree, 0.6));
             painter.setPen(toColor(theme.colours().ink));
-            painter.drawText(QRect(slot.left(), baseline - barHeight - line, slot.width(), line),
+            painter.drawText(QRect(slot.left(), baseline - barHeight - labelHeight, slot.width(), labelHeight),
                              Qt::AlignCenter | Qt::TextDontClip,
-                             toDisplay(formatCount(static_cast<std::int64_t>(count))));
+                             measure_ == Measure::Count ? toDisplay(formatCount(static_cast<std::int64_t>(value)))
+                                                        : sizeText(value).replace(' ', '\n'));
         }
         painter.setPen(toColor(theme.colours().faintInk));
         painter.drawText(slot.adjusted(0, baseline + 2, 0, 0), Qt::AlignHCenter | Qt::AlignTop,

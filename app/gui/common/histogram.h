@@ -1,17 +1,20 @@
 #pragma once
 
-#include "engine/analysis/space/free_space.h"
+#include "engine/model/size_class.h"
 
 #include <QWidget>
 
 namespace fragscope::gui {
 
-/// A bar chart of the number of blocks in each size class.
+/// A bar chart of size classes.
 class Histogram : public QWidget {
     Q_OBJECT
 
 public:
-    explicit Histogram(const QString& name, QWidget* parent = nullptr);
+    /// What the height of a bar shows.
+    enum class Measure : std::uint8_t { Count, Total };
+
+    explicit Histogram(const QString& name, Measure measure = Measure::Count, QWidget* parent = nullptr);
 
     void setClasses(std::vector<SizeClass> classes);
 
@@ -28,6 +31,7 @@ private:
     std::size_t classAt(int x) const;
     QString describe(std::size_t index) const;
 
+    Measure measure_;
     std::vector<SizeClass> classes_;
 };
 

@@ -13,7 +13,7 @@ namespace fragscope::gui {
 namespace {
 
 constexpr int entryGap = 14;
-constexpr int longestName = 150;
+constexpr int longestSeriesName = 150;
 constexpr Timestamp fewSeconds = 5000;
 constexpr Timestamp day = Timestamp{24} * 3600 * 1000;
 
@@ -66,7 +66,7 @@ std::size_t LineChart::pointShown() const {
 
 QString LineChart::entryText(std::size_t series) const {
     const Series& line = data_->series[series];
-    return fontMetrics().elidedText(line.name, Qt::ElideMiddle, longestName) + ' ' +
+    return fontMetrics().elidedText(line.name, Qt::ElideMiddle, longestSeriesName) + ' ' +
            valueText(line.values[pointShown()], line.format);
 }
 
@@ -83,7 +83,7 @@ std::vector<QRect> LineChart::legendRects() const {
     const QFontMetrics metrics = fontMetrics();
     Flow flow(width(), metrics.height() + 2, entryGap / 2);
     for (const Series& line : data_->series) {
-        flow.add(swatchWidth + std::min(metrics.horizontalAdvance(line.name), longestName) +
+        flow.add(swatchWidth + std::min(metrics.horizontalAdvance(line.name), longestSeriesName) +
                  metrics.horizontalAdvance(" 0000 MiB"));
     }
     return flow.boxes;

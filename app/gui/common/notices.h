@@ -19,6 +19,7 @@ enum class Topic : std::uint8_t {
     Live,
     Saving,
     CaptureWarnings,
+    HeapAccess,
     AddressSpace,
     Listening,
     Demo,

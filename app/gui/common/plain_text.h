@@ -7,6 +7,11 @@ class QToolButton;
 
 namespace fragscope::gui {
 
+/// For text outside a QObject.
+inline QString tr(const char* text) {
+    return QObject::tr(text);
+}
+
 // Qt guesses that text with angle brackets is markup, and reads ampersands as shortcuts. Names from a target go
 // through these, so that they stay text.
 

@@ -20,7 +20,7 @@ constexpr int badgeRole = Qt::UserRole + 1;
 constexpr int chipPadding = 9;
 constexpr int chipGap = 6;
 constexpr int badgeWidth = 14;
-constexpr int longestName = 220;
+constexpr int longestCaptureName = 220;
 
 CaptureId idOf(const QListWidgetItem* item) {
     return item->data(idRole).toInt();
@@ -31,7 +31,8 @@ public:
     using QStyledItemDelegate::QStyledItemDelegate;
 
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-        const int text = std::min(option.fontMetrics.horizontalAdvance(index.data().toString()) + 2, longestName);
+        const int text =
+            std::min(option.fontMetrics.horizontalAdvance(index.data().toString()) + 2, longestCaptureName);
         return {text + badgeWidth + 2 * chipPadding + chipGap, option.fontMetrics.height() + 10};
     }
 

@@ -1,15 +1,13 @@
 #include "app/gui/map/hover_text.h"
 
+#include "app/gui/common/plain_text.h"
+#include "app/gui/map/heap_lines.h"
 #include "app/gui/map/trace_lines.h"
 #include "engine/analysis/space/free_space.h"
 #include "engine/model/naming.h"
 
 namespace fragscope::gui {
 namespace {
-
-QString tr(const char* text) {
-    return QObject::tr(text);
-}
 
 QString join(QStringList parts) {
     parts.removeAll({});
@@ -141,6 +139,7 @@ HoverText hoverTextFor(const Scene& scene, const MapHit& hit) {
         {placementOf(module), Style::Faint},
         {otherSideOf(scene, hit), Style::Faint},
         {hit.more > 0 ? tr("and %1 more here; zoom in to see them").arg(hit.more) : QString(), Style::Faint}};
+    std::ranges::move(heapLines(scene, hit), std::back_inserter(text.lines));
     std::erase_if(text.lines,
                   [](const HoverText::Line& line) { return line.text.isEmpty() && line.style != Style::Title; });
     return text;

@@ -9,7 +9,7 @@ namespace fragscope::gui {
 namespace {
 
 constexpr int itemGap = 11;
-constexpr int longestName = 150;
+constexpr int longestLegendName = 150;
 
 } // namespace
 
@@ -24,8 +24,8 @@ void Legend::setContent(const std::vector<LegendEntry>& colours, bool folded, bo
     const Colours& theme = Theme::current().colours();
     items_.clear();
     for (const LegendEntry& entry : colours) {
-        items_.push_back(
-            {fontMetrics().elidedText(toDisplay(entry.name), Qt::ElideMiddle, longestName), Mark::Fill, entry.colour});
+        items_.push_back({fontMetrics().elidedText(toDisplay(entry.name), Qt::ElideMiddle, longestLegendName),
+                          Mark::Fill, entry.colour});
     }
     items_.push_back({tr("Largest free"), Mark::Outline, theme.largestFree});
     if (folded) {

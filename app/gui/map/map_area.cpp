@@ -1,6 +1,7 @@
 #include "app/gui/map/map_area.h"
 
 #include "app/gui/common/theme.h"
+#include "app/gui/map/heap_lines.h"
 #include "app/gui/map/hover_card.h"
 #include "app/gui/map/legend.h"
 #include "app/gui/map/overview_strip.h"
@@ -77,15 +78,17 @@ void MapArea::showColours() {
         if (std::ranges::any_of(scene->sides, [](const Scene::Side& side) { return !side.summary.figures.free; })) {
             entries.insert(entries.begin(), {tr("Unknown").toStdString(), colours.colours.unknown});
         }
-        if (colouring_ == Colouring::ByKind && std::ranges::any_of(scene->sides, &Scene::Side::heap)) {
-            entries.push_back(
-                {tr("Hole in a heap").toStdString(), colours.colourOf(colours.colours.of(Type::Heap), HeapMix())});
+        if (const HeapPtr heap = scene->sides.back().heap() ? scene->sides.back().heap() : scene->sides.front().heap();
+            heap && colouring_ == Colouring::ByKind) {
+            const std::vector<LegendEntry> inside = colours.heapLegend(*heap);
+            const auto ofHeap = std::ranges::find(entries, colours.colours.of(Type::Heap), &LegendEntry::colour);
+            entries.insert(ofHeap + 1, inside.begin(), inside.end());
         }
         const bool byResidency = colouring_ == Colouring::ByResidency;
         if (byResidency && scene->pages.value_or(nullptr)) {
             entries.push_back({tr("Paged out (A) or in (B)").toStdString(), colours.colours.change});
         }
-        if (byResidency && scene->sides.back().capture->detail() == Detail::Layout) {
+        if (byResidency && !scene->sides.back().capture->hasCounters()) {
             entries.push_back({tr("Not known").toStdString(), colours.colours.unknown});
         }
         legend_->setContent(entries, scene->map.scale->mode() == ScaleMode::Folded, scene->diff && !byResidency);
@@ -100,7 +103,9 @@ void MapArea::showHover() {
 }
 
 Range MapArea::blockAt(const MapHit& hit) const {
-    return rangeUnder(viewState_.scene()->sides[hit.pane], hit);
+    const Scene::Side& side = viewState_.scene()->sides[hit.pane];
+    const auto block = blockUnder(side, hit);
+    return block ? block->range : rangeUnder(side, hit);
 }
 
 void MapArea::pick(const MapHit& hit, bool extend) {

@@ -80,7 +80,7 @@ QImage OverviewStrip::drawPicture(std::size_t cellCount) const {
     const Shading shading = shade(layer, whole, cells, palette_, std::nullopt);
     QImage picture(static_cast<int>(cellCount), 1, QImage::Format_RGB32);
     for (std::size_t i = 0; i < cellCount; ++i) {
-        picture.setPixelColor(static_cast<int>(i), 0, toColor(shading.texels[i].colour));
+        picture.setPixelColor(static_cast<int>(i), 0, toColor(shading.texels[i].average(palette_.colours)));
     }
     return picture;
 }

@@ -1,19 +1,17 @@
 #include "app/gui/map/trace_lines.h"
 
+#include "app/gui/common/plain_text.h"
 #include "engine/analysis/traces/makers.h"
 #include "engine/base/units.h"
 
 namespace fragscope::gui {
 namespace {
 
-QString tr(const char* text) {
-    return QObject::tr(text);
-}
-
 std::span<const HeapBlock> blocksIn(const Scene::Side& side, const MapHit& hit) {
     const Range region = side.capture->regionHolding(hit.address).range;
-    return side.heap() ? overlapping<HeapBlock>(side.heap()->blocks, hit.range.intersection(region), &HeapBlock::range)
-                       : std::span<const HeapBlock>();
+    return side.tracedHeap()
+               ? overlapping<HeapBlock>(side.tracedHeap()->blocks, hit.range.intersection(region), &HeapBlock::range)
+               : std::span<const HeapBlock>();
 }
 
 QString holeLine(const HeapUse& heap, const Blame& blame, Range hole) {
@@ -48,14 +46,14 @@ QString makerLine(const Scene::Side& side, const MapHit& hit) {
 }
 
 QString heapLine(const Scene::Side& side, const MapHit& hit) {
-    const HeapUse* const heap = side.heap();
+    const HeapUse* const heap = side.tracedHeap();
     if (!heap) {
         return {};
     }
     const Blame& blame = side.traced->blame;
     const auto blocks = blocksIn(side, hit);
     if (blocks.empty()) {
-        const Range hole = heap->holeAt(hit.address);
+        const Range hole = heap->model->blocks->holeAt(hit.address);
         return hole.empty() ? QString() : holeLine(*heap, blame, hole);
     }
     const HeapBlock& first = blocks.front();

@@ -22,12 +22,14 @@ struct Example {
     const char* statement;
 };
 
-constexpr std::array<Example, 5> examples{{
+constexpr std::array<Example, 7> examples{{
     {"The ten largest regions",
      "SELECT start, size, type, owner FROM memmap\nWHERE state != 'free' ORDER BY size DESC LIMIT 10"},
     {"Mapped files", "SELECT DISTINCT filename FROM memmap\nWHERE filename IS NOT NULL"},
     {"Writable and executable", "SELECT start, size, owner FROM memmap\nWHERE protection LIKE '_wx%'"},
     {"Free holes under 1 MiB", "SELECT start, size FROM memmap\nWHERE state = 'free' AND size < 1 << 20"},
+    {"What is in use in the heap", "SELECT name, block_count, live_bytes, pinned_bytes\nFROM kinds"},
+    {"The tables", "SELECT name FROM sqlite_schema"},
     {"The open captures", "SELECT number, time, largest_free_bytes, used_bytes\nFROM captures"},
 }};
 
@@ -36,17 +38,18 @@ struct Answer {
     RangeSet marks;
 };
 
-Result<Answer> answer(const CapturePtr& capture, std::span<const OpenCapture> all, const std::string& statement,
+Result<Answer> answer(const Scene::Side& side, std::span<const OpenCapture> all, const std::string& statement,
                       Progress& progress) {
     std::vector<CaptureEntry> entries;
     for (const OpenCapture& open : all) {
         entries.push_back(entryFor({open.capture, open.title}, entries.size() + 1));
     }
-    return runQuery(capture, std::move(entries), statement, progress).map([](const Table& table) {
-        std::vector<std::size_t> rows(table.rowCount);
-        std::iota(rows.begin(), rows.end(), 0);
-        return Answer{table, table.rangesOf(rows)};
-    });
+    return runQuery({side.capture, std::move(entries), side.traced, side.trend}, statement, progress)
+        .map([](const Table& table) {
+            std::vector<std::size_t> rows(table.rowCount);
+            std::iota(rows.begin(), rows.end(), 0);
+            return Answer{table, table.rangesOf(rows)};
+        });
 }
 
 } // namespace
@@ -54,7 +57,7 @@ Result<Answer> answer(const CapturePtr& capture, std::span<const OpenCapture> al
 SqlPanel::SqlPanel(ViewState& viewState, QWidget* parent)
     : Panel(viewState, parent), editor_(new QPlainTextEdit(examples[0].statement)),
       runButton_(new QPushButton(tr("Run"))),
-      outcome_(faintLabel(tr("The tables are memmap and captures. Ctrl+Enter runs."))),
+      outcome_(faintLabel(tr("Ctrl+Enter runs. The examples list the tables."))),
       table_(makeTable(
           {.name = tr("Query result"), .bar = "size", .emptyText = tr("The result of a query appears here.")})) {
     editor_->setAccessibleName(tr("SQL query"));
@@ -97,14 +100,12 @@ QMenu* SqlPanel::makeExamples() {
 }
 
 void SqlPanel::run() {
-    const CapturePtr capture = viewState().activeCapture();
-    if (!capture) {
+    if (!viewState().scene()) {
         return;
     }
-    const auto work = [capture, all = viewState().document().captures(),
-                       statement = editor_->toPlainText().toStdString()](Progress& progress) {
-        return answer(capture, all, statement, progress);
-    };
+    const auto work = [side = viewState().scene()->sides[viewState().activeSide()],
+                       all = viewState().document().captures(), statement = editor_->toPlainText().toStdString()](
+                          Progress& progress) { return answer(side, all, statement, progress); };
     job_.start(work, [this, shown = viewState().document().shown()](Result<Answer> result) {
         if (!result) {
             outcome_->setText(toDisplay(result.error().text()));

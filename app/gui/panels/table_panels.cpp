@@ -15,13 +15,13 @@ namespace {
 
 class TablePanel : public Panel {
 public:
-    using Maker = Table (*)(const Scene::Side&);
+    using Maker = std::function<Table(const Scene::Side&)>;
     using Panel::Panel;
 
     TableWidget& add(TableStyle style, Maker make) {
         TableWidget* const table = makeTable(std::move(style));
         column().addWidget(table);
-        tables_.emplace_back(table, make);
+        tables_.emplace_back(table, std::move(make));
         return *table;
     }
 
@@ -61,7 +61,8 @@ Panel* makeSummaryPanel(ViewState& viewState) {
     TableWidget& types = panel->add({.name = Panel::tr("Summary by type"), .stretch = "type", .bar = "committed_bytes"},
                                     [](Side side) { return typeTable(side.capture, side.summary); });
     TableWidget& facts =
-        panel->add({.name = Panel::tr("Process and limits")}, [](Side side) { return factTable(*side.capture); });
+        panel->add({.name = Panel::tr("Process and limits")},
+                   [contents = viewState.contents()](Side side) { return factTable(*side.capture, contents); });
     // Both tables are short enough to need no filter.
     types.filterBox().hide();
     facts.filterBox().hide();

@@ -6,8 +6,8 @@ namespace {
 std::vector<std::string> warningsOf(const OpenCapture& open) {
     std::vector<std::string> warnings = open.warnings;
     for (const auto& [code, text] : open.capture->info().warnings) {
-        // An inferred address space has a banner of its own, with a button to change it.
-        if (code != WarningCode::InferredAddressSpace || !open.addressSpace) {
+        // These two have banners of their own, with a button.
+        if (code != WarningCode::HeapDenied && (code != WarningCode::InferredAddressSpace || !open.addressSpace)) {
             warnings.push_back(text);
         }
     }
@@ -19,8 +19,9 @@ std::vector<std::string> warningsOf(const OpenCapture& open) {
 
 } // namespace
 
-CaptureNotices::CaptureNotices(const Document& document, const Targets& targets, Notices& notices, QObject* parent)
-    : QObject(parent), document_(document), targets_(targets), notices_(notices) {
+CaptureNotices::CaptureNotices(const Document& document, const Targets& targets, Notices& notices, Capturer& capturer,
+                               QObject* parent)
+    : QObject(parent), document_(document), targets_(targets), notices_(notices), capturer_(capturer) {
     const auto updateAll = qOverload<>(&CaptureNotices::update);
     connect(&document, &Document::capturesChanged, this, updateAll);
     connect(&document, &Document::historiesChanged, this, updateAll);
@@ -38,6 +39,11 @@ CaptureNotices::Remark CaptureNotices::remarkOn(const OpenCapture& open, Topic t
     if (topic == Topic::AddressSpace) {
         return {open.id, open.addressSpace ? bannerText({open.addressSpace->text}) : QString()};
     }
+    if (topic == Topic::HeapAccess) {
+        const std::vector<Warning>& warnings = open.capture->info().warnings;
+        const auto denial = std::ranges::find(warnings, WarningCode::HeapDenied, &Warning::code);
+        return {0, denial == warnings.end() ? QString() : bannerText({denial->text})};
+    }
     if (topic == Topic::Unfinished) {
         const History* const history = open.moment ? document_.findHistory(open.moment->history) : nullptr;
         return {open.id, history ? bannerText({history->doubt}) : QString()};
@@ -51,8 +57,20 @@ CaptureNotices::Remark CaptureNotices::remarkOn(const OpenCapture& open, Topic t
     return {open.id, text};
 }
 
+void CaptureNotices::addButtonFor(const OpenCapture& open, Topic topic, Notice& notice) const {
+    if (topic == Topic::AddressSpace && open.addressSpace) {
+        notice.buttons.push_back({notice.buttons.empty() ? tr("Change…") : tr("Change B…"), open.addressSpace->change});
+    }
+    if (topic == Topic::HeapAccess && capturer_.canReadHeap(open.id) && Capturer::canAskForAdministrator() &&
+        targets_.machineOf(open.capture->process()) == thisMachine()) {
+        notice.buttons = {{tr("Read as administrator"),
+                           [this, process = open.capture->process()] { capturer_.readHeapAsAdministrator(process); }}};
+    }
+}
+
 void CaptureNotices::update() {
-    for (const Topic topic : {Topic::Unfinished, Topic::Target, Topic::CaptureWarnings, Topic::AddressSpace}) {
+    for (const Topic topic :
+         {Topic::Unfinished, Topic::Target, Topic::CaptureWarnings, Topic::HeapAccess, Topic::AddressSpace}) {
         update(topic);
     }
 }
@@ -68,10 +86,7 @@ void CaptureNotices::update(Topic topic) {
             const QChar side = id == shown.front() ? 'A' : 'B';
             remarks.push_back(remark);
             labelled += tr("%1: %2").arg(side, remark.second);
-            if (topic == Topic::AddressSpace && open.addressSpace) {
-                notice.buttons.push_back(
-                    {notice.buttons.empty() ? tr("Change…") : tr("Change B…"), open.addressSpace->change});
-            }
+            addButtonFor(open, topic, notice);
         }
     }
     const bool isTrueOfAll =

@@ -4,8 +4,12 @@
 #include "engine/base/units.h"
 #include "engine/model/naming.h"
 #include "engine/os/program.h"
+#include "engine/remote/remote.h"
 #include "engine/source/choice.h"
 #include "render/view/display_text.h"
+
+#include <QCoreApplication>
+#include <QStandardPaths>
 
 #include <fmt/format.h>
 
@@ -21,6 +25,19 @@ std::string addressSpaceText(const Capture& capture) {
                : fmt::format("Shown as a {}-bit address space that ends at {}.",
                              capture.process().bits.value_or(capture.limits().ceiling > 4 * gibibyte ? 64 : 32),
                              formatAddress(capture.limits().ceiling));
+}
+
+auto dumpReaderFor(const std::string& path, const SourceOptions& options) {
+    return [path, chosen = options](LeakCheck leaks, Progress& progress) {
+        const SourceOptions deeper{.detail = Detail::Heap, .leaks = leaks, .addressSpace = chosen.addressSpace};
+        return openSource(path, deeper, progress)
+            .and_then([&](const Source& source) { return loadChosen(source, progress); })
+            .map([](const Chosen& read) { return read.titled.capture; });
+    };
+}
+
+QString collectorPath() {
+    return QStandardPaths::findExecutable("fragscope-cli", {QCoreApplication::applicationDirPath()});
 }
 
 } // namespace
@@ -51,8 +68,9 @@ void Capturer::cancel() {
 
 Capturer::Opening Capturer::openingOf(const std::vector<std::string>& sources) {
     const auto work = [sources](SourceOptions chosen, Progress& progress) -> Result<std::vector<Source>> {
-        // A single live process shows its layout at once, and its counters and pages follow.
-        chosen.live.detail = sources.size() == 1 ? Detail::Layout : Detail::Pages;
+        // A single live process shows its layout at once, and its counters, pages and heap follow.
+        chosen.detail = sources.size() == 1 ? Detail::Layout : Detail::Heap;
+        chosen.leaks = LeakCheck::IfCheap;
         std::vector<Source> all;
         for (const std::string& source : sources) {
             auto one = openSource(source, chosen, progress);
@@ -147,6 +165,10 @@ std::vector<CaptureId> Capturer::addToDocument(Loaded loaded, const Opening& ope
         start({opening.work, opening.name, opening.placement, options, *ids});
     };
     for (OpenCapture& open : loaded.state.captures) {
+        // Standard input cannot be read twice.
+        if (source.holdsMemory && !source.path.empty()) {
+            open.readDump = dumpReaderFor(source.path, opening.options);
+        }
         // Many listings do not name their program.
         if (open.title.empty() && open.capture->process().name.empty()) {
             open.title = source.path.empty() ? opening.name : fileName(source.path);
@@ -170,7 +192,7 @@ std::vector<CaptureId> Capturer::addToDocument(Loaded loaded, const Opening& ope
     const DocumentState added = document_.merge(std::move(loaded.state));
     std::ranges::transform(added.captures, std::back_inserter(*ids), &OpenCapture::id);
     if (source.isLive()) {
-        targets_.add(source.captures.front()->process(), opening.options.live.machine);
+        targets_.add(source.captures.front()->process(), opening.options.machine);
         targets_.report(source.captures.front()->process(), std::nullopt);
     }
     return added.shown;
@@ -198,16 +220,73 @@ void Capturer::finishOpening(const std::vector<Loaded>& all, const Opening& open
         Q_EMIT figuresOpened(last.samples(), !shown.empty());
     }
     if (all.size() == 1 && last.isLive()) {
-        fetchCounters(shown.back());
+        fetchDetails(shown.back());
+    } else if (all.size() == 1 && last.holdsMemory && canReadHeap(shown.back())) {
+        readHeap(shown.back(), LeakCheck::IfCheap);
     }
 }
 
-void Capturer::fetchCounters(CaptureId id) {
+void Capturer::fetchDetails(CaptureId id, std::optional<LeakCheck> heap) {
     const Process process = document_.find(id)->capture->process();
-    const auto done = [this, id, process](const Result<CapturePtr>& capture) {
-        capture ? document_.refresh(id, *capture) : targets_.report(process, capture.error());
+    const auto done = [this, id, process, heap](const Result<CapturePtr>& capture) {
+        const OpenCapture* const open = document_.find(id);
+        // Live may have taken the entry over meanwhile.
+        if (!capture || open == nullptr || open->moment) {
+            capture.map_error([&](const Error& error) { targets_.report(process, error); });
+            return;
+        }
+        document_.refresh(id, *capture);
+        if (!heap) {
+            fetchDetails(id, LeakCheck::IfCheap);
+        }
     };
-    enqueue([this, work = targets_.rescan(process), done] { job_.start(work, done); });
+    // At the front, so that the capture is complete before the next one is taken.
+    waiting_.emplace_front([this, work = targets_.rescan(process, heap), done] { job_.start(work, done); });
+    startNext();
+}
+
+bool Capturer::canReadHeap(CaptureId id) const {
+    const OpenCapture* const open = document_.find(id);
+    return open != nullptr && open->capture->traits().mayRunGlibc &&
+           (open->readDump || (!open->traced && targets_.canRescan(open->capture->process())));
+}
+
+void Capturer::readHeap(CaptureId id, LeakCheck leaks) {
+    const OpenCapture* const open = document_.find(id);
+    if (open == nullptr) {
+        return;
+    }
+    if (!open->readDump) {
+        captureAgain(open->capture->process(), Placement::Alone, leaks);
+        return;
+    }
+    const auto work = [read = open->readDump, leaks](Progress& progress) { return read(leaks, progress); };
+    const auto done = [this, id](const Result<CapturePtr>& capture) {
+        capture ? document_.deepen(id, *capture) : notices_.post(Topic::Opening, capture.error());
+    };
+    enqueue([this, work, done] { job_.start(work, done); });
+}
+
+bool Capturer::canAskForAdministrator() {
+    return !QStandardPaths::findExecutable("pkexec").isEmpty() && !collectorPath().isEmpty();
+}
+
+void Capturer::readHeapAsAdministrator(const Process& process) {
+    // Without the option, pkexec would ask for the password in the terminal that the window was started from.
+    const auto work = [command = std::vector<std::string>{"pkexec", "--disable-internal-agent",
+                                                          collectorPath().toStdString()}](Progress& progress) {
+        return connectThrough(command, "pkexec", progress);
+    };
+    const auto done = [this, process](const Result<ProbePtr>& collector) {
+        if (!collector) {
+            // The advice would be about --via.
+            notices_.post(Topic::Opening, Error{collector.error().cause, collector.error().message});
+            return;
+        }
+        targets_.add(process, *collector);
+        captureAgain(process, Placement::Alone, LeakCheck::IfCheap);
+    };
+    enqueue([this, work, done] { job_.start(work, done); });
 }
 
 void Capturer::openDisposable(Pid pid, std::string title, Placement placement) {
@@ -220,17 +299,23 @@ void Capturer::openDisposable(Pid pid, std::string title, Placement placement) {
         Q_EMIT opened();
     };
     enqueue([this, pid, done] {
-        job_.start([pid](Progress& progress) { return captureProcess(*thisMachine(), {pid, Detail::Pages}, progress); },
-                   done);
+        job_.start(
+            [pid](Progress& progress) {
+                return captureProcess(*thisMachine(), {.pid = pid, .detail = Detail::Heap, .leaks = LeakCheck::IfCheap},
+                                      progress);
+            },
+            done);
     });
 }
 
 void Capturer::captureTarget(Placement placement) {
-    const auto process = targets_.current();
-    if (!process) {
-        return;
+    if (const auto process = targets_.current()) {
+        captureAgain(*process, placement, LeakCheck::IfCheap);
     }
-    const auto done = [this, process = *process, placement](const Result<CapturePtr>& capture) {
+}
+
+void Capturer::captureAgain(const Process& process, Placement placement, LeakCheck leaks) {
+    const auto done = [this, process, placement](const Result<CapturePtr>& capture) {
         if (!capture) {
             targets_.report(process, capture.error());
             return;
@@ -243,7 +328,7 @@ void Capturer::captureTarget(Placement placement) {
         }
         targets_.report(process, std::nullopt);
     };
-    enqueue([this, work = targets_.rescan(*process), done] { job_.start(work, done); });
+    enqueue([this, work = targets_.rescan(process, leaks), done] { job_.start(work, done); });
 }
 
 } // namespace fragscope::gui

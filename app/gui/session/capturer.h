@@ -34,6 +34,14 @@ public:
     void openDisposable(Pid pid, std::string title, Placement placement);
     void captureTarget(Placement placement);
 
+    /// Whether the capture is of a dump, or of a process that may still be running.
+    bool canReadHeap(CaptureId id) const;
+    /// Reads a dump again with its heap. For a process, it takes a new capture with the heap.
+    void readHeap(CaptureId id, LeakCheck leaks);
+    /// Captures the process again through a collector that pkexec starts as root. Its later captures use that too.
+    void readHeapAsAdministrator(const Process& process);
+    static bool canAskForAdministrator();
+
     /// The job that the user is waiting for.
     const Job& job() const { return job_; }
     void cancel();
@@ -74,7 +82,9 @@ private:
     void finishOpening(const std::vector<Loaded>& all, const Opening& opening);
     /// Returns the source's captures that are to be shown.
     std::vector<CaptureId> addToDocument(Loaded loaded, const Opening& opening, bool isOnlySource);
-    void fetchCounters(CaptureId id);
+    /// Replaces a live process's capture with one that has pages, and then with one that has the heap.
+    void fetchDetails(CaptureId id, std::optional<LeakCheck> heap = {});
+    void captureAgain(const Process& process, Placement placement, LeakCheck leaks);
 
     Document& document_;
     Targets& targets_;

@@ -124,6 +124,10 @@ void Document::refresh(CaptureId id, CapturePtr capture, std::optional<Moment> m
     });
 }
 
+void Document::deepen(CaptureId id, CapturePtr capture) {
+    change(id, [&](OpenCapture& open) { open.capture = std::move(capture); });
+}
+
 void Document::replace(CaptureId id, OpenCapture capture) {
     capture.id = id;
     change(id, [&](OpenCapture& open) { open = std::move(capture); });

@@ -42,6 +42,8 @@ public:
     /// Swaps in a newer or more detailed capture of the same process. Without a `moment`, no history holds the capture,
     /// so it counts as unsaved.
     void refresh(CaptureId id, CapturePtr capture, std::optional<Moment> moment = {});
+    /// Swaps in the same capture of a dump, with more of it read. Whether it counts as saved does not change.
+    void deepen(CaptureId id, CapturePtr capture);
     /// Puts another moment of a history in this entry of the list. The id stays the same.
     void replace(CaptureId id, OpenCapture capture);
     /// Updates the captures at `moment` with the final data of a trace that has ended.

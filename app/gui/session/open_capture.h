@@ -1,6 +1,9 @@
 #pragma once
 
 #include "engine/analysis/traces/moment.h"
+#include "engine/base/progress.h"
+#include "engine/base/result.h"
+#include "engine/heap/leak_check.h"
 #include "engine/model/contents.h"
 
 #include <functional>
@@ -52,6 +55,8 @@ struct OpenCapture {
     /// Warnings about the source. The capture has warnings of its own too.
     std::vector<std::string> warnings;
     std::optional<AddressSpaceChoice> addressSpace;
+    /// Set for a dump. It reads the dump again, with its heap, and may run on any thread.
+    std::function<Result<CapturePtr>(LeakCheck, Progress&)> readDump;
 };
 
 } // namespace fragscope::gui

@@ -19,21 +19,12 @@ void analyse(Scene::Side& side, const Scene* previous) {
         explain(*side.capture, side.summary, {side.trend.get(), side.traced.get()}));
 }
 
-std::optional<HeapIndex> indexOf(const HeapUse* heap) {
-    if (!heap) {
-        return std::nullopt;
-    }
-    std::vector<Range> blocks;
-    blocks.reserve(heap->blocks.size());
-    for (const HeapBlock& block : heap->blocks) {
-        if (block.size > 0) {
-            blocks.push_back(block.range());
-        }
-    }
-    return HeapIndex(heap->held, std::move(blocks));
-}
-
 } // namespace
+
+HeapPtr Scene::Side::heap() const {
+    const HeapPtr found = heapOf(*capture, traced.get());
+    return found && found->isRead() ? found : nullptr;
+}
 
 ScenePtr buildScene(std::vector<Scene::Side> sides, ScaleMode mode, const Scene* previous, bool holdScale) {
     Scene scene{std::move(sides)};
@@ -41,6 +32,10 @@ ScenePtr buildScene(std::vector<Scene::Side> sides, ScaleMode mode, const Scene*
     std::ranges::transform(scene.sides, std::back_inserter(captures), &Scene::Side::capture);
     if (captures.size() == 2) {
         scene.diff = std::make_shared<const Diff>(diffCaptures(captures[0], captures[1]));
+        if (auto heaps =
+                diffHeaps(*captures[0], scene.sides[0].traced.get(), *captures[1], scene.sides[1].traced.get())) {
+            scene.heaps = std::make_shared<const HeapDiff>(std::move(*heaps));
+        }
         scene.pages = diffPages(*scene.diff).map([](PageDiff&& pages) {
             return std::make_shared<const PageDiff>(std::move(pages));
         });
@@ -55,7 +50,8 @@ ScenePtr buildScene(std::vector<Scene::Side> sides, ScaleMode mode, const Scene*
         scene.map.layers.push_back(
             std::make_shared<const MapLayer>(side.capture, side.summary.largestFreeBlock,
                                              scene.diff ? changedRanges(*scene.diff, *side.capture) : RangeSet(),
-                                             pages ? rangesOf(*pages, direction) : RangeSet(), indexOf(side.heap())));
+                                             pages ? rangesOf(*pages, direction) : RangeSet(),
+                                             side.heap() ? std::optional(HeapIndex(side.heap())) : std::nullopt));
     }
     scene.map.scale = std::make_shared<const Scale>(mode, captures);
     if (holdScale && previous != nullptr && previous->map.scale->canStandInFor(*scene.map.scale)) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/session/open_capture.h"
+#include "engine/analysis/diff/heap_diff.h"
 #include "engine/analysis/diff/page_diff.h"
 #include "engine/analysis/findings/findings.h"
 #include "engine/analysis/usage/groups.h"
@@ -20,7 +21,9 @@ struct Scene {
         std::shared_ptr<const Explanation> explanation;
 
         /// Null unless the heap was traced.
-        const HeapUse* heap() const { return traced && traced->heap ? &*traced->heap : nullptr; }
+        const HeapUse* tracedHeap() const { return traced && traced->heap ? &*traced->heap : nullptr; }
+        /// Null unless there are figures for the heap, read or traced.
+        HeapPtr heap() const;
     };
 
     /// One side, or sides A and B.
@@ -29,6 +32,8 @@ struct Scene {
     std::shared_ptr<const Diff> diff;
     /// In a comparison: the diff of the pages, or the reason that there is none.
     Result<std::shared_ptr<const PageDiff>> pages;
+    /// In a comparison of two heaps.
+    std::shared_ptr<const HeapDiff> heaps;
     /// In a comparison by owner: where each owner lies, on either side.
     OwnerIndex owners;
     MapScene map;

@@ -29,9 +29,12 @@ std::optional<Process> Targets::current() const {
         return std::nullopt;
     }
     const Process& process = document_.find(document_.shown().back())->capture->process();
+    return canRescan(process) ? std::optional(process) : std::nullopt;
+}
+
+bool Targets::canRescan(const Process& process) const {
     const Error* const trouble = troubleWith(process);
-    const bool isGone = trouble != nullptr && trouble->cause == Cause::TargetGone;
-    return process.pid && process.startTime && !isGone ? std::optional(process) : std::nullopt;
+    return process.pid && process.startTime && (trouble == nullptr || trouble->cause != Cause::TargetGone);
 }
 
 ProbePtr Targets::machineOf(const Process& process) const {
@@ -40,9 +43,14 @@ ProbePtr Targets::machineOf(const Process& process) const {
     return found == remote_.rend() ? thisMachine() : found->second;
 }
 
-std::function<Result<CapturePtr>(Progress&)> Targets::rescan(const Process& process) const {
-    return [machine = machineOf(process), process](Progress& progress) -> Result<CapturePtr> {
-        auto capture = captureProcess(*machine, {process.pid.value_or(0), Detail::Pages, process.startTime}, progress);
+std::function<Result<CapturePtr>(Progress&)> Targets::rescan(const Process& process,
+                                                             std::optional<LeakCheck> heap) const {
+    const ScanRequest request{.pid = process.pid.value_or(0),
+                              .detail = heap ? Detail::Heap : Detail::Pages,
+                              .startTime = process.startTime,
+                              .leaks = heap.value_or(LeakCheck::No)};
+    return [machine = machineOf(process), process, request](Progress& progress) -> Result<CapturePtr> {
+        auto capture = captureProcess(*machine, request, progress);
         if (capture && !(*capture)->process().isSameAs(process)) {
             return fail(Cause::TargetGone, {});
         }

@@ -17,8 +17,11 @@ public:
     /// The process of the last capture shown, if it may still be running.
     std::optional<Process> current() const;
 
-    /// Returns work for a Job that captures the process again, with pages.
-    std::function<Result<CapturePtr>(Progress&)> rescan(const Process& process) const;
+    /// Whether the process may still be running, and can be captured again.
+    bool canRescan(const Process& process) const;
+    /// Returns work for a Job that captures the process again, with pages. With `heap`, it reads the heap too.
+    std::function<Result<CapturePtr>(Progress&)> rescan(const Process& process,
+                                                        std::optional<LeakCheck> heap = {}) const;
     ProbePtr machineOf(const Process& process) const;
 
     /// Records the outcome of a scan: its error, or nullopt for success.

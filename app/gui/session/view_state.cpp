@@ -12,7 +12,8 @@ bool haveOneProcess(const Scene& one, const Scene& other) {
 
 } // namespace
 
-ViewState::ViewState(Document& document, QObject* parent) : QObject(parent), document_(document) {
+ViewState::ViewState(Document& document, Contents contents, QObject* parent)
+    : QObject(parent), document_(document), contents_(contents) {
     connect(&document, &Document::capturesChanged, this, &ViewState::followDocument);
     connect(&trends_, &TrendFinder::found, this, &ViewState::followDocument);
 }

@@ -13,7 +13,7 @@ class ViewState : public QObject {
     Q_OBJECT
 
 public:
-    explicit ViewState(Document& document, QObject* parent = nullptr);
+    explicit ViewState(Document& document, Contents contents = Contents::Included, QObject* parent = nullptr);
 
     Document& document() const { return document_; }
 
@@ -26,6 +26,9 @@ public:
     /// 0 and null when nothing is shown.
     CaptureId activeId() const { return scene_ ? scene_->sides[activeSide_].id : 0; }
     CapturePtr activeCapture() const { return scene_ ? scene_->sides[activeSide_].capture : nullptr; }
+
+    /// Whether the window shows the programs' arguments.
+    Contents contents() const { return contents_; }
 
     ScaleMode scaleMode() const;
     void setScaleMode(ScaleMode mode);
@@ -67,6 +70,7 @@ private:
     void setScene(ScenePtr scene);
 
     Document& document_;
+    Contents contents_;
     TrendFinder trends_{document_};
     /// The sides of the current scene, or of the scene that is being built.
     std::vector<Scene::Side> sides_;

@@ -94,7 +94,8 @@ int run(int argc, char** argv) {
     preferences.theme = enumNamed<ThemeChoice>(options.theme).value_or(preferences.theme);
     Theme::current().apply(preferences.theme);
 
-    MainWindow window(std::move(preferences), options.noOpenGl ? MapView::Renderer::Painter : MapView::Renderer::Best);
+    MainWindow window(std::move(preferences), options.noOpenGl ? MapView::Renderer::Painter : MapView::Renderer::Best,
+                      options.screenshot.empty() || options.contents ? Contents::Included : Contents::LeftOut);
     if (!options.size.empty()) {
         window.resize(options.size.front(), options.size.back());
     }

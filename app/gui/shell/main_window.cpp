@@ -56,11 +56,12 @@ QString subjectOf(const Scene& scene) {
 
 } // namespace
 
-MainWindow::MainWindow(Preferences preferences, MapView::Renderer renderer)
-    : preferences_(std::move(preferences)), startPage_(new StartPage(actions_, notices_)),
-      workspace_(new Workspace(viewState_, timeline_, actions_, renderer)), systemPage_(new SystemPage(machines_)),
-      pages_(new QStackedWidget), subject_(new ElidedLabel), searchBox_(new SearchBox(viewState_)),
-      statusBar_(new StatusBar(viewState_, capturer_)) {
+MainWindow::MainWindow(Preferences preferences, MapView::Renderer renderer, Contents shown)
+    : preferences_(std::move(preferences)), viewState_(document_, shown),
+      startPage_(new StartPage(actions_, notices_, shown)),
+      workspace_(new Workspace(viewState_, capturer_, timeline_, actions_, renderer)),
+      systemPage_(new SystemPage(machines_)), pages_(new QStackedWidget), subject_(new ElidedLabel),
+      searchBox_(new SearchBox(viewState_)), statusBar_(new StatusBar(viewState_, capturer_)) {
     layOut();
     connectFiles();
     connectProcess();
@@ -164,7 +165,7 @@ void MainWindow::connectProcess() {
     connect(actions_.compareWithProcess, &QAction::triggered, this, [this] { showStartPage(true, Placement::Beside); });
     new QShortcut(Qt::Key_Escape, startPage_, this, [this] { showStartPage(false); }, Qt::WidgetWithChildrenShortcut);
     connect(startPage_, &StartPage::processChosen, this, [this](Pid pid) {
-        capturer_.open({"pid:" + std::to_string(pid)}, pickedPlacement_, {.live = {.machine = startPage_->machine()}});
+        capturer_.open({"pid:" + std::to_string(pid)}, pickedPlacement_, {.machine = startPage_->machine()});
     });
     connect(&capturer_, &Capturer::opened, this, [this] { showStartPage(false); });
 

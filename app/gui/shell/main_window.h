@@ -28,8 +28,9 @@ class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
-    /// Apply the theme first: the widgets measure themselves with its fonts.
-    MainWindow(Preferences preferences, MapView::Renderer renderer);
+    /// Apply the theme first: the widgets measure themselves with its fonts. `shown` says whether the window shows
+    /// the programs' arguments.
+    MainWindow(Preferences preferences, MapView::Renderer renderer, Contents shown = Contents::Included);
     ~MainWindow() override;
 
     Document& document() { return document_; }
@@ -72,14 +73,14 @@ private:
 
     Preferences preferences_;
     Document document_;
-    ViewState viewState_{document_};
+    ViewState viewState_;
     Notices notices_;
     HistoryFollower follower_{document_, notices_};
     Timeline timeline_{viewState_, notices_};
     Machines machines_{notices_};
     Targets targets_{document_};
-    CaptureNotices captureNotices_{document_, targets_, notices_};
     Capturer capturer_{document_, targets_, notices_};
+    CaptureNotices captureNotices_{document_, targets_, notices_, capturer_};
     LiveMap live_{viewState_, targets_, timeline_, notices_};
     FileCommands files_{viewState_, capturer_, notices_, *this};
     Recovery recovery_{capturer_, notices_};

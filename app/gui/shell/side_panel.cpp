@@ -5,6 +5,7 @@
 #include "app/gui/panels/diff_panel.h"
 #include "app/gui/panels/findings_panel.h"
 #include "app/gui/panels/free_space_panel.h"
+#include "app/gui/panels/heap_panel.h"
 #include "app/gui/panels/sql_panel.h"
 #include "app/gui/panels/table_panels.h"
 #include "app/gui/trace/trace_panel.h"
@@ -30,12 +31,13 @@ QString selectionSum(const ViewState& viewState) {
 
 } // namespace
 
-SidePanel::SidePanel(ViewState& viewState, const Actions& actions, QWidget* parent)
+SidePanel::SidePanel(ViewState& viewState, Capturer& capturer, const Actions& actions, QWidget* parent)
     : QWidget(parent), tabs_(new QTabWidget) {
     auto* const diff = new DiffPanel(viewState, actions);
     tabs_->setAccessibleName(tr("Panels"));
     tabs_->addTab(makeSummaryPanel(viewState), tr("Summary"));
     const int findings = tabs_->addTab(new FindingsPanel(viewState), tr("Findings"));
+    tabs_->addTab(new HeapPanel(viewState, capturer), tr("Heap"));
     tabs_->addTab(new FreeSpacePanel(viewState), tr("Free space"));
     tabs_->addTab(makeModulesPanel(viewState), tr("Modules"));
     tabs_->addTab(makeRegionsPanel(viewState), tr("Regions"));

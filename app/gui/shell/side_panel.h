@@ -6,6 +6,7 @@ class QTabWidget;
 
 namespace fragscope::gui {
 
+class Capturer;
 class ViewState;
 struct Actions;
 
@@ -14,7 +15,7 @@ class SidePanel : public QWidget {
     Q_OBJECT
 
 public:
-    SidePanel(ViewState& viewState, const Actions& actions, QWidget* parent = nullptr);
+    SidePanel(ViewState& viewState, Capturer& capturer, const Actions& actions, QWidget* parent = nullptr);
 
     QTabWidget& tabs() const { return *tabs_; }
 

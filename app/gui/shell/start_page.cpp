@@ -34,6 +34,17 @@ TableStyle pickerStyle() {
             .enabledBy = "readable"};
 }
 
+Result<Table> listOf(Probe& machine, Contents contents, Progress& progress) {
+    return machine.list(progress).map([contents](std::vector<ListedProcess>&& all) {
+        for (ListedProcess& listed : all) {
+            if (contents == Contents::LeftOut) {
+                listed.process.commandLine = listed.process.program;
+            }
+        }
+        return processTable(std::move(all));
+    });
+}
+
 QFrame* makeCard(const QString& title, QWidget* content, const QString& buttonText, QAction* action) {
     auto* const card = new QFrame;
     card->setObjectName("card");
@@ -54,9 +65,10 @@ QFrame* makeCard(const QString& title, QWidget* content, const QString& buttonTe
 
 } // namespace
 
-StartPage::StartPage(const Actions& actions, Notices& notices, QWidget* parent)
-    : QWidget(parent), notices_(notices), heading_(plainLabel()), processes_(new TableWidget(pickerStyle())),
-      chooseButton_(new QPushButton(tr("Show its map"))), remoteButton_(new QPushButton), recent_(new QListWidget) {
+StartPage::StartPage(const Actions& actions, Notices& notices, Contents contents, QWidget* parent)
+    : QWidget(parent), notices_(notices), contents_(contents), heading_(plainLabel()),
+      processes_(new TableWidget(pickerStyle())), chooseButton_(new QPushButton(tr("Show its map"))),
+      remoteButton_(new QPushButton), recent_(new QListWidget) {
     auto* const row = new QHBoxLayout(this);
     row->setContentsMargins(24, 18, 24, 16);
     row->setSpacing(24);
@@ -182,14 +194,14 @@ void StartPage::refresh() {
     if (job_.isRunning()) {
         return;
     }
-    job_.start([machine = machine_](Progress& progress) { return machine->list(progress).map(processTable); },
-               [this](const Result<Table>& table) {
-                   table ? processes_->load([rows = *table] { return rows; })
-                         : notices_.post(Topic::Opening, table.error());
-                   if (!table && machine_ != thisMachine()) {
-                       setMachine(thisMachine());
-                   }
-               });
+    job_.start(
+        [machine = machine_, contents = contents_](Progress& progress) { return listOf(*machine, contents, progress); },
+        [this](const Result<Table>& table) {
+            table ? processes_->load([rows = *table] { return rows; }) : notices_.post(Topic::Opening, table.error());
+            if (!table && machine_ != thisMachine()) {
+                setMachine(thisMachine());
+            }
+        });
 }
 
 // Selects the first match, so that typing a few letters and Enter opens it.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/gui/common/job.h"
+#include "engine/model/contents.h"
 #include "engine/scan/probe.h"
 
 #include <QTimer>
@@ -21,7 +22,7 @@ class StartPage : public QWidget {
     Q_OBJECT
 
 public:
-    StartPage(const Actions& actions, Notices& notices, QWidget* parent = nullptr);
+    StartPage(const Actions& actions, Notices& notices, Contents contents, QWidget* parent = nullptr);
 
     void setRecentFiles(const QStringList& paths);
     /// Switches the page's text to ask for a process to compare with the current capture.
@@ -55,6 +56,7 @@ private:
     void choose();
 
     Notices& notices_;
+    Contents contents_;
     QLabel* heading_;
     TableWidget* processes_;
     QPushButton* chooseButton_;

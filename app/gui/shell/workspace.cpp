@@ -26,11 +26,11 @@ constexpr int panelWidth = 71;
 
 } // namespace
 
-Workspace::Workspace(ViewState& viewState, Timeline& timeline, const Actions& actions, MapView::Renderer renderer,
-                     QWidget* parent)
+Workspace::Workspace(ViewState& viewState, Capturer& capturer, Timeline& timeline, const Actions& actions,
+                     MapView::Renderer renderer, QWidget* parent)
     : QSplitter(parent), viewState_(viewState), document_(viewState.document()), actions_(actions),
       mapArea_(new MapArea(viewState, renderer)), strip_(new CaptureStrip(document_)),
-      sidePanel_(new SidePanel(viewState, actions)) {
+      sidePanel_(new SidePanel(viewState, capturer, actions)) {
     auto* const main = new QWidget;
     auto* const column = new QVBoxLayout(main);
     column->setContentsMargins(16, 10, 8, 0);

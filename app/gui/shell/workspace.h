@@ -6,6 +6,7 @@
 
 namespace fragscope::gui {
 
+class Capturer;
 class CaptureStrip;
 class Document;
 class MapArea;
@@ -20,8 +21,8 @@ class Workspace : public QSplitter {
     Q_OBJECT
 
 public:
-    Workspace(ViewState& viewState, Timeline& timeline, const Actions& actions, MapView::Renderer renderer,
-              QWidget* parent = nullptr);
+    Workspace(ViewState& viewState, Capturer& capturer, Timeline& timeline, const Actions& actions,
+              MapView::Renderer renderer, QWidget* parent = nullptr);
 
     MapArea& mapArea() const { return *mapArea_; }
     CaptureStrip& strip() const { return *strip_; }

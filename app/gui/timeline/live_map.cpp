@@ -4,12 +4,13 @@
 #include "engine/store/database/schema.h"
 
 namespace fragscope::gui {
-namespace {
 
 struct Recorded {
     History history;
     Spool::Appended appended;
 };
+
+namespace {
 
 /// `history` has a spool, and has no file yet if this is its first capture.
 Result<Recorded> record(History history, const CapturePtr& capture, Probe& machine, Progress& progress) {

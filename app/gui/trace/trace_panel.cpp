@@ -4,9 +4,10 @@
 #include "app/gui/common/plain_text.h"
 #include "engine/analysis/traces/makers.h"
 #include "engine/analysis/traces/runtime_frames.h"
+#include "engine/analysis/usage/heap_wording.h"
 #include "engine/base/units.h"
-#include "engine/report/reports/heap_report.h"
 #include "engine/report/reports/trace_report.h"
+#include "engine/report/reports/traced_heap_tables.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -70,7 +71,7 @@ void TracePanel::present(const ScenePtr& /*scene*/, const Scene::Side& side) {
         return;
     }
     moment_ = moment;
-    const HeapUse* const heap = side.heap();
+    const HeapUse* const heap = side.tracedHeap();
     sites_.table->load([moment] { return callSiteTable(moment, moment->sites); });
     failures_.table->load([moment] { return failureTable(moment); });
     failures_.choice->setText(moment->failures.empty() ? tr("Failures")
@@ -79,7 +80,7 @@ void TracePanel::present(const ScenePtr& /*scene*/, const Scene::Side& side) {
     if (heap) {
         heapSites_.table->load([moment, heap] { return callSiteTable(moment, heap->sites); });
         pins_.table->load([moment, heap] { return pinTable(moment, *heap); });
-        histogram_->setClasses(heap->histogram);
+        histogram_->setClasses(heap->model->liveSizes);
     } else if (heapSites_.choice->isChecked() || pins_.choice->isChecked()) {
         sites_.choice->setChecked(true);
     }
@@ -106,7 +107,7 @@ void TracePanel::showHeading() {
                               .arg(toDisplay(formatCount(info.eventCount, "event")))
                               .arg(info.lost));
     } else {
-        heading_->setText(moment_->heap ? toDisplay(describe(*moment_->heap))
+        heading_->setText(moment_->heap ? toDisplay(describe(*moment_->heap->model))
                                         : tr("The heap's blocks were not traced."));
     }
     histogram_->setVisible(heapSites_.choice->isChecked());

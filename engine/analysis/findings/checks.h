@@ -8,9 +8,15 @@ namespace fragscope {
 struct Subject {
     const Capture& capture;
     const Figures& figures;
+    /// Null unless the heap was read or traced.
+    const Heap* heap;
 };
 
 using Check = std::optional<Finding>(const Subject&);
+
+// heap_findings.cpp. These need the heap.
+Check checkHeapHoles;
+Check checkHeapLeak;
 
 // limit_findings.cpp
 Check checkFailedRequest;

@@ -9,6 +9,7 @@ enum class FindingId : std::uint8_t {
     FailedRequest,
     Growth,
     HeapPinned,
+    HeapLeak,
     StackLeak,
     MallocArenas,
     MapCount,
@@ -19,14 +20,21 @@ enum class FindingId : std::uint8_t {
     SplitByModule,
     ScatteredFree,
     SpaceExhausted,
+    HeapHoles,
     HugePageBloat,
 };
 
 template <>
-inline constexpr std::array<const char*, 14> enumNames<FindingId>{
-    "failed-request",  "growth",         "heap-pinned",     "stack-leak",        "malloc-arenas",
-    "map-count",       "address-limit",  "data-limit",      "granularity-waste", "not-large-address-aware",
-    "split-by-module", "scattered-free", "space-exhausted", "huge-page-bloat"};
+inline constexpr std::array<const char*, 16> enumNames<FindingId>{
+    "failed-request",          "growth",          "heap-pinned",    "heap-leak",       "stack-leak",
+    "malloc-arenas",           "map-count",       "address-limit",  "data-limit",      "granularity-waste",
+    "not-large-address-aware", "split-by-module", "scattered-free", "space-exhausted", "heap-holes",
+    "huge-page-bloat"};
+
+constexpr bool concernsHeap(FindingId id) {
+    return id == FindingId::HeapPinned || id == FindingId::HeapLeak || id == FindingId::MallocArenas ||
+           id == FindingId::HeapHoles;
+}
 
 struct Finding {
     FindingId id = FindingId::FailedRequest;
@@ -54,7 +62,7 @@ struct Background {
     const TracedMoment* trace = nullptr;
 };
 
-/// What is wrong with the address space, if anything. The capture should have been through withNames().
+/// What is wrong with the address space or the heap, if anything. The capture should have been through withNames().
 Explanation explain(const Capture& capture, const Summary& summary, const Background& background = {});
 
 /// Returns text such as "3 findings.". If there are none, the text says how much room is left.

@@ -2,6 +2,7 @@
 #include "engine/analysis/names/names.h"
 #include "engine/analysis/space/allowances.h"
 #include "engine/base/units.h"
+#include "engine/model/heap.h"
 
 #include <fmt/format.h>
 
@@ -12,6 +13,7 @@ namespace {
 constexpr std::size_t fewestLeakedStacks = 64;
 constexpr std::size_t fewestCostlyArenas = 4;
 constexpr Bytes leastCostlyArenaMemory = 128 * mebibyte;
+constexpr Bytes leastIdleArenaMemory = 32 * mebibyte;
 constexpr Bytes leastHugePageWaste = 64 * mebibyte;
 
 /// A set of regions, and the number of allocations that they form.
@@ -41,6 +43,28 @@ Group guessedAs(const Capture& capture, std::initializer_list<LabelKind> wanted)
     return groupWhere(capture, [&](std::size_t, const Region& region) {
         return region.isGuess() && std::ranges::count(wanted, capture.meaningOf(region.label).kind) > 0;
     });
+}
+
+/// Fewer arenas help only if much is free in several of them at once. What is in use would need its memory anyway, and
+/// what is free in the emptiest arena would be free in a single one too.
+std::optional<std::string> describeIdleArenas(const Heap& heap, Bytes resident) {
+    std::size_t count = 0;
+    Bytes free = 0;
+    Bytes mostInOne = 0;
+    for (const Arena& arena : heap.arenas) {
+        const Bytes own = arena.sums.freeInRam().value_or(0);
+        count += own >= mebibyte ? 1 : 0;
+        free += own;
+        mostInOne = std::max(mostInOne, own);
+    }
+    const Bytes live = heap.sums().live;
+    if (count < fewestCostlyArenas ||
+        free - mostInOne < heap.spread + std::max({leastIdleArenaMemory, live / 4, resident / 10})) {
+        return std::nullopt;
+    }
+    return fmt::format("{} of glibc's malloc keep {} of free memory in RAM, beside {} that is in use. What one arena "
+                       "has free, the threads of the others cannot use.",
+                       formatCount(count, "arena"), formatSize(free), formatSize(live));
 }
 
 /// If blank pages were not sampled, this looks for huge pages in a stack, or in most of a range that asked for them. It
@@ -82,35 +106,47 @@ std::optional<Finding> checkStackLeak(const Subject& subject) {
 
 // Every threaded program has arenas, so they are a finding only where they cost something.
 std::optional<Finding> checkArenas(const Subject& subject) {
-    Group arenas = guessedAs(subject.capture, {LabelKind::Arena});
+    Group arenas = groupWhere(subject.capture, [&](std::size_t, const Region& region) {
+        return subject.capture.meaningOf(region.label).kind == LabelKind::Arena;
+    });
     if (arenas.count < fewestCostlyArenas) {
         return std::nullopt;
     }
-    const Bytes resident = arenas.totals.resident.value_or(0);
     const Bytes left = std::min(roomUnderAddressLimit(subject.capture).value_or(unlimited),
                                 subject.figures.usable().value_or(unlimited));
-    std::string cost;
+    const std::string shapes =
+        fmt::format("{} have the shape of glibc's per-thread malloc arenas.", formatCount(arenas.count, "block"));
+    constexpr const char* compare = "Run with MALLOC_ARENA_MAX=2 and compare.";
     if (arenas.totals.size >= left) {
-        cost = fmt::format("They take {} of address space, while only {} is left", formatSize(arenas.totals.size),
-                           formatSize(left));
-    } else if (resident >= leastCostlyArenaMemory && resident >= subject.figures.resident.value_or(0) / 2) {
-        cost = fmt::format("They take {} of address space and {} of the {} resident", formatSize(arenas.totals.size),
-                           formatSize(resident), formatSize(subject.figures.resident.value_or(0)));
-    } else {
+        return Finding{FindingId::MallocArenas, "malloc arenas",
+                       fmt::format("{} They take {} of address space, while only {} is left, and what one arena frees "
+                                   "the others cannot use.",
+                                   shapes, formatSize(arenas.totals.size), formatSize(left)),
+                       compare, std::move(arenas.ranges)};
+    }
+    if (subject.heap != nullptr && subject.heap->basis == HeapBasis::Read) {
+        const auto cost = describeIdleArenas(*subject.heap, subject.figures.resident.value_or(0));
+        return cost ? std::optional(
+                          Finding{FindingId::MallocArenas, "malloc arenas", *cost, compare, std::move(arenas.ranges)})
+                    : std::nullopt;
+    }
+    const Bytes resident = arenas.totals.resident.value_or(0);
+    if (resident < leastCostlyArenaMemory || resident < subject.figures.resident.value_or(0) / 2) {
         return std::nullopt;
     }
     return Finding{
         FindingId::MallocArenas, "malloc arenas",
-        fmt::format("{} have the shape of glibc's per-thread malloc arenas. {}, and what one arena frees the "
-                    "others cannot use.",
-                    formatCount(arenas.count, "block"), cost),
-        "Run with MALLOC_ARENA_MAX=2 and compare. malloc_trim(0) gives back what is free inside them.",
+        fmt::format("{} They take {} of address space and {} of the {} resident. Their contents were not read, so "
+                    "that memory may be in use, or free and kept apart by the arenas.",
+                    shapes, formatSize(arenas.totals.size), formatSize(resident),
+                    formatSize(subject.figures.resident.value_or(0))),
+        R"("fragscope-cli heap" on the process or its core tells which. If it is free, run with MALLOC_ARENA_MAX=2 and compare.)",
         std::move(arenas.ranges)};
 }
 
 std::optional<Finding> checkHugePages(const Subject& subject) {
     const Capture& capture = subject.capture;
-    if (!capture.traits().hasTransparentHugePages || capture.detail() == Detail::Layout) {
+    if (!capture.traits().hasTransparentHugePages || !capture.hasCounters()) {
         return std::nullopt;
     }
     Bytes huge = 0;

@@ -1,5 +1,6 @@
 #include "engine/analysis/names/name_sheet.h"
 #include "engine/base/units.h"
+#include "engine/model/heap.h"
 
 #include <fmt/format.h>
 
@@ -12,7 +13,36 @@ bool mayUseGlibc(const NameSheet& sheet) {
            (sheet.hasModule({"libc.so.6", "libc-2."}) || !sheet.hasModule({"libc.so", "libc.musl", "ld-musl"}));
 }
 
+Bytes heapSizeIn(const NameSheet& sheet) {
+    return sheet.capture().limits().ceiling > 4 * gibibyte ? 64 * mebibyte : mebibyte;
+}
+
 } // namespace
+
+// Where the heap was read, the regions that its arenas fill are no guess. A core does not even name the main heap.
+void nameReadHeaps(NameSheet& sheet) {
+    const HeapPtr heap = sheet.capture().heap();
+    if (!heap) {
+        return;
+    }
+    for (const HeapSpan& span : heap->spans) {
+        const ArenaRole role = heap->arenas[span.arena].role;
+        const RegionSpan regions = role == ArenaRole::Direct ? RegionSpan() : sheet.capture().regionsIn(span.range);
+        for (std::size_t i = regions.first; i < regions.last; ++i) {
+            const Range range = sheet[i].range;
+            if (!sheet.isBlankData(i)) {
+                continue;
+            }
+            if (role == ArenaRole::Main && span.range.intersection(range).size() > range.size() / 2) {
+                sheet.name(i, {Role::Heap, "main heap"});
+            } else if (role == ArenaRole::Thread && span.range.start == range.start) {
+                const bool hasTail = sheet.isBlankReservation(i + 1) && sheet[i + 1].range.end % mebibyte == 0 &&
+                                     sheet[i + 1].range.end <= alignUp(range.end, heapSizeIn(sheet));
+                sheet.nameAsOne({i, i + (hasTail ? 2 : 1)}, {Role::Heap, "glibc arena", {}, LabelKind::Arena});
+            }
+        }
+    }
+}
 
 // The heaps of glibc's thread arenas have a fixed size and are aligned to it. Each becomes writable from its start as
 // it grows. A full heap has no reserved tail, and merges with the one above it.
@@ -20,7 +50,7 @@ void nameArenas(NameSheet& sheet) {
     if (!mayUseGlibc(sheet)) {
         return;
     }
-    const Bytes heapSize = sheet.capture().limits().ceiling > 4 * gibibyte ? 64 * mebibyte : mebibyte;
+    const Bytes heapSize = heapSizeIn(sheet);
     const Name name{Role::Heap, "glibc arena",
                     fmt::format("It is aligned to {0}, and writable from its start with the rest of {0} reserved.",
                                 formatSize(heapSize)),

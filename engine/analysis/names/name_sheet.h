@@ -61,6 +61,7 @@ private:
 };
 
 // The rules, each in the file for its subject.
+void nameReadHeaps(NameSheet& sheet);
 void nameGpuMemory(NameSheet& sheet);
 void nameControlFlowBitmap(NameSheet& sheet);
 void nameGoHeap(NameSheet& sheet);

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t fewestRepeats = 8;
 constexpr std::size_t mostRegionsInShape = 4;
-constexpr Bytes largestGuard = 64 * kibibyte;
+constexpr Bytes largestGuardInARun = 64 * kibibyte;
 
 using Positions = std::span<const std::size_t>;
 
@@ -27,7 +27,7 @@ std::string describeShape(const NameSheet& sheet, Positions shape) {
         text += text.empty() ? "" : " + ";
         if (part.state == State::Reserved) {
             const bool isGuard =
-                committed > 0 && part.range.size() <= std::min(largestGuard, parts.front().range.size());
+                committed > 0 && part.range.size() <= std::min(largestGuardInARun, parts.front().range.size());
             text += isGuard ? "guard" : formatSize(part.range.size()) + " reserved";
         } else {
             text += formatSize(part.range.size());

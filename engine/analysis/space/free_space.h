@@ -3,6 +3,7 @@
 #include "engine/analysis/space/placement.h"
 #include "engine/base/result.h"
 #include "engine/model/capture.h"
+#include "engine/model/size_class.h"
 
 namespace fragscope {
 
@@ -25,13 +26,6 @@ FreeBlock freeBlockAt(const Capture& capture, std::size_t region);
 
 /// Largest first.
 std::vector<FreeBlock> freeBlocksOf(const Capture& capture);
-
-/// The free blocks of at least `from` bytes that are too small for the next class.
-struct SizeClass {
-    Bytes from = 0;
-    std::size_t count = 0;
-    Bytes total = 0;
-};
 
 /// The first class starts at one page, and each next one at four times that size. The last takes all blocks past 4 GiB.
 std::vector<SizeClass> sizeHistogram(std::span<const FreeBlock> blocks, const Limits& limits);

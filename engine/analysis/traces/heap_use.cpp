@@ -1,5 +1,6 @@
 #include "engine/analysis/traces/heap_use.h"
 
+#include "engine/analysis/traces/traced_heap.h"
 #include "engine/base/units.h"
 
 #include <fmt/format.h>
@@ -29,15 +30,9 @@ Range memoryAround(const HeapBlock& block, const Capture& capture, std::span<con
     return mapping ? mapping->range.intersection(region.range) : region.range;
 }
 
-/// One stretch of a heap's memory, and the blocks that start in it.
-struct Stretch {
-    Range range;
-    std::span<const HeapBlock> blocks;
-};
-
-std::vector<Stretch> stretchesOf(std::span<const HeapBlock> blocks, const Capture& capture,
-                                 std::span<const TracedMapping> mappings) {
-    std::vector<Stretch> stretches;
+std::vector<HeapStretch> stretchesOf(std::span<const HeapBlock> blocks, std::span<const Address> handles,
+                                     const Capture& capture, std::span<const TracedMapping> mappings) {
+    std::vector<HeapStretch> stretches;
     while (!blocks.empty()) {
         const HeapBlock& first = blocks.front();
         Range range = memoryAround(first, capture, mappings);
@@ -47,45 +42,50 @@ std::vector<Stretch> stretchesOf(std::span<const HeapBlock> blocks, const Captur
         const auto count = static_cast<std::size_t>(
             std::ranges::lower_bound(blocks, range.end, {}, &HeapBlock::address) - blocks.begin());
         range.end = std::max(range.end, blocks[count - 1].range().end);
-        stretches.push_back({range, blocks.first(count)});
+        stretches.push_back({range, blocks.first(count), handles[first.heap]});
         blocks = blocks.subspan(count);
     }
     return stretches;
 }
 
-void addPins(const Stretch& stretch, std::vector<Pin>& pins) {
+void addPins(const HeapStretch& stretch, const std::optional<RangeSet>& resident, std::vector<Pin>& pins) {
     Address holeStart = stretch.range.start;
     for (const HeapBlock& block : stretch.blocks) {
         const Range hole{holeStart, block.address};
-        if (hole.size() >= std::max(smallestPinnedHole, pinningRatio * block.size)) {
-            pins.push_back({block, hole});
+        if (const Bytes least = std::max(smallestPinnedHole, pinningRatio * block.size); hole.size() >= least) {
+            if (const Bytes pinned = resident ? resident->sizeWithin(hole) : hole.size(); pinned >= least) {
+                pins.push_back({block, hole, pinned});
+            }
         }
         holeStart = block.range().end;
     }
 }
 
-std::vector<SizeClass> histogramOf(std::span<const HeapBlock> blocks) {
-    constexpr std::size_t classCount = 12;
-    std::vector<SizeClass> classes(classCount);
-    for (std::size_t i = 1; i < classCount; ++i) {
-        classes[i].from = Bytes{4} << (2 * i);
+/// The heap memory that holds no live block is a stretch too. On Windows it is left out, since heaps there can be
+/// filled before the hook is loaded, or by calls that it does not see.
+void addEmptyStretches(std::vector<HeapStretch>& stretches, const Capture& capture) {
+    std::vector<Range> heaps;
+    for (const Region& region : capture.regions()) {
+        if (region.role == Role::Heap && region.state == State::Committed && !capture.traits().hasSystemHeaps) {
+            heaps.push_back(region.range);
+        }
     }
-    for (const HeapBlock& block : blocks) {
-        SizeClass& sizes = classes[std::min<std::size_t>(std::bit_width(block.size >> 3) / 2, classCount - 1)];
-        ++sizes.count;
-        sizes.total += block.size;
+    std::vector<Range> filled;
+    std::ranges::transform(stretches, std::back_inserter(filled), &HeapStretch::range);
+    const RangeSet empty = RangeSet(std::move(heaps)).without(RangeSet(std::move(filled)));
+    for (const Range range : empty.ranges()) {
+        stretches.push_back({range});
     }
-    return classes;
+    std::ranges::sort(stretches, {}, &HeapStretch::range);
 }
 
-std::vector<HeapTotals> totalsOf(std::span<const Stretch> stretches, std::span<const Address> handles,
-                                 std::span<const HeapSetting> settings) {
+std::vector<HeapTotals> totalsOf(std::span<const HeapStretch> stretches, std::span<const HeapSetting> settings) {
     std::map<Address, HeapTotals> byHandle;
     for (const HeapSetting& setting : settings) {
         byHandle[setting.handle].setting = setting;
     }
-    for (const Stretch& stretch : stretches) {
-        HeapTotals& totals = byHandle[handles[stretch.blocks.front().heap]];
+    for (const HeapStretch& stretch : stretches) {
+        HeapTotals& totals = byHandle[stretch.handle];
         totals.held += stretch.range.size();
         totals.blockCount += stretch.blocks.size();
         for (const HeapBlock& block : stretch.blocks) {
@@ -105,76 +105,59 @@ const HeapBlock* HeapUse::blockAt(Address address) const {
     return itemAt<HeapBlock>(blocks, address, &HeapBlock::range);
 }
 
-Range HeapUse::holeAt(Address address) const {
-    const auto around = held.within({address, address + 1});
-    if (around.empty() || blockAt(address) != nullptr) {
-        return {};
-    }
-    const auto above = std::ranges::upper_bound(blocks, address, {}, &HeapBlock::address);
-    return around.front().intersection({above == blocks.begin() ? 0 : std::prev(above)->range().end,
-                                        above == blocks.end() ? highestCeiling : above->address});
-}
-
 HeapUse heapUseOf(const HeapReplay& replay, const Capture& capture, std::span<const TracedMapping> mappings,
                   std::span<const HeapSetting> settings, const Blame& blame) {
     HeapUse use{.blocks = replay.liveBlocks()};
-    const std::vector<Stretch> stretches = stretchesOf(use.blocks, capture, mappings);
-    std::vector<Range> held;
-    for (const Stretch& stretch : stretches) {
-        held.push_back(stretch.range);
-        addPins(stretch, use.pins);
+    std::vector<HeapStretch> stretches = stretchesOf(use.blocks, replay.heaps(), capture, mappings);
+    addEmptyStretches(stretches, capture);
+    const auto resident = capture.pages() ? std::optional(capture.pages()->resident()) : std::nullopt;
+    for (const HeapStretch& stretch : stretches) {
+        addPins(stretch, resident, use.pins);
     }
-    // Windows has heaps that were filled before the hook was loaded, or by calls that it does not see. Their memory
-    // must not count as holes.
-    for (const Region& region : capture.regions()) {
-        if (region.role == Role::Heap && region.state == State::Committed && !capture.traits().hasSystemHeaps) {
-            held.push_back(region.range);
-        }
-    }
-    use.held = RangeSet(std::move(held));
-    use.heaps = totalsOf(stretches, replay.heaps(), settings);
-    if (!capture.traits().hasSystemHeaps && use.heaps.size() == 1) {
-        use.heaps.front().held = use.held.size();
-    }
-    std::ranges::stable_sort(use.pins, std::greater(), [](const Pin& pin) { return pin.hole.size(); });
-    use.histogram = histogramOf(use.blocks);
+    std::ranges::stable_sort(use.pins, std::greater(), &Pin::pinned);
+    use.heaps = totalsOf(stretches, settings);
+    use.model = std::make_shared<const Heap>(tracedHeap(stretches, settings, capture));
+
     CallSiteTally tally;
     for (const HeapBlock& block : use.blocks) {
-        use.live += block.size;
         tally.add(block.stack, block.range());
     }
     use.sites = tally.ranked(blame);
     return use;
 }
 
-std::optional<Finding> findPinning(const HeapUse& heap, const Blame& blame) {
+std::optional<Finding> findPinning(const HeapUse& heap, const Blame& blame, std::optional<Bytes> resident) {
+    const HeapSums sums = heap.model->sums();
     Bytes pinned = 0;
     CallSiteTally holes;
     std::vector<Range> ranges;
     for (const Pin& pin : heap.pins) {
-        pinned += pin.hole.size();
+        pinned += pin.pinned;
         holes.add(pin.block.stack, pin.hole);
         ranges.push_back({pin.hole.start, pin.block.range().end});
     }
-    if (pinned < std::max(worthFinding, heap.held.size() / 2)) {
+    // A capture without pages still shows when the process as a whole has too little in RAM for these holes.
+    if (std::min(pinned, resident.value_or(pinned)) < std::max(worthFinding, sums.held / 2)) {
         return std::nullopt;
     }
     const Pin& first = heap.pins.front();
     const CallSite worst = holes.ranked(blame).front();
     const std::string culprit =
-        2 * first.hole.size() >= pinned
+        2 * first.pinned >= pinned
             ? fmt::format("A block of {} at {}, from {}, holds the {} below it.", formatSize(first.block.size),
-                          formatAddress(first.block.address), blame.nameOf(first.block.stack),
-                          formatSize(first.hole.size()))
+                          formatAddress(first.block.address), blame.nameOf(first.block.stack), formatSize(first.pinned))
             : fmt::format("{} hold {} between them; {} of that is held by {} from {}.",
                           formatCount(heap.pins.size(), "small block"), formatSize(pinned), formatSize(worst.size),
                           formatCount(static_cast<std::int64_t>(worst.ranges.size())), blame.nameOf(worst.stack));
     return Finding{
         FindingId::HeapPinned, "Small blocks pin the heap",
-        fmt::format("The heap holds {} for {} of live blocks. {}", formatSize(heap.held.size()), formatSize(heap.live),
+        fmt::format("The heap holds {} for {} of live blocks. {}", formatSize(sums.held), formatSize(sums.live),
                     culprit),
         "Allocate long-lived blocks before short-lived ones, or in a separate pool. Or check with \"fragscope-cli "
-        "trial\" whether another allocator does better.",
+        "trial\" whether another allocator does better." +
+            (sums.returnable >= pinned / 2
+                 ? fmt::format(" malloc_trim(0) would give back about {}.", formatSize(sums.returnable.value_or(0)))
+                 : ""),
         RangeSet(std::move(ranges))};
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/analysis/findings/findings.h"
-#include "engine/analysis/space/free_space.h"
 #include "engine/analysis/traces/call_sites.h"
 #include "engine/analysis/traces/replay.h"
+#include "engine/model/heap.h"
 
 namespace fragscope {
 
@@ -11,6 +11,8 @@ namespace fragscope {
 struct Pin {
     HeapBlock block;
     Range hole;
+    /// The part of the hole that is in RAM, or all of it if the capture has no pages.
+    Bytes pinned = 0;
 };
 
 struct HeapTotals {
@@ -22,29 +24,26 @@ struct HeapTotals {
     Bytes held = 0;
 };
 
+/// What only a trace knows of a heap.
 struct HeapUse {
     /// The live blocks, in address order. They do not overlap.
     std::vector<HeapBlock> blocks;
-    /// The heaps' committed memory: the live blocks and the holes between them.
-    RangeSet held;
-    Bytes live = 0;
+    /// The same blocks without their call stacks, and all the sums. Never null.
+    HeapPtr model;
     std::vector<HeapTotals> heaps;
-    /// The sizes of the live blocks, in classes that grow by a factor of four.
-    std::vector<SizeClass> histogram;
     std::vector<CallSite> sites;
     /// The largest hole first.
     std::vector<Pin> pins;
 
     /// The block at an address, or null.
     const HeapBlock* blockAt(Address address) const;
-    /// The hole that contains `address`, or an empty range if the address is not in a hole.
-    Range holeAt(Address address) const;
 };
 
 HeapUse heapUseOf(const HeapReplay& replay, const Capture& capture, std::span<const TracedMapping> mappings,
                   std::span<const HeapSetting> settings, const Blame& blame);
 
-/// Returns a FindingId::HeapPinned finding if small blocks pin much of the held memory.
-std::optional<Finding> findPinning(const HeapUse& heap, const Blame& blame);
+/// Returns a FindingId::HeapPinned finding if small blocks pin much of the held memory. `resident` is that of the whole
+/// process.
+std::optional<Finding> findPinning(const HeapUse& heap, const Blame& blame, std::optional<Bytes> resident);
 
 } // namespace fragscope

@@ -43,6 +43,10 @@ TracedMoment momentOf(const TracePtr& trace, const CapturePtr& capture, const Ma
     return moment;
 }
 
+HeapPtr heapOf(const Capture& capture, const TracedMoment* moment) {
+    return moment != nullptr && moment->heap ? moment->heap->model : capture.heap();
+}
+
 std::vector<std::string> warningsOf(const TracedMoment& moment) {
     std::vector<std::string> warnings = warningsOf(moment.trace->info);
     if (moment.runsToTheEnd) {

@@ -34,6 +34,9 @@ using TracedMomentPtr = std::shared_ptr<const TracedMoment>;
 TracedMoment momentOf(const TracePtr& trace, const CapturePtr& capture, const MappingReplay& mappings,
                       const HeapReplay& heap, bool runsToTheEnd);
 
+/// The traced heap if there is one, and otherwise the capture's own. Either may be null.
+HeapPtr heapOf(const Capture& capture, const TracedMoment* moment);
+
 std::vector<std::string> warningsOf(const TracedMoment& moment);
 
 } // namespace fragscope

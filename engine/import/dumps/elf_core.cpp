@@ -5,6 +5,7 @@
 #include "engine/import/reading/address_space.h"
 #include "engine/import/reading/linux_listing.h"
 #include "engine/memory/dump_memory.h"
+#include "engine/symbols/build_ids.h"
 
 #include <map>
 #include <utility>
@@ -83,6 +84,11 @@ public:
         addRows();
         import_.result.memory = std::make_shared<const DumpMemory>(import_.bytes, std::move(pieces_));
         readProgramPath(*import_.result.memory);
+        // A core holds the first page of each module.
+        listing_.buildIdOf = [this](const FoundImage& image) {
+            return elfBuildId(loadedImage(*import_.result.memory, image.range));
+        };
+        import_.result.registers = std::move(registers_);
         if (!listing_.threads.empty()) {
             listing_.info.usage.threadCount = listing_.threads.size();
         }
@@ -186,6 +192,9 @@ private:
             }
         }
         listing_.threads.push_back(clue);
+        for (std::size_t index = 0; const auto value = saved(index); ++index) {
+            registers_.push_back(*value);
+        }
     }
 
     // The note's first fields vary with the processor, so the pid, name and arguments are found from its end.
@@ -290,6 +299,7 @@ private:
     std::vector<Mapping> segments_;
     std::vector<DumpMemory::Piece> pieces_;
     std::vector<Mapping> files_;
+    std::vector<Address> registers_;
     std::map<std::uint64_t, std::uint64_t> auxiliary_;
     std::size_t noteCount_ = 0;
     bool hasFiles_ = false;

@@ -10,7 +10,7 @@
 namespace fragscope::formats {
 namespace {
 
-constexpr Bytes page = 4 * kibibyte;
+constexpr Bytes dumpPage = 4 * kibibyte;
 constexpr Bytes memoryInfoSize = 48;
 /// Chromium raises this when memory runs out, with the size as its first parameter.
 constexpr std::uint32_t outOfMemoryException = 0xe0000008;
@@ -46,7 +46,7 @@ Os osOf(std::uint32_t platform) {
 }
 
 Range wholePages(Range range) {
-    return range.empty() ? Range{} : Range{alignDown(range.start, page), alignUp(range.end, page)};
+    return range.empty() ? Range{} : Range{alignDown(range.start, dumpPage), alignUp(range.end, dumpPage)};
 }
 
 class MinidumpReader {
@@ -99,7 +99,8 @@ private:
                                    .headers = readPeHeaders(memory_->readWhilePresent(
                                        {module.range.start, module.range.start + peHeadersSize})),
                                    .headersAreFromMemory = true,
-                                   .version = module.version};
+                                   .version = module.version,
+                                   .pdbSignature = module.buildId};
             if (file.headers && listing.files.empty()) {
                 listing.info.process.largeAddressAware = file.headers->largeAddressAware;
             }
@@ -179,6 +180,11 @@ private:
         LinuxListing listing;
         listing.info = std::move(info_);
         listing.processor = processor_;
+        std::map<Address, std::string> buildIds;
+        for (const MinidumpModule& module : modules_) {
+            buildIds.try_emplace(module.range.start, module.buildId);
+        }
+        listing.buildIdOf = [&buildIds](const FoundImage& image) { return buildIds[image.range.start]; };
         // The text needs a variable, because the log of unreadable rows points into it.
         const std::string maps = textOf(Stream::LinuxMaps);
         for (Lines lines(maps, import_.progress); const Line* const line = lines.next();) {

@@ -3,6 +3,7 @@
 #include "engine/import/reading/decoding.h"
 #include "engine/import/reading/lines.h"
 #include "engine/import/reading/refusal.h"
+#include "engine/symbols/build_ids.h"
 
 #include <fmt/format.h>
 
@@ -16,6 +17,7 @@ constexpr Bytes threadSize = 48;
 constexpr Bytes descriptorSize = 16;
 constexpr std::uint32_t versionSignature = 0xfeef04bd;
 
+constexpr Bytes longestRecordRead = 68;
 constexpr Bytes longestForm = 256 * kibibyte;
 /// The limit on all module names together, since any number of modules can point at one long name.
 constexpr Bytes mostNameBytes = 64 * mebibyte;
@@ -99,7 +101,9 @@ std::vector<MinidumpModule> MinidumpFile::modules() const {
         if (const auto range = rangeOfSize(list->u64(at), list->u32(at + 8))) {
             modules.push_back({*range,
                                fromUtf16(readExactly(bytes_, nameAt + 4, length, "the name of a module").takeBytes()),
-                               versionAt(*list, at + 24)});
+                               versionAt(*list, at + 24),
+                               idInCodeView(bytes_.read(list->u32(at + 80),
+                                                        std::min<Bytes>(list->u32(at + 76), longestRecordRead)))});
         }
     }
     return modules;

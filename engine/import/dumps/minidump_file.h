@@ -28,6 +28,7 @@ struct MinidumpModule {
     Range range;
     std::string path;
     std::string version;
+    std::string buildId;
 };
 
 struct MinidumpThread {

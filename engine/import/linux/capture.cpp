@@ -76,9 +76,9 @@ std::size_t gapsAmong(std::span<const Mapping> mappings) {
                                  [&end](const Mapping& m) { return std::exchange(end, m.range.end) != m.range.start; });
 }
 
-class Classifier {
+class MappingClassifier {
 public:
-    Classifier(CaptureInfo info, const ProcMaps& maps, const LinuxFindings& findings)
+    MappingClassifier(CaptureInfo info, const ProcMaps& maps, const LinuxFindings& findings)
         : maps_(maps), findings_(findings), pid_(info.process.pid), ceiling_(info.limits.ceiling),
           images_(findings.images), stacks_(findings.stacks), builder_(std::move(info)) {
         for (const Backing& backing : maps.backings) {
@@ -95,6 +95,7 @@ public:
         for (const FoundImage& image : findings_.images) {
             builder_.add(Module{.range = image.range,
                                 .path = templates_[image.backing].owner,
+                                .buildId = builder_.intern(findings_.buildIdOf ? findings_.buildIdOf(image) : ""),
                                 .isSystem = isSystemLibrary(maps_.backings[image.backing].name)});
         }
         return std::move(builder_).finish();
@@ -230,7 +231,7 @@ Result<CapturePtr> linuxCapture(CaptureInfo info, const ProcMaps& maps, const Li
                   "The process was remapping during the scan, so the map joins moments that are "
                   "a few milliseconds apart.");
     }
-    return Classifier(std::move(info), maps, findings).run();
+    return MappingClassifier(std::move(info), maps, findings).run();
 }
 
 } // namespace fragscope

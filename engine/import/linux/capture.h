@@ -19,6 +19,8 @@ struct LinuxFindings {
     std::vector<FoundStack> stacks;
     /// The kernel keeps counters per mapping. If a mapping is split into regions, this is used to divide its counters.
     std::function<PageCounts(Range)> countPages;
+    /// Unset if the source has no build ids.
+    std::function<std::string(const FoundImage&)> buildIdOf;
 };
 
 /// Classifies the mappings. Those above the ceiling, such as [vsyscall], belong to the kernel and are left out.

@@ -15,9 +15,9 @@ constexpr std::size_t manyMappings = 4096;
 constexpr std::size_t usualMappingLimit = 65536;
 
 /// Takes fields off the front of a line. Once a field is missing, ok() stays false.
-class Fields {
+class MapsFields {
 public:
-    explicit Fields(std::string_view line) : rest_(line) {}
+    explicit MapsFields(std::string_view line) : rest_(line) {}
 
     template <int base>
     std::uint64_t number() {
@@ -29,13 +29,13 @@ public:
         return value;
     }
 
-    Fields& skip(char separator) {
+    MapsFields& skip(char separator) {
         ok_ = ok_ && rest_.starts_with(separator);
         rest_.remove_prefix(ok_ ? 1 : 0);
         return *this;
     }
 
-    Fields& skipPadding() {
+    MapsFields& skipPadding() {
         rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size()));
         return *this;
     }
@@ -199,7 +199,7 @@ Result<void> ProcMapsParser::readLine(std::string_view line) {
 }
 
 bool ProcMapsParser::readMapping(std::string_view line) {
-    Fields fields(line);
+    MapsFields fields(line);
     Mapping mapping;
     mapping.range.start = fields.number<16>();
     mapping.range.end = fields.skip('-').number<16>();
@@ -247,7 +247,7 @@ bool ProcMapsParser::readCounter(std::string_view line) {
     if (!known) {
         return true;
     }
-    Fields fields(line.substr(key.size()));
+    MapsFields fields(line.substr(key.size()));
     known->addTo(maps_.counters.back(), fields.skip(':').skipPadding().number<10>() * kibibyte);
     return fields.ok();
 }

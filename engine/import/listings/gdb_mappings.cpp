@@ -12,20 +12,20 @@ struct GdbRow {
     std::string_view name;
 };
 
-std::optional<Address> hexadecimal(std::string_view word) {
+std::optional<Address> gdbNumber(std::string_view word) {
     // Old versions print zero with no prefix.
     return word.starts_with("0x") || word == "0" ? parseAddress(word) : std::nullopt;
 }
 
 /// "START END SIZE OFFSET [PERMS] NAME". Before version 12, and for a core, gdb gives no permissions.
-std::optional<GdbRow> parseRow(const Line& line) {
+std::optional<GdbRow> parseGdbRow(const Line& line) {
     for (std::size_t i = 0; i + 3 < line.words.size(); ++i) {
         if (!line.words[i + 1].starts_with("0x")) {
             continue;
         }
-        const auto range = rangeOfSize(hexadecimal(unprefixed(line.words[i])), hexadecimal(line.words[i + 2]));
-        const auto offset = hexadecimal(line.words[i + 3]);
-        if (range && offset && range->end == hexadecimal(line.words[i + 1]) && range->size() % (4 * kibibyte) == 0) {
+        const auto range = rangeOfSize(gdbNumber(unprefixed(line.words[i])), gdbNumber(line.words[i + 2]));
+        const auto offset = gdbNumber(line.words[i + 3]);
+        if (range && offset && range->end == gdbNumber(line.words[i + 1]) && range->size() % (4 * kibibyte) == 0) {
             const auto access = parseAccess(line.word(i + 4), 4);
             GdbRow row{access.value_or(Mapping{.protectionKnown = false}), line.from(i + (access ? 5 : 4))};
             row.mapping.range = *range;
@@ -57,7 +57,7 @@ void finish(LinuxListing& listing, Import& import) {
 } // namespace
 
 bool isGdbMappingsSign(const Line& line) {
-    return parseRow(line).has_value();
+    return parseGdbRow(line).has_value();
 }
 
 void readGdbMappings(Import& import) {
@@ -67,7 +67,7 @@ void readGdbMappings(Import& import) {
     bool inTable = false;
     for (Lines lines = import.lines(); const Line* const line = lines.next();) {
         const std::size_t count = line->words.size();
-        if (auto row = parseRow(*line)) {
+        if (auto row = parseGdbRow(*line)) {
             listing.finishIfFollowedBy(row->mapping.range, import);
             row->mapping.backing = listing.backingFor(withoutCallOut(row->name));
             listing.add(row->mapping, line->number);

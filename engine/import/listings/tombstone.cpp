@@ -14,7 +14,7 @@ struct TombstoneRow {
 };
 
 /// "START-END rwx OFFSET SIZE NAME". Android's end is inclusive and xCrash's is not.
-std::optional<TombstoneRow> parseRow(const Line& line) {
+std::optional<TombstoneRow> parseTombstoneRow(const Line& line) {
     for (std::size_t i = 0; i + 3 < line.words.size(); ++i) {
         const auto access = parseAccess(line.words[i + 1], 3);
         const auto listed = access ? parseDashedRange(line.words[i]) : std::nullopt;
@@ -44,7 +44,7 @@ public:
 
     void run() {
         for (Lines lines = import_.lines(); const Line* const line = lines.next();) {
-            if (auto row = parseRow(*line)) {
+            if (auto row = parseTombstoneRow(*line)) {
                 addRow(*row, *line);
             } else if (line->has("*** *** ***")) {
                 // A bug report holds one tombstone after another.
@@ -124,7 +124,7 @@ private:
 } // namespace
 
 bool isTombstoneSign(const Line& line) {
-    return parseRow(line).has_value();
+    return parseTombstoneRow(line).has_value();
 }
 
 void readTombstone(Import& import) {

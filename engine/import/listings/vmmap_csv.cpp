@@ -46,7 +46,7 @@ std::string_view lastWord(std::string_view field) {
 
 /// Parses an integer number of KiB, with any locale's group separator. A last group that does not have three digits is
 /// rejected, since it would be a fraction.
-std::optional<Bytes> parseKibibytes(std::string_view field) {
+std::optional<Bytes> parseSizeCell(std::string_view field) {
     std::string digits;
     std::size_t group = 0;
     for (const char c : trimmed(field.substr(0, field.size() - (field.ends_with('K') ? 1 : 0)))) {
@@ -126,7 +126,7 @@ private:
 std::optional<VmmapRow> parseRow(const Columns& columns, const Fields& fields) {
     const auto sizeIn = [&](std::string_view name) {
         const auto field = columns.field(fields, name);
-        return field ? parseKibibytes(*field) : std::nullopt;
+        return field ? parseSizeCell(*field) : std::nullopt;
     };
     const auto start = columns.start(fields);
     const auto size = sizeIn("Size");

@@ -9,7 +9,7 @@ namespace {
 
 /// Longer lines are truncated. No row is nearly this long, and the words of an endless line would fill the memory.
 constexpr std::size_t longestLine = 64 * kibibyte;
-constexpr std::string_view digits = "0123456789";
+constexpr std::string_view decimalDigits = "0123456789";
 
 bool isBlank(char c) {
     return c == ' ' || c == '\t' || c == '\r';
@@ -77,11 +77,11 @@ std::string_view upTo(std::string_view text, std::string_view stops) {
 }
 
 std::optional<std::uint64_t> leadingNumber(std::string_view text) {
-    return parseNumber<std::uint64_t>(text.substr(0, text.find_first_not_of(digits)));
+    return parseNumber<std::uint64_t>(text.substr(0, text.find_first_not_of(decimalDigits)));
 }
 
 std::optional<std::uint32_t> leadingId(std::string_view text) {
-    return parseNumber<std::uint32_t>(text.substr(0, text.find_first_not_of(digits)));
+    return parseNumber<std::uint32_t>(text.substr(0, text.find_first_not_of(decimalDigits)));
 }
 
 std::optional<Range> rangeOfSize(std::optional<Address> start, std::optional<Bytes> size) {

@@ -150,7 +150,8 @@ void LinuxListing::finish(Import& import) {
 
     const LinuxFindings findings{.images = namesModules ? imagesByName(maps_, userMappings(maps_.mappings))
                                                         : imagesByShape(maps_, info.limits),
-                                 .stacks = wholeRowStacks(maps_, threads, info.limits.pageSize)};
+                                 .stacks = wholeRowStacks(maps_, threads, info.limits.pageSize),
+                                 .buildIdOf = buildIdOf};
     if (info.process.name.empty()) {
         info.process.name = programName(maps_, findings.images);
     }

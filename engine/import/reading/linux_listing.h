@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/import/linux/images.h"
 #include "engine/import/linux/limits.h"
 #include "engine/import/linux/stacks.h"
 #include "engine/import/reading/readers.h"
@@ -39,6 +40,8 @@ public:
     CaptureInfo info;
     std::optional<Processor> processor;
     std::vector<ThreadClue> threads;
+    /// Set if the source has build ids.
+    std::function<std::string(const FoundImage&)> buildIdOf;
     RowLog log;
     /// Ranges that the source says nothing about. A gap in them is not known to be free.
     std::vector<Range> unlisted;

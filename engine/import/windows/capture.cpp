@@ -12,9 +12,9 @@ constexpr Bytes granularity = 64 * kibibyte;
 constexpr Address smallTop = 2 * gibibyte - granularity;
 constexpr Address largeTop32 = 4 * gibibyte - granularity;
 
-class Classifier {
+class BlockClassifier {
 public:
-    Classifier(CaptureInfo info, WindowsBlocks blocks, const WindowsFindings& findings)
+    BlockClassifier(CaptureInfo info, WindowsBlocks blocks, const WindowsFindings& findings)
         : blocks_(blocks), findings_(findings), landmarks_(findings.landmarks), space_(info.limits.space()),
           pageSize_(info.limits.pageSize), builder_(std::move(info)) {}
 
@@ -54,6 +54,7 @@ private:
                       .version = builder_.intern(file.version),
                       .company = builder_.intern(file.company),
                       .description = builder_.intern(file.description),
+                      .buildId = builder_.intern(file.pdbSignature),
                       .isSystem = file.isSystem};
         if (file.headers) {
             module.aslr = file.headers->aslr;
@@ -133,7 +134,7 @@ Limits windowsLimits(const Process& process, Address systemTop, WindowsBlocks bl
 }
 
 Result<CapturePtr> windowsCapture(CaptureInfo info, WindowsBlocks blocks, const WindowsFindings& findings) {
-    return Classifier(std::move(info), blocks, findings).run();
+    return BlockClassifier(std::move(info), blocks, findings).run();
 }
 
 } // namespace fragscope

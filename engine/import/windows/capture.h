@@ -19,6 +19,7 @@ struct WindowsFile {
     std::string version;
     std::string company;
     std::string description;
+    std::string pdbSignature;
 };
 
 struct WindowsFindings {

@@ -9,7 +9,7 @@
 namespace fragscope {
 namespace {
 
-constexpr Bytes page = 4 * kibibyte;
+constexpr Bytes windowsPage = 4 * kibibyte;
 
 constexpr std::uint64_t ntHeapSignature = 0xffeeffee;
 constexpr std::uint64_t segmentHeapSignature = 0xddeeddee;
@@ -31,15 +31,15 @@ struct Layout {
     std::size_t heapOwner;
 };
 
-constexpr Layout layout32{32, 4, page, 0x08, 0x18, 0x30, 0x18, 0x88, 0x90, 0x08, 0x18};
-constexpr Layout layout64{64, 8, 2 * page, 0x10, 0x30, 0x60, 0x30, 0xe8, 0xf0, 0x10, 0x28};
+constexpr Layout layout32{32, 4, windowsPage, 0x08, 0x18, 0x30, 0x18, 0x88, 0x90, 0x08, 0x18};
+constexpr Layout layout64{64, 8, 2 * windowsPage, 0x10, 0x30, 0x60, 0x30, 0xe8, 0xf0, 0x10, 0x28};
 
 class Finder {
 public:
     explicit Finder(const WindowsMemory& memory) : memory_(memory) {}
 
     std::vector<Landmark> run(std::span<const WindowsThread> threads) && {
-        mark({{sharedUserData, sharedUserData + page}, Role::System, "shared user data"});
+        mark({{sharedUserData, sharedUserData + windowsPage}, Role::System, "shared user data"});
         for (const WindowsThread& thread : threads) {
             // Under WoW64 the first field of the 64-bit TEB points to the 32-bit one.
             const bool wide = isTeb(thread.teb, layout64);
@@ -86,7 +86,7 @@ private:
         mark({allocationAt(memory_.blocks, pointer(layout.tebStackLimit)), Role::Stack,
               fmt::format("{}stack of thread {}", widthNote(layout), id), id});
         const Address peb = pointer(layout.tebPeb);
-        if (mark({{peb, peb + page}, Role::System, fmt::format("{}PEB", widthNote(layout))})) {
+        if (mark({{peb, peb + windowsPage}, Role::System, fmt::format("{}PEB", widthNote(layout))})) {
             addListedHeaps(peb, layout);
         }
     }

@@ -65,6 +65,8 @@ Table moduleTable(const CapturePtr& capture) {
     rows.column("aslr", "ASLR", Format::Text, &Module::aslr, "Whether it asks for a random base");
     rows.column("is_system", "System", Format::Text, &Module::isSystem,
                 "Whether it is in one of the system's own folders");
+    rows.column("build_id", "Build id", Format::Text, text(&Module::buildId),
+                "The ELF build id, or the signature and age of the PDB");
     rows.locateBy(&Module::range);
     rows.table.brief = {"start", "size", "resident_bytes", "name", "path"};
     if (capture->traits().loadsPeImages) {

@@ -1,20 +1,20 @@
 #pragma once
 
 #include "engine/analysis/traces/moment.h"
+#include "engine/base/result.h"
 #include "engine/report/table/table.h"
 
 namespace fragscope {
 
-/// The mode of each heap, and what it holds if that was traced.
-Table heapTable(const TracedMomentPtr& moment);
+struct HeapQuestion {
+    /// Lead with the blocks that nothing points to.
+    bool leaks = false;
+    /// List single blocks in place of all the other tables.
+    bool blocks = false;
+};
 
-// In the functions below, `heap` must be the moment's own.
-
-Table pinTable(const TracedMomentPtr& moment, const HeapUse& heap);
-Table blockTable(const TracedMomentPtr& moment, const HeapUse& heap);
-
-/// "1.2 MiB is live in 300 blocks, of 100 MiB that the heap holds."
-std::string describe(const HeapUse& heap);
-Report heapReport(const TracedMomentPtr& moment, const HeapUse& heap);
+/// Reports on the traced heap, or else on the capture's own. It fails, saying why, if there is neither, or if the heap
+/// cannot answer the question. `moment` may be null.
+Result<Report> heapReport(const CapturePtr& capture, const TracedMomentPtr& moment, HeapQuestion question);
 
 } // namespace fragscope

@@ -84,9 +84,9 @@ std::vector<Field> programFields(const Process& process, const SourceFacts& sour
 
 } // namespace
 
-Table factTable(const Capture& capture) {
+Table factTable(const Capture& capture, Contents contents) {
     const Process& process = capture.process();
-    std::vector<Field> facts{process.commandLine.empty()
+    std::vector<Field> facts{process.commandLine.empty() || contents == Contents::LeftOut
                                  ? Field{"", "Program", Format::Text, Cell::ifAny(process.program)}
                                  : Field{"", "Command line", Format::Text, process.commandLine},
                              {"", "User", Format::Text, Cell::ifAny(process.user)},

@@ -18,7 +18,7 @@ Report summaryReport(const TitledCapture& titled, const SourceFacts& source = {}
                      Contents contents = Contents::LeftOut);
 
 /// The captured process and its limits, as rows of a name and a value.
-Table factTable(const Capture& capture);
+Table factTable(const Capture& capture, Contents contents = Contents::LeftOut);
 
 /// A row for each capture. Its columns are also those of the SQL view "captures".
 Table captureTable(std::vector<CaptureEntry> entries);

@@ -1,7 +1,7 @@
 #include "engine/report/reports/trace_report.h"
 
-#include "engine/report/reports/heap_report.h"
 #include "engine/report/reports/stack_columns.h"
+#include "engine/report/reports/traced_heap_tables.h"
 
 namespace fragscope {
 namespace {
@@ -59,6 +59,13 @@ Table callSiteTable(const TracedMomentPtr& moment, const std::vector<CallSite>& 
     rows.table.brief = {"size", "count", "site"};
     rows.table.mostRowsInText = mostRowsInText;
     return rows.table;
+}
+
+Table mainCallSiteTable(const TracedMomentPtr& moment, const CapturePtr& capture) {
+    const TracedMomentPtr any = moment ? moment
+                                       : std::make_shared<const TracedMoment>(TracedMoment{
+                                             .capture = capture, .blame = {std::make_shared<const Trace>(), *capture}});
+    return callSiteTable(any, any->heap ? any->heap->sites : any->sites);
 }
 
 Table mappingTable(const TracedMomentPtr& moment) {

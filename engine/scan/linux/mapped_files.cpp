@@ -1,10 +1,13 @@
 #include "engine/scan/linux/mapped_files.h"
 
+#include "engine/model/limits.h"
+
 #include <elf.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <cstring>
+#include <memory>
 
 namespace fragscope {
 namespace {
@@ -23,12 +26,14 @@ bool isTheMappedFile(const ProcDir& task, const std::string& path, const Backing
 }
 
 template <typename T>
-bool readExactly(const FileDescriptor& file, Bytes offset, std::span<T> values) {
-    return file.readAt(offset, std::as_writable_bytes(values)) == values.size_bytes();
+bool readExactly(const ByteSource& file, Bytes offset, std::span<T> values) {
+    const std::string bytes = file.read(offset, values.size_bytes());
+    std::ranges::copy(std::as_bytes(std::span(bytes)), std::as_writable_bytes(values).begin());
+    return bytes.size() == values.size_bytes();
 }
 
 template <typename FileHeader, typename ProgramHeader>
-std::optional<std::vector<LoadSegment>> readElfSegments(const FileDescriptor& file) {
+std::optional<std::vector<LoadSegment>> readElfSegments(const ByteSource& file) {
     FileHeader header{};
     if (!readExactly(file, 0, std::span(&header, 1)) || header.e_phentsize != sizeof(ProgramHeader)) {
         return std::nullopt;
@@ -45,19 +50,6 @@ std::optional<std::vector<LoadSegment>> readElfSegments(const FileDescriptor& fi
     }
     std::ranges::sort(segments, {}, &LoadSegment::address);
     return segments;
-}
-
-std::optional<std::vector<LoadSegment>> segmentsOf(const FileDescriptor& file) {
-    std::array<char, EI_NIDENT> start{};
-    // Wine loads Windows programs, which are images too. Returning nullopt lets findImages go by adjacent mappings.
-    if (!readExactly(file, 0, std::span<char>(start)) || std::memcmp(start.data(), "MZ", 2) == 0) {
-        return std::nullopt;
-    }
-    if (std::memcmp(start.data(), ELFMAG, SELFMAG) != 0) {
-        return std::vector<LoadSegment>();
-    }
-    return start[EI_CLASS] == ELFCLASS32 ? readElfSegments<Elf32_Ehdr, Elf32_Phdr>(file)
-                                         : readElfSegments<Elf64_Ehdr, Elf64_Phdr>(file);
 }
 
 } // namespace
@@ -83,18 +75,33 @@ void resolveFileNames(const ProcDir& task, ProcMaps& maps) {
     }
 }
 
-std::optional<std::vector<LoadSegment>> readSegments(const ProcDir& task, const Mapping& mapping,
-                                                     const Backing& backing) {
+ByteSource openMappedFile(const ProcDir& task, const Mapping& mapping, const Backing& backing) {
     // Tries four paths. map_files always has the file, but needs a capability. The target's root shows its mount
     // namespace. The plain path works for a chroot. exe still leads to a program that was deleted.
     for (const std::string& path : {mapFilesEntry(mapping), "root" + backing.name, backing.name, std::string("exe")}) {
-        if (isTheMappedFile(task, path, backing)) {
-            if (const auto file = task.open(path)) {
-                return segmentsOf(*file);
-            }
+        if (auto file = isTheMappedFile(task, path, backing) ? task.open(path) : tl::unexpected(ENOENT)) {
+            return {unlimited,
+                    [shared = std::make_shared<FileDescriptor>(std::move(*file))](Bytes offset, std::size_t count) {
+                        std::string bytes(count, '\0');
+                        bytes.resize(shared->readAt(offset, std::as_writable_bytes(std::span(bytes))).value_or(0));
+                        return bytes;
+                    }};
         }
     }
-    return std::nullopt;
+    return {};
+}
+
+std::optional<std::vector<LoadSegment>> segmentsOf(const ByteSource& file) {
+    std::array<char, EI_NIDENT> start{};
+    // Wine loads Windows programs, which are images too. Returning nullopt lets findImages go by adjacent mappings.
+    if (!readExactly(file, 0, std::span<char>(start)) || std::memcmp(start.data(), "MZ", 2) == 0) {
+        return std::nullopt;
+    }
+    if (std::memcmp(start.data(), ELFMAG, SELFMAG) != 0) {
+        return std::vector<LoadSegment>();
+    }
+    return start[EI_CLASS] == ELFCLASS32 ? readElfSegments<Elf32_Ehdr, Elf32_Phdr>(file)
+                                         : readElfSegments<Elf64_Ehdr, Elf64_Phdr>(file);
 }
 
 } // namespace fragscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/byte_source.h"
 #include "engine/import/linux/images.h"
 #include "engine/os/linux/proc_dir.h"
 
@@ -9,8 +10,11 @@ namespace fragscope {
 /// (deleted)" may be the kernel's remark or part of the name.
 void resolveFileNames(const ProcDir& task, ProcMaps& maps);
 
-/// Implements SegmentReader by reading the file itself. Reading the target's memory instead would page it in.
-std::optional<std::vector<LoadSegment>> readSegments(const ProcDir& task, const Mapping& mapping,
-                                                     const Backing& backing);
+/// The very file that is mapped, or an empty source if it cannot be opened. Reading the target's memory instead would
+/// page it in.
+ByteSource openMappedFile(const ProcDir& task, const Mapping& mapping, const Backing& backing);
+
+/// As a SegmentReader.
+std::optional<std::vector<LoadSegment>> segmentsOf(const ByteSource& file);
 
 } // namespace fragscope

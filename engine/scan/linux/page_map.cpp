@@ -1,15 +1,14 @@
 #include "engine/scan/linux/page_map.h"
 
+#include "engine/memory/linux/page_entry.h"
+
 #include <sys/ioctl.h>
 
 namespace fragscope {
 namespace {
 
-using Entry = std::uint64_t;
-constexpr Entry presentBit = Entry{1} << 63;
-constexpr Entry swappedBit = Entry{1} << 62;
-constexpr Entry fileOrSharedBit = Entry{1} << 61;
-constexpr Entry exclusiveBit = Entry{1} << 56;
+using namespace pagemap;
+
 constexpr Bytes entriesPerRead = 8192;
 
 // The PAGEMAP_SCAN definitions, copied from linux/fs.h, which has them only from Linux 6.7 on.

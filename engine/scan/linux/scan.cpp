@@ -1,12 +1,18 @@
 #include "engine/scan/scan.h"
 
 #include "engine/base/units.h"
+#include "engine/heap/heap_reader.h"
+#include "engine/heap/passes.h"
+#include "engine/memory/linux/resident_memory.h"
+#include "engine/memory/module_files.h"
 #include "engine/scan/common.h"
+#include "engine/scan/linux/heap_access.h"
 #include "engine/scan/linux/huge_pages.h"
 #include "engine/scan/linux/mapped_files.h"
 #include "engine/scan/linux/process_facts.h"
 #include "engine/scan/linux/target_limits.h"
 #include "engine/scan/linux/thread_clues.h"
+#include "engine/symbols/build_ids.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -32,10 +38,11 @@ std::string permissionAdvice() {
 
 class Scan {
 public:
-    Scan(const ProcDir& proc, const ProcDir& process, const ScanRequest& request, Progress& progress)
-        : proc_(proc), process_(process), request_(request), progress_(progress) {}
+    Scan(const ProcDir& proc, const ProcDir& process, const ScanRequest& request, const Heap* earlier,
+         Progress& progress)
+        : proc_(proc), process_(process), request_(request), earlier_(earlier), progress_(progress) {}
 
-    Result<CapturePtr> run() {
+    Result<HeapPass> run() {
         for (int attempt = 1; attempt <= mostAttempts; ++attempt) {
             const auto leader = readStat(process_);
             if (!leader) {
@@ -67,7 +74,7 @@ public:
 private:
     // An open maps file is tied to one address space. If that address space still exists at the end of the scan,
     // everything that was read in between describes it.
-    Result<CapturePtr> scanThrough(const ProcDir& task, const TaskStat& leader) {
+    Result<HeapPass> scanThrough(const ProcDir& task, const TaskStat& leader) {
         const auto file = task.open(request_.detail == Detail::Layout ? "maps" : "smaps");
         if (!file) {
             return failWith(file.error());
@@ -89,12 +96,12 @@ private:
             info.usage.resident = kibibytesAfter(status, "VmRSS:");
         }
         auto capture = readMaps(*file, stat->virtualBytes).and_then([&](ProcMaps&& maps) {
-            return classify(task, std::move(info), maps);
+            return readAll(task, std::move(info), maps);
         });
 
         // After exit or exec the kernel ends the text early with no error, and from then on the file is empty.
         std::array<std::byte, 1> firstByte{};
-        return file->readAt(0, firstByte).value_or(0) == 0 ? failWith(ESRCH) : capture;
+        return file->readAt(0, firstByte).value_or(0) == 0 ? failWith(ESRCH) : std::move(capture);
     }
 
     Result<ProcMaps> readMaps(const FileDescriptor& file, Bytes expectedBytes) {
@@ -120,14 +127,42 @@ private:
         return failCancelled();
     }
 
+    Result<HeapPass> readAll(const ProcDir& task, CaptureInfo info, ProcMaps& maps) const {
+        std::optional<ResidentMemory> memory;
+        if (request_.detail == Detail::Heap) {
+            auto opened = ResidentMemory::open(task, request_.pid);
+            if (opened) {
+                memory.emplace(std::move(*opened));
+            } else if (opened.error() == EACCES || opened.error() == EPERM) {
+                info.warn(
+                    WarningCode::HeapDenied,
+                    whyHeapIsDenied(request_.pid, proc_.readNumber("sys/kernel/yama/ptrace_scope"), ::geteuid() == 0));
+            }
+        }
+        return classify(task, std::move(info), maps).and_then([&](CapturePtr&& capture) -> Result<HeapPass> {
+            if (!memory || capture->pages() == nullptr) {
+                return HeapPass{std::move(capture)};
+            }
+            const ModuleFiles files(*capture, [&](const Module& module) {
+                const Mapping& first = *maps.mappingAt(module.range.start);
+                return openMappedFile(task, first, maps.backingOf(first));
+            });
+            HeapTarget target = runningTarget(*capture, *memory, files, progress_);
+            target.heldByKernel = [&task] { return valuesHeldByKernel(task); };
+            return readHeap(target, request_.leaks, earlier_).map([&](Heap&& heap) {
+                return HeapPass{capture, std::move(heap)};
+            });
+        });
+    }
+
     Result<CapturePtr> classify(const ProcDir& task, CaptureInfo info, ProcMaps& maps) const {
         const Bytes pageSize = systemPageSize();
         const PageMap pageMap(task, pageSize);
         // The pages are read first, so that they are as close in time to the counters as possible.
         std::optional<PageSet> pages;
-        if (request_.detail == Detail::Pages && pageMap.isOpen()) {
+        if (request_.detail >= Detail::Pages && pageMap.isOpen()) {
             pages = pageMap.readPages(maps, {0, highestUsed(maps)}, progress_);
-        } else if (request_.detail == Detail::Pages) {
+        } else if (request_.detail >= Detail::Pages) {
             info.warn(WarningCode::UnknownPages,
                       "The kernel does not give this process's pagemap, so the capture has no pages.");
         }
@@ -136,12 +171,16 @@ private:
         }
         sampleBlankHugePages(task, pageMap, maps, pageSize);
         resolveFileNames(task, maps);
-        const auto segmentsOf = [&](const Mapping& mapping) {
-            return readSegments(task, mapping, maps.backingOf(mapping));
+        std::unordered_map<std::uint32_t, std::string> buildIds;
+        const auto readHeaders = [&](const Mapping& mapping) {
+            const ByteSource file = openMappedFile(task, mapping, maps.backingOf(mapping));
+            buildIds[mapping.backing] = elfBuildId(file);
+            return segmentsOf(file);
         };
-        const LinuxFindings findings{.images = findImages(maps, pageSize, segmentsOf),
+        const LinuxFindings findings{.images = findImages(maps, pageSize, readHeaders),
                                      .stacks = findStacks(maps, readThreadClues(task, info.process), pageSize),
-                                     .countPages = [&](Range range) { return pageMap.countPages(range); }};
+                                     .countPages = [&](Range range) { return pageMap.countPages(range); },
+                                     .buildIdOf = [&](const FoundImage& image) { return buildIds[image.backing]; }};
         info.limits = readLimits(proc_, task, maps, findings.images);
         auto capture = linuxCapture(std::move(info), maps, findings);
         return capture && pages ? withPages(std::move(*capture), std::move(*pages)) : capture;
@@ -162,6 +201,7 @@ private:
     const ProcDir& proc_;
     const ProcDir& process_;
     const ScanRequest& request_;
+    const Heap* earlier_;
     Progress& progress_;
 };
 
@@ -171,7 +211,8 @@ Result<CapturePtr> scanProcess(const ScanRequest& request, Progress& progress) {
     const auto proc = ProcDir::root();
     const auto process = proc.and_then([&](const ProcDir& root) { return root.folder(std::to_string(request.pid)); });
     if (process) {
-        return Scan(*proc, *process, request, progress).run();
+        return readUntilSettled(
+            [&](const Heap* earlier) { return Scan(*proc, *process, request, earlier, progress).run(); });
     }
     if (process.error() == EACCES || process.error() == EPERM) {
         return fail(Cause::Denied, fmt::format("/proc hides process {} from this user.", request.pid),

@@ -3,13 +3,14 @@
 #include "engine/base/text.h"
 #include "engine/import/windows/paths.h"
 #include "engine/memory/windows/live_memory.h"
+#include "engine/os/streams.h"
+#include "engine/symbols/build_ids.h"
 
 #include <fmt/format.h>
 #include <fmt/xchar.h>
 #include <psapi.h>
 
 #include <filesystem>
-#include <fstream>
 #include <mutex>
 
 namespace fragscope {
@@ -37,11 +38,7 @@ std::string windowsFolder() {
 }
 
 std::optional<PeHeaders> headersOnDisk(const fs::path& path) {
-    std::string bytes(peHeadersSize, '\0');
-    std::ifstream file(path, std::ios::binary);
-    file.read(bytes.data(), std::ssize(bytes));
-    bytes.resize(static_cast<std::size_t>(file.gcount()));
-    return readPeHeaders(bytes);
+    return readPeHeaders(headOf(path, peHeadersSize));
 }
 
 /// The value at `key` in a version resource, whose length is counted in units of `unitSize` bytes.
@@ -96,7 +93,10 @@ WindowsFile describeImage(const std::string& name) {
     auto& [changedWhenRead, file] = known[name];
     if (!file.headers || changedWhenRead != changed) {
         changedWhenRead = changed;
-        file = {.path = name, .headers = headersOnDisk(path), .isSystem = isInFolder(name, systemFolder)};
+        file = {.path = name,
+                .headers = headersOnDisk(path),
+                .isSystem = isInFolder(name, systemFolder),
+                .pdbSignature = pdbSignature(bytesOfFile(path), ImageForm::File)};
         readVersion(path, file);
     }
     return file;

@@ -1,5 +1,6 @@
 #include "engine/scan/scan.h"
 
+#include "engine/heap/heap_reader.h"
 #include "engine/memory/windows/live_memory.h"
 #include "engine/scan/common.h"
 #include "engine/scan/windows/mapped_files.h"
@@ -79,9 +80,11 @@ private:
                       "The system does not give this process's working set, so resident sizes are unknown.");
         }
         auto capture = windowsCapture(std::move(info), blocks_, findings);
-        return capture && workingSet && request_.detail == Detail::Pages
-                   ? withPages(std::move(*capture), workingSet->pages())
-                   : capture;
+        if (capture && workingSet && request_.detail >= Detail::Pages) {
+            capture = withPages(std::move(*capture), workingSet->pages());
+        }
+        // No allocator of Windows is read, so the heap has none.
+        return capture && request_.detail == Detail::Heap ? withHeap(std::move(*capture), {}) : capture;
     }
 
     // Each block starts at the address that was queried, so blocks never overlap, whatever the target does meanwhile.

@@ -45,15 +45,40 @@ CREATE TABLE regions (
     PRIMARY KEY (process_id, first_capture, start)) WITHOUT ROWID;
 CREATE TABLE modules (
     process_id INTEGER, first_capture INTEGER, start INTEGER, size INTEGER, path_id INTEGER, flags INTEGER,
-    preferred_base INTEGER, version_id INTEGER, company_id INTEGER, description_id INTEGER, gone_at INTEGER,
-    PRIMARY KEY (process_id, first_capture, start)) WITHOUT ROWID;
-
+    preferred_base INTEGER, version_id INTEGER, company_id INTEGER, description_id INTEGER, build_id INTEGER,
+    gone_at INTEGER, PRIMARY KEY (process_id, first_capture, start)) WITHOUT ROWID;
 CREATE TABLE counters (
     number INTEGER, start INTEGER, resident_bytes INTEGER, private_bytes INTEGER, shared_bytes INTEGER,
     dirty_bytes INTEGER, swapped_bytes INTEGER, locked_bytes INTEGER, huge_bytes INTEGER, charged_bytes INTEGER,
     huge_blank_bytes INTEGER, PRIMARY KEY (number, start)) WITHOUT ROWID;
 CREATE TABLE pages (
     number INTEGER, start INTEGER, size INTEGER, flags INTEGER, PRIMARY KEY (number, start))  WITHOUT ROWID;
+
+-- heap_tables.cpp lays out the blob. unread_root_bytes is NULL unless leaks were looked for.
+CREATE TABLE heaps (
+    number INTEGER PRIMARY KEY, has_pages INTEGER, is_estimate INTEGER, was_busy INTEGER, unread_root_bytes INTEGER,
+    knows_registers INTEGER, runs BLOB, spread_bytes INTEGER);
+CREATE TABLE heap_allocators (
+    number INTEGER, position INTEGER, name TEXT, version TEXT, depth TEXT, header_bytes INTEGER,
+    PRIMARY KEY (number, position)) WITHOUT ROWID;
+CREATE TABLE heap_arenas (
+    number INTEGER, position INTEGER, allocator INTEGER, role TEXT, start INTEGER, held_bytes INTEGER,
+    live_bytes INTEGER, unread_bytes INTEGER, cached_bytes INTEGER, block_count INTEGER, resident_bytes INTEGER,
+    returnable_bytes INTEGER, pinned_bytes INTEGER, PRIMARY KEY (number, position)) WITHOUT ROWID;
+CREATE TABLE heap_spans (
+    number INTEGER, start INTEGER, size INTEGER, arena INTEGER, PRIMARY KEY (number, start)) WITHOUT ROWID;
+CREATE TABLE heap_kinds (
+    number INTEGER, position INTEGER, basis TEXT, class_id INTEGER, least_size INTEGER, size_limit INTEGER,
+    block_count INTEGER, live_bytes INTEGER, pinned_bytes INTEGER, leaked_count INTEGER, leaked_bytes INTEGER,
+    leaked_pinned_bytes INTEGER, PRIMARY KEY (number, position)) WITHOUT ROWID;
+CREATE TABLE heap_sizes (
+    number INTEGER, position INTEGER, block_count INTEGER, live_bytes INTEGER, hole_count INTEGER, hole_bytes INTEGER,
+    PRIMARY KEY (number, position)) WITHOUT ROWID;
+CREATE TABLE heap_pins (
+    number INTEGER, position INTEGER, start INTEGER, size INTEGER, kind INTEGER, pinned_bytes INTEGER,
+    PRIMARY KEY (number, position)) WITHOUT ROWID;
+CREATE TABLE heap_breaks (
+    number INTEGER, address INTEGER, place TEXT, PRIMARY KEY (number, address, place)) WITHOUT ROWID;
 
 CREATE TABLE samples (
     id INTEGER PRIMARY KEY, time INTEGER NOT NULL, host TEXT NOT NULL, total_bytes INTEGER, available_bytes INTEGER,

@@ -1,13 +1,14 @@
 #include "engine/store/database/trace_coding.h"
 
+#include "engine/store/database/varint.h"
 #include "engine/store/reader/capture_loader.h"
 
-#include <bit>
-#include <cstring>
 #include <utility>
 
 namespace fragscope {
 namespace {
+
+using namespace varint;
 
 constexpr std::size_t longestStack = 256;
 
@@ -22,48 +23,7 @@ constexpr std::uint64_t thread = 256;
 constexpr std::uint64_t time = 512;
 } // namespace differs
 
-constexpr std::size_t longestVarint = 10;
 constexpr std::size_t longestEvent = 8 * longestVarint;
-
-inline char* putSlowly(char* out, std::uint64_t value) {
-    for (; value >= 128; value >>= 7) {
-        *out++ = static_cast<char>(value | 128);
-    }
-    *out++ = static_cast<char>(value);
-    return out;
-}
-
-/// Writes a varint, and may overwrite up to longestVarint bytes even for a short one. It avoids a loop, whose branch
-/// would be mispredicted for most events.
-[[gnu::always_inline]] inline char* put(char* out, std::uint64_t value) {
-    if (value >> 28 != 0 || std::endian::native != std::endian::little) [[unlikely]] {
-        return putSlowly(out, value);
-    }
-    const auto small = static_cast<std::uint32_t>(value);
-    const std::uint32_t halves = (small & 0x3fff) | (small & 0xfffc000) << 2;
-    const unsigned extraBytes = (std::bit_width(small | 1) - 1) * 37 >> 8;
-    const std::uint32_t bytes = (halves & 0x7f007f) | (halves & 0x3f803f80) << 1 | 0x808080U >> (24 - 8 * extraBytes);
-    std::memcpy(out, &bytes, sizeof(bytes));
-    return out + 1 + extraBytes;
-}
-
-void append(std::string& bytes, std::uint64_t value) {
-    std::array<char, longestVarint> buffer{};
-    bytes.append(buffer.data(), put(buffer.data(), value));
-}
-
-std::uint64_t take(std::string_view& bytes) {
-    std::uint64_t value = 0;
-    for (int shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
-        const auto byte = static_cast<unsigned char>(bytes.front());
-        bytes.remove_prefix(1);
-        value |= std::uint64_t{byte & 127U} << shift;
-        if (byte < 128) {
-            return value;
-        }
-    }
-    throw Damage("a number in its trace has no end");
-}
 
 /// Encodes a difference with its sign in the lowest bit, so that a small step up or down is a small number. Both values
 /// are below 2^63.

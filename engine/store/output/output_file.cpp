@@ -41,14 +41,16 @@ OutputFile::~OutputFile() {
 
 Result<OutputFile> OutputFile::claim(OutputRequest request) {
     OutputFile output(std::move(request));
-    return output.resolvePath()
-        .and_then([&] { return output.lock(); })
-        .and_then([&] { return output.checkOccupant(); })
+    return output.acquire()
         .and_then([&] {
             // Check the backup now, so that a recorder is refused before it starts a program.
             return holdsARecording(output.path_) ? output.claimBackup().map([](const OutputFile&) {}) : Result<void>();
         })
         .map([&] { return std::move(output); });
+}
+
+Result<void> OutputFile::acquire() {
+    return resolvePath().and_then([this] { return lock(); }).and_then([this] { return checkOccupant(); });
 }
 
 std::string OutputFile::name() const {
@@ -60,9 +62,12 @@ bool OutputFile::isOccupied() const {
     return fs::file_size(path_, absent) > 0 && !absent;
 }
 
+Error OutputFile::refusal(Cause cause, std::string_view bareCause, std::string advice) const {
+    return {cause, fmt::format("Cannot save {}: {}.", name(), bareCause), std::move(advice)};
+}
+
 Error OutputFile::failure(Cause cause, std::string_view bareCause) const {
-    return {cause, fmt::format("Cannot save {}: {}.", name(), bareCause),
-            isOccupied() ? "The existing file is unchanged." : ""};
+    return refusal(cause, bareCause, isOccupied() ? "The existing file is unchanged." : "");
 }
 
 fs::path OutputFile::hiddenBeside(const char* suffix) const {
@@ -111,17 +116,16 @@ Result<void> OutputFile::lock() {
         const bool waitsItsTurn = request_.writing == Writing::Adding && holder.starts_with(briefMark);
         if (const auto held = Clock::now() - heldSince;
             holder.empty() ? held > longestWaitForANote : !waitsItsTurn || held > longestWaitForOneWriter) {
-            return fail(Cause::System,
-                        fmt::format("Cannot save {}: it is being written by {}.", name(),
-                                    holder.empty() ? "another fragscope" : holder.substr(1)),
-                        "Choose another name, or wait until that has ended.");
+            return fail(refusal(Cause::System,
+                                "it is being written by " + (holder.empty() ? "another fragscope" : holder.substr(1)),
+                                "Choose another name, or wait until that has ended."));
         }
     }
 }
 
 Result<void> OutputFile::checkOccupant() const {
     const auto refuse = [this](std::string_view why) {
-        return fail(Cause::BadInput, fmt::format("Cannot save {}: {}.", name(), why), request_.overwriteAdvice);
+        return fail(refusal(Cause::BadInput, why, request_.overwriteAdvice));
     };
     if (request_.overwrite != Overwrite::EvenReadOnly && isReadOnly(path_)) {
         return refuse("it is read-only");
@@ -141,14 +145,10 @@ Result<OutputFile> OutputFile::claimBackup() const {
                        // A file dialog got consent to replace the file, but not its backup.
                        .overwrite = request_.overwrite == Overwrite::AnyKind ? Overwrite::OwnKind : request_.overwrite,
                        .overwriteAdvice = request_.overwriteAdvice});
-    return backup.resolvePath()
-        .and_then([&] { return backup.lock(); })
-        .and_then([&] { return backup.checkOccupant(); })
-        .map([&] { return std::move(backup); })
-        .map_error([this](Error error) {
-            error.message = fmt::format("What is in {} must be kept first. {}", name(), error.message);
-            return error;
-        });
+    return backup.acquire().map([&] { return std::move(backup); }).map_error([this](Error error) {
+        error.message = fmt::format("What is in {} must be kept first. {}", name(), error.message);
+        return error;
+    });
 }
 
 Result<fs::path> OutputFile::startDraft() {
@@ -182,7 +182,7 @@ Result<void> OutputFile::publish() {
         if (const std::error_code error = moveWithLog(path_, backup.path_)) {
             return fail(failure(Cause::System, error.message()));
         }
-        const std::string kept = fmt::format("What was in {} is now in {}.", name(), backup.name());
+        const std::string kept = fmt::format("What was in {} is now in {}.", toUtf8(path_), backup.name());
         if (const std::error_code error = moveOver(draft, path_)) {
             const bool isRestored = !moveWithLog(backup.path_, path_);
             Error failed = failure(Cause::System, error.message());

@@ -78,6 +78,8 @@ public:
 private:
     explicit OutputFile(OutputRequest request);
 
+    Error refusal(Cause cause, std::string_view bareCause, std::string advice) const;
+    Result<void> acquire();
     Result<void> resolvePath();
     Result<void> lock();
     Result<void> checkOccupant() const;

@@ -1,6 +1,7 @@
 #include "engine/store/reader/capture_loader.h"
 
 #include "engine/model/capture_builder.h"
+#include "engine/store/database/heap_tables.h"
 #include "engine/store/database/schema.h"
 #include "engine/store/reader/old_labels.h"
 
@@ -38,11 +39,18 @@ public:
             }
         }
         for (auto modules =
-                 selectRuns("modules", "path_id, flags, preferred_base, version_id, company_id, description_id");
+                 selectRuns("modules", "path_id, flags, preferred_base, version_id, company_id, description_id, " +
+                                           since(5, "build_id"));
              modules.step();) {
             builder_.add(moduleFrom(modules));
         }
-        if (entry_.detail == Detail::Pages) {
+        bool hasPages = entry_.detail == Detail::Pages;
+        if (entry_.detail == Detail::Heap) {
+            StoredHeap stored = loadHeap(database_, entry_.number, [this](std::uint64_t id) { return readString(id); });
+            hasPages = stored.hasPages;
+            builder_.setHeap(std::make_shared<const Heap>(std::move(stored.heap)));
+        }
+        if (hasPages) {
             builder_.setPages(readPages());
         }
         auto capture = std::move(builder_).finish();
@@ -219,6 +227,7 @@ private:
         module.version = stringFrom(row).id;
         module.company = stringFrom(row).id;
         module.description = stringFrom(row).id;
+        module.buildId = stringFrom(row).id;
         return module;
     }
 

@@ -1,6 +1,7 @@
 #include "engine/store/writer/capture_writer.h"
 
 #include "engine/analysis/usage/summary.h"
+#include "engine/store/database/heap_tables.h"
 #include "engine/store/database/schema.h"
 #include "engine/store/writer/run_table.h"
 
@@ -13,7 +14,7 @@ namespace {
 constexpr std::size_t mostStringsRemembered = 100'000;
 
 using RegionRuns = RunTable<18>;
-using ModuleRuns = RunTable<8>;
+using ModuleRuns = RunTable<9>;
 
 std::int64_t stored(std::uint64_t value) {
     return static_cast<std::int64_t>(value);
@@ -46,6 +47,9 @@ public:
         writeCounters(number, capture);
         if (capture.pages()) {
             writePages(number, *capture.pages());
+        }
+        if (capture.heap()) {
+            writeHeap(database_, number, capture, [this](std::string_view text) { return idOf(text); });
         }
     }
 
@@ -163,7 +167,8 @@ private:
                                        (module.aslr.value_or(false) ? module_flags::aslr : 0);
             rows.push_back({stored(module.range.start), stored(module.range.size()), idOf(capture.text(module.path)),
                             flags, stored(module.preferredBase.value_or(0)), idOf(capture.text(module.version)),
-                            idOf(capture.text(module.company)), idOf(capture.text(module.description))});
+                            idOf(capture.text(module.company)), idOf(capture.text(module.description)),
+                            idOf(capture.text(module.buildId))});
         }
         return rows;
     }

@@ -47,7 +47,7 @@ constexpr const char* ofItsCaptures = "number IN (SELECT number FROM snapshots W
 constexpr const char* ofItsProcesses = "process_id IN (SELECT process_id FROM snapshots WHERE {0})";
 constexpr const char* ofItsSamples = "sample_id IN (SELECT id FROM samples WHERE {0})";
 
-constexpr std::array tables{
+constexpr std::array copiedTables{
     Table{"processes", 1, "id IN (SELECT process_id FROM snapshots WHERE {0})"},
     Table{"limits", 1, "id IN (SELECT limits_id FROM snapshots WHERE {0})", Meaning::Limits},
     Table{"search_windows", 1, "limits_id IN (SELECT limits_id FROM snapshots WHERE {0})"},
@@ -58,6 +58,14 @@ constexpr std::array tables{
     Table{"modules", 1, ofItsProcesses},
     Table{"counters", 1, ofItsCaptures},
     Table{"pages", 2, ofItsCaptures},
+    Table{"heaps", 5, ofItsCaptures},
+    Table{"heap_allocators", 5, ofItsCaptures},
+    Table{"heap_arenas", 5, ofItsCaptures},
+    Table{"heap_spans", 5, ofItsCaptures},
+    Table{"heap_kinds", 5, ofItsCaptures},
+    Table{"heap_sizes", 5, ofItsCaptures},
+    Table{"heap_pins", 5, ofItsCaptures},
+    Table{"heap_breaks", 5, ofItsCaptures},
     Table{"samples", 2, ofItself, Meaning::Sample},
     Table{"sampled_processes", 2,
           "id IN (SELECT process_id FROM readings WHERE sample_id IN (SELECT id FROM samples WHERE {0}))",
@@ -187,8 +195,8 @@ Result<CopiedRecording> copyRecording(const sql::Database& source, std::size_t r
     oneCommit.step();
     Copier copier(source, recording, target);
     const std::uint64_t version = versionOf(source);
-    for (std::size_t done = 0; const Table& table : tables) {
-        progress.report(done++, tables.size());
+    for (std::size_t done = 0; const Table& table : copiedTables) {
+        progress.report(done++, copiedTables.size());
         if (version >= table.sinceVersion && !copier.copy(table, progress)) {
             return failCancelled();
         }

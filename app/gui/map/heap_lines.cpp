@@ -1,0 +1,102 @@
+#include "app/gui/map/heap_lines.h"
+
+#include "app/gui/common/plain_text.h"
+#include "engine/analysis/usage/heap_blocks.h"
+#include "engine/base/units.h"
+
+namespace fragscope::gui {
+namespace {
+
+using HoverLines = std::vector<HoverText::Line>;
+constexpr auto sentence = HoverText::Style::Sentence;
+
+/// In a larger cell, the pointer stands for more than one block.
+constexpr Bytes largestCellOfABlock = kibibyte;
+
+QString stateText(BlockState state) {
+    switch (state) {
+    case BlockState::Leaked: return tr("Block of %1, leaked: nothing points to it");
+    case BlockState::Overhead: return tr("%1 of malloc's own headers");
+    case BlockState::Foreign: return tr("%1 that the program took with sbrk");
+    case BlockState::Free: return tr("Hole of %1");
+    case BlockState::Cached: return tr("Block of %1, free in a thread's cache");
+    case BlockState::Unread: return tr("%1 of heap that could not be read");
+    default: return tr("Block of %1, in use");
+    }
+}
+
+HoverLines linesOfBlock(const Heap& heap, const Block& block) {
+    HoverLines lines{{stateText(block.state).arg(sizeText(block.range.size())), sentence}};
+    if (block.state == BlockState::Free) {
+        const Bytes returnable = pagesWithUse(heap, block.range, PageUse::Returnable);
+        lines.push_back({returnable == 0 ? tr("A trim would give back none of it")
+                                         : tr("A trim would give back %1 of it").arg(sizeText(returnable)),
+                         sentence});
+    } else if (isLive(block.state)) {
+        const Address pointer = block.range.start + heap.allocators.front().headerSize;
+        lines.push_back(
+            {tr("%1, at %2").arg(toDisplay(nameOf(heap.kinds[block.kind])), toDisplay(formatAddress(pointer))),
+             sentence});
+        if (const Bytes pinned = pinnedBy(*heap.blocks, block.range); pinned > 0) {
+            lines.push_back({tr("Keeps %1 of free memory in RAM").arg(sizeText(pinned)), sentence});
+        }
+    }
+    return lines;
+}
+
+HoverLines linesOfCell(const Heap& heap, const HeapIndex& index, Range cell) {
+    const HeapIndex::Amounts amounts = index.amountsIn(cell);
+    QStringList parts;
+    for (const auto& [use, text] : {std::pair(PageUse::InUse, tr("%1 in use")),
+                                    {PageUse::Pinned, tr("%1 pinned")},
+                                    {PageUse::Returnable, tr("%1 returnable")},
+                                    {PageUse::Unread, tr("%1 unread")}}) {
+        if (amounts[indexOf(use)] > 0) {
+            parts += text.arg(sizeText(amounts[indexOf(use)]));
+        }
+    }
+    return {{tr("%1 of heap here: %2")
+                 .arg(sizeText(cell.size()), parts.isEmpty() ? tr("free, and not in RAM") : parts.join(", ")),
+             sentence},
+            {heap.blocks ? tr("Zoom in for single blocks") : QString(), HoverText::Style::Faint}};
+}
+
+} // namespace
+
+std::optional<Block> blockUnder(const Scene::Side& side, const MapHit& hit) {
+    const HeapPtr& heap = side.capture->heap();
+    if (!heap || !heap->blocks) {
+        return std::nullopt;
+    }
+    // A block in use colours its whole cell, so it is what the user is pointing at.
+    auto cursor = heap->blocks->at(hit.address);
+    if (hit.range.size() <= largestCellOfABlock && !isLive(cursor->state)) {
+        for (auto other = heap->blocks->at(hit.range.start); other->range.start < hit.range.end && !other.atEnd();
+             other.next()) {
+            cursor = isLive(other->state) ? other : cursor;
+        }
+    }
+    Block block = *cursor;
+    block.range = block.state == BlockState::Free ? heap->blocks->holeAt(block.range.start) : block.range;
+    const bool isDistinct = hit.range.size() <= largestCellOfABlock || block.range.size() >= 2 * hit.range.size();
+    return block.state != BlockState::Outside && isDistinct ? std::optional(block) : std::nullopt;
+}
+
+std::vector<HoverText::Line> heapLines(const Scene& scene, const MapHit& hit) {
+    const Scene::Side& side = scene.sides[hit.pane];
+    const HeapPtr& heap = side.capture->heap();
+    const HeapSpan* const span = heap ? heap->spanAt(hit.address) : nullptr;
+    const HeapIndex* const index = scene.map.layers[hit.pane]->heap();
+    if (span == nullptr || index == nullptr) {
+        return {};
+    }
+    const auto block = blockUnder(side, hit);
+    if (block) {
+        return linesOfBlock(*heap, *block);
+    }
+    // Without single blocks, nothing finer than a page is known.
+    const Range pages{alignDown(hit.range.start, heapPageSize), alignUp(hit.range.end, heapPageSize)};
+    return linesOfCell(*heap, *index, pages.intersection(span->range));
+}
+
+} // namespace fragscope::gui

@@ -1,0 +1,51 @@
+#include "engine/report/reports/heap_diff_report.h"
+
+#include "engine/analysis/usage/heap_blocks.h"
+#include "engine/report/table/table_builder.h"
+
+namespace fragscope {
+namespace {
+
+constexpr std::size_t mostChangesInText = 10;
+
+void addChangeColumns(TableBuilder<HeapChange>& rows, const char* key, const char* title) {
+    using Item = const HeapChange&;
+    rows.column(key, title, Format::Text, &HeapChange::name);
+    rows.column("delta_bytes", "In use", Format::SizeChange, &HeapChange::delta);
+    rows.column("block_count_delta", "Blocks", Format::Count, [](Item c) { return c.after.count - c.before.count; });
+    rows.column("before_bytes", "Before", Format::Size, [](Item c) { return c.before.live; });
+    rows.column("after_bytes", "After", Format::Size, [](Item c) { return c.after.live; });
+    rows.table.identity = rows.byRow([](Item c) { return std::hash<std::string>()(c.name); });
+    rows.table.brief = {"delta_bytes", "block_count_delta", "after_bytes", key};
+    rows.table.mostRowsInText = mostChangesInText;
+}
+
+} // namespace
+
+Table kindChangeTable(const HeapDiffPtr& diff) {
+    TableBuilder<HeapChange> rows("kinds", "Heap, by kind", {diff, &diff->kinds});
+    addChangeColumns(rows, "name", "Kind");
+    rows.table.ranges = rows.byRow([heap = diff->after](const HeapChange& change) {
+        const auto id =
+            std::ranges::find_if(heap->kinds, [&](const BlockKind& kind) { return nameOf(kind) == change.name; }) -
+            heap->kinds.begin();
+        return blocksWhere(*heap, [id](const Block& block) { return isLive(block.state) && block.kind == id; });
+    });
+    return rows.table;
+}
+
+Table callSiteChangeTable(const HeapDiffPtr& diff) {
+    TableBuilder<HeapChange> rows("call_sites", "Heap, by call site", {diff, &diff->callSites});
+    addChangeColumns(rows, "site", "Call site");
+    return rows.table;
+}
+
+Section heapDiffSection(const HeapDiffPtr& diff) {
+    return {"heap",
+            {{"live_delta_bytes", "", Format::SizeChange, diff->liveDelta},
+             {"free_delta_bytes", "", Format::SizeChange, diff->freeDelta},
+             {"free_resident_delta_bytes", "", Format::SizeChange, diff->freeInRamDelta}},
+            {kindChangeTable(diff), callSiteChangeTable(diff)}};
+}
+
+} // namespace fragscope

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "engine/analysis/diff/heap_diff.h"
+#include "engine/report/table/table.h"
+
+namespace fragscope {
+
+using HeapDiffPtr = std::shared_ptr<const HeapDiff>;
+
+/// A row's ranges are its blocks in the later heap.
+Table kindChangeTable(const HeapDiffPtr& diff);
+Table callSiteChangeTable(const HeapDiffPtr& diff);
+
+/// The changes in the sums, and the two tables.
+Section heapDiffSection(const HeapDiffPtr& diff);
+
+} // namespace fragscope

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Builds the heap tests' target for other versions of glibc, into FOLDER/programs. The old ones are conda-forge's
+# sysroots, and the new ones are Debian's packages, unpacked. Nothing is installed.
+# Usage: other-glibcs.sh FOLDER
+set -euo pipefail
+
+source=$(cd "$(dirname "${BASH_SOURCE[0]}")/../targets" && pwd)/heap_shapes.cpp
+mkdir -p "$1/programs"
+cd "$1"
+folder=$PWD
+
+# build NAME ROOT LOADER [FLAGS...]: one program that runs with the root's libraries, and one that has them linked in.
+build() {
+    local name=$1 root=$2 loader=$3 libraries
+    shift 3
+    libraries=$(dirname "$loader")
+    local command=(gcc -x c++ -O2 -fno-builtin -fno-exceptions -w -pthread --sysroot="$root" "$@" "$source")
+    "${command[@]}" -o "programs/$name" -Wl,--dynamic-linker="$loader",--disable-new-dtags,-rpath="$libraries"
+    # GCC 12's unwinder wants this function, which glibc has from 2.35 on. The program never unwinds.
+    local stub=(-Wl,--defsym=_dl_find_object=abort)
+    "${command[@]}" -o "programs/$name-static" -static 2>/dev/null || "${command[@]}" -o "programs/$name-static" -static "${stub[@]}"
+}
+
+for version in 2.17 2.28 2.34 2.39; do
+    [[ -d $version ]] || micromamba create --yes --quiet --prefix "$folder/$version" --override-channels \
+        --channel conda-forge "sysroot_linux-64=$version" >&2
+    root=$folder/$version/x86_64-conda-linux-gnu/sysroot
+    build "glibc-$version" "$root" "$root/lib64/ld-linux-x86-64.so.2" -B"$root/usr/lib64"
+done
+
+# Through a private list of sources, so that the system's own stay as they are. Only the system's keys are trusted.
+for release in trixie sid; do
+    root=$folder/$release/root
+    if [[ ! -d $root ]]; then
+        mkdir -p "$release/lists/partial"
+        # shellcheck disable=SC2016 # apt expands this
+        apt-get indextargets --format 'deb [arch=amd64] $(REPO_URI) '"$release main" 'Label: Debian' 'Component: main' |
+            sort -u >"$release/sources.list"
+        apt=(apt-get -qq -o Dir::Etc::SourceList="$folder/$release/sources.list" -o Dir::Etc::SourceParts=/nonexistent
+            -o Dir::State::Lists="$folder/$release/lists" -o Dir::State::status=/dev/null
+            -o Dir::Cache="$folder/$release" -o APT::Sandbox::User="$(id -un)")
+        "${apt[@]}" update
+        (cd "$release" && "${apt[@]}" download libc6 libc6-i386)
+        for package in "$release"/*.deb; do
+            dpkg-deb --extract "$package" "$root"
+        done
+    fi
+    # A program that was linked with our own glibc runs with any later one.
+    for width in "64 lib/x86_64-linux-gnu/ld-linux-x86-64.so.2" "32 lib32/ld-linux.so.2"; do
+        loader=$root/usr/${width#* }
+        gcc -x c++ -O2 -fno-builtin -fno-exceptions -w -pthread "-m${width% *}" "$source" -o "programs/$release-${width% *}" \
+            -Wl,--dynamic-linker="$loader",--disable-new-dtags,-rpath="$(dirname "$loader")"
+    done
+done
