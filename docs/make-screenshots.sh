@@ -50,7 +50,7 @@ JAVA
 start java "$work/Idle.java"
 sleep 3
 open_window --theme light "${started[-1]}"
-xdotool key ctrl+4
+xdotool key ctrl+5
 image_colour='#6747B8'
 read -r x y < <(longest_run "$image_colour" 100)
 point "$x" "$y"
@@ -81,7 +81,7 @@ save_and_close compare
 
 # Half way through the tour, the question whether 2 GiB fits.
 open_window --theme light "$work/split.fragscope"
-xdotool key ctrl+3 mousemove 1300 125 click 1 type 2G
+xdotool key ctrl+4 mousemove 1300 125 click 1 type 2G
 point 1300 800
 save_and_close fit
 
@@ -115,7 +115,19 @@ read -r x y < <(longest_run "$heap_colour" 100)
 point "$x" "$y"
 save_and_close trace
 
-# The same demo and a JVM, as a recording on the System page.
+# A heap with holes, zoomed in, with the pointer on a block that pins some.
+start "$work/fragscope-demo32" heap-holes --every 1ms
+sleep 1
+open_window --theme light "${started[-1]}"
+xdotool key ctrl+3 sleep 1 mousemove 1135 218 click 1 sleep 1
+returnable_colour='#B3D0C2'
+read -r x y < <(longest_run "$returnable_colour" 100)
+xdotool mousemove "$x" "$y" click --repeat 14 --delay 30 4 sleep 1
+read -r x y < <(longest_run "$heap_colour" 100)
+point "$x" "$y"
+save_and_close heap
+
+# The demo eating memory and a JVM, as a recording on the System page.
 start "$work/fragscope-demo32" eat 1000 --every 30ms
 "$bin/fragscope-cli" record "${started[-1]}" "$jvm" "$demo_pid" -o "$work/all.fragscope" --every 200ms --for 8s >/dev/null
 open_window --theme dark "$work/all.fragscope"
