@@ -85,7 +85,10 @@ endfunction()
 # Compiles a target's sources several at a time, so that the library templates that they share are compiled once. A name
 # that is local to one of its files must then not be local to another too.
 function(fragscope_compile_in_batches target)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ${FRAGSCOPE_UNITY} UNITY_BUILD_BATCH_SIZE 16)
+    # With batches, MinGW's GCC 12 and its linker sent calls of a specialised copy of std::from_chars to the original.
+    if(FRAGSCOPE_UNITY AND NOT MINGW)
+        set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+    endif()
 endfunction()
 
 # One layer of the product, in the current folder. It may include the headers of base and of the layers that it USES.

@@ -43,7 +43,7 @@ add_executable(fragscope-tests
     query/query_test.cpp
     render/cells_test.cpp render/palette_test.cpp render/projection_test.cpp render/residency_test.cpp
     report/report_test.cpp
-    scan/working_set_test.cpp
+    scan/build_id_test.cpp scan/working_set_test.cpp
     store/bad_file_test.cpp store/round_trip_test.cpp)
 target_link_libraries(fragscope-tests PRIVATE
     fragscope_test_support fragscope_query fragscope_render nlohmann_json::nlohmann_json)

@@ -79,12 +79,12 @@ std::string elfBuildId(const ByteSource& file) {
     return {};
 }
 
-std::string pdbSignature(const ByteSource& image, ImageForm form) {
+std::string pdbSignature(const ByteSource& file) {
     constexpr std::uint64_t magic64 = 0x20b;
     constexpr std::uint64_t codeView = 2;
     constexpr Bytes entrySize = 28;
     constexpr Bytes recordSize = 24;
-    const Fields headers{image.read(0, headersSize)};
+    const Fields headers{file.read(0, headersSize)};
     if (!headers.bytes.starts_with("MZ")) {
         return {};
     }
@@ -92,11 +92,11 @@ std::string pdbSignature(const ByteSource& image, ImageForm form) {
     // The debug directory is the seventh in the table at the end of the optional header.
     const Bytes directory = signature + 24 + (headers.at(signature + 24, 2) == magic64 ? 112 : 96) + 48;
     const Bytes offset = headers.at(directory, 4);
-    const Fields entries{image.read(form == ImageForm::File ? placeInFile(headers, signature, offset) : offset,
-                                    std::min(headers.at(directory + 4, 4), headersSize))};
+    const Fields entries{
+        file.read(placeInFile(headers, signature, offset), std::min(headers.at(directory + 4, 4), headersSize))};
     for (Bytes at = 0; at < entries.bytes.size(); at += entrySize) {
         if (entries.at(at + 12, 4) == codeView) {
-            return idInCodeView(image.read(entries.at(at + (form == ImageForm::File ? 24 : 20), 4), recordSize));
+            return idInCodeView(file.read(entries.at(at + 24, 4), recordSize));
         }
     }
     return {};

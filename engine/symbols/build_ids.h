@@ -10,15 +10,13 @@ namespace fragscope {
 /// The build id of a little-endian ELF file, in lower-case hexadecimal.
 std::string elfBuildId(const ByteSource& file);
 
-enum class ImageForm : std::uint8_t { File, Loaded };
-
 /// The signature and age of the PDB that goes with a Windows program or DLL, in upper-case hexadecimal.
-std::string pdbSignature(const ByteSource& image, ImageForm form);
+std::string pdbSignature(const ByteSource& file);
 
 /// From a CodeView record, as a minidump has for each module. Breakpad puts ELF build ids in such records too.
 std::string idInCodeView(std::string_view record);
 
-/// A loaded module as the source for the functions above. `memory` must outlive it.
+/// A loaded module as the source for elfBuildId(). `memory` must outlive it.
 ByteSource loadedImage(const ProcessMemory& memory, Range module);
 
 } // namespace fragscope

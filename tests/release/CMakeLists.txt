@@ -1,6 +1,6 @@
 find_package(SQLite3 REQUIRED)
 
-add_executable(fragscope-release-tests released_test.cpp)
+add_executable(fragscope-release-tests released_test.cpp survey.cpp)
 target_link_libraries(fragscope-release-tests PRIVATE
     fragscope_test_support GTest::gtest_main nlohmann_json::nlohmann_json SQLite::SQLite3)
 target_compile_definitions(fragscope-release-tests PRIVATE

@@ -96,7 +96,7 @@ WindowsFile describeImage(const std::string& name) {
         file = {.path = name,
                 .headers = headersOnDisk(path),
                 .isSystem = isInFolder(name, systemFolder),
-                .pdbSignature = pdbSignature(bytesOfFile(path), ImageForm::File)};
+                .pdbSignature = pdbSignature(bytesOfFile(path))};
         readVersion(path, file);
     }
     return file;

@@ -11,8 +11,8 @@ namespace {
 constexpr auto lengthMismatch = static_cast<NTSTATUS>(0xc0000004);
 constexpr ULONG longestCommandLine = 64 * kibibyte;
 
-std::string narrow(const UNICODE_STRING& text) {
-    return fragscope::narrow({text.Buffer, text.Length / sizeof(wchar_t)});
+std::string textOf(const UNICODE_STRING& text) {
+    return narrow({text.Buffer, text.Length / sizeof(wchar_t)});
 }
 
 std::uint32_t idOf(HANDLE id) {
@@ -32,7 +32,7 @@ std::string accountName(PSID sid) {
         auto domainLength = static_cast<DWORD>(domain.size());
         SID_NAME_USE use = SidTypeUnknown;
         ::LookupAccountSidW(nullptr, sid, name.data(), &nameLength, domain.data(), &domainLength, &use);
-        entry->second = fragscope::narrow(name.data());
+        entry->second = narrow(name.data());
     }
     return entry->second;
 }
@@ -57,15 +57,14 @@ std::string commandLineOf(HANDLE process) {
     std::vector<UNICODE_STRING> answer(1 + longestCommandLine / sizeof(UNICODE_STRING));
     const auto size = static_cast<ULONG>(std::span(answer).size_bytes());
     return ::NtQueryInformationProcess(process, commandLineInformation, answer.data(), size, nullptr) >= 0
-               ? narrow(answer.front())
+               ? textOf(answer.front())
                : "";
 }
 
 std::string programOf(HANDLE process) {
     std::wstring path(longestCommandLine / sizeof(wchar_t), L'\0');
     auto size = static_cast<DWORD>(path.size());
-    return ::QueryFullProcessImageNameW(process, 0, path.data(), &size) != 0 ? fragscope::narrow({path.data(), size})
-                                                                             : "";
+    return ::QueryFullProcessImageNameW(process, 0, path.data(), &size) != 0 ? narrow({path.data(), size}) : "";
 }
 
 } // namespace
@@ -74,7 +73,7 @@ std::string hostName() {
     std::array<wchar_t, 256> name{};
     auto length = static_cast<DWORD>(name.size());
     ::GetComputerNameExW(ComputerNameDnsHostname, name.data(), &length);
-    return fragscope::narrow(name.data());
+    return narrow(name.data());
 }
 
 std::vector<SystemProcess> systemProcesses() {
@@ -94,7 +93,7 @@ std::vector<SystemProcess> systemProcesses() {
         }
         SystemProcess& process = processes.emplace_back(
             SystemProcess{idOf(entry->UniqueProcessId), static_cast<std::uint64_t>(entry->CreateTime.QuadPart),
-                          narrow(entry->ImageName), entry->VirtualMemoryCounters.VirtualSize,
+                          textOf(entry->ImageName), entry->VirtualMemoryCounters.VirtualSize,
                           entry->VirtualMemoryCounters.WorkingSetSize});
         for (const auto& thread :
              std::span(reinterpret_cast<const SYSTEM_THREAD_INFORMATION*>(entry + 1), entry->NumberOfThreads)) {
