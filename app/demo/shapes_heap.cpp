@@ -5,6 +5,7 @@
 
 // The shapes inside the heap. Their classes have virtual functions, so that a report can name their objects.
 namespace fragscope::demo {
+namespace {
 
 struct Record {
     virtual ~Record() = default;
@@ -21,8 +22,6 @@ struct Session : Record {
 struct Thumbnail : Record {
     std::array<char, 1000> pixels{};
 };
-
-namespace {
 
 struct Server {
     std::vector<std::unique_ptr<Record>> requests;

@@ -4,6 +4,8 @@
 #include "engine/memory/process_memory.h"
 #include "engine/model/heap.h"
 
+#include <functional>
+
 namespace fragscope {
 
 /// The process whose heaps are read: a running one, or a dump. None of its bytes can be trusted.

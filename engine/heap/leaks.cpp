@@ -3,6 +3,7 @@
 #include "engine/heap/memory_window.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace fragscope {
 namespace {

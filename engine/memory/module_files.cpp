@@ -11,7 +11,7 @@ constexpr std::size_t mostOpenFiles = 64;
 std::size_t ModuleFiles::readSome(Address start, std::span<char> buffer) const {
     const Module* const module = capture_.moduleAt(start);
     const Region& region = capture_.regionHolding(start);
-    if (!module || !region.ownerIsFile || region.protection.value_or(Protection()).write) {
+    if (module == nullptr || !region.ownerIsFile || region.protection.value_or(Protection()).write) {
         return 0;
     }
     if (!files_.contains(module->range.start)) {

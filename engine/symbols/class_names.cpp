@@ -55,7 +55,7 @@ std::optional<std::string> classWithVtable(Address vtable, Bytes wordSize, const
     if (reader.wordAt(vtable - 2 * wordSize) != 0) {
         return std::nullopt;
     }
-    const std::string mangled = reader.nameOfType(reader.wordAt(vtable - wordSize).value_or(0));
+    std::string mangled = reader.nameOfType(reader.wordAt(vtable - wordSize).value_or(0));
     if (!mayNameAClass(mangled)) {
         return std::nullopt;
     }

@@ -4,6 +4,7 @@
 #include "tests/support/demo.h"
 #include "tests/support/scratch.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -135,7 +136,7 @@ TEST_F(HeapCommands, SqlHasTheHeapAndTheFindings) {
 
 TEST_F(HeapCommands, WithoutPermissionTheMapStillOpens) {
     const auto denied = [&](Words words) {
-        words.insert(words.begin(), {"env", "LD_PRELOAD=" FRAGSCOPE_TARGET_DIR "/libdeny-memory.so",
+        words.insert(words.begin(), {"env", fmt::format("LD_PRELOAD={}/libdeny-memory.so", FRAGSCOPE_TARGET_DIR),
                                      "ASAN_OPTIONS=verify_asan_link_order=0", productPath("fragscope-cli")});
         return runProgram(words);
     };

@@ -1,3 +1,4 @@
+#include "engine/base/text.h"
 #include "tests/heap/heap_image.h"
 #include "tests/heap/shaped_heap.h"
 #include "tests/import/made_dumps.h"
@@ -5,6 +6,7 @@
 #include "tests/support/scratch.h"
 #include "tests/support/target.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -97,8 +99,7 @@ TEST_P(HeapInADump, NamesClassesOnlyFromTheVeryFileThatWasLoaded) {
     zoo.finish();
     EXPECT_EQ(rowWhere(json({"heap", core}).at("kinds"), "name", "zoo::Cat").at("block_count"), 6000);
 
-    std::string other = readFile(program);
-    other.replace(other.find("N3zoo3CatE"), 10, "N3zoo3RatE");
+    std::string other = replaced(readFile(program), "3CatE", "3RatE");
     const std::string noteStart = std::string("\3\0\0\0GNU\0", 8);
     other.at(other.find(noteStart) + noteStart.size()) ^= 1;
     scratch.write("zoo", other);

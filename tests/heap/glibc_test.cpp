@@ -80,7 +80,7 @@ TEST_P(Glibc, ThreadArenasWithTheirCaches) {
     EXPECT_EQ(std::ranges::count(heap.arenas, ArenaRole::Thread, &Arena::role), 8);
     // A static program does not say its version, and versions before 2.26 have no caches.
     if (heap.allocators.at(0).version >= "2.26") {
-        EXPECT_GT(heap.sums().cached, 12 * 100 * kibibyte);
+        EXPECT_GT(heap.sums().cached, 1200 * kibibyte);
     }
 }
 

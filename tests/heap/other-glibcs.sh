@@ -17,8 +17,9 @@ build() {
     local command=(gcc -x c++ -O2 -fno-builtin -fno-exceptions -w -pthread --sysroot="$root" "$@" "$source")
     "${command[@]}" -o "programs/$name" -Wl,--dynamic-linker="$loader",--disable-new-dtags,-rpath="$libraries"
     # GCC 12's unwinder wants this function, which glibc has from 2.35 on. The program never unwinds.
-    local stub=(-Wl,--defsym=_dl_find_object=abort)
-    "${command[@]}" -o "programs/$name-static" -static 2>/dev/null || "${command[@]}" -o "programs/$name-static" -static "${stub[@]}"
+    local stub=-Wl,--defsym=_dl_find_object=abort
+    "${command[@]}" -o "programs/$name-static" -static 2>/dev/null ||
+        "${command[@]}" -o "programs/$name-static" -static "$stub"
 }
 
 for version in 2.17 2.28 2.34 2.39; do
@@ -48,7 +49,8 @@ for release in trixie sid; do
     # A program that was linked with our own glibc runs with any later one.
     for width in "64 lib/x86_64-linux-gnu/ld-linux-x86-64.so.2" "32 lib32/ld-linux.so.2"; do
         loader=$root/usr/${width#* }
-        gcc -x c++ -O2 -fno-builtin -fno-exceptions -w -pthread "-m${width% *}" "$source" -o "programs/$release-${width% *}" \
+        gcc -x c++ -O2 -fno-builtin -fno-exceptions -w -pthread "-m${width% *}" "$source" \
+            -o "programs/$release-${width% *}" \
             -Wl,--dynamic-linker="$loader",--disable-new-dtags,-rpath="$(dirname "$loader")"
     done
 done

@@ -126,7 +126,7 @@ TEST(ReadingAHeap, UsesTheFilesOfTheTargetsOwnMountNamespace) {
     const Scratch scratch;
     ChildProcess child({"unshare", "-Urm", "sh", "-c",
                         R"(mount -t tmpfs none "$0" && cp "$1" "$0/only-here" && exec "$0/only-here")", scratch.path(),
-                        FRAGSCOPE_TARGET_DIR "/heap-objects64"});
+                        fmt::format("{}/heap-objects64", FRAGSCOPE_TARGET_DIR)});
     child.readLine();
     ASSERT_EQ(scratch.fileCount(), 0);
     EXPECT_EQ(kindNamed(heapOf(child.pid()), "zoo::Dog").all.count, 6000);

@@ -12,13 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// False for a line about something that this build leaves out.
-bool isBuilt(const std::string& line) {
-    const std::string owner = split(split(line, ':').at(0), ' ').at(1);
-    return (owner != "fragscope" || FRAGSCOPE_HAS_WINDOW != 0) &&
-           (owner != "libfragscope" || FRAGSCOPE_HAS_C_API != 0) && (owner != "hook32" || FRAGSCOPE_HAS_32_BIT != 0);
-}
-
 /// A CSV header may gain columns, but those that it had keep their order.
 bool isKept(const std::string& pinned, const Lines& today) {
     if (!pinned.starts_with("csv ")) {

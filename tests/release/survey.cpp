@@ -364,6 +364,12 @@ Lines surveyNames() {
     return Survey().lines();
 }
 
+bool isBuilt(const std::string& line) {
+    const std::string owner = split(split(line, ':').at(0), ' ').at(1);
+    return (owner != "fragscope" || FRAGSCOPE_HAS_WINDOW != 0) &&
+           (owner != "libfragscope" || FRAGSCOPE_HAS_C_API != 0) && (owner != "hook32" || FRAGSCOPE_HAS_32_BIT != 0);
+}
+
 Words split(const std::string& text, char separator) {
     Words parts;
     std::istringstream stream(text);

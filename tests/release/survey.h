@@ -13,6 +13,9 @@ using Lines = std::set<std::string>;
 /// from another build.
 Lines surveyNames();
 
+/// False for a line about something that this build leaves out.
+bool isBuilt(const std::string& line);
+
 std::vector<std::string> split(const std::string& text, char separator);
 
 } // namespace fragscope::test

@@ -17,6 +17,7 @@
 #include <vector>
 
 namespace zoo {
+namespace {
 
 struct Animal {
     virtual ~Animal() = default;
@@ -74,6 +75,7 @@ struct Everything {
     static_cast<void>(last);
 }
 
+} // namespace
 } // namespace zoo
 
 // NOLINTNEXTLINE(bugprone-exception-escape): ending the program is the right answer to any

@@ -113,8 +113,8 @@ void startThreads(size_t count, void* (*work)(void*), size_t* numbers) {
 /// Maps a page just above the break, so that malloc must go on elsewhere.
 void blockTheBreak() {
     char* const end = static_cast<char*>(sbrk(0));
-    static_cast<void>(mmap(end + (page - reinterpret_cast<uintptr_t>(end) % page) % page + 16 * page, page, PROT_NONE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
+    *pointers(1) = mmap(end + (page - reinterpret_cast<uintptr_t>(end) % page) % page + 16 * page, page, PROT_NONE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 }
 
 /// Writes past the end of a block, over the header of the next. Returns the address of that header.

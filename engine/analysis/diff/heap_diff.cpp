@@ -64,8 +64,8 @@ std::optional<HeapDiff> diffHeaps(const Capture& before, const TracedMoment* tra
 }
 
 std::string describe(const HeapDiff& diff) {
-    const std::string figures = fmt::format("In the heap, memory in use changed by {} and free memory by {}.",
-                                            formatSizeChange(diff.liveDelta), formatSizeChange(diff.freeDelta));
+    std::string figures = fmt::format("In the heap, memory in use changed by {} and free memory by {}.",
+                                      formatSizeChange(diff.liveDelta), formatSizeChange(diff.freeDelta));
     // Free memory that takes no RAM, as after a trim, costs nothing.
     const std::int64_t idle = diff.freeInRamDelta.value_or(diff.freeDelta);
     if (std::max(diff.liveDelta, idle) <

@@ -58,10 +58,12 @@ struct Piece {
 class ReadBudget {
 public:
     /// False if the budget is used up.
-    bool take() { return left_ > 0 && --left_ > 0; }
+    bool take() { return ++taken_ <= most; }
 
 private:
-    std::size_t left_ = 4'000'000;
+    static constexpr std::uint64_t most = 4'000'000;
+
+    std::uint64_t taken_ = 0;
 };
 
 } // namespace fragscope::glibc

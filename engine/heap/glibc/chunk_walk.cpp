@@ -43,7 +43,7 @@ Address ChunkWalk::addPlainChunks(Address chunk) {
     const FastBins::Sieve sieve = fastBins_->sieve();
     FastBins::Suspect* suspect = suspects_.data();
     const char* bytes = window_.bytesAt(chunk);
-    for (Bytes header = wordIn<Word>(bytes + word); (header & wrongBits) == 0;) {
+    for (auto header = Bytes{wordIn<Word>(bytes + word)}; (header & wrongBits) == 0;) {
         const Bytes size = header & ~flagBits;
         SizeFacts& facts = sizes_[size / 8];
         if (facts.shape == BlockTable::rare || chunk + size + 2 * word > limit) [[unlikely]] {

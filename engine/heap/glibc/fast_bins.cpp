@@ -108,6 +108,15 @@ void FastBins::aimAtNotes(List& list) const {
     }
 }
 
+void FastBins::fetchNotes(List& list) const {
+    if (list.piece) {
+        const std::vector<std::uint32_t>& firsts = list.piece->firstNotes;
+        list.near = {firsts[list.page], list.page + 1 < firsts.size() ? firsts[list.page + 1] : list.piece->endOfNotes};
+        __builtin_prefetch(notes_.data() + list.near.start);
+        __builtin_prefetch(notes_.data() + list.near.end);
+    }
+}
+
 FastBins::Note* FastBins::noteOf(const List& list) {
     if (list.near.empty()) {
         return nullptr;
@@ -133,15 +142,7 @@ void FastBins::follow(std::vector<HeapBreak>& breaks) {
         restart(lists.emplace_back(List{head}));
     }
     while (!lists.empty() && !target_.progress.cancelled()) {
-        for (List& list : lists) {
-            if (list.piece) {
-                const std::vector<std::uint32_t>& firsts = list.piece->firstNotes;
-                list.near = {firsts[list.page],
-                             list.page + 1 < firsts.size() ? firsts[list.page + 1] : list.piece->endOfNotes};
-                __builtin_prefetch(notes_.data() + list.near.start);
-                __builtin_prefetch(notes_.data() + list.near.end);
-            }
-        }
+        std::ranges::for_each(lists, [this](List& list) { fetchNotes(list); });
         bool someEnded = false;
         for (List& list : lists) {
             if (list.chunk != 0 && !step(list)) [[unlikely]] {

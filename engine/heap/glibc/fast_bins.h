@@ -75,6 +75,7 @@ private:
     static constexpr std::uint32_t followed = 0xfffffffe;
 
     void aimAtNotes(List& list) const;
+    void fetchNotes(List& list) const;
     Note* noteOf(const List& list);
     std::size_t lengthOf(Address head, Links links, Bytes& size) const;
     bool isInArena(Address chunk) const;

@@ -3,6 +3,8 @@
 #include "engine/analysis/usage/heap_blocks.h"
 #include "engine/report/table/table_builder.h"
 
+#include <utility>
+
 namespace fragscope {
 namespace {
 
@@ -29,7 +31,8 @@ Table kindChangeTable(const HeapDiffPtr& diff) {
         const auto id =
             std::ranges::find_if(heap->kinds, [&](const BlockKind& kind) { return nameOf(kind) == change.name; }) -
             heap->kinds.begin();
-        return blocksWhere(*heap, [id](const Block& block) { return isLive(block.state) && block.kind == id; });
+        return blocksWhere(*heap,
+                           [id](const Block& block) { return isLive(block.state) && std::cmp_equal(block.kind, id); });
     });
     return rows.table;
 }
