@@ -30,6 +30,11 @@ include(GNUInstallDirs)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
                     -Wno-missing-field-initializers $<$<BOOL:${FRAGSCOPE_WERROR}>:-Werror>)
 
+# Later GCCs take any function that returns a span, and is given a temporary, for one that returns a view of it.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    add_compile_options(-Wno-dangling-reference)
+endif()
+
 # The demo and the tests' targets are built at both widths. On Linux a flag does that. MinGW needs another compiler,
 # so there this project builds itself a second time, for those programs alone.
 if(WIN32 AND CMAKE_SIZEOF_VOID_P EQUAL 4)

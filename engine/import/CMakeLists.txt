@@ -11,5 +11,7 @@ fragscope_layer(import USES model memory symbols SOURCES
     reading/row_log.cpp reading/windows_listing.cpp
     windows/blocks.cpp windows/capture.cpp windows/paths.cpp windows/pe_headers.cpp windows/structures.cpp
     windows/working_set.cpp)
+# Apart from the rest, so that the C API does not come to need pugixml.
+set_source_files_properties(import.cpp listings/vmmap_xml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(fragscope_import SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
 target_link_libraries(fragscope_import PRIVATE pugixml::$<IF:$<BOOL:${FRAGSCOPE_STATIC}>,static,pugixml>)

@@ -7,4 +7,5 @@ fragscope_layer(store USES os model analysis SOURCES
     reader/sample_reader.cpp reader/trace_loader.cpp reader/trace_player.cpp
     writer/capture_writer.cpp writer/file_composer.cpp writer/recording_copy.cpp writer/recording_writer.cpp
     writer/trace_writer.cpp)
-target_link_libraries(fragscope_store PUBLIC SQLite::SQLite3)
+# A later CMake renamed the target.
+target_link_libraries(fragscope_store PUBLIC $<IF:$<TARGET_EXISTS:SQLite3::SQLite3>,SQLite3::SQLite3,SQLite::SQLite3>)

@@ -6,6 +6,8 @@ else()
     find_package(PkgConfig REQUIRED)
     pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
     target_sources(fragscope_symbols PRIVATE linux/source_lines.cpp)
+    # Apart from the rest, so that the C API does not come to need libdw.
+    set_source_files_properties(linux/source_lines.cpp linux/symbols.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
     target_link_libraries(fragscope_symbols PRIVATE
         "$<IF:$<BOOL:${FRAGSCOPE_STATIC}>,${LIBDW_STATIC_LIBRARIES},PkgConfig::LIBDW>")
 endif()

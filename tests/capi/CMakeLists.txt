@@ -14,3 +14,9 @@ add_test(NAME CApi.TheExampleBuildsAgainstTheInstalledCopy COMMAND ${CMAKE_COMMA
          -DLIBDIR=${CMAKE_INSTALL_LIBDIR} -DDOCDIR=${CMAKE_INSTALL_DOCDIR} -DGENERATOR=${CMAKE_GENERATOR}
          -DTOOLCHAIN=${CMAKE_TOOLCHAIN_FILE} -DCOMPILER=${CMAKE_CXX_COMPILER} -DSUFFIX=${CMAKE_EXECUTABLE_SUFFIX}
          -DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR} -P ${CMAKE_CURRENT_SOURCE_DIR}/installed.cmake)
+
+if(NOT WIN32)
+    add_test(NAME CApi.BringsNoOtherLibraryIntoItsHost COMMAND ${CMAKE_READELF} --dynamic $<TARGET_FILE:fragscope_capi>)
+    set_tests_properties(CApi.BringsNoOtherLibraryIntoItsHost PROPERTIES
+        PASS_REGULAR_EXPRESSION libsqlite3 FAIL_REGULAR_EXPRESSION "libdw;libpugixml;libstdc")
+endif()

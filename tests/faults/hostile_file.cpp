@@ -64,7 +64,7 @@ void useCapture(const TitledCapture& titled, const CapturePtr& first) {
     if (auto pages = diffPages(*diff)) {
         print(pageReport(std::make_shared<const PageDiff>(std::move(*pages)), PageForm::Verbose));
     }
-    heapReport(capture, nullptr, {}).map(print);
+    print(heapReport(capture, nullptr, {}).value_or(Report()));
     if (auto heaps = diffHeaps(*first, nullptr, *capture, nullptr)) {
         print({.sections = {heapDiffSection(std::make_shared<const HeapDiff>(std::move(*heaps)))}});
     }
@@ -92,7 +92,7 @@ Result<void> useTrace(const Source& source, const CapturePtr& last, Progress& pr
     TracePlayer player(source.file, entry.recording);
     return player.momentAt(entry, last, progress).and_then([&](const TracedMomentPtr& traced) {
         print(eventsReport(traced));
-        heapReport(last, traced, {}).map(print);
+        print(heapReport(last, traced, {}).value_or(Report()));
         return player.mappingCalls(entry, progress).map([&](std::vector<Event>&& calls) {
             print({.tables = {callTable(traced, std::move(calls))}});
         });

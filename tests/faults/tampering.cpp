@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include <array>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <vector>

@@ -25,7 +25,8 @@ std::size_t pagesWith(pagemap::Entry bits, Pid pid) {
     std::size_t count = 0;
     for (const Region& region : capture->regions()) {
         std::vector<pagemap::Entry> entries(region.state == State::Committed ? region.range.size() / page : 0);
-        file.readAt(region.range.start / page * sizeof(pagemap::Entry), std::as_writable_bytes(std::span(entries)));
+        EXPECT_TRUE(file.readAt(region.range.start / page * sizeof(pagemap::Entry),
+                                std::as_writable_bytes(std::span(entries))));
         count += std::ranges::count_if(entries, [bits](pagemap::Entry entry) { return (entry & bits) == bits; });
     }
     return count;

@@ -1,8 +1,6 @@
-find_package(SQLite3 REQUIRED)
-
 add_executable(fragscope-release-tests released_test.cpp survey.cpp)
 target_link_libraries(fragscope-release-tests PRIVATE
-    fragscope_test_support GTest::gtest_main nlohmann_json::nlohmann_json SQLite::SQLite3)
+    fragscope_test_support GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(fragscope-release-tests PRIVATE
     FRAGSCOPE_HAS_WINDOW=$<TARGET_EXISTS:fragscope> FRAGSCOPE_HAS_C_API=$<TARGET_EXISTS:fragscope_capi>
     FRAGSCOPE_LIBDIR="${CMAKE_INSTALL_LIBDIR}" FRAGSCOPE_NM="${CMAKE_NM}")

@@ -71,7 +71,7 @@ endif()
 function(fragscope_heap_target name source)
     add_executable(${name} ${source})
     target_compile_options(${name} PRIVATE -O2 -fno-builtin -Wno-deprecated-declarations ${ARGN})
-    target_link_options(${name} PRIVATE -s ${ARGN})
+    target_link_options(${name} PRIVATE -s LINKER:--build-id ${ARGN})
     target_link_libraries(${name} PRIVATE Threads::Threads)
 endfunction()
 

@@ -1,3 +1,4 @@
+#include "engine/trace/hook/linux/find_object.h"
 #include "tests/targets/traced.h"
 
 #include <dlfcn.h>

@@ -41,8 +41,7 @@ QPalette paletteFor(const Theme& theme) {
 QString styleSheetFor(const Theme& theme) {
     const Colours& colours = theme.colours();
     QFile file(":/window.qss");
-    file.open(QIODevice::ReadOnly);
-    QString sheet = QString::fromUtf8(file.readAll());
+    QString sheet = QString::fromUtf8(file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray());
     const std::initializer_list<std::pair<const char*, QColor>> names{{"@background", toColor(colours.background)},
                                                                       {"@ink", toColor(colours.ink)},
                                                                       {"@faint", toColor(colours.faintInk)},

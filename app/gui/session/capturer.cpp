@@ -229,10 +229,12 @@ void Capturer::finishOpening(const std::vector<Loaded>& all, const Opening& open
 void Capturer::fetchDetails(CaptureId id, std::optional<LeakCheck> heap) {
     const Process process = document_.find(id)->capture->process();
     const auto done = [this, id, process, heap](const Result<CapturePtr>& capture) {
-        const OpenCapture* const open = document_.find(id);
+        if (!capture) {
+            targets_.report(process, capture.error());
+            return;
+        }
         // Live may have taken the entry over meanwhile.
-        if (!capture || open == nullptr || open->moment) {
-            capture.map_error([&](const Error& error) { targets_.report(process, error); });
+        if (const OpenCapture* const open = document_.find(id); open == nullptr || open->moment) {
             return;
         }
         document_.refresh(id, *capture);

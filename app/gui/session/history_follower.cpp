@@ -17,9 +17,9 @@ Update updateOf(const History& history, std::span<const OpenCapture> listed, Pro
     for (const OpenCapture& open : listed) {
         if (update.extent && update.extent->isFinished && open.traced && open.moment &&
             open.moment->history == history.id) {
-            loadMoment(history, open.moment->offset, progress).map([&](const OpenCapture& again) {
-                update.retraced.push_back(again);
-            });
+            if (const auto again = loadMoment(history, open.moment->offset, progress)) {
+                update.retraced.push_back(*again);
+            }
         }
     }
     return update;

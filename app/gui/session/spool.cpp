@@ -74,9 +74,9 @@ Result<Spool::Appended> Spool::append(const CapturePtr& capture, const Sample& m
     Sample sample = machine;
     sample.processes = {{keyOf(capture->process()), readingsOf(figures)}};
     if (!failure_) {
-        write(isWhole ? capture : layoutOf(*capture, figures.resident), sample).map_error([this](const Error& error) {
-            failure_ = error;
-        });
+        if (const auto written = write(isWhole ? capture : layoutOf(*capture, figures.resident), sample); !written) {
+            failure_ = written.error();
+        }
     }
     return failure_ ? fail(*failure_) : Result<Appended>({offset, isWhole});
 }

@@ -5,7 +5,9 @@
 
 #include <fmt/chrono.h>
 
+#include <ctime>
 #include <memory>
+#include <mutex>
 #include <numeric>
 #include <unordered_set>
 
@@ -19,13 +21,20 @@ std::time_t wholeSeconds(std::int64_t milliseconds) {
     return std::clamp<std::int64_t>(milliseconds, 0, latestTime) / 1000;
 }
 
+std::tm localTimeOf(std::time_t time) {
+    // std::localtime has one result for all threads, and its reentrant form differs from system to system.
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
+    return *std::localtime(&time);
+}
+
 std::string displayInteger(std::int64_t value, Format format, int addressDigits) {
     switch (format) {
     case Format::Count: return formatCount(value);
     case Format::Size: return value < 0 ? formatSizeChange(value) : formatSize(static_cast<Bytes>(value));
     case Format::SizeChange: return formatSizeChange(value);
     case Format::Hex: return formatAddress(static_cast<Address>(value), addressDigits);
-    case Format::Time: return fmt::format("{:%F %T}", fmt::localtime(wholeSeconds(value)));
+    case Format::Time: return fmt::format("{:%F %T}", localTimeOf(wholeSeconds(value)));
     default: return std::to_string(value);
     }
 }

@@ -1,5 +1,7 @@
 #include "engine/trace/hook/linux/originals.h"
 
+#include "engine/trace/hook/linux/find_object.h"
+
 #include <algorithm>
 #include <array>
 #include <cstddef>

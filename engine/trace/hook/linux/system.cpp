@@ -2,6 +2,7 @@
 
 #include "engine/trace/hook/channel.h"
 #include "engine/trace/hook/events.h"
+#include "engine/trace/hook/linux/find_object.h"
 #include "engine/trace/hook/linux/kept_errno.h"
 #include "engine/trace/hook/stacks.h"
 

@@ -1,4 +1,5 @@
 #include "engine/trace/hook/events.h"
+#include "engine/trace/hook/linux/find_object.h"
 #include "engine/trace/hook/linux/kept_errno.h"
 #include "engine/trace/hook/linux/originals.h"
 #include "engine/trace/hook/stacks.h"
