@@ -109,7 +109,7 @@ save_and_close timeline
 "$bin/fragscope-cli" trace --heap -o "$work/heap.fragscope" --every 100ms -- \
     "$work/fragscope-demo32" heap-pinned --every 500ms --exit >/dev/null 2>&1
 open_window --theme light "$work/heap.fragscope"
-xdotool mousemove 1272 146 click 1 sleep 1 mousemove 1150 230 click --repeat 2 --delay 50 1 sleep 1
+xdotool mousemove 1272 150 click 1 sleep 1 mousemove 1150 250 click --repeat 2 --delay 50 1 sleep 1
 heap_colour='#D2601A'
 read -r x y < <(longest_run "$heap_colour" 100)
 point "$x" "$y"
@@ -119,10 +119,10 @@ save_and_close trace
 start "$work/fragscope-demo32" heap-holes --every 1ms
 sleep 1
 open_window --theme light "${started[-1]}"
-xdotool key ctrl+3 sleep 1 mousemove 1135 218 click 1 sleep 1
+xdotool key ctrl+3 sleep 1 mousemove 1092 218 click 1 sleep 1
 returnable_colour='#B3D0C2'
 read -r x y < <(longest_run "$returnable_colour" 100)
-xdotool mousemove "$x" "$y" click --repeat 14 --delay 30 4 sleep 1
+xdotool mousemove "$x" "$y" click --repeat 17 --delay 30 4 sleep 1
 read -r x y < <(longest_run "$heap_colour" 100)
 point "$x" "$y"
 save_and_close heap

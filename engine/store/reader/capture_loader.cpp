@@ -202,10 +202,11 @@ private:
         return region;
     }
 
+    /// The label's kind and shape are the row's last columns, so they need not be read for a label that is known.
     StringId labelFrom(sql::Statement& row, StoredString& label) {
-        const std::string& kind = lookUp(row).text;
-        const std::string& shape = lookUp(row).text;
         if (!label.text.empty() && !std::exchange(label.isALabel, true)) {
+            const std::string& kind = lookUp(row).text;
+            const std::string& shape = lookUp(row).text;
             const OldLabel meaning =
                 kind.empty() ? meaningOfOldLabel(label.text) : OldLabel{requiredEnum<LabelKind>(kind), shape};
             label.id = builder_.internLabel(label.text, meaning.kind, meaning.shape);
@@ -246,8 +247,12 @@ private:
     }
 
     StoredString& lookUp(sql::Statement& row) {
-        const auto [entry, isNew] = strings_.try_emplace(row.next());
-        if (isNew && entry->first != 0) {
+        const std::uint64_t id = row.next();
+        if (id == 0) {
+            return noString_;
+        }
+        const auto [entry, isNew] = strings_.try_emplace(id);
+        if (isNew) {
             entry->second.text = readString(entry->first);
         }
         return entry->second;
@@ -267,6 +272,7 @@ private:
     std::uint64_t processId_ = 0;
     std::uint64_t keyframe_ = 0;
     std::unordered_map<std::uint64_t, StoredString> strings_;
+    StoredString noString_;
     CaptureBuilder builder_;
 };
 
