@@ -115,7 +115,7 @@ read -r x y < <(longest_run "$heap_colour" 100)
 point "$x" "$y"
 save_and_close trace
 
-# A heap with holes, zoomed in, with the pointer on a block that pins some.
+# A heap with holes, zoomed in until single blocks show.
 start "$work/fragscope-demo32" heap-holes --every 1ms
 sleep 1
 open_window --theme light "${started[-1]}"
@@ -123,13 +123,13 @@ xdotool key ctrl+3 sleep 1 mousemove 1092 218 click 1 sleep 1
 returnable_colour='#B3D0C2'
 read -r x y < <(longest_run "$returnable_colour" 100)
 xdotool mousemove "$x" "$y" click --repeat 17 --delay 30 4 sleep 1
-read -r x y < <(longest_run "$heap_colour" 100)
-point "$x" "$y"
+point 1300 600
 save_and_close heap
 
 # The demo eating memory and a JVM, as a recording on the System page.
 start "$work/fragscope-demo32" eat 1000 --every 30ms
-"$bin/fragscope-cli" record "${started[-1]}" "$jvm" "$demo_pid" -o "$work/all.fragscope" --every 200ms --for 8s >/dev/null
+"$bin/fragscope-cli" record "${started[-1]}" "$jvm" "$demo_pid" -o "$work/all.fragscope" --every 200ms --for 8s \
+    >/dev/null
 open_window --theme dark "$work/all.fragscope"
 xdotool key ctrl+y
 point 1100 300
