@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-// What real processes can show is tested on the demo's shapes. These are the cases that need a capture made to order.
+// The demo's shapes test the findings that real processes can show. These cases need a synthetic capture.
 namespace fragscope::test {
 namespace {
 

@@ -34,7 +34,7 @@ CapturePtr anyTinyCapture() {
     return valueOf(std::move(builder).finish());
 }
 
-/// The count and bytes of what would have to go for the request to start here; nothing if that cannot be.
+/// The count and bytes of the blockers of a request placed here, or nothing if it cannot be placed here.
 std::optional<std::pair<std::size_t, Bytes>> costOfPlacing(const Capture& capture, Range wanted) {
     std::pair<std::size_t, Bytes> cost;
     for (const Region& region : capture.regions()) {

@@ -38,7 +38,7 @@ constexpr auto ratios = std::to_array<Ratio>({
     {"trace/g++/mappings", "trace/g++/native", 1.1},
 });
 
-/// Ends the usual table with the ratios, which mean more than the times from one machine to the next.
+/// Adds the ratios after the usual table, because ratios compare better across machines than times do.
 class RatioReporter : public benchmark::ConsoleReporter {
 public:
     RatioReporter() : ConsoleReporter(OO_None) {}

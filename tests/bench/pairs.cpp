@@ -20,7 +20,7 @@ template <int depth>
 } // namespace
 
 int main() {
-    // With main and the three frames of the C library below it.
+    // The stack depth also counts main and the three C library frames below it.
     constexpr std::array entries{replaceBlock<3>, replaceBlock<4>, replaceBlock<5>, replaceBlock<6>,
                                  replaceBlock<7>, replaceBlock<8>, replaceBlock<9>, replaceBlock<10>};
     unsigned number = 1;

@@ -83,7 +83,7 @@ void recordMany(benchmark::State& state) {
     state.counters["bytes a capture"] = static_cast<double>(writer.size()) / static_cast<double>(state.iterations());
 }
 
-/// It goes to and fro over a few hundred real captures, so each differs from the last by 1%.
+/// The file steps back and forth through a few hundred real captures, so each differs from the last by 1%.
 std::string fileOf(std::size_t count) {
     static const Scratch scratch;
     std::string path = scratch.path(std::to_string(count));

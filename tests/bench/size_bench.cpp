@@ -27,7 +27,7 @@ CapturePtr scannedRegions(std::size_t count) {
     return fromMaps(text, info);
 }
 
-/// The real program explains a file, and an open capture is weighed.
+/// Runs the real program's explain on a file, and measures the memory that an open capture takes.
 void explainAFile(benchmark::State& state, std::size_t regionCount) {
     const Scratch scratch;
     const std::string file = scratch.path("file");

@@ -72,7 +72,7 @@ void leaveAlone(benchmark::State& state, bool showsMap) {
     state.counters["cpu_ms"] = cpuMillisecondsOf(program.pid()) - before;
 }
 
-/// The longest that the UI thread goes without looking at its events, from `action` until all is done and drawn.
+/// The UI thread's longest pause in handling events, from `action` until everything is done and drawn.
 double longestStallOf(const std::function<void()>& action) {
     QElapsedTimer clock;
     qint64 longest = 0;

@@ -59,7 +59,7 @@ protected:
         return copy;
     }
 
-    /// What the command line makes of the two, once saved.
+    /// The command line's diff of the two snapshots, after saving them.
     Json savedDiff() const {
         EXPECT_EQ(fragscope_snapshot_save(before, scratch.path("é before").c_str()), FRAGSCOPE_OK)
             << fragscope_last_error();
@@ -72,7 +72,7 @@ protected:
     fragscope_snapshot* after = nullptr;
 };
 
-/// How much of the range went this way under an owner whose name holds this.
+/// How many bytes of the range moved in `direction`, under an owner whose name contains `owner`.
 Bytes moved(const Json& runs, const char* direction, Range range, const std::string& owner) {
     Bytes size = 0;
     for (const Json& run : runs) {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string>
 
-/// What the C API's tests do to their own memory, in the way of each system.
+/// The operations that the C API's tests perform on their own memory. Each system has its own implementation.
 namespace fragscope::test::host {
 
 /// Untouched, and apart from all else.

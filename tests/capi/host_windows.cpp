@@ -14,7 +14,7 @@ char* mapShared(std::size_t size) {
     return static_cast<char*>(MapViewOfFile(section, FILE_MAP_WRITE, 0, 0, 0));
 }
 
-// Large enough from the start to hold the block in its first segment, which is the one that can be recognised.
+// The heap starts large enough to hold the block in its first segment. Only that segment can be recognised.
 Heap makeHeap(std::size_t blockSize) {
     auto* const handle = HeapCreate(0, 4 * blockSize, 0);
     return {handle, static_cast<char*>(HeapAlloc(handle, 0, blockSize))};

@@ -5,7 +5,7 @@
 
 #include <gmock/gmock.h>
 
-// Each real case as the demo takes it on, and what the command line then says.
+// The demo reproduces each real case, and the tests check what the command line says about it.
 namespace fragscope::test {
 namespace {
 

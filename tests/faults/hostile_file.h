@@ -4,7 +4,7 @@
 
 namespace fragscope::test {
 
-/// A capture file that is still a sound database, with other values in it. Any bytes are a list of such edits.
+/// Edits the values in a capture file, which stays a valid database. Any bytes are a valid list of edits.
 std::string tampered(const std::string& file, std::string_view edits);
 
 /// Opens the bytes as the window does, and puts what comes out through every answer, report and drawing.

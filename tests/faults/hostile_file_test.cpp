@@ -19,7 +19,7 @@ char anyByte() {
     return static_cast<char>(anyBetween(0, 255));
 }
 
-/// A refusal is whole sentences, of which the first names the file and what is wrong with it.
+/// A refusal must be whole sentences. The first names the file and what is wrong with it.
 bool isUsedOrRefusedByName(std::string_view bytes) {
     static const std::regex refusal("(it (is damaged: [^]+|is cut short[^]+|was saved by a newer fragscope[^]+|is "
                                     "another program's SQLite[^]+|is (not|neither) [^]+)"

@@ -1,4 +1,4 @@
-// An input is datagrams, each ending at "FRAG" or the end. What they add up to must be fit to store and export.
+// An input is a series of datagrams, each ending at "FRAG" or the end. The result must be fit to store and export.
 
 #include "engine/remote/senders.h"
 #include "tests/fuzz/use_samples.h"

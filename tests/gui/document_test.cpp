@@ -71,7 +71,7 @@ protected:
     }
     void saveAs(const std::string& path) {
         answerDialogs({[path](QDialog& dialog) {
-            // The question about replacing opens within this answer.
+            // The dialog that asks about replacing the file opens before this handler returns.
             if (std::filesystem::exists(path)) {
                 answerDialogs({pressButton("Yes")});
             }
@@ -86,7 +86,7 @@ protected:
         EXPECT_FALSE(next.isWindowModified());
         return onScreenIn(next);
     }
-    /// Presses that button of the next question, and keeps what it asked.
+    /// Presses `button` in the next message box, and keeps the box's text.
     std::function<void(QDialog&)> answer(const QString& button) {
         return [this, button](QDialog& dialog) {
             asked = dynamic_cast<QMessageBox&>(dialog).text().toStdString();
@@ -265,7 +265,7 @@ TEST_F(Documents, RemovingTheLastCaptureOfAnUnsavedHistoryAsksFirst) {
 }
 
 TEST_F(Documents, LiveIsOfferedAgainAfterACrash) {
-    // A recorder's file is what a window's spool is, and a recorder can be killed.
+    // A recorder's file stands in for a window's spool: they are alike, and a recorder can be killed.
     std::filesystem::create_directories(dataFolder.path("fragscope/unsaved"));
     const std::string spool = dataFolder.path("fragscope/unsaved/live-1.fragscope");
     ChildProcess crashing(

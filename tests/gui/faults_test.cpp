@@ -115,7 +115,7 @@ TEST_F(Faults, HostileNamesAreTextEverywhere) {
     }
 }
 
-// It is drawn once in a while only, since software OpenGL would take minutes over every frame.
+// The window is drawn only now and then, because drawing every frame with software OpenGL would take minutes.
 TEST_F(Faults, AnHourOfLiveKeepsEveryCaptureAndLittleOfThemInMemory) {
     constexpr std::size_t ticks = 3600;
     open(target);

@@ -6,7 +6,7 @@
 
 int main(int argc, char** argv) {
     testing::InitGoogleTest(&argc, argv);
-    // That needs no display.
+    // Listing the tests needs no display.
     if (GTEST_FLAG_GET(list_tests)) {
         return RUN_ALL_TESTS();
     }

@@ -15,7 +15,7 @@ class Map : public WindowFixture {
 protected:
     Map() : library(target.loadLibrary()), inLibrary(library.zeroedData + 64 * kibibyte) {}
 
-    /// The commonest colour of a few pixels near the top of the row: clear of labels, and most of them of hatching.
+    /// The commonest colour of a few pixels near the top of the row. All of them miss labels, and most miss hatching.
     Rgb fillAt(QPoint point) const {
         const int inwards = point.x() > map().width() / 2 ? -2 : 2;
         std::array<Rgb, 3> colours{};

@@ -41,7 +41,7 @@ TEST_F(Program, BothRenderersDrawTheSamePicture) {
     EXPECT_EQ(screenshot({sources[0], sources[1], "--no-opengl"}).out, "QPainter\n");
     const QImage painted(picture.c_str());
     ASSERT_EQ(best.size(), painted.size());
-    // The middle of both maps, which has no labels: OpenGL smooths letters otherwise.
+    // Compare only the middle of the maps, which has no labels, because OpenGL smooths letters differently.
     const QRect cells(110, 210, 650, 320);
     int apart = 0;
     for (int i = 0; i < cells.width() * cells.height(); ++i) {

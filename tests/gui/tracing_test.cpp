@@ -177,7 +177,7 @@ TEST_F(TracingMerged, ASelectionOfSeveralMakersShowsNoOnesStack) {
     click(middleOf(level), Qt::ControlModifier);
     EXPECT_THAT(stack(), HasSubstr("allocateSound"));
 
-    // As a row of another panel, or a search, does.
+    // Select the region the way a search, or a row of another panel, does.
     viewState().select(RangeSet({region}));
     settle();
     EXPECT_EQ(stack(), "");

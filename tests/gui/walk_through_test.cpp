@@ -8,7 +8,7 @@
 namespace fragscope::test {
 namespace {
 
-/// With what differs from run to run made alike: numbers with their units, and the breaking of lines.
+/// Normalises what differs from run to run: numbers with their units, and line breaks.
 std::string blurred(QString text) {
     static const QRegularExpression number(R"(\b(0x[0-9a-f]+|\d[\d,.]*( ([KMGTP]i)?B)?))");
     return text.replace(number, "N").simplified().toStdString();

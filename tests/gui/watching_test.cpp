@@ -208,7 +208,7 @@ TEST_F(Watching, TheSystemPageShowsEachSender) {
     const std::string address = valueOf(UdpReceiver::open("0", {}))->address();
     press(Qt::Key_Y, Qt::ControlModifier);
     answerWith(QString::fromStdString(address));
-    // Not by click(), which waits for a quiet that listening never gives.
+    // The fixture's click() would wait for the window to be idle, which never happens while it listens.
     visible<QPushButton>([](const QPushButton& button) { return button.text().startsWith("Listen"); }).click();
     ASSERT_TRUE(eventually([&] { return !label("listening").empty(); }));
     valueOf(valueOf(UdpSender::open(address))

@@ -136,7 +136,7 @@ void WindowFixture::answerDialogs(std::vector<std::function<void(QDialog&)>> ans
 
 std::function<void(QDialog&)> WindowFixture::chooseFile(const std::string& path) {
     return [path](QDialog& dialog) {
-        // Typing does that, in a dialog that a window manager has made active.
+        // Typing would clear the selection, in a dialog that a window manager had made active.
         dialog.findChild<QAbstractItemView*>("listView")->clearSelection();
         dialog.findChild<QLineEdit*>("fileNameEdit")->setText(QString::fromStdString(path));
         QMetaObject::invokeMethod(&dialog, "accept");

@@ -51,7 +51,7 @@ protected:
     std::string tooltip() const;
     std::string label(const QString& objectName) const;
     std::string banners() const;
-    /// The first of its kind on screen that is wanted.
+    /// The first visible widget of this type that `isWanted` accepts.
     template <typename Widget, typename Predicate>
     Widget& visible(const Predicate& isWanted) const {
         const QList<Widget*> all = window.findChildren<Widget*>();
@@ -70,7 +70,7 @@ protected:
 
     Target target;
     Scratch scratch;
-    /// For what Live spools.
+    /// Holds Live's spools.
     Scratch dataFolder;
     gui::MainWindow window;
 };

@@ -1,5 +1,5 @@
 // Real files from other projects, which are kept outside this one. expected.tsv has figures for each from a separate
-// reader; "-" is one that the file cannot tell.
+// reader. A "-" marks a figure that the file does not provide.
 
 #include "engine/analysis/usage/summary.h"
 #include "engine/base/text.h"
@@ -23,7 +23,8 @@ std::string corpusFolder() {
     return chosen ? chosen : FRAGSCOPE_TEST_SOURCE_DIR "/../../shared/corpus";
 }
 
-/// The rows as listed: allocations for VMMap, and with the kernel's pages and rows of no size, which are no regions.
+/// Counts rows as the file lists them. VMMap lists allocations. Kernel pages and empty rows count, though they are
+/// not regions.
 std::size_t rowCount(const Capture& capture, const Expected& expected) {
     std::set<Address> starts;
     for (const Region& region : capture.regions()) {
@@ -42,7 +43,7 @@ std::size_t rowCount(const Capture& capture, const Expected& expected) {
     return starts.size() + capture.info().kernelRanges.size() + emptyRows;
 }
 
-/// A core's list has every mapped file, and Breakpad's every one that may be executed, fonts included.
+/// A core lists every mapped file. Breakpad lists every file that may be executed, fonts included.
 std::size_t moduleCount(const Capture& capture, const Expected& expected) {
     std::set<StringId> names;
     for (const Module& module : capture.modules()) {
@@ -61,7 +62,7 @@ std::size_t moduleCount(const Capture& capture, const Expected& expected) {
     return names.size() + (expected.file == "elf-core/dotnet-triage.core" ? 1 : 0);
 }
 
-/// Where free space is not listed, only that between two regions counts.
+/// If the file does not list free space, only the gaps between regions count.
 Bytes largestFree(const Capture& capture, const Expected& expected) {
     const bool isListed = capture.process().os == Os::Windows && expected.format != "vmmap-csv";
     Bytes largest = 0;

@@ -14,7 +14,7 @@ CapturePtr imported(std::string_view bytes, const ImportOptions& options = {});
 
 /// A line for each region that is not free: "400000-402000 committed image r-x /bin/app: label".
 std::vector<std::string> rowsOf(const Capture& capture);
-/// All of them in one text.
+/// All the capture's warnings in one text.
 std::string warningText(const Capture& capture);
 bool knowsFreeSpace(const Capture& capture);
 

@@ -111,7 +111,7 @@ TEST_P(LiveChild, CoreFromGdb) {
     if (!mayAttach()) {
         GTEST_SKIP() << "kernel.yama.ptrace_scope keeps gdb from attaching.";
     }
-    // gdb hides the guard that proves a stack, so one is found only where the thread's own pointer is saved.
+    // gdb hides the guard that identifies a stack, so a stack is found only if the thread's own pointer is saved.
     if (GetParam() == 64) {
         target.ask("thread {}", page);
     }

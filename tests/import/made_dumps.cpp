@@ -37,7 +37,7 @@ std::string notesOf(const MadeCore& core) {
     add(3, std::string(3 * word, '\0') + packed(4, {pid, 0, 0, 0}, core.order) + padded("app", 16) +
                padded("app --serve", 80));
     for (const auto& [id, stackPointer] : core.stackPointers) {
-        // The machine is PowerPC, which has both widths and byte orders, and keeps the stack pointer second.
+        // PowerPC comes in both bitnesses and byte orders. Its second register is the stack pointer.
         add(1, padded(std::string(16 + 2 * word, '\0') + packed(4, {id}, core.order), 32 + 10 * word) +
                    packed(word, {0, stackPointer}, core.order));
     }

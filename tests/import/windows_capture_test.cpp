@@ -1,4 +1,4 @@
-// What Wine does otherwise than Windows, on memory laid out as Windows lays it out.
+// Tests the cases where Wine differs from Windows, on memory that is laid out as on Windows.
 
 #include "engine/analysis/diff/diff.h"
 #include "engine/import/windows/capture.h"

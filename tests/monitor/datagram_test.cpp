@@ -81,7 +81,7 @@ TEST(Datagrams, NonsenseAndOtherVersionsAreCountedAsMalformed) {
     EXPECT_TRUE(senders.tally().senders.empty());
 }
 
-// Senders of this version are out there, so these bytes must always read so.
+// Senders of this version are in use, so the meaning of these bytes must never change.
 TEST(Datagrams, Version1IsStable) {
     using namespace std::string_literals;
     const std::string bytes =

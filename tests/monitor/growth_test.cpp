@@ -10,7 +10,7 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-/// Of 101 captures a minute apart, or nothing if there is no finding.
+/// The growth finding for 101 captures a minute apart, or nothing if there is none.
 std::string growthOf(const std::function<std::string(std::size_t minute)>& mapsAt, CaptureInfo info = someInfo()) {
     std::vector<CapturePtr> captures;
     std::vector<CaptureEntry> entries;

@@ -47,7 +47,7 @@ protected:
         recorder.finish();
         ASSERT_GT(fs::file_size(file + "-wal"), 0);
     }
-    /// Into the same file, as cp does.
+    /// Overwrites the file in place, as cp does.
     static void overwrite(const std::string& path, const std::string& bytes) {
         std::ofstream(pathFromUtf8(path), std::ios::binary) << bytes;
     }
@@ -169,7 +169,7 @@ TEST_F(Output, TheLogOfAKilledRecorderIsNotAppliedToABackup) {
     record(scratch.path("finished"), 3);
     RecordingWriter unfinished = recordingAt(scratch.path("unfinished"));
     valueOf(unfinished.append({}, std::array{TitledCapture{manyRegions(10)}}));
-    // A reader at its end leaves a finished recording in the mode that takes a log.
+    // A finished recording stays in write-ahead log mode if a reader had it open when it ended.
     std::string closedUnderAReader = readFile(FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/3.fragscope");
     closedUnderAReader[18] = closedUnderAReader[19] = 2;
     scratch.write("old", closedUnderAReader);
@@ -301,7 +301,7 @@ TEST_F(Output, RecordingsOfEveryFormatAreCopiedWholeIntoOneFile) {
     EXPECT_TRUE(samplesIn(file) == samples);
 }
 
-// A new table fails this until the copy knows of it.
+// A new table fails this test until the code that copies a recording handles it.
 TEST_F(Output, ACopyHasEveryRowOfEveryTable) {
     for (const auto& [version, recording] : {std::pair(3U, soleRecording), {formatVersion, 0}}) {
         auto copy = sql::Database::inMemory();

@@ -60,7 +60,7 @@ TEST_F(Record, ALaunchedCommandIsRecordedWithTotalsAndExplained) {
                                  "60", "--every", "30ms", "--exit"});
     ASSERT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_THAT(outcome.out, HasSubstr("60 MiB in all")) << "its output is its own";
-    // The very last may have caught it as it was ending.
+    // The last capture may have caught the target as it was exiting.
     const int count = json({"summary", file}).at("capture_count");
     const std::string late = file + '@' + std::to_string(count - 1);
     const Json summary = json({"summary", late});

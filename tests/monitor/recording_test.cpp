@@ -59,7 +59,7 @@ TEST_F(Recordings, CanBeReadAndFollowedWhileTheyGrow) {
     valueOf(writer.finish());
     EXPECT_FALSE(source.file->entryNumbered(3));
     EXPECT_TRUE(source.file->isFinished());
-    // The reader kept it from becoming a single file, but the file alone is whole.
+    // The reader kept the recording from becoming a single file, but the main file is complete by itself.
     EXPECT_EQ(json({"summary", "-"}, readFile(path)).at("capture_count"), 2);
 }
 

@@ -16,7 +16,7 @@ using testing::HasSubstr;
 
 constexpr const char* alertRules = FRAGSCOPE_TEST_SOURCE_DIR "/../resources/prometheus/fragscope-alerts.yml";
 
-/// One that was free a moment ago.
+/// A port that was free a moment ago.
 int freePort() {
     const int listener = ::socket(AF_INET, SOCK_STREAM, 0);
     sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};

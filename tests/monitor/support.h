@@ -10,7 +10,7 @@
 
 namespace fragscope::test {
 
-/// It waits long enough for a busy machine, and no longer than it must.
+/// Waits until the condition holds. The timeout is long enough for a busy machine.
 inline bool eventually(const std::function<bool()>& condition) {
     const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(60);
     while (!condition()) {

@@ -105,12 +105,12 @@ std::string repeated(std::string_view text, int count) {
     return all;
 }
 
-/// In SQL.
+/// An SQL expression for a string of `count` letters.
 std::string letters(int count) {
     return fmt::format("printf('%.{}c', 'a')", count);
 }
 
-/// Seconds of calls with no loop between them, which is where SQLite asks whether to go on.
+/// A query that spends seconds in calls with no loop between them. SQLite checks for interruption only in loops.
 std::string oneLongRow() {
     return fmt::format("WITH t(a) AS MATERIALIZED (SELECT {}) SELECT 0{} FROM t", letters(1'000'000),
                        repeated(", 0" + repeated(" + length(a)", 20), 1000));
@@ -164,7 +164,7 @@ TEST(Query, ALargeCaptureCanBeListedSortedAndJoinedUp) {
     const CapturePtr capture = fromMaps(maps);
     const auto rowsOf = [&capture](const std::string& statement) {
         Progress progress;
-        // The share of the usual limit that these regions would have among two million.
+        // Scale the usual memory limit down to these regions' share of two million regions.
         return valueOf(runQuery({capture}, statement, progress, {.memory = QueryLimits().memory / 50})).rowCount;
     };
     EXPECT_EQ(rowsOf("SELECT * FROM memmap ORDER BY size"), capture->regions().size());

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <regex>
 
-// What a release has shown its users stays. Each VERSION.txt here has the lines that surveyNames() got from that
+// Names that a release showed its users must stay. Each VERSION.txt here has the lines that surveyNames() got from that
 // release, and today's programs must give all of them again. FRAGSCOPE_PIN_TO=FILE writes such a file.
 namespace fragscope::test {
 namespace {

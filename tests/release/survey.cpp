@@ -144,8 +144,8 @@ private:
         sqlite3_close(database);
     }
 
-    /// Versions of CLI11 differ in headings, spacing and wrapping. In all, flags begin their line, and a sentence that
-    /// only mentions one goes on far to the right. Returns each word that might be a command or a shape.
+    /// Versions of CLI11 differ in headings, spacing and wrapping. In all of them a flag begins its line, while a
+    /// sentence that only mentions one is indented far. Returns each word that might be a command or a shape.
     Words noteFlags(const std::string& program) {
         const std::string help = run(joined(split(program, ' '), {"--help"})).out;
         for (const std::string& line : matchesIn(help, R"(^ {1,19}(--?\w.*))")) {
@@ -166,7 +166,7 @@ private:
             }
         }
         for (const std::string& word : noteFlags("fragscope-demo")) {
-            // With no input it takes no step.
+            // With no input, the demo takes no step.
             if (run({"fragscope-demo", word}).status == 0) {
                 note("shape fragscope-demo", {word});
             }
@@ -246,7 +246,7 @@ private:
     }
 
     void surveyReceiving() {
-        // It names the port that it was given on standard error.
+        // The receiver prints the port that it was given on standard error.
         ChildProcess receiver({"sh", "-c", R"(exec "$@" 2>&1)", "sh", inBuild("bin/fragscope-cli"), "receive", "--json",
                                "--listen", "127.0.0.1:0", "--for", "2m", "-o", scratch_.path("received.fragscope")});
         const std::string address = matchesIn(receiver.readLine(), R"((127\.0\.0\.1:\d+))").at(0);
@@ -274,7 +274,7 @@ private:
                    run({"fragscope-cli", "trace", "-o", scratch_.path("7.fragscope"), "--", "sh", "-c", "exit 7"}));
     }
 
-    /// Listings, so that no finding turns on this machine's kernel or limits.
+    /// Uses listings, so that no finding depends on the host's kernel or limits.
     void surveyFindingsInListings() {
         const auto explain = [this](const std::string& text) { noteFindings(scratch_.write("listing", text)); };
         const std::string stack = "bffdf000-c0000000 rw-p 00000000 00:00 0 [stack]\n";
@@ -338,7 +338,7 @@ private:
         noteStatus("fragscope-demo with an unknown shape", run({"fragscope-demo", "no-such-shape"}));
     }
 
-    /// With their versions, which a program that was linked against the release asks for too.
+    /// Notes the symbols with their versions, because a program linked against the release asks for both.
     void noteSymbols(const std::string& label, const std::string& library) {
         if (isBuilt("symbol " + label)) {
             const Outcome outcome = runProgram({FRAGSCOPE_NM, "--dynamic", "--defined-only", inBuild(library)});

@@ -81,7 +81,7 @@ TEST_P(LinuxFit, IsExactOnRandomLayouts) {
         restart(mayLiftStackLimit && seed % 2 == 1);
         scatter(seed);
         expectExact(true, FitLimit::FreeBlock);
-        // There, what the machine has committed changes from one moment to the next.
+        // Under strict overcommit, the system's committed total changes from one moment to the next.
         if (!overcommitIsStrict(*scan())) {
             expectExact(false);
         }
@@ -136,7 +136,7 @@ TEST_P(LinuxFit, UnmappingWhatIsInTheWayOpensThePredictedBlock) {
         const Bytes size = alignDown(fit({page, {}, true}).largest / 2 * 5, page);
         const Fit answer = fit({size, {}, true});
         ASSERT_GE(answer.inTheWay.size(), 2);
-        // The cheapest may be the target's own heap or program, which it cannot live without.
+        // The cheapest blocker may be the target's own heap or program, which the target cannot run without.
         if (std::ranges::any_of(answer.inTheWay,
                                 [&](const Blocker& b) { return std::ranges::count(islands, b.unit.range) == 0; })) {
             continue;

@@ -162,7 +162,7 @@ TEST_P(LinuxLayout, ReadsTheTargetsLimitsAndNotOurs) {
 
 TEST_P(LinuxLayout, TheLargestUsableBlockIsWhatTheKernelGrants) {
     expectLargestUsableIsTheKernelsAnswer();
-    // With that one taken, the next largest is bounded by something else.
+    // Once the largest block is taken, something else bounds the next largest.
     for (int round = 0; round < 3; ++round) {
         target.map(target.ask("largest").at(0) - 2 * page, "---");
         expectLargestUsableIsTheKernelsAnswer();

@@ -28,7 +28,7 @@ bool refuseIoctl() {
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
 }
 
-/// The width of the target, and whether the kernel seems to lack PAGEMAP_SCAN.
+/// The parameters are the target's bitness, and whether the kernel seems to lack PAGEMAP_SCAN.
 class LinuxPages : public testing::TestWithParam<std::tuple<int, bool>> {
 protected:
     CapturePtr scan() const {

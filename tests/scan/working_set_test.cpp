@@ -29,7 +29,7 @@ protected:
     std::map<Address, std::uint64_t> resident{{0x10000, 0x41}, {0x11000, 0x8043}, {0x13000, 0x41 | 1 << 22}};
     std::size_t pagesAsked = 0;
     WorkingSetCalls calls{[this] {
-                              // In no order, with protection and share count below the address, and a page table.
+                              // Unordered, with a page table. The low bits hold protection and share count.
                               std::vector<std::uint64_t> entries{0xfffff68000000004};
                               for (const auto& entry : resident) {
                                   entries.insert(entries.begin(), entry.first | 0x124);

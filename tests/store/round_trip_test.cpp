@@ -35,7 +35,7 @@ std::int64_t rowCount(const std::string& path, std::string_view table) {
     return count.next<std::int64_t>();
 }
 
-/// As another SQLite program sees a view, and as the product's own query does.
+/// Reads a view twice: as another SQLite program would, and through fragscope's own query.
 std::pair<std::string, std::string> bothWays(const std::string& path, const std::string& view) {
     std::pair<std::string, std::string> texts;
     const sql::Database database(path, sql::Database::Mode::ReadOnly);

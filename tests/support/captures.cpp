@@ -105,7 +105,7 @@ std::string spellOut(const Capture& capture) {
                         capture.text(r.label), capture.text(r.section));
         for (const Counter counter : allOf<Counter>()) {
             const auto value = capture.counter(i, counter);
-            // What later format versions added is spelt only where it is set, so the text for older files stands.
+            // Fields from later format versions are printed only when set, so the text for older files does not change.
             if (value || counter != Counter::HugeBlank) {
                 text += value ? fmt::format(" {}", *value) : " ?";
             }

@@ -15,7 +15,7 @@ std::ostream& operator<<(std::ostream& out, Range range);
 
 namespace fragscope::test {
 
-/// Throws if there is none, which fails the test with the error's message.
+/// Throws if the result is an error, which fails the test with the error's message.
 template <typename T>
 T valueOf(Result<T> result) {
     if (!result) {
@@ -26,7 +26,7 @@ T valueOf(Result<T> result) {
     }
 }
 
-/// Its whole text, or "no error".
+/// The error's whole text, or "no error".
 template <typename T>
 std::string errorOf(const Result<T>& result) {
     return result ? "no error" : result.error().text();
@@ -39,7 +39,7 @@ ProcMaps parseMaps(std::string_view text);
 /// From the text of maps or smaps. Images are found by their shape.
 CapturePtr fromMaps(std::string_view text, CaptureInfo info = someInfo());
 
-/// Its source says nothing of any address.
+/// A capture in which every address is unknown.
 CapturePtr allUnknown(const CaptureInfo& info = someInfo());
 
 /// Used regions of one to four pages, in turn an image, private and reserved, some with a free page after.
@@ -55,7 +55,7 @@ std::string spellOut(const Capture& capture);
 /// The capture that a report on this SOURCE would be about.
 CapturePtr chosenOf(const std::string& source);
 
-/// With their arguments.
+/// Saves the captures, including their programs' arguments.
 void save(const std::string& path, const std::vector<TitledCapture>& captures);
 RecordingWriter recordingAt(const std::string& path);
 std::vector<TitledCapture> loadAll(const std::string& path);

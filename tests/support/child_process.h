@@ -12,7 +12,7 @@ struct Outcome {
     std::string err;
 };
 
-/// A program with pipes to its standard streams. It is killed, if need be, when this goes.
+/// A program with pipes to its standard streams. The destructor kills it if it is still running.
 class ChildProcess {
 public:
     explicit ChildProcess(const std::vector<std::string>& command);
@@ -26,7 +26,7 @@ public:
     std::string readLine();
     /// Closes its input, and collects the rest of its output and its exit status.
     Outcome finish();
-    /// Without reaping it, so that its pid stays its own.
+    /// Does not reap the child, so its pid cannot be reused.
     void kill() const;
 
 private:

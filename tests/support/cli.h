@@ -22,7 +22,7 @@ inline Json json(Words words, std::string_view input = {}, int status = 0) {
     return Json::parse(outcome.out);
 }
 
-/// What it says on standard error, having printed nothing else and exited with 2.
+/// Returns the command's standard error. Expects no other output, and exit status 2.
 inline std::string complaint(Words words, std::string_view input = {}) {
     const Outcome outcome = cli(std::move(words), input);
     EXPECT_EQ(outcome.status, 2);

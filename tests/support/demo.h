@@ -13,7 +13,7 @@ public:
         stepsLeft_ = std::stoi(ready.substr(ready.find('/') + 1));
     }
 
-    /// False if there was none left.
+    /// Returns false if no step was left.
     bool step() {
         if (stepsLeft_ == 0) {
             return false;
@@ -27,7 +27,7 @@ public:
         while (step()) {
         }
     }
-    /// About the last step.
+    /// What the demo printed about the last step.
     const std::string& said() const { return said_; }
 
 private:

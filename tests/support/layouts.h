@@ -9,7 +9,7 @@ CaptureInfo linux64();
 /// With the flag, 4 GiB; without, 2 GiB.
 CaptureInfo windows32(bool largeAddressAware);
 
-/// A line of maps for nameless memory.
+/// A line of maps for anonymous memory with no name.
 std::string anonymous(Address start, Bytes size, std::string_view protection = "rw-");
 
 /// A Windows address space, laid out by hand in address order.

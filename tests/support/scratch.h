@@ -4,7 +4,7 @@
 
 namespace fragscope::test {
 
-/// A folder of the test's own, removed with all in it when this goes.
+/// A folder of the test's own. The destructor removes it and its contents.
 class Scratch {
 public:
     Scratch();

@@ -9,7 +9,7 @@ namespace fragscope::test {
 
 constexpr Bytes page = 4 * kibibyte;
 
-/// The widths at which the targets were built.
+/// The bitnesses that the targets were built for.
 std::vector<int> targetWidths();
 
 /// Throws if the scan fails.
@@ -20,14 +20,14 @@ class Target : public ChildProcess {
 public:
     explicit Target(int bits = 64, std::string_view variant = {});
 
-    /// The numbers of its answer.
+    /// Sends a command, and returns the numbers in the target's answer.
     template <typename... Arguments>
     std::vector<Address> ask(fmt::format_string<Arguments...> command, Arguments&&... arguments) {
         write(fmt::format(command, std::forward<Arguments>(arguments)...) + '\n');
         return readAnswer();
     }
 
-    /// Nameless memory with free space on both sides.
+    /// Maps unnamed anonymous memory with free space on both sides.
     Range map(Bytes size, std::string_view protection = "rw-");
 
     struct Library {

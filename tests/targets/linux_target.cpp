@@ -56,7 +56,7 @@ void* threadMain(void* argument) {
     }
 }
 
-/// Its id, and the start and end of its stack as the C library knows them.
+/// Returns the thread's id, and the start and end of its stack as the C library knows them.
 Numbers startThread(bool spins, std::size_t guardSize) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -97,7 +97,7 @@ Numbers churn(std::size_t pages) {
     return {start};
 }
 
-/// The kernel's answer, by bisection, to the most that one request can get.
+/// Finds the largest request that the kernel grants, by bisection.
 Numbers largestRequest() {
     std::size_t fits = 0;
     for (std::size_t step = std::size_t{1} << (8 * sizeof(void*) - 1); step >= page; step /= 2) {
@@ -110,14 +110,14 @@ Numbers largestRequest() {
     return {fits};
 }
 
-/// Whether the kernel grants the request, which is then given back. An address of 0 leaves the place to it.
+/// Whether the kernel grants the request. The memory is unmapped again. With address 0, the kernel picks the place.
 Numbers attempt(std::uintptr_t at, std::size_t size, int protection) {
     void* const start =
         mmap(pointer(at), size, protection, MAP_PRIVATE | MAP_ANONYMOUS | (at == 0 ? 0 : MAP_FIXED_NOREPLACE), -1, 0);
     return {start != MAP_FAILED && munmap(start, size) == 0 ? 1U : 0U};
 }
 
-/// Shared mappings never merge, so each of these counts.
+/// Shared mappings never merge, so each of these counts towards the limit on mappings.
 void fillMappings() {
     while (mmap(nullptr, page, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) != MAP_FAILED) {
     }
@@ -138,7 +138,7 @@ void changePages(const std::string& command, std::uintptr_t start, std::size_t s
     }
 }
 
-/// Its base, a function in it, and its zero-filled data.
+/// Returns the addresses of the library's base, a function in it, and its zero-filled data.
 Numbers loadLibrary(const std::string& path) {
     void* const function = dlsym(dlopen(path.c_str(), RTLD_NOW), "knownZeroedData");
     Dl_info info{};

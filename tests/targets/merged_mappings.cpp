@@ -1,4 +1,4 @@
-// Leaves one region of three makers. From the top: 4 MiB from malloc, 48 MiB from mmap, and 16 MiB that no hook sees.
+// Makes one region in three ways. From the top: 4 MiB from malloc, 48 MiB from mmap, and 16 MiB that no hook sees.
 
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -13,7 +13,7 @@ constexpr std::size_t mebibyte = 1 << 20;
 constexpr int readWrite = PROT_READ | PROT_WRITE;
 constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE;
 
-/// Each goes right below the last. Left to itself, the kernel may align large mappings and so leave gaps.
+/// Each mapping goes right below the last. Otherwise the kernel may align large mappings and so leave gaps.
 char* volatile lowest;
 
 [[gnu::noinline]] void allocateSound() {

@@ -1,7 +1,7 @@
 #pragma once
 
-// A target does what each line of input says to its own address space, and answers with a line of numbers that tell
-// the truth about it. It ends when its input does.
+// Each line of input tells a target what to do to its own address space. The target answers with a line of numbers,
+// which tests use as ground truth. It exits at the end of its input.
 
 #include <algorithm>
 #include <cstdint>
@@ -35,7 +35,7 @@ public:
     explicit Words(const std::string& line) : stream_(line) {}
 
     std::uintptr_t number() { return static_cast<std::uintptr_t>(std::stoull(text())); }
-    /// It may be in quotes, with no escapes but a vertical bar for a newline.
+    /// The word may be in quotes. The only escape is a vertical bar, which stands for a newline.
     std::string text() {
         std::string word;
         stream_ >> std::quoted(word, '"', '\0');

@@ -51,7 +51,7 @@ void failsOften() {
     }(std::make_integer_sequence<int, 24>());
 }
 
-/// Blocks pass from thread to thread, so that an address is reused at once and elsewhere.
+/// Blocks pass from thread to thread, so that another thread reuses a freed address at once.
 void swapBlocks(std::array<std::atomic<void*>, 8>& slots) {
     for (std::size_t i = 0; i < 20'000; ++i) {
         std::free(slots[i % slots.size()].exchange(std::realloc(std::malloc(555), 5555)));

@@ -6,18 +6,18 @@
 #include <source_location>
 #include <string_view>
 
-/// A program to be traced. Its argument names a scenario, which prints the truth for a test to hold the trace against.
+/// A program to be traced. Its argument names a scenario, which prints the facts that a test checks the trace against.
 using Scenarios = std::map<std::string_view, void (*)()>;
 
-/// Those that call the system's own functions.
+/// The scenarios that call the system's own functions.
 Scenarios systemScenarios();
-/// Those of them, on Linux, that leave or interrupt hooked calls.
+/// The Linux system scenarios that leave or interrupt hooked calls.
 Scenarios unrulyScenarios();
 
 /// The arguments after the scenario's name.
 inline char** scenarioArguments = nullptr;
 
-/// Prints "NAME ADDRESS SIZE LINE". Written on the line of the call that it tells of, it gives that call's line.
+/// Prints "NAME ADDRESS SIZE LINE". Put it on the same line as the call that it reports, so that LINE is that call's.
 template <typename Pointer>
 Pointer say(const char* name, Pointer address, std::size_t size,
             std::source_location where = std::source_location::current()) {

@@ -50,7 +50,7 @@ void mappings() {
 
     ::munmap(static_cast<char*>(cut) + 2 * page, 3 * page);
     ::munmap(gone, 11 * page);
-    // Both fail, and must take nothing away.
+    // Both calls fail, so they must remove nothing from the trace.
     ::munmap(static_cast<char*>(kept) + 1, page);
     ::mremap(kept, 5 * page, tooMuch, MREMAP_MAYMOVE);
 }
@@ -126,7 +126,7 @@ void execs() {
     say("switched", std::malloc(300'000), 300'000);
 }
 
-/// Its unwind table goes on describing the old stack, and so leads off the top of the new one.
+/// The function's unwind table still describes the old stack, so unwinding runs off the top of the new one.
 void switchesStacks() {
     auto* const stack = static_cast<char*>(::mmap(nullptr, 32 * page, PROT_NONE, anonymous, -1, 0));
     ::mprotect(stack, 16 * page, PROT_READ | PROT_WRITE);
@@ -161,7 +161,7 @@ void exitsFromAHandler() {
     }
 }
 
-/// Runs a command as a shell might. The bare call reaches the two signals that glibc keeps for itself.
+/// Runs a command as a shell might. The raw system call also reaches the two signals that glibc reserves.
 void setsSignals() {
     const bool isUnusual = std::string_view(scenarioArguments[0]) == "unusual";
     for (int signal = 1; signal < NSIG; ++signal) {

@@ -5,7 +5,7 @@
 #ifdef _WIN32
 #include <windows.h>
 
-// Its own import table is the one that must have been patched.
+// This call is traced only if the hook has patched the plugin's own import table.
 extern "C" __declspec(dllexport) void pluginWork() {
     say("plugin", ::HeapAlloc(::GetProcessHeap(), 0, 6006), 6006);
     std::fflush(stdout);

@@ -15,8 +15,8 @@
 #include <string>
 #include <thread>
 
-// Linux programs that leave or interrupt hooked calls. Some have the processor trap after each instruction, and so
-// choose where.
+// Linux programs that leave or interrupt hooked calls. Some make the processor trap after each instruction, so that
+// they can choose where that happens.
 // NOLINTBEGIN(modernize-avoid-setjmp-longjmp)
 namespace scenario {
 namespace {
@@ -130,7 +130,7 @@ constexpr greg_t trapFlag = 0x100;
 struct Trap {
     std::atomic<int> stepsToGo;
     void (*interruption)();
-    /// glibc's allocator may not be left or entered again, so its instructions do not count.
+    /// glibc's allocator must not be abandoned or re-entered, so its instructions do not count as steps.
     bool sparesLibc;
 };
 
@@ -159,7 +159,7 @@ void onStep(int /*signal*/, siginfo_t* /*origin*/, void* context) {
 
 /// Whether the interruption came, and returned.
 [[gnu::noinline]] bool stepThrough(void (*work)(), int steps) {
-    // The hook counts the last call that was left here, so that each attempt takes the same path.
+    // This call makes the hook count the last abandoned call now, so that each attempt takes the same path.
     std::free(nullptr);
     trap.stepsToGo = steps;
     if (steps > 0) {
@@ -169,8 +169,8 @@ void onStep(int /*signal*/, siginfo_t* /*origin*/, void* context) {
     return trap.stepsToGo.exchange(0) <= 0;
 }
 
-/// Has `attempt` run further each time, by as many instructions as the first argument says, until it tells that the
-/// work was done first. It begins with no trap, which fills the hook's caches.
+/// Repeats `attempt`, interrupting it later each time, until it reports that the work finished first. The scenario's
+/// first argument is the stride, in instructions. The first attempt has no trap, and fills the hook's caches.
 void atEachInstruction(void (*interruption)(), bool (*attempt)(int steps)) {
     const auto stride = static_cast<int>(std::strtol(scenarioArguments[0], nullptr, 10));
     trap.interruption = interruption;
@@ -199,7 +199,7 @@ void mapOne() {
     mapPages(nextPlace, 3 * page, PROT_READ, anonymous | MAP_FIXED, -1, 0);
 }
 
-/// Each attempt has a place of its own, and the kernel says whether it came to be mapped.
+/// Each attempt maps at its own address, and the kernel says whether the mapping was made.
 template <bool (*attempt)(int)>
 bool countingMappings(int steps) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
@@ -252,7 +252,7 @@ void leavesEverywhere() {
     goOn();
 }
 
-/// The handler's own events, or another thread's, go all round the ring while the call is held.
+/// Events from the handler, or from another thread, wrap the whole ring while the call is suspended.
 void isHeldEverywhere() {
     const bool isOwn = std::string_view(scenarioArguments[1]) == "handler";
     atEachInstruction(

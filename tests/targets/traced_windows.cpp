@@ -21,7 +21,7 @@ void mappings() {
     void* const closed = say("closed", ::MapViewOfFile(sectionOf(7 * granule), FILE_MAP_READ, 0, 0, 0), 7 * granule);
     ::UnmapViewOfFile(closed);
     ::VirtualFree(gone, 0, MEM_RELEASE);
-    // None of these takes anything away: the last fails.
+    // None of these calls releases address space. The last one fails.
     ::VirtualAlloc(kept, 2 * granule, MEM_COMMIT, PAGE_READWRITE);
     ::VirtualFree(kept, granule, MEM_DECOMMIT);
     ::VirtualFree(kept, 99 * granule, MEM_RELEASE);
@@ -77,7 +77,7 @@ DWORD WINAPI churn(void* heap) {
     }
 }
 
-/// Stops the thread, and lets it go on unless it is in the hook: the system's own code may hold locks.
+/// Suspends the thread, and resumes it unless it is in the hook, because the system's own code may hold locks.
 bool stopsInTheHook(HANDLE thread) {
     const auto hook = reinterpret_cast<std::uintptr_t>(
         ::GetModuleHandleA(sizeof(void*) == 8 ? "fragscope-hook64.dll" : "fragscope-hook32.dll"));

@@ -38,14 +38,14 @@ HANDLE openFile(const std::string& path) {
     return CreateFileW(wide(path).c_str(), GENERIC_READ, FILE_SHARE_READ, nullptr, OPEN_EXISTING, 0, nullptr);
 }
 
-/// Its base, a function in it, and its zero-filled data.
+/// Returns the addresses of the library's base, a function in it, and its zero-filled data.
 Numbers loadLibrary(const std::string& path) {
     auto* const library = LoadLibraryW(wide(path).c_str());
     auto* const function = reinterpret_cast<void*>(GetProcAddress(library, "knownZeroedData"));
     return {number(library), number(function), number(reinterpret_cast<char* (*)()>(function)())};
 }
 
-/// Its id, an address on its stack, and its TEB.
+/// Returns the thread's id, an address on its stack, and its TEB.
 Numbers startThread() {
     std::promise<Numbers> started;
     std::future<Numbers> facts = started.get_future();

@@ -8,7 +8,7 @@ using hook::Heading;
 using hook::RecordType;
 using hook::Word;
 
-/// A ring that a test writes to, as a hook would or as none should.
+/// A ring that a test writes to, either as a hook would or in ways that no hook should.
 struct TestRing {
     static constexpr Word wordCount = 2048;
 

@@ -15,14 +15,14 @@ struct Said {
     int line = 0;
 };
 
-/// Of a program in tests/targets.
+/// The path of a program in tests/targets.
 std::string targetPath(const std::string& name, const char* suffix = FRAGSCOPE_PROGRAM_SUFFIX);
 /// Under Wine a function's name lacks its scopes.
 std::string asNamed(const std::string& function);
 Address addressIn(const Json& text);
 /// The row that holds the address, or an empty object.
 Json rowAt(const Json& rows, Address address);
-/// `row` is exactly what was said, and its stack starts on that line of that function.
+/// Expects `row` to match what the target printed, and its stack to start on that line of `function`.
 void expectMadeBy(const Json& row, const Said& said, const std::string& function);
 
 /// A command that has run under "fragscope-cli trace".
@@ -32,7 +32,7 @@ public:
 
     const Outcome& outcome() const { return outcome_; }
     const std::string& file() const { return file_; }
-    /// Throws unless the target said it.
+    /// Throws unless the target printed a line with this name.
     Said said(std::string_view name) const { return allSaid(name).at(0); }
     std::vector<Said> allSaid(std::string_view name) const;
 
@@ -45,11 +45,11 @@ private:
     Outcome outcome_;
 };
 
-/// For tests that run at both widths.
+/// For tests that run with both 32-bit and 64-bit targets.
 class AtEachWidth : public testing::TestWithParam<int> {
 protected:
     static std::string target() { return targetPath("traced" + std::to_string(GetParam())); }
-    /// 32-bit Windows goes by frame pointers, and MinGW's operator new keeps none.
+    /// 32-bit Windows unwinds by frame pointers, and MinGW's operator new keeps none.
     static bool seesTheCallerOfNew() { return GetParam() == 64 || std::string_view(FRAGSCOPE_PROGRAM_SUFFIX).empty(); }
 };
 

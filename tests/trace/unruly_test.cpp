@@ -15,7 +15,7 @@ INSTANTIATE_TEST_SUITE_P(Bits, UnrulyProgram, testing::ValuesIn(targetWidths()),
 #ifdef _WIN32
 
 TEST_P(UnrulyProgram, IsTracedOnAfterThreadsAreKilledInTheHook) {
-    // No capture meanwhile: Wine has a thread of the target answer a scan, and waits for ever if that one is killed.
+    // Take no capture during the run. Wine answers a scan on a thread of the target, and hangs if that one is killed.
     const TracedRun run({"--heap", "--every", "1h"}, {target(), "kills-threads"});
     const Json events = run.events();
     EXPECT_LE(events.at("lost"), run.said("killed").size);
@@ -40,7 +40,7 @@ TEST_P(UnrulyProgram, CountsTheMappingsThatItsTimerJumpsAwayFrom) {
     const Json events = run.events();
     expectTracedOn(run, events);
     EXPECT_GE(events.at("event_count"), 2 * run.said("done").size + run.said("flooded").size);
-    // A jump between the record of munmap and the call leaves a mapping too, and loses nothing.
+    // A jump after munmap is recorded but before it runs also leaves a mapping, and loses no event.
     const Bytes lost = events.at("lost");
     EXPECT_GE(lost + countOfSize(events.at("mappings"), 3 * page), run.said("leaked").size * 3 / 4);
     EXPECT_LE(lost, run.said("left").size);
@@ -88,7 +88,7 @@ TEST_P(UnrulyProgram, HasOnlyTheOuterOfTwoAllocatorCallsTraced) {
 
 #if defined(__x86_64__) || defined(__i386__)
 
-/// Instructions between two that are tried. A trap is slow, so trying each takes minutes.
+/// The number of instructions between attempts. A trap is slow, so trying every instruction takes minutes.
 std::string stride() {
     const char* const given = std::getenv("FRAGSCOPE_STRIDE");
     return given ? given : "11";
@@ -103,7 +103,7 @@ TEST_P(UnrulyProgram, MayLeaveACallAtAnyInstruction) {
         const Bytes unrecorded = run.said("made").size - countOfSize(events.at("mappings"), 3 * page);
         EXPECT_GT(unrecorded, 10);
         EXPECT_GE(events.at("lost"), unrecorded);
-        // A call that is left just before it maps, or just after its record, counts too.
+        // A call that is abandoned just before it maps, or just after it is recorded, also counts as lost.
         EXPECT_LE(events.at("lost"), unrecorded * 5 / 4);
     }
 }

@@ -13,8 +13,8 @@ constexpr Bytes granularity = 64 * kibibyte;
 constexpr Bytes slotSize = mebibyte;
 constexpr Bytes slotCount = 64;
 
-// Wine misreports space that it does not manage, so the target first takes all that it can get. What it then frees,
-// from a row of blocks of its own, is all that there is, and the question is asked within that row.
+// Wine misreports space that it does not manage, so the target first takes all that it can get. It then frees some
+// of a row of its own blocks. That is the only free space, and the tests ask only about that row.
 class WindowsFit : public testing::TestWithParam<int> {
 protected:
     WindowsFit() {

@@ -151,7 +151,7 @@ TEST_P(WindowsScan, ATargetThatAllocatesConstantlyGivesWholeCaptures) {
     }
 }
 
-// Not in mid-scan: under Wine, killing the target then can leave the scan waiting for ever.
+// The target is killed before the scan. Under Wine, killing it during a scan can hang the scan.
 TEST_P(WindowsScan, ATargetThatHasDiedIsAnErrorAndNotAShortMap) {
     target.kill();
     Progress progress;

@@ -10,7 +10,7 @@ namespace {
 // recordings, numbered from 1 in the columns "recording"; 0 is for captures that were taken one by one.
 // recording_copy.cpp depends on the names of the columns, and has its own list of a recording's tables.
 constexpr const char* tables = R"sql(
--- The last three are the stamp that write_ahead_log.h describes.
+-- The last three columns are the stamp that write_ahead_log.h describes.
 CREATE TABLE file (
     written_by TEXT NOT NULL, finished INTEGER NOT NULL, log_key INTEGER, commits INTEGER, commits_before_log INTEGER);
 -- The captures that the window had in its list, in order. The side is 0 or 1 for those that it showed.
@@ -84,7 +84,7 @@ CREATE TABLE samples (
     id INTEGER PRIMARY KEY, time INTEGER NOT NULL, host TEXT NOT NULL, total_bytes INTEGER, available_bytes INTEGER,
     load_percent INTEGER, virtual_total_bytes INTEGER, virtual_available_bytes INTEGER, recording INTEGER);
 CREATE TABLE sampled_processes (id INTEGER PRIMARY KEY, pid INTEGER, start_time INTEGER NOT NULL, name TEXT NOT NULL);
--- A row holds until the process's next.
+-- A row applies until the next row for the same process.
 CREATE TABLE readings (
     sample_id INTEGER, process_id INTEGER, running INTEGER NOT NULL, virtual_bytes INTEGER, resident_bytes INTEGER,
     committed_bytes INTEGER, free_bytes INTEGER, largest_usable_bytes INTEGER, mapping_count INTEGER,
@@ -103,7 +103,7 @@ CREATE TABLE trace_failures (
 CREATE TABLE trace_frames (
     site INTEGER, depth INTEGER, function TEXT, module TEXT, file TEXT, line INTEGER, offset INTEGER,
     recording INTEGER, PRIMARY KEY (recording, site, depth)) WITHOUT ROWID;
--- Events and stacks, as trace_coding.h lays them out. The first capture that comes after them is next_capture.
+-- Events and stacks, as trace_coding.h lays them out. next_capture is the first capture after them.
 CREATE TABLE trace_chunks (id INTEGER PRIMARY KEY, recording INTEGER, stream TEXT, next_capture INTEGER, bytes BLOB);
 )sql";
 

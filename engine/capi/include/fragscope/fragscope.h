@@ -1,8 +1,8 @@
 /* fragscope: what an operation pages in, and who owns it, from inside a program.
  *
- * Take a snapshot, act, take another, and compare the two. Every function may be called from any thread; calls take
- * turns. None may be called from a signal handler. The library keeps its memory apart and leaves it out of
- * snapshots, so two snapshots with nothing between them differ by nothing. */
+ * Take a snapshot, act, take another, and compare the two. Every function may be called from any thread; calls run
+ * one at a time. None may be called from a signal handler. The library keeps its own memory separate and leaves it
+ * out of snapshots, so two snapshots taken back to back show no difference. */
 
 #ifndef FRAGSCOPE_FRAGSCOPE_H
 #define FRAGSCOPE_FRAGSCOPE_H
@@ -44,7 +44,7 @@ typedef enum fragscope_form {
 /* One process's address space and working set at one moment. It never changes. */
 typedef struct fragscope_snapshot fragscope_snapshot;
 
-/* From one snapshot to another, in bytes. */
+/* The changes from one snapshot to another, in bytes. */
 typedef struct fragscope_totals {
     /* The change in the working set, and its two parts. */
     int64_t net_bytes;
@@ -55,7 +55,7 @@ typedef struct fragscope_totals {
     uint64_t private_bytes;
     uint64_t shared_bytes;
     uint64_t out_bytes;
-    /* Address space that became used, and free. */
+    /* Address space that became used, and address space that became free. */
     uint64_t added_bytes;
     uint64_t removed_bytes;
 } fragscope_totals;
@@ -69,12 +69,12 @@ FRAGSCOPE_API fragscope_status fragscope_snapshot_take(uint32_t pid, fragscope_s
 /* Frees *snapshot and sets it to NULL. No other thread may be about to use it. */
 FRAGSCOPE_API fragscope_status fragscope_snapshot_free(fragscope_snapshot** snapshot);
 
-/* The largest request that the system would have placed by itself, whatever the process's resource limits. */
+/* The largest request that the system could place at an address of its choice, ignoring resource limits. */
 FRAGSCOPE_API fragscope_status fragscope_snapshot_largest_usable(const fragscope_snapshot* snapshot, uint64_t* bytes);
 
-/* Writes a .fragscope file, without the program's arguments, that only its owner can read. The path is UTF-8.
- * It replaces an old capture file only once the new one is whole, and never a read-only file or one of another kind.
- * This one call allocates from the program's own heap, so keep it out from between two snapshots. */
+/* Writes a .fragscope file that only its owner can read. The program's arguments are left out. The path is UTF-8.
+ * An old capture file is replaced only once the new one is complete. A read-only file, or a file of another kind, is
+ * never replaced. Only this call allocates from the program's own heap, so do not make it between two snapshots. */
 FRAGSCOPE_API fragscope_status fragscope_snapshot_save(const fragscope_snapshot* snapshot, const char* path);
 
 FRAGSCOPE_API fragscope_status fragscope_compare(const fragscope_snapshot* before, const fragscope_snapshot* after,
@@ -87,7 +87,7 @@ FRAGSCOPE_API fragscope_status fragscope_report(const fragscope_snapshot* before
 /* Frees *text and sets it to NULL. Never pass a report to free(). */
 FRAGSCOPE_API fragscope_status fragscope_report_free(char** text);
 
-/* Why this thread's last failed call failed, in UTF-8; empty if none has. It lasts until the next failure. */
+/* Why this thread's last failed call failed, in UTF-8; empty if none has. The text is valid until the next failure. */
 FRAGSCOPE_API const char* fragscope_last_error(void);
 
 #ifdef __cplusplus
