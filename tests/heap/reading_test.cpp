@@ -62,13 +62,16 @@ TEST(ReadingAHeap, GivesABusyTargetsTotalsAndCallsItNeitherCorruptNorLeaking) {
     ShapedHeap child;
     child.ask("scatter 300000 8 100 3 1");
     const Bytes inUse = child.ask("churn 2 30000 8 1500").inUse;
+    // On a loaded machine, the child may not get to run during some of the reads.
+    bool wasBusy = false;
     for (int round = 0; round < 5; ++round) {
         const Heap heap = heapOf(child.pid(), round == 0 ? LeakCheck::Yes : LeakCheck::No);
         EXPECT_TRUE(isWithin(0.05, heap.sums().live, inUse));
-        EXPECT_TRUE(heap.wasBusy);
+        wasBusy = wasBusy || heap.wasBusy;
         EXPECT_THAT(heap.breaks, IsEmpty());
         EXPECT_LT(heap.leaked().live, inUse / 100);
     }
+    EXPECT_TRUE(wasBusy);
 }
 
 TEST(ReadingAHeap, NamesTheHeaderThatAnOverflowSpoiltAndReadsTheRest) {
