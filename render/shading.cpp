@@ -85,7 +85,7 @@ void showHeap(Texel& texel, HeapMix heap, const Colours& colours) {
     } else if (rest == gone) {
         texel.setColour(colours.free);
     } else {
-        texel.setColour(rest == heap.returnable ? colours.returnable() : colours.faintInk);
+        texel.setColour(rest == int{heap.returnable} ? colours.returnable() : colours.faintInk);
     }
     const int liveLevel = live % Texel::levels;
     texel.setLevels(liveLevel, isFull || live == Texel::levels ? liveLevel

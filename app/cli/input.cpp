@@ -7,6 +7,8 @@
 #include "engine/remote/remote.h"
 #include "engine/store/reader/trace_player.h"
 
+#include <fmt/format.h>
+
 namespace fragscope::cli {
 
 void Machine::declare(Parameters& parameters) {

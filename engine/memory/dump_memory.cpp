@@ -16,6 +16,7 @@ std::vector<DumpMemory::Piece>::const_iterator DumpMemory::firstAbove(Address ad
 
 RangeSet DumpMemory::held() const {
     std::vector<Range> ranges;
+    ranges.reserve(pieces_.size());
     for (const auto& [range, fileOffset] : pieces_) {
         ranges.push_back({range.start, range.start + std::min(range.size(), Range{fileOffset, file_.size}.size())});
     }

@@ -151,10 +151,9 @@ TEST_F(HeapCommands, WithoutPermissionTheMapStillOpens) {
 }
 
 TEST_F(HeapCommands, ATracedHeapHasTheSameFiguresAndLosesItsPinsInATrim) {
+    const std::string program = FRAGSCOPE_TARGET_DIR "/heap-shapes64";
     const auto trace = [&](const char* name, const std::string& input) {
-        EXPECT_EQ(cli({"trace", "--heap", "-o", scratch.path(name), "--", FRAGSCOPE_TARGET_DIR "/heap-shapes64"}, input)
-                      .status,
-                  0);
+        EXPECT_EQ(cli({"trace", "--heap", "-o", scratch.path(name), "--", program}, input).status, 0);
         return json({"heap", scratch.path(name)});
     };
     const std::string shape = "scatter 20000 2000 2000 100 0\n";

@@ -90,6 +90,23 @@ bool tilesItsSpace(const Capture& capture) {
     return next == capture.limits().ceiling;
 }
 
+namespace {
+
+std::string modulesOf(const Capture& capture) {
+    std::string text;
+    for (const Module& module : capture.modules()) {
+        text += fmt::format(
+            "module {:x}-{:x} '{}' base={} aslr={} system={} '{}' '{}' '{}'\n", module.range.start, module.range.end,
+            capture.text(module.path), module.preferredBase ? fmt::format("{:x}", *module.preferredBase) : "?",
+            module.aslr.has_value() ? fmt::format("{}", *module.aslr) : "?", module.isSystem,
+            capture.text(module.version), capture.text(module.company), capture.text(module.description));
+        text += module.buildId == StringId::None ? "" : fmt::format("  build id {}\n", capture.text(module.buildId));
+    }
+    return text;
+}
+
+} // namespace
+
 std::string spellOut(const Capture& capture) {
     const auto access = [](std::optional<Protection> protection) {
         return protection ? formatProtection(*protection) : "?";
@@ -114,14 +131,7 @@ std::string spellOut(const Capture& capture) {
         text += r.isGuess() ? fmt::format(" evidence='{}'", capture.text(r.evidence)) : "";
         text += '\n';
     }
-    for (const Module& module : capture.modules()) {
-        text += fmt::format(
-            "module {:x}-{:x} '{}' base={} aslr={} system={} '{}' '{}' '{}'\n", module.range.start, module.range.end,
-            capture.text(module.path), module.preferredBase ? fmt::format("{:x}", *module.preferredBase) : "?",
-            module.aslr.has_value() ? fmt::format("{}", *module.aslr) : "?", module.isSystem,
-            capture.text(module.version), capture.text(module.company), capture.text(module.description));
-        text += module.buildId == StringId::None ? "" : fmt::format("  build id {}\n", capture.text(module.buildId));
-    }
+    text += modulesOf(capture);
     for (const auto& [range, state] : capture.pages() ? capture.pages()->runs() : std::span<const PageRun>()) {
         text += fmt::format("pages {:x}-{:x} {:d}{:d}{:d}{:d}{:d}\n", range.start, range.end, bool{state.resident},
                             bool{state.swapped}, bool{state.shareable}, bool{state.huge}, bool{state.locked});

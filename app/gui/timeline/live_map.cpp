@@ -1,19 +1,12 @@
 #include "app/gui/timeline/live_map.h"
 
-#include "app/gui/session/spool.h"
 #include "engine/store/database/schema.h"
 
 namespace fragscope::gui {
-
-struct Recorded {
-    History history;
-    Spool::Appended appended;
-};
-
 namespace {
 
 /// `history` has a spool, and has no file yet if this is its first capture.
-Result<Recorded> record(History history, const CapturePtr& capture, Probe& machine, Progress& progress) {
+Result<SpooledCapture> record(History history, const CapturePtr& capture, Probe& machine, Progress& progress) {
     const Sample unknown{capture->info().time.value_or(0), capture->process().host};
     const auto appended = history.spool->append(capture, machine.sampleMachine(progress).value_or(unknown));
     if (!appended) {
@@ -26,7 +19,7 @@ Result<Recorded> record(History history, const CapturePtr& capture, Probe& machi
         .and_then([&] { return currentExtent(history); })
         .map([&](HistoryExtent&& extent) {
             history.extent = std::move(extent);
-            return Recorded{std::move(history), *appended};
+            return SpooledCapture{std::move(history), *appended};
         });
 }
 
@@ -34,7 +27,7 @@ Result<Recorded> record(History history, const CapturePtr& capture, Probe& machi
 
 struct LiveMap::Refreshed {
     CapturePtr capture;
-    Result<Recorded> recorded;
+    Result<SpooledCapture> recorded;
 };
 
 LiveMap::LiveMap(ViewState& viewState, Targets& targets, Timeline& timeline, Notices& notices, QObject* parent)

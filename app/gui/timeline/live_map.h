@@ -1,9 +1,16 @@
 #pragma once
 
+#include "app/gui/session/spool.h"
 #include "app/gui/session/targets.h"
 #include "app/gui/timeline/timeline.h"
 
 namespace fragscope::gui {
+
+/// A history, after a capture was added to its spool.
+struct SpooledCapture {
+    History history;
+    Spool::Appended appended;
+};
 
 /// Refreshes one capture of the document on a timer. Each refresh is recorded in a spool, which is the history behind
 /// the timeline. While a trace is capturing the process, Live follows that trace instead.

@@ -1,5 +1,6 @@
 #include "engine/analysis/traces/makers.h"
 
+#include <functional>
 #include <unordered_set>
 
 namespace fragscope {
