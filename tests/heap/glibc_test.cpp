@@ -22,8 +22,9 @@ protected:
         EXPECT_THAT(heap.breaks, IsEmpty());
         EXPECT_FALSE(heap.wasBusy);
         EXPECT_EQ(sums.unread, 0);
-        // glibc counts what is in its thread caches as in use.
-        EXPECT_EQ(sums.live + sums.cached, said.inUse + said.direct);
+        // glibc counts what is in its thread caches as in use. Mappings are whole pages, but the count that 2.43 keeps
+        // gains two words with each realloc of one.
+        EXPECT_EQ(sums.live + sums.cached, said.inUse + alignDown(said.direct, heapPageSize));
         EXPECT_EQ(sums.free() - sums.cached, said.free);
 
         const Bytes before = anonymousBytesOf(child.pid());

@@ -15,9 +15,10 @@ bool isAnonymousData(const Region& region) {
     return isOwnMemory(region) && isPrivateData(region);
 }
 
-/// A module's code and constants cannot be a block's.
+/// A module's code and constants cannot be a block's. A block in a gap between its segments may have a guard page.
 bool mayBeInABlock(const Region& region) {
-    return region.kind == Kind::Image ? isAnonymousData(region) : isOwnMemory(region);
+    const bool isInaccessible = region.protection && !region.protection->accessible();
+    return isOwnMemory(region) && (region.kind != Kind::Image || isPrivateData(region) || isInaccessible);
 }
 
 RangeSet unclaimed(const HeapTarget& target, std::span<const Piece> known,
