@@ -52,7 +52,8 @@ target_link_libraries(fragscope-tests PRIVATE
 fragscope_precompiled(fragscope-tests test)
 fragscope_windows_file(fragscope-tests "The tests" STANDALONE)
 if(WIN32)
-    target_sources(fragscope-tests PRIVATE windows/files_test.cpp windows/fit_test.cpp windows/scan_test.cpp)
+    target_sources(fragscope-tests PRIVATE
+        windows/files_test.cpp windows/fit_test.cpp windows/heap_test.cpp windows/scan_test.cpp)
 else()
     target_sources(fragscope-tests PRIVATE
         cli/manual_test.cpp scan/linux_fit_test.cpp scan/linux_layout_test.cpp scan/linux_lifetime_test.cpp

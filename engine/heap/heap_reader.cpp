@@ -2,6 +2,9 @@
 
 #include "engine/heap/glibc/glibc_reader.h"
 #include "engine/heap/memory_window.h"
+#include "engine/heap/nt/nt_reader.h"
+#include "engine/heap/nt/segment_heap.h"
+#include "engine/heap/runtimes.h"
 #include "engine/model/capture_builder.h"
 
 namespace fragscope {
@@ -51,26 +54,51 @@ RangeSet likelyResident(const HeapTarget& target, const BlockTable& blocks) {
     return target.readable.without(RangeSet(std::move(blank)));
 }
 
+/// Only glibc's heap is searched for leaks. The others' memory counts as roots.
+std::optional<AllocatorReading> readGlibc(const HeapTarget& target, LeakCheck leaks, const Heap* earlier) {
+    std::optional<AllocatorReading> reading = glibc::read(target);
+    // Without an earlier search, there is nothing to confirm a later one with.
+    if (reading && reading->heap.isRead() && wantsLeaks(leaks, target, reading->blocks) &&
+        (earlier == nullptr || earlier->leaks)) {
+        reading->heap.leaks =
+            markLeaks(reading->blocks, target, reading->pointers, earlier ? earlier->blocks.get() : nullptr,
+                      leaks == LeakCheck::Yes ? unlimited : cheapReadCount);
+    }
+    return reading;
+}
+
+std::vector<AllocatorReading> readAllocators(const HeapTarget& target, LeakCheck leaks, const Heap* earlier) {
+    std::vector<AllocatorReading> readings;
+    const auto add = [&](std::optional<AllocatorReading> reading) {
+        if (reading) {
+            readings.push_back(std::move(*reading));
+        }
+    };
+    add(readGlibc(target, leaks, earlier));
+    if (target.capture.traits().hasSystemHeaps) {
+        add(nt::read(target));
+        add(nt::readSegmentHeaps(target));
+    }
+    std::ranges::move(readRuntimes(target), std::back_inserter(readings));
+    return readings;
+}
+
 } // namespace
 
 Result<Heap> readHeap(const HeapTarget& target, LeakCheck leaks, const Heap* earlier) {
-    std::optional<AllocatorReading> reading = glibc::read(target);
+    std::vector<AllocatorReading> readings = readAllocators(target, leaks, earlier);
     if (target.progress.cancelled()) {
         return failCancelled();
     }
-    if (!reading || !reading->heap.isRead()) {
-        return reading ? std::move(reading->heap) : Heap();
+    AllocatorReading reading = readings.empty() ? AllocatorReading() : merged(std::move(readings));
+    Heap& heap = reading.heap;
+    if (!heap.isRead()) {
+        return std::move(heap);
     }
-    Heap& heap = reading->heap;
-    // Without an earlier search, there is nothing to confirm a later one with.
-    if (wantsLeaks(leaks, target, reading->blocks) && (earlier == nullptr || earlier->leaks)) {
-        heap.leaks = markLeaks(reading->blocks, target, reading->pointers, earlier ? earlier->blocks.get() : nullptr,
-                               leaks == LeakCheck::Yes ? unlimited : cheapReadCount);
-    }
-    heap.blocks = std::make_shared<const BlockTable>(std::move(reading->blocks));
+    heap.blocks = std::make_shared<const BlockTable>(std::move(reading.blocks));
     heap.isEstimate = target.capture.pages() == nullptr;
     const RangeSet resident = heap.isEstimate ? likelyResident(target, *heap.blocks) : target.readable;
-    tally(heap, &resident, reading->returns);
+    tally(heap, &resident, reading.returns);
     for (Arena& arena : heap.arenas) {
         arena.sums.resident = heap.isEstimate ? std::nullopt : arena.sums.resident;
     }

@@ -17,6 +17,40 @@ Address HeapTarget::endOfOwnMemory(Address address, Address limit) const {
     return end;
 }
 
+void HeapTarget::copy(Address start, std::span<char> buffer) const {
+    const Range range{start, start + buffer.size()};
+    Bytes filled = 0;
+    for (const Range run : readable.within(range)) {
+        const Range part = run.intersection(range);
+        std::ranges::fill(buffer.subspan(filled, part.start - start - filled), '\0');
+        memory.read(part.start, buffer.subspan(part.start - start, part.size()));
+        filled = part.end - start;
+    }
+    std::ranges::fill(buffer.subspan(filled), '\0');
+}
+
+std::vector<Range> HeapTarget::dataOf(const Module& module) const {
+    std::vector<Range> ranges;
+    for (const Region& region : overlapping<Region>(capture.regions(), module.range, &Region::range)) {
+        if (isPrivateData(region)) {
+            ranges.push_back(region.range);
+        }
+    }
+    // In a dump, a module ends with its file, and its zero-filled data is the region above.
+    if (const Region& above = capture.regionHolding(module.range.end);
+        capture.regionHolding(module.range.end - 1).ownerIsFile && capture.pages() == nullptr &&
+        above.kind == Kind::Private && isPrivateData(above)) {
+        ranges.push_back(above.range);
+    }
+    return ranges;
+}
+
+std::optional<std::string> textAt(const ProcessMemory& memory, Address address, Bytes longest) {
+    const std::string bytes = memory.readWhilePresent({address, address + longest});
+    const std::size_t end = bytes.find('\0');
+    return end == std::string::npos ? std::nullopt : std::optional(bytes.substr(0, end));
+}
+
 bool isPrivateData(const Region& region) {
     return region.state == State::Committed && !region.shared && region.protection.value_or(Protection()).write;
 }

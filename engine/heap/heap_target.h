@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/progress.h"
+#include "engine/memory/memory_views.h"
 #include "engine/memory/process_memory.h"
 #include "engine/model/heap.h"
 
@@ -26,10 +27,22 @@ struct HeapTarget {
     Bytes wordSize() const;
     Bytes pageSize() const { return capture.limits().pageSize; }
     std::optional<Address> wordAt(Address address) const { return memory.numberAt(address, wordSize()); }
-    bool isMissing(Address address) const { return !missing.within({address, address + 1}).empty(); }
+    bool isMissing(Address address) const { return isMissing({address, address + 1}); }
+    /// Whether any of it is.
+    bool isMissing(Range range) const { return !missing.within(range).empty(); }
+    /// For a module's code, constants and the data that points to them.
+    LayeredMemory memoryOrFiles() const { return {memory, moduleFiles}; }
+    /// Absent bytes are zero.
+    void copy(Address start, std::span<char> buffer) const;
+    /// The parts of the module that can be written.
+    std::vector<Range> dataOf(const Module& module) const;
+    bool owns(Range range) const { return !range.empty() && endOfOwnMemory(range.start, range.end) == range.end; }
     /// How far the process's own memory goes on from `address` without a gap, up to `limit`.
     Address endOfOwnMemory(Address address, Address limit) const;
 };
+
+/// The text at `address`, or nothing if it has no end within `longest` bytes.
+std::optional<std::string> textAt(const ProcessMemory& memory, Address address, Bytes longest);
 
 /// Whether the region is this process's own memory, and can be written.
 bool isPrivateData(const Region& region);

@@ -9,8 +9,8 @@ namespace {
 
 /// Up to here each size is a kind of its own, as it often stands for one type. Above it, a doubling has four classes.
 constexpr Bytes largestExactSize = 512;
-/// Leaves ids for every size class.
-constexpr std::size_t mostKinds = 60'000;
+/// Leaves ids for a second allocator's classes, and for every size class.
+constexpr std::size_t mostKinds = 30'000;
 /// Each distinct pointer into a module costs a few reads.
 constexpr std::size_t mostVtablesTried = 200'000;
 constexpr std::size_t shortestText = 8;
@@ -41,13 +41,13 @@ KindId KindList::ofSize(Bytes size) {
     return entry->second;
 }
 
-std::optional<KindId> KindList::ofClass(const std::string& name) {
+std::optional<KindId> KindList::ofClass(const std::string& name, KindBasis basis) {
     if (!byClass_.contains(name) && kinds_.size() >= mostKinds) {
         return std::nullopt;
     }
     const auto [entry, isNew] = byClass_.try_emplace(name, static_cast<KindId>(kinds_.size()));
     if (isNew) {
-        kinds_.push_back({KindBasis::Class, name});
+        kinds_.push_back({basis, name});
     }
     return entry->second;
 }

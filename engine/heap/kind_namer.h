@@ -15,7 +15,7 @@ public:
 
     KindId ofSize(Bytes size);
     /// Nothing if there are too many classes already.
-    std::optional<KindId> ofClass(const std::string& name);
+    std::optional<KindId> ofClass(const std::string& name, KindBasis basis = KindBasis::Class);
     KindId addText();
 
 private:

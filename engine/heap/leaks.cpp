@@ -27,7 +27,7 @@ public:
           reached_(blocks.size()), last_(blocks.begin()) {
         std::vector<Range> heaps;
         for (auto cursor = blocks.begin(); !cursor.atEnd(); cursor.next()) {
-            if (cursor->state == BlockState::Outside || cursor->state == BlockState::Foreign) {
+            if (cursor->state == BlockState::Outside || cursor->state == BlockState::Undivided) {
                 continue;
             }
             if (heaps.empty() || heaps.back().end != cursor->range.start) {

@@ -2,6 +2,8 @@
 
 #include "engine/memory/process_memory.h"
 
+#include <array>
+#include <bit>
 #include <cstring>
 #include <vector>
 
@@ -51,6 +53,21 @@ Word wordIn(const char* bytes) {
     Word word = 0;
     std::memcpy(&word, bytes, sizeof(Word));
     return word;
+}
+
+/// A record whose struct has the target's layout.
+template <typename Record>
+Record recordIn(const char* bytes) {
+    std::array<char, sizeof(Record)> copy; // NOLINT(*-member-init): filled at once
+    std::memcpy(copy.data(), bytes, copy.size());
+    return std::bit_cast<Record>(copy);
+}
+
+template <typename Record>
+std::optional<Record> recordAt(const ProcessMemory& memory, Address address) {
+    std::array<char, sizeof(Record)> bytes{};
+    return memory.readWhilePresent(address, bytes) == bytes.size() ? std::optional(std::bit_cast<Record>(bytes))
+                                                                   : std::nullopt;
 }
 
 inline Address wordIn(const char* bytes, Bytes wordSize) {

@@ -120,6 +120,9 @@ private:
         returnable_ += addResident(returned, PageUse::Returnable);
         pinned_ += below + addResident({returned.end, hole.end}, PageUse::Pinned);
 
+        if (pinsWholeHoles(heap_.allocatorOf(span).name)) {
+            return sharesOfWholeHole(hole, span.range, resident_.sizeWithin(hole));
+        }
         const PinnedEnds ends = pinnedEndsOf(hole);
         return {resident_.sizeWithin({hole.start, hole.start + ends.below}),
                 resident_.sizeWithin({hole.end - ends.above, hole.end})};

@@ -19,8 +19,8 @@ enum class BlockState : std::uint8_t {
     Leaked,
     /// The allocator's own headers and padding.
     Overhead,
-    /// Memory inside a heap that the program took from the system by itself, as with sbrk.
-    Foreign,
+    /// In use, and not divided into blocks: the filled part of a Java heap, or what a program took with sbrk.
+    Undivided,
     Free,
     /// Free, but in a thread's cache, where it neither merges with its neighbours nor goes back to the system.
     Cached,
@@ -30,7 +30,7 @@ enum class BlockState : std::uint8_t {
 };
 
 template <>
-inline constexpr std::array<const char*, 8> enumNames<BlockState>{"in use", "leaked", "overhead", "foreign",
+inline constexpr std::array<const char*, 8> enumNames<BlockState>{"in use", "leaked", "overhead", "undivided",
                                                                   "free",   "cached", "unread",   "outside"};
 
 /// Whether the block is one that the program allocated and has not freed.
@@ -39,7 +39,7 @@ constexpr bool isLive(BlockState state) {
 }
 
 constexpr bool countsAsInUse(BlockState state) {
-    return state <= BlockState::Foreign;
+    return state <= BlockState::Undivided;
 }
 
 struct Block {

@@ -6,6 +6,27 @@
 #include <fmt/format.h>
 
 namespace fragscope {
+namespace {
+
+HeapSums sumOfArenas(std::span<const Arena> arenas, std::optional<std::size_t> allocator) {
+    HeapSums total;
+    HeapSums unplaced;
+    bool isAnyPlaced = false;
+    for (const Arena& arena : arenas) {
+        if (allocator.value_or(arena.allocator) == arena.allocator) {
+            const bool isPlaced = arena.sums.resident || arena.sums.pinned;
+            (isPlaced ? total : unplaced).add(arena.sums);
+            isAnyPlaced = isAnyPlaced || isPlaced;
+        }
+    }
+    if (isAnyPlaced) {
+        unplaced.resident = unplaced.returnable = unplaced.pinned = 0;
+    }
+    total.add(unplaced);
+    return total;
+}
+
+} // namespace
 
 std::optional<Bytes> HeapSums::freeInRam() const {
     std::optional<Bytes> total = returnable;
@@ -26,7 +47,8 @@ void HeapSums::add(const HeapSums& other) {
 
 std::string nameOf(const BlockKind& kind) {
     switch (kind.basis) {
-    case KindBasis::Class: return kind.className;
+    case KindBasis::Class:
+    case KindBasis::Type: return kind.className;
     case KindBasis::Text: return "Text";
     case KindBasis::Size: break;
     }
@@ -36,23 +58,20 @@ std::string nameOf(const BlockKind& kind) {
 }
 
 bool Heap::isRead() const {
-    return std::ranges::count(allocators, HeapDepth::Blocks, &Allocator::depth) > 0;
+    return std::ranges::any_of(allocators, [](const Allocator& each) { return each.depth != HeapDepth::Recognised; });
 }
 
 HeapSums Heap::sums() const {
-    HeapSums total;
-    for (const Arena& arena : arenas) {
-        total.add(arena.sums);
-    }
-    return total;
+    return sumOfArenas(arenas, std::nullopt);
 }
 
 HeapSums Heap::sumsOf(std::size_t allocator) const {
-    HeapSums total;
-    for (const Arena& arena : arenas) {
-        total.add(arena.allocator == allocator ? arena.sums : HeapSums());
-    }
-    return total;
+    return sumOfArenas(arenas, allocator);
+}
+
+const Allocator* Heap::allocatorNamed(AllocatorName name) const {
+    const auto found = std::ranges::find(allocators, name, &Allocator::name);
+    return found == allocators.end() ? nullptr : &*found;
 }
 
 BlockSums Heap::leaked() const {

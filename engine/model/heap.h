@@ -13,28 +13,45 @@ namespace fragscope {
 
 /// Whether the blocks were read from memory, or follow from the calls in a trace.
 enum class HeapBasis : std::uint8_t { Read, Trace };
-enum class AllocatorName : std::uint8_t { Glibc, NtHeap, Unknown };
+enum class AllocatorName : std::uint8_t {
+    Glibc,
+    NtHeap,
+    SegmentHeap,
+    Pymalloc,
+    HotSpot,
+    Jemalloc,
+    Go,
+    V8,
+    DotNet,
+    Mimalloc,
+    Tcmalloc,
+    Musl,
+    Unknown
+};
 /// How far a reader sees into an allocator. Nothing is known of a Recognised one except that it is there.
-enum class HeapDepth : std::uint8_t { Recognised, Blocks };
-/// Direct stands for all the blocks that an allocator maps one by one, which belong to no arena.
-enum class ArenaRole : std::uint8_t { Main, Thread, Direct, Heap };
+enum class HeapDepth : std::uint8_t { Recognised, Totals, Blocks };
+/// Direct stands for all the blocks that glibc maps one by one, which belong to no arena.
+enum class ArenaRole : std::uint8_t { Main, Thread, Direct, Heap, JavaHeap, Metaspace, CodeCache };
 /// What is in a page. InUse pages may hold free bytes too. Returnable and Pinned pages are wholly free.
 enum class PageUse : std::uint8_t { InUse, Returnable, Pinned, Unread };
-/// What a kind's name was taken from: a C++ object's type information, printable contents, or only the block's size.
-enum class KindBasis : std::uint8_t { Size, Text, Class };
+/// What a kind's name was taken from: only the block's size, printable contents, a C++ class or a Python type.
+enum class KindBasis : std::uint8_t { Size, Text, Class, Type };
 /// Where a heap stops making sense: in the chain of block headers, or in one of the allocator's lists.
 enum class BreakPlace : std::uint8_t { Chain, List };
 
 template <>
 inline constexpr std::array<const char*, 2> enumNames<HeapBasis>{"read", "trace"};
 template <>
-inline constexpr std::array<const char*, 3> enumNames<AllocatorName>{"glibc", "nt-heap", "unknown"};
+inline constexpr std::array<const char*, 13> enumNames<AllocatorName>{
+    "glibc", "nt-heap", "segment-heap", "pymalloc", "hotspot", "jemalloc", "go",
+    "v8",    "dotnet",  "mimalloc",     "tcmalloc", "musl",    "unknown"};
 template <>
-inline constexpr std::array<const char*, 2> enumNames<HeapDepth>{"recognised", "blocks"};
+inline constexpr std::array<const char*, 3> enumNames<HeapDepth>{"recognised", "totals", "blocks"};
 template <>
-inline constexpr std::array<const char*, 4> enumNames<ArenaRole>{"main", "thread", "direct", "heap"};
+inline constexpr std::array<const char*, 7> enumNames<ArenaRole>{"main",      "thread",    "direct",    "heap",
+                                                                 "java-heap", "metaspace", "code-cache"};
 template <>
-inline constexpr std::array<const char*, 3> enumNames<KindBasis>{"size", "text", "class"};
+inline constexpr std::array<const char*, 4> enumNames<KindBasis>{"size", "text", "class", "type"};
 template <>
 inline constexpr std::array<const char*, 2> enumNames<BreakPlace>{"chain", "list"};
 
@@ -53,6 +70,8 @@ struct HeapSums {
     Bytes free() const { return held - live - unread; }
     /// The free bytes that take up RAM.
     std::optional<Bytes> freeInRam() const;
+    /// Whether anything is known of how the held bytes divide.
+    bool knowsUse() const { return held == 0 || unread < held; }
     void add(const HeapSums& other);
 
     friend bool operator==(const HeapSums&, const HeapSums&) = default;
@@ -65,10 +84,13 @@ struct Allocator {
     HeapDepth depth = HeapDepth::Blocks;
     /// The distance from the start of a block to the pointer that the program has.
     Bytes headerSize = 0;
+    /// A sentence on why the reader saw less than it usually does, if it did.
+    std::string reason;
 
     friend bool operator==(const Allocator&, const Allocator&) = default;
 };
 
+/// An arena whose addresses are not known has no spans, and no resident or pinned size.
 struct Arena {
     /// An index into Heap::allocators.
     std::size_t allocator = 0;
@@ -114,13 +136,15 @@ struct BlockSums {
 
 struct BlockKind {
     KindBasis basis = KindBasis::Size;
-    /// Only a Class has one. nameOf() gives every kind a name.
+    /// Only a Class or a Type has one. nameOf() gives every kind a name.
     std::string className;
     /// For a Size, the least size and the limit of the class.
     Range sizes;
     BlockSums all;
     /// The part of `all` that nothing points to.
     BlockSums leaked;
+    /// An index into Heap::allocators.
+    std::size_t allocator = 0;
 
     friend bool operator==(const BlockKind&, const BlockKind&) = default;
 };
@@ -182,8 +206,12 @@ struct Heap {
 
     /// Whether there are any figures.
     bool isRead() const;
+    /// The resident, returnable and pinned bytes are those of the arenas that have such figures, if any has.
     HeapSums sums() const;
     HeapSums sumsOf(std::size_t allocator) const;
+    /// Null if the process does not have it.
+    const Allocator* allocatorNamed(AllocatorName name) const;
+    const Allocator& allocatorOf(const HeapSpan& span) const { return allocators[arenas[span.arena].allocator]; }
     BlockSums leaked() const;
     /// Whether the search for leaks saw all the memory that could hold a pointer, and all of the heap.
     bool leaksAreSure() const;
@@ -205,6 +233,18 @@ constexpr PinnedEnds pinnedEndsOf(Range hole) {
     const Bytes size = hole.end - hole.start;
     const Bytes toNextPage = (0 - hole.start) % heapPageSize;
     return toNextPage > size ? PinnedEnds{size / 2, size - size / 2} : PinnedEnds{toNextPage, hole.end % heapPageSize};
+}
+
+/// Python gives an arena back whole or not at all, so there the neighbours of a hole pin all of it that is in RAM.
+constexpr bool pinsWholeHoles(AllocatorName name) {
+    return name == AllocatorName::Pymalloc;
+}
+
+constexpr PinnedEnds sharesOfWholeHole(Range hole, Range span, Bytes resident) {
+    if (hole.start == span.start || hole.end == span.end) {
+        return {hole.start == span.start ? 0 : resident, hole.end == span.end ? 0 : resident};
+    }
+    return {resident / 2, resident - resident / 2};
 }
 
 } // namespace fragscope

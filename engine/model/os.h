@@ -37,6 +37,8 @@ struct OsTraits {
     bool hasTransparentHugePages = false;
     bool givesSwappedPages = false;
     bool givesWindowTitles = false;
+
+    bool hasReadableHeaps() const { return mayRunGlibc || hasSystemHeaps; }
 };
 
 const OsTraits& traitsOf(Os os);

@@ -27,7 +27,7 @@ inline constexpr std::array<const char*, 10> enumNames<Part>{
     "stacks", "globals", "lazily-freed", "shared-memory", "code-and-files"};
 
 constexpr std::string_view titleOf(Part part) {
-    constexpr std::array titles{"malloc, in use",    "Free, pinned",  "Free, returnable", "Heap, not read",
+    constexpr std::array titles{"Heap, in use",      "Free, pinned",  "Free, returnable", "Heap, not read",
                                 "Private, not read", "Stacks",        "Globals",          "Lazily freed",
                                 "Shared memory",     "Code and files"};
     return titles[indexOf(part)];

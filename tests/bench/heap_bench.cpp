@@ -1,4 +1,5 @@
 #include "tests/bench/benchmarks.h"
+#include "tests/heap/runtimes.h"
 #include "tests/heap/shaped_heap.h"
 
 #include <benchmark/benchmark.h>
@@ -9,23 +10,55 @@ namespace {
 
 struct HeapShape {
     const char* name;
+    /// Starts a target, and returns its id and what keeps it running.
+    std::pair<Pid, std::shared_ptr<void>> (*start)(const char* command);
     const char* command;
 };
 
-// Half of the blocks are freed, and about half of those go to the fast bins.
-constexpr std::array<HeapShape, 3> heapShapes{{{"1M blocks", "scatter 1000000 8 232 2 0"},
-                                               {"10M blocks", "scatter 10000000 8 232 2 0"},
-                                               {"10M shuffled", "scatter 10000000 8 232 2 1"}}};
+std::pair<Pid, std::shared_ptr<void>> startOnGlibc(const char* command) {
+    const auto child = std::make_shared<ShapedHeap>();
+    child->ask(command);
+    return {child->pid(), child};
+}
+
+std::pair<Pid, std::shared_ptr<void>> startOnJemalloc(const char* command) {
+    const auto child =
+        std::make_shared<ShapedHeap>("heap-shapes64", std::vector<std::string>{"env", "LD_PRELOAD=libjemalloc.so.2"});
+    child->ask(command);
+    return {child->pid(), child};
+}
+
+std::pair<Pid, std::shared_ptr<void>> startPython(const char* command) {
+    const auto child = std::make_shared<Python>();
+    child->run(command);
+    return {child->pid(), child};
+}
+
+std::pair<Pid, std::shared_ptr<void>> startJvm(const char* flag) {
+    const auto child = std::make_shared<Jvm>("java", std::vector<std::string>{"-XX:+UseG1GC", flag});
+    return {child->pid(), child};
+}
+
+// Half of the blocks are freed, and with glibc about half of those go to the fast bins.
+constexpr std::array<HeapShape, 8> heapShapes{
+    {{"1M blocks", startOnGlibc, "scatter 1000000 8 232 2 0"},
+     {"10M blocks", startOnGlibc, "scatter 10000000 8 232 2 0"},
+     {"10M shuffled", startOnGlibc, "scatter 10000000 8 232 2 1"},
+     {"jemalloc 1M", startOnJemalloc, "scatter 1000000 8 232 2 0"},
+     {"jemalloc 10M", startOnJemalloc, "scatter 10000000 8 232 2 0"},
+     {"Python 1M", startPython, "kept = [bytes(i % 170 + 2) for i in range(1000000)][::2]"},
+     {"Python 10M", startPython, "kept = [bytes(i % 170 + 2) for i in range(10000000)][::2]"},
+     {"JVM", startJvm, "-Xmx4g"}}};
 
 /// Keeps one target at a time, since each takes over a gibibyte.
 Pid targetWith(const HeapShape& shape) {
-    static std::pair<std::string, std::unique_ptr<ShapedHeap>> current;
-    if (std::exchange(current.first, shape.command) != shape.command) {
-        current.second = nullptr;
-        current.second = std::make_unique<ShapedHeap>();
-        current.second->ask(shape.command);
+    static std::string name;
+    static std::pair<Pid, std::shared_ptr<void>> current;
+    if (std::exchange(name, shape.name) != shape.name) {
+        current = {};
+        current = shape.start(shape.command);
     }
-    return current.second->pid();
+    return current.first;
 }
 
 /// The fastest way to get the bytes out of another process: one system call for each buffer that fits in the cache.
@@ -65,10 +98,12 @@ void timeHeapCommand(benchmark::State& state, const HeapShape& shape, const char
 void registerHeapBenchmarks() {
     for (const HeapShape& shape : heapShapes) {
         const auto name = [&](const char* work) { return fmt::format("heap/{}/{}", shape.name, work); };
-        for (auto* const timing :
-             {benchmark::RegisterBenchmark(name("copy").c_str(), timeBareCopy, shape),
-              benchmark::RegisterBenchmark(name("read").c_str(), timeHeapCommand, shape, "--json"),
-              benchmark::RegisterBenchmark(name("leaks").c_str(), timeHeapCommand, shape, "--leaks")}) {
+        std::vector timings{benchmark::RegisterBenchmark(name("copy").c_str(), timeBareCopy, shape),
+                            benchmark::RegisterBenchmark(name("read").c_str(), timeHeapCommand, shape, "--json")};
+        if (shape.start == startOnGlibc) {
+            timings.push_back(benchmark::RegisterBenchmark(name("leaks").c_str(), timeHeapCommand, shape, "--leaks"));
+        }
+        for (auto* const timing : timings) {
             timing->Unit(benchmark::kMillisecond)->UseRealTime()->MinTime(2);
         }
     }

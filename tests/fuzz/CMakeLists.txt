@@ -29,4 +29,5 @@ fragscope_fuzzer(capture-file capture_file_fuzzer.cpp fragscope_hostile_file fra
 fragscope_fuzzer(datagram datagram_fuzzer.cpp fragscope_monitor fragscope_report)
 fragscope_fuzzer(glibc-heap heap_fuzzer.cpp fragscope_heap_support)
 add_dependencies(fuzz-glibc-heap heap-shapes64 heap-shapes32)
+fragscope_fuzzer(other-heaps heap_fuzzer.cpp fragscope_heap_support)
 fragscope_fuzzer(vmusage usage_log_fuzzer.cpp fragscope_import fragscope_monitor fragscope_report)

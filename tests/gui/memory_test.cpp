@@ -167,7 +167,7 @@ TEST_F(MemoryInTheWindow, LiveReadsTheHeapAndTheTimelineStacksItsParts) {
         [&] { return !document().histories().empty() && document().histories()[0].extent.captureCount > 1; }));
     clickButton("Stop Live");
     EXPECT_THAT(chart("Timeline").legendText().toStdString(),
-                AllOf(testing::StartsWith("Resident"), HasSubstr("malloc, in use 20")));
+                AllOf(testing::StartsWith("Resident"), HasSubstr("Heap, in use 20")));
     clickButton("Address space");
     EXPECT_THAT(chart("Timeline").legendText().toStdString(), testing::StartsWith("Largest usable"));
 }

@@ -1,5 +1,6 @@
 // Each finding on real programs, sick and healthy, and its advice followed.
 
+#include "tests/heap/runtimes.h"
 #include "tests/heap/shaped_heap.h"
 #include "tests/support/cli.h"
 #include "tests/support/demo.h"
@@ -24,19 +25,6 @@ Words idsOf(const ChildProcess& child) {
     }
     return ids;
 }
-
-/// Runs each line of its input.
-class Python : public ChildProcess {
-public:
-    Python() : ChildProcess({"python3", "-c", "import sys\nfor line in sys.stdin: exec(line); print(flush=True)"}) {
-        run("import ctypes, json, decimal, collections, threading");
-    }
-
-    void run(const std::string& line) {
-        write(line + '\n');
-        readLine();
-    }
-};
 
 TEST(HeapFindings, PythonWithHolesGetsACallThatReturnsThem) {
     Python python;
@@ -99,13 +87,9 @@ TEST(HeapFindings, SayWhatWasNotSeen) {
     ShapedHeap child;
     child.ask("map 100000000");
     const std::string pid = std::to_string(child.pid());
-    EXPECT_THAT(json({"explain", pid}).at("unseen").dump(), HasSubstr("not in malloc's blocks"));
+    EXPECT_THAT(json({"explain", pid}).at("unseen").dump(), HasSubstr("not in a heap that was read"));
     EXPECT_THAT(json({"explain", pid, "--detail", "pages"}).at("assumptions").dump(),
                 HasSubstr("malloc holds was not judged"));
-
-    ShapedHeap other("heap-shapes64", {"env", "LD_PRELOAD=libjemalloc.so.2"});
-    other.ask("scatter 1000 100 100 1 0");
-    EXPECT_THAT(complaint({"heap", std::to_string(other.pid())}), HasSubstr("another allocator"));
 }
 
 } // namespace

@@ -3,9 +3,13 @@
 #include "engine/heap/glibc/main_arena.h"
 #include "engine/heap/heap_reader.h"
 #include "engine/memory/linux/live_memory.h"
+#include "engine/memory/module_files.h"
 #include "engine/model/capture_builder.h"
+#include "engine/os/streams.h"
 #include "engine/report/reports/heap_report.h"
 #include "engine/report/writers/writers.h"
+#include "tests/heap/made_windows_heaps.h"
+#include "tests/heap/runtimes.h"
 #include "tests/heap/shaped_heap.h"
 #include "tests/support/captures.h"
 #include "tests/support/target.h"
@@ -40,7 +44,10 @@ void checkSums(const Heap& heap) {
         inBlocks += block->state == BlockState::Outside ? 0 : block->range.size();
         free += block->state == BlockState::Free || block->state == BlockState::Cached ? block->range.size() : 0;
     }
-    const HeapSums sums = heap.sums();
+    HeapSums sums;
+    for (const Arena& arena : heap.arenas) {
+        sums.add(arena.sums.pinned ? arena.sums : HeapSums());
+    }
     require(inBlocks == inSpans && inSpans <= sums.held, "the blocks fill the spans");
     require(inPages == sums.live && free == sums.free(), "the sums are those of the pages and blocks");
     require(sums.freeInRam() <= sums.free(), "only free memory is returnable or pinned");
@@ -61,11 +68,13 @@ HeapImage::HeapImage(Pid pid)
     const LiveMemory memory = LiveMemory::open(ProcDir::root().value().folder(std::to_string(pid)).value()).value();
     const RangeSet resident = capture_->pages()->resident();
     for (const Region& region : capture_->regions()) {
-        for (const Range run : isPrivateData(region) ? resident.within(region.range) : std::span<const Range>()) {
+        for (const Range run : isPrivateData(region) || region.kind == Kind::Image ? resident.within(region.range)
+                                                                                   : std::span<const Range>()) {
             const std::size_t first = bytes_.size();
             pieces_.push_back({run.intersection(region.range), first});
             bytes_ += memory.readWhilePresent(pieces_.back().range);
-            for (std::size_t at = first; at < bytes_.size() && region.role != Role::Stack; at += wordSize_) {
+            for (std::size_t at = first; at < bytes_.size() && region.role != Role::Stack && isPrivateData(region);
+                 at += wordSize_) {
                 // The child fills its blocks with this byte.
                 if (wordIn(&bytes_[at], wordSize_) != 0 && bytes_[at + 2] != '\x81') {
                     words_[glibc::isCLibrary(*capture_, region) ? 0 : 1].push_back(at);
@@ -84,6 +93,42 @@ HeapImage HeapImage::ofVariedHeap(int bits) {
     return HeapImage(child.pid());
 }
 
+HeapImage::HeapImage(CapturePtr capture, std::vector<DumpMemory::Piece> pieces, std::string bytes)
+    : capture_(std::move(capture)), wordSize_(capture_->process().bits == 32 ? 4 : 8), pieces_(std::move(pieces)),
+      bytes_(std::move(bytes)) {}
+
+std::vector<HeapImage> HeapImage::ofOtherAllocators() {
+    const Python python;
+    const PythonOnJemalloc onJemalloc;
+    const Jvm jvm("java", {"-XX:+UseG1GC"});
+    std::vector<HeapImage> images{MadeWindowsHeaps::image(8), MadeWindowsHeaps::image(4), HeapImage(python.pid()),
+                                  HeapImage(onJemalloc.pid()), HeapImage(jvm.pid())};
+    for (HeapImage& image : images) {
+        image.aimAtWhatIsRead();
+    }
+    return images;
+}
+
+// Short reads are of an allocator's own state, and long ones of its blocks.
+void HeapImage::aimAtWhatIsRead() {
+    isOfGlibc_ = false;
+    words_ = {};
+    const auto noteAndRead = [&](Bytes offset, std::size_t count) {
+        for (Bytes at = alignUp(offset, wordSize_); at < offset + count && at + wordSize_ <= bytes_.size();
+             at += wordSize_) {
+            if (wordIn(&bytes_[at], wordSize_) != 0) {
+                words_[count <= 64 ? 1 : 0].push_back(at);
+            }
+        }
+        return bytes_.substr(offset, count);
+    };
+    const Heap heap = readFrom({bytes_.size(), noteAndRead}, true, LeakCheck::No);
+    require(std::ranges::any_of(
+                heap.arenas,
+                [&](const Arena& arena) { return heap.allocators[arena.allocator].name != AllocatorName::Glibc; }),
+            "the sound image is read");
+}
+
 void HeapImage::damage(std::uint64_t which, std::uint64_t how, std::uint64_t value) {
     const std::vector<std::size_t>& words = words_[which % 4 == 0 ? 0 : 1];
     char* const place = &bytes_[words[which / 4 % words.size()]];
@@ -100,6 +145,10 @@ void HeapImage::damage(std::uint64_t which, std::uint64_t how, std::uint64_t val
 }
 
 Heap HeapImage::read(bool asDump) const {
+    return readFrom(ByteSource::viewing(bytes_), asDump, isOfGlibc_ ? LeakCheck::Yes : LeakCheck::No);
+}
+
+Heap HeapImage::readFrom(const ByteSource& bytes, bool asDump, LeakCheck leaks) const {
     const RangeSet swapped(swapped_);
     std::vector<DumpMemory::Piece> pieces;
     for (const auto& [range, offset] : pieces_) {
@@ -108,17 +157,18 @@ Heap HeapImage::read(bool asDump) const {
             pieces.push_back({part, offset + (part.start - range.start)});
         }
     }
-    const DumpMemory memory(ByteSource::viewing(bytes_), std::move(pieces));
-    const DumpMemory noFiles;
+    const DumpMemory memory(bytes, std::move(pieces));
+    const ModuleFiles files(*capture_, [&](const Module& module) { return bytesOfFile(capture_->text(module.path)); });
     Progress progress;
     const CapturePtr capture = asDump ? withoutPages(*capture_) : capture_;
-    const HeapTarget target = asDump ? dumpedTarget(*capture, memory, noFiles, memory.held(), progress)
-                                     : HeapTarget{*capture, memory, noFiles, memory.held(), swapped, {}, progress};
-    Heap heap = valueOf(readHeap(target, LeakCheck::Yes));
+    const HeapTarget target = asDump ? dumpedTarget(*capture, memory, files, memory.held(), progress)
+                                     : HeapTarget{*capture, memory, files, memory.held(), swapped, {}, progress};
+    Heap heap = valueOf(readHeap(target, leaks));
     if (heap.isRead()) {
         checkSums(heap);
         std::ostringstream out;
-        writeText(out, valueOf(heapReport(valueOf(withHeap(capture, heap)), nullptr, {.leaks = true})));
+        writeText(out,
+                  valueOf(heapReport(valueOf(withHeap(capture, heap)), nullptr, {.leaks = heap.leaks.has_value()})));
     }
     return heap;
 }

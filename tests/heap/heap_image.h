@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/heap/leak_check.h"
 #include "engine/memory/dump_memory.h"
 #include "engine/model/heap.h"
 
@@ -12,6 +13,11 @@ public:
     /// Of a child with several arenas, fast bins, thread caches, direct chunks and memory from sbrk, at addresses that
     /// are the same in each run.
     static HeapImage ofVariedHeap(int bits);
+
+    /// From bytes that were laid out by hand.
+    HeapImage(CapturePtr capture, std::vector<DumpMemory::Piece> pieces, std::string bytes);
+    /// One for each reader other than glibc's, with the damage aimed at what that reader looks at.
+    static std::vector<HeapImage> ofOtherAllocators();
 
     const Capture& capture() const { return *capture_; }
     std::span<const DumpMemory::Piece> pieces() const { return pieces_; }
@@ -26,6 +32,9 @@ public:
     Heap read(bool asDump = false) const;
 
 private:
+    Heap readFrom(const ByteSource& bytes, bool asDump, LeakCheck leaks) const;
+    void aimAtWhatIsRead();
+
     CapturePtr capture_;
     std::size_t wordSize_;
     std::vector<DumpMemory::Piece> pieces_;
@@ -33,6 +42,7 @@ private:
     /// The offsets in `bytes_` of the words that are worth damaging: first those in the C library, then the others.
     std::array<std::vector<std::size_t>, 2> words_;
     std::vector<Range> swapped_;
+    bool isOfGlibc_ = true;
 };
 
 } // namespace fragscope::test

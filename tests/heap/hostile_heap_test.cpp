@@ -22,6 +22,17 @@ RC_GTEST_PROP(ADamagedHeap, IsReadWithPartsThatAddUp, ()) {
     RC_ASSERT(heap.sums().live + heap.sums().unread <= heap.sums().held);
 }
 
+RC_GTEST_PROP(ADamagedHeap, OfAnotherAllocatorIsReadWithPartsThatAddUp, ()) {
+    static const std::vector<HeapImage> originals = HeapImage::ofOtherAllocators();
+    constexpr std::uint64_t any = std::numeric_limits<std::int64_t>::max();
+    HeapImage image = originals[anyBetween(0, originals.size() - 1)];
+    for (std::uint64_t count = anyBetween(1, 30); count > 0; --count) {
+        image.damage(anyBetween(0, any), anyBetween(0, 7), anyBetween(0, any));
+    }
+    const HeapSums sums = image.read(anyBetween(0, 1) == 1).sums();
+    RC_ASSERT(sums.live + sums.unread <= sums.held);
+}
+
 RC_GTEST_PROP(ABlockTable, GivesBackEveryBlockByAddressAndByIndex, ()) {
     BlockTable table;
     std::vector<Block> blocks;

@@ -55,7 +55,7 @@ TEST(HeapPins, AreTheFreeBytesThatShareAPageWithABlock) {
     EXPECT_TRUE(std::ranges::is_sorted(heap.pins, std::greater(), &PinningBlock::pinned));
     const PinningBlock& first = heap.pins.front();
     EXPECT_EQ(first.pinned, 2 * page - first.range.size());
-    EXPECT_EQ(pinnedBy(*heap.blocks, first.range), first.pinned);
+    EXPECT_EQ(pinnedBy(heap, first.range), first.pinned);
 }
 
 } // namespace

@@ -31,7 +31,7 @@ protected:
 TEST_F(ResidentRecording, FindsGrowthInsideOneMappingWithNoOption) {
     const std::string end = record({"map 1000"}, [](int step) { return fmt::format("write-to {} 2", 2 * step); });
     EXPECT_THAT(textOfFinding(end, "growth"),
-                testing::AllOf(HasSubstr("the growth is in private memory"), HasSubstr("not in malloc's blocks")));
+                testing::AllOf(HasSubstr("the growth is in private memory"), HasSubstr("not in a heap that was read")));
 }
 
 TEST_F(ResidentRecording, TellsBlocksInUseFromFreeMemory) {

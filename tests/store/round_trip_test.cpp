@@ -120,6 +120,14 @@ MemoryFacts someMemoryFacts() {
             .workers = {{43, 42, 8192, 4096, {{{0x100000, 0x108000}, 8192}}}, {44, 42}}};
 }
 
+TEST(CaptureFile, OpensFormatVersion8) {
+    const HeapPtr heap = loadAll(FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/8.fragscope").at(0).capture->heap();
+    ASSERT_EQ(heap->allocators.size(), 3);
+    EXPECT_TRUE(heap->allocators[2] == (Allocator{AllocatorName::HotSpot, "8u402", HeapDepth::Recognised, 0,
+                                                  "The heap of the CMS collector is not read."}));
+    EXPECT_TRUE(heap->kinds.back() == (BlockKind{KindBasis::Type, "game::Level", {}, {3, 144, 0x100}, {}, 1}));
+}
+
 TEST(CaptureFile, OpensFormatVersion7) {
     const std::vector<TitledCapture> captures = loadAll(FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/7.fragscope");
     ASSERT_EQ(captures.size(), 3);

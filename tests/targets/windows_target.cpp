@@ -114,6 +114,34 @@ Numbers changeMemory(const std::string& command, Words& words) {
     return {};
 }
 
+/// Fills a new heap with small, plain and large blocks, and frees some. Returns the heap, and the count and the size of
+/// the blocks that HeapWalk then finds in use, and what HeapSummary says is committed.
+Numbers shapeHeap(DWORD flags) {
+    HANDLE heap = HeapCreate(flags, 0, 0);
+    std::vector<void*> blocks(20'000);
+    for (std::size_t i = 0; i < blocks.size(); ++i) {
+        const std::size_t size = i % 5000 == 1 ? 2'000'000 : 40 + i % 7 * (i % 50 == 0 ? 5000 : 100);
+        blocks[i] = HeapAlloc(heap, 0, size);
+        std::fill_n(static_cast<char*>(blocks[i]), size, '\x81');
+    }
+    for (std::size_t i = 0; i < blocks.size(); i += 3) {
+        HeapFree(heap, 0, blocks[i]);
+    }
+    Numbers answer{number(heap), 0, 0, 0};
+    for (PROCESS_HEAP_ENTRY entry{}; HeapWalk(heap, &entry) != 0;) {
+        if ((entry.wFlags & PROCESS_HEAP_ENTRY_BUSY) != 0) {
+            answer[1] += 1;
+            answer[2] += entry.cbData + entry.cbOverhead;
+        }
+    }
+    // HEAP_SUMMARY: its own size, and then the bytes allocated, committed, reserved and reserved at most.
+    std::array<SIZE_T, 5> summary{sizeof(summary)};
+    const auto summarise = reinterpret_cast<BOOL(WINAPI*)(HANDLE, DWORD, void*)>(
+        reinterpret_cast<void (*)()>(GetProcAddress(GetModuleHandleW(L"kernel32"), "HeapSummary")));
+    answer[3] = summarise != nullptr && summarise(heap, 0, summary.data()) != 0 ? summary[2] : 0;
+    return answer;
+}
+
 Numbers obey(Words words) {
     const std::string command = words.text();
     if (command == "file" || command == "image") {
@@ -127,6 +155,9 @@ Numbers obey(Words words) {
     }
     if (command == "heaps") {
         return {number(GetProcessHeap()), number(HeapCreate(0, 0, 0))};
+    }
+    if (command == "shape-heap") {
+        return shapeHeap(static_cast<DWORD>(words.number()));
     }
     if (command == "top") {
         SYSTEM_INFO system{};

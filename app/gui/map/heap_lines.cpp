@@ -1,6 +1,7 @@
 #include "app/gui/map/heap_lines.h"
 
 #include "app/gui/common/plain_text.h"
+#include "engine/analysis/usage/allocator_words.h"
 #include "engine/analysis/usage/heap_blocks.h"
 #include "engine/base/units.h"
 
@@ -13,11 +14,12 @@ constexpr auto sentence = HoverText::Style::Sentence;
 /// In a larger cell, the pointer stands for more than one block.
 constexpr Bytes largestCellOfABlock = kibibyte;
 
-QString stateText(BlockState state) {
+QString stateText(BlockState state, AllocatorName allocator) {
     switch (state) {
     case BlockState::Leaked: return tr("Block of %1, leaked: nothing points to it");
-    case BlockState::Overhead: return tr("%1 of malloc's own headers");
-    case BlockState::Foreign: return tr("%1 that the program took with sbrk");
+    case BlockState::Overhead: return tr("%1 of the allocator's own headers");
+    case BlockState::Undivided:
+        return allocator == AllocatorName::Glibc ? tr("%1 that the program took with sbrk") : tr("%1 in use");
     case BlockState::Free: return tr("Hole of %1");
     case BlockState::Cached: return tr("Block of %1, free in a thread's cache");
     case BlockState::Unread: return tr("%1 of heap that could not be read");
@@ -25,19 +27,19 @@ QString stateText(BlockState state) {
     }
 }
 
-HoverLines linesOfBlock(const Heap& heap, const Block& block) {
-    HoverLines lines{{stateText(block.state).arg(sizeText(block.range.size())), sentence}};
-    if (block.state == BlockState::Free) {
+HoverLines linesOfBlock(const Heap& heap, const Allocator& allocator, const Block& block) {
+    HoverLines lines{{stateText(block.state, allocator.name).arg(sizeText(block.range.size())), sentence}};
+    if (block.state == BlockState::Free && !wordsFor(allocator.name).release.empty()) {
         const Bytes returnable = pagesWithUse(heap, block.range, PageUse::Returnable);
         lines.push_back({returnable == 0 ? tr("A trim would give back none of it")
                                          : tr("A trim would give back %1 of it").arg(sizeText(returnable)),
                          sentence});
     } else if (isLive(block.state)) {
-        const Address pointer = block.range.start + heap.allocators.front().headerSize;
+        const Address pointer = block.range.start + allocator.headerSize;
         lines.push_back(
             {tr("%1, at %2").arg(toDisplay(nameOf(heap.kinds[block.kind])), toDisplay(formatAddress(pointer))),
              sentence});
-        if (const Bytes pinned = pinnedBy(*heap.blocks, block.range); pinned > 0) {
+        if (const Bytes pinned = pinnedBy(heap, block.range); pinned > 0) {
             lines.push_back({tr("Keeps %1 of free memory in RAM").arg(sizeText(pinned)), sentence});
         }
     }
@@ -84,7 +86,7 @@ std::vector<HoverText::Line> heapLines(const Scene& scene, const MapHit& hit) {
     }
     const auto block = blockUnder(side, hit);
     if (block) {
-        return linesOfBlock(*heap, *block);
+        return linesOfBlock(*heap, heap->allocatorOf(*span), *block);
     }
     // Without single blocks, nothing finer than a page is known.
     const Range pages{alignDown(hit.range.start, heapPageSize), alignUp(hit.range.end, heapPageSize)};

@@ -23,8 +23,9 @@ QString meaningOf(Part part) {
     switch (part) {
     case Part::InUse: return tr("Blocks that the program has not freed.");
     case Part::Pinned:
-        return tr("Free inside malloc, but it shares its pages with blocks in use, or is in a thread's cache.");
-    case Part::Returnable: return tr("Free inside malloc. malloc_trim(0) would give it back now.");
+        return tr("Free inside a heap, which keeps it: it lies beside blocks in use, or is ready for new ones.");
+    case Part::Returnable:
+        return tr("Free inside a heap. A release call, such as malloc_trim(0), would give it back now.");
     case Part::UnreadHeap: return tr("A heap that was not read, so how much of it is free is not known.");
     case Part::Unexplained:
         return tr("Private memory that no known heap accounts for. A runtime may keep its objects here.");

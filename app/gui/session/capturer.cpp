@@ -250,7 +250,7 @@ void Capturer::fetchDetails(CaptureId id, std::optional<LeakCheck> heap) {
 
 bool Capturer::canReadHeap(CaptureId id) const {
     const OpenCapture* const open = document_.find(id);
-    return open != nullptr && open->capture->traits().mayRunGlibc &&
+    return open != nullptr && open->capture->traits().hasReadableHeaps() &&
            (open->readDump || (!open->traced && targets_.canRescan(open->capture->process())));
 }
 

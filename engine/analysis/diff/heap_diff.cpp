@@ -17,7 +17,8 @@ using HeapChanges = std::map<std::string, HeapChange>;
 void addSide(HeapChanges& kinds, HeapChanges& sites, BlockSums HeapChange::* side, const Heap& heap,
              const TracedMoment* traced) {
     for (const BlockKind& kind : heap.kinds) {
-        kinds[nameOf(kind)].*side = kind.all;
+        BlockSums& sums = kinds[nameOf(kind)].*side;
+        sums = {sums.count + kind.all.count, sums.live + kind.all.live, sums.pinned + kind.all.pinned};
     }
     if (traced != nullptr && traced->heap) {
         for (const CallSite& site : traced->heap->sites) {

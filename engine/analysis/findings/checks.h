@@ -30,6 +30,9 @@ Finding describeFailure(const Subject& subject, const StatedFailure& failure, co
 Check checkHeapHoles;
 Check checkHeapLeak;
 
+// jvm_finding.cpp. It needs the heap.
+Check checkOutsideJavaHeap;
+
 // limit_findings.cpp
 Check checkAddressLimit;
 Check checkDataLimit;

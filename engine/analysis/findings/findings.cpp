@@ -52,7 +52,9 @@ void addCaveatsOnHeap(const Subject& subject, const Heap* heap, std::vector<std:
     if (subject.heap->basis == HeapBasis::Trace) {
         return;
     }
-    if (!subject.heap->leaks) {
+    if (subject.heap->allocatorNamed(AllocatorName::Glibc) == nullptr) {
+        caveats.emplace_back("Leaks are looked for only in glibc's heap.");
+    } else if (!subject.heap->leaks) {
         caveats.emplace_back(R"(Leaks were not looked for. "fragscope-cli heap --leaks" does that.)");
     } else if (!subject.heap->leaksAreSure() && subject.heap->leaked().count > 0) {
         caveats.push_back(describeLeaks(*subject.heap));
@@ -153,7 +155,7 @@ Explanation explain(const Capture& capture, const Summary& summary, const Backgr
     const Subject subject{capture, summary.figures, summary.readings, heap && heap->isRead() ? heap.get() : nullptr,
                           failure && !failure->isCrash() ? &*failure : nullptr};
     if (subject.heap) {
-        checks.insert(checks.end(), {checkHeapHoles, checkHeapLeak});
+        checks.insert(checks.end(), {checkHeapHoles, checkHeapLeak, checkOutsideJavaHeap});
     }
     Explanation explanation{.unseen = findUnseen(subject, heap.get()), .caveats = caveatsFor(capture, summary.figures)};
     if (subject.heap != nullptr || background.trace == nullptr) {

@@ -27,6 +27,7 @@ enum class FindingId : std::uint8_t {
     ScatteredFree,
     NotLargeAddressAware,
     SpaceExhausted,
+    OutsideJavaHeap,
     HeapHoles,
     HugePageBloat,
     UnsharedAfterFork,
@@ -36,7 +37,7 @@ enum class FindingId : std::uint8_t {
 };
 
 template <>
-inline constexpr std::array<const char*, 24> enumNames<FindingId>{"failed-request",
+inline constexpr std::array<const char*, 25> enumNames<FindingId>{"failed-request",
                                                                   "commit-exhausted",
                                                                   "thread-limit",
                                                                   "memory-limit",
@@ -54,6 +55,7 @@ inline constexpr std::array<const char*, 24> enumNames<FindingId>{"failed-reques
                                                                   "scattered-free",
                                                                   "not-large-address-aware",
                                                                   "space-exhausted",
+                                                                  "outside-java-heap",
                                                                   "heap-holes",
                                                                   "huge-page-bloat",
                                                                   "unshared-after-fork",
@@ -63,7 +65,7 @@ inline constexpr std::array<const char*, 24> enumNames<FindingId>{"failed-reques
 
 constexpr bool concernsHeap(FindingId id) {
     return id == FindingId::HeapPinned || id == FindingId::HeapLeak || id == FindingId::MallocArenas ||
-           id == FindingId::HeapHoles;
+           id == FindingId::HeapHoles || id == FindingId::OutsideJavaHeap;
 }
 
 /// Whether the finding says that addresses are what the process is short of.

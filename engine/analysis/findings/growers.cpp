@@ -2,6 +2,7 @@
 
 #include "engine/analysis/diff/heap_diff.h"
 #include "engine/analysis/findings/trend.h"
+#include "engine/analysis/usage/allocator_words.h"
 #include "engine/analysis/usage/holders.h"
 #include "engine/analysis/usage/parts.h"
 #include "engine/base/text.h"
@@ -18,20 +19,19 @@ constexpr std::size_t mostNamed = 3;
 Growing growthInsideHeap(const HeapDiff& heaps) {
     const std::int64_t free = heaps.freeInRamDelta.value_or(0);
     if (free > heaps.liveDelta) {
-        return {
-            fmt::format(
-                "It is mostly free memory inside malloc ({}, and {} in use), so this is fragmentation and not a leak.",
-                formatSizeChange(free), formatSizeChange(heaps.liveDelta)),
-            {},
-            R"(Run "fragscope-cli heap" to see what pins it, and what malloc_trim(0) would give back.)"};
+        return {fmt::format(
+                    "It is mostly free memory inside {} ({}, and {} in use), so this is fragmentation and not a leak.",
+                    whereFree(*heaps.after), formatSizeChange(free), formatSizeChange(heaps.liveDelta)),
+                {},
+                R"(Run "fragscope-cli heap" to see what pins it, and what can be given back.)"};
     }
     const std::string kind = heaps.kinds.empty()
                                  ? ""
                                  : fmt::format(R"(, most of all the kind "{}" ({}))", heaps.kinds.front().name,
                                                formatSizeChange(heaps.kinds.front().delta()));
     return {
-        fmt::format("It is mostly in use in malloc's blocks ({}, and {} free){}.", formatSizeChange(heaps.liveDelta),
-                    formatSizeChange(free), kind),
+        fmt::format("It is mostly in use in {} ({}, and {} free){}.", whereInUse(*heaps.after),
+                    formatSizeChange(heaps.liveDelta), formatSizeChange(free), kind),
         {},
         R"(Look for what keeps those blocks. "fragscope-cli heap --leaks" finds the ones that nothing points to, and "fragscope-cli trace --heap" their call sites.)"};
 }
@@ -68,7 +68,7 @@ Growing ownerOfGrowth(const Capture& first, const Capture& last) {
     if (const auto heaps = diffHeaps(first, nullptr, last, nullptr)) {
         growing = heaps->liveDelta + heaps->freeInRamDelta.value_or(0) > static_cast<std::int64_t>(gain / 2)
                       ? growthInsideHeap(*heaps)
-                      : Growing{"It is not in malloc's blocks, so only the program knows whether it is in use.",
+                      : Growing{"It is not in a heap that was read, so only the program knows whether it is in use.",
                                 {},
                                 R"(Run "fragscope-cli trace" to see which call site maps it.)"};
     }

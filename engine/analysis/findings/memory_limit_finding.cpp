@@ -1,4 +1,5 @@
 #include "engine/analysis/findings/checks.h"
+#include "engine/analysis/usage/allocator_words.h"
 #include "engine/base/text.h"
 #include "engine/base/units.h"
 #include "engine/model/naming.h"
@@ -70,10 +71,12 @@ std::string describeEvents(const Readings<GroupFigure>& figures) {
 
 std::string adviceOnLimit(const MemoryGroup& group, const Subject& subject, Bytes limit) {
     const Readings<Gauge>& readings = subject.readings;
-    const std::string spare =
-        listAmounts({{readings.orZero(gaugeOf(Part::Returnable)), "with malloc_trim(0)"},
-                     {readings.orZero(Gauge::UnmappedShared), "by closing its memfds and files on tmpfs"}},
-                    limit);
+    const bool trims =
+        subject.heap == nullptr || releaseCallOf(*subject.heap) == wordsFor(AllocatorName::Glibc).release;
+    const std::string spare = listAmounts(
+        {{readings.orZero(gaugeOf(Part::Returnable)), trims ? "with malloc_trim(0)" : "by purging jemalloc's arenas"},
+         {readings.orZero(Gauge::UnmappedShared), "by closing its memfds and files on tmpfs"}},
+        limit);
     const char* const raise = group.kind == GroupKind::Job
                                   ? "Raise the job's memory limit, or use less."
                                   : "Raise the limit (docker --memory, resources.limits.memory in Kubernetes, "

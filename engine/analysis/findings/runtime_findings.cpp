@@ -20,13 +20,17 @@ std::optional<std::string> describeIdleArenas(const Heap& heap, Bytes resident) 
     std::size_t count = 0;
     Bytes free = 0;
     Bytes mostInOne = 0;
+    Bytes live = 0;
     for (const Arena& arena : heap.arenas) {
+        if (heap.allocators[arena.allocator].name != AllocatorName::Glibc) {
+            continue;
+        }
         const Bytes own = arena.sums.freeInRam().value_or(0);
+        live += arena.sums.live;
         count += own >= mebibyte ? 1 : 0;
         free += own;
         mostInOne = std::max(mostInOne, own);
     }
-    const Bytes live = heap.sums().live;
     if (count < fewestCostlyArenas ||
         free - mostInOne < heap.spread + std::max({leastIdleArenaMemory, live / 4, resident / 10})) {
         return std::nullopt;

@@ -1,4 +1,5 @@
 #include "engine/analysis/findings/checks.h"
+#include "engine/analysis/usage/allocator_words.h"
 #include "engine/analysis/usage/heap_wording.h"
 #include "engine/analysis/usage/holders.h"
 #include "engine/analysis/usage/parts.h"
@@ -10,34 +11,37 @@ namespace {
 constexpr Bytes leastUnseen = 16 * mebibyte;
 constexpr std::size_t mostOwnersListed = 5;
 
-/// What to ask a runtime or an allocator that keeps memory of its own.
-std::string adviceOnRuntime(const Capture& capture) {
+/// The runtime that most likely keeps memory of its own. It also serves a capture that has no heap.
+std::optional<AllocatorName> likelyRuntime(const Capture& capture) {
     const auto isGoHeap = [&](const Region& region) {
         return capture.meaningOf(region.label).kind == LabelKind::GoHeap;
     };
-    if (hasModuleStarting(capture, {"libjvm.", "jvm.dll"})) {
-        return R"(Ask the JVM: "jcmd PID GC.heap_info", and "jcmd PID VM.native_memory" if it was started with -XX:NativeMemoryTracking=summary.)";
-    }
     if (std::ranges::any_of(capture.regions(), isGoHeap)) {
-        return "Ask Go's runtime: runtime.ReadMemStats, or a heap profile from pprof.";
+        return AllocatorName::Go;
     }
-    if (hasModuleStarting(capture, {"node", "libnode."})) {
-        return "Ask Node.js: process.memoryUsage(), or a heap snapshot.";
+    if (hasModuleStarting(capture, {"libjvm.", "jvm.dll"})) {
+        return AllocatorName::HotSpot;
     }
-    if (hasModuleStarting(capture, {"libjemalloc", "libtcmalloc", "libmimalloc"})) {
-        return R"(Ask the allocator for its statistics, or run "fragscope-cli trace --heap", which shows the blocks of any malloc.)";
-    }
-    if (hasModuleStarting(capture, {"python", "libpython"})) {
-        return "Ask Python with sys._debugmallocstats() or tracemalloc. With PYTHONMALLOC=malloc its objects are in "
-               "malloc's blocks.";
-    }
-    return {};
+    return hasModuleStarting(capture, {"node", "libnode."}) ? std::optional(AllocatorName::V8) : std::nullopt;
 }
 
 Error whyUnseen(const Subject& subject, const Heap* heap) {
-    const std::string onRuntime = adviceOnRuntime(subject.capture);
+    Error recognised{Cause::NotFound};
+    for (const Allocator& allocator : heap ? std::span(heap->allocators) : std::span<const Allocator>()) {
+        if (allocator.depth == HeapDepth::Recognised || allocator.name == AllocatorName::SegmentHeap) {
+            const char* const space = recognised.message.empty() ? "" : " ";
+            recognised.message +=
+                space + (allocator.depth == HeapDepth::Recognised ? whyNotRead(allocator) : allocator.reason);
+            recognised.advice += space + std::string(wordsFor(allocator.name).tool);
+        }
+    }
+    if (!recognised.message.empty()) {
+        return recognised;
+    }
+    const auto runtime = likelyRuntime(subject.capture);
+    const std::string onRuntime(runtime ? wordsFor(*runtime).tool : "");
     if (subject.heap != nullptr) {
-        return {Cause::NotFound, "It is not in malloc's blocks: the program or its runtime manages it by itself.",
+        return {Cause::NotFound, "It is not in a heap that was read: the program or its runtime manages it by itself.",
                 onRuntime.empty() ? R"(Run "fragscope-cli trace" to see which call sites map it.)" : onRuntime};
     }
     Error why = whyNoHeap(subject.capture, heap);
@@ -73,7 +77,7 @@ std::vector<Unseen> findUnseen(const Subject& subject, const Heap* heap) {
     }
     if (const Bytes broken = subject.heap ? std::min(rest, subject.heap->sums().unread) : 0; broken >= total / 20) {
         rest -= broken;
-        unseen.push_back({"malloc's heap", broken, "Its chain of blocks could not be followed.",
+        unseen.push_back({"the heap", broken, "Its blocks could not be followed.",
                           R"(Run "fragscope-cli heap" to see where it breaks.)"});
     }
     if (rest >= total / 20) {

@@ -62,6 +62,8 @@ private:
 
 // The rules, each in the file for its subject.
 void nameReadHeaps(NameSheet& sheet);
+void nameOtherHeaps(NameSheet& sheet);
+void nameRecognisedHeaps(NameSheet& sheet);
 void nameGpuMemory(NameSheet& sheet);
 void nameControlFlowBitmap(NameSheet& sheet);
 void nameGoHeap(NameSheet& sheet);

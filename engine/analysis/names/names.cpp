@@ -9,8 +9,9 @@ namespace fragscope {
 CapturePtr withNames(CapturePtr capture) {
     NameSheet sheet(std::move(capture));
     // The more reliable rules come first. For example, the start of Go's heap also has the shape of an arena.
-    for (const auto rule : {nameReadHeaps, nameGpuMemory, nameControlFlowBitmap, nameGoHeap, nameJavaHeap,
-                            nameWebAssemblyMemories, nameJitCode, nameArenas, nameStacks, nameRuns}) {
+    for (const auto rule :
+         {nameReadHeaps, nameOtherHeaps, nameGpuMemory, nameControlFlowBitmap, nameGoHeap, nameJavaHeap,
+          nameWebAssemblyMemories, nameJitCode, nameRecognisedHeaps, nameArenas, nameStacks, nameRuns}) {
         rule(sheet);
     }
     return std::move(sheet).finish();

@@ -1,5 +1,6 @@
 #include "engine/analysis/usage/areas.h"
 
+#include "engine/analysis/usage/allocator_words.h"
 #include "engine/model/naming.h"
 
 #include <fmt/format.h>
@@ -40,16 +41,6 @@ struct Stretch {
     }
 };
 
-std::string_view ownerOfArena(const Heap& heap, const HeapSpan& span) {
-    switch (heap.arenas[span.arena].role) {
-    case ArenaRole::Main: return "glibc main arena";
-    case ArenaRole::Thread: return "glibc thread arenas";
-    case ArenaRole::Direct: return "Large malloc blocks";
-    case ArenaRole::Heap: break;
-    }
-    return "Heap";
-}
-
 std::string_view ownerOfRegion(const Capture& capture, const Region& region) {
     const LabelKind kind = capture.meaningOf(region.label).kind;
     if (typeOf(region) == Type::Stack) {
@@ -85,8 +76,8 @@ void addStretches(const AreaSource& source, std::vector<Stretch>& stretches) {
             const auto spans = overlapping<HeapSpan>(source.heap->spans, run.range, &HeapSpan::range);
             span = spans.empty() ? nullptr : &spans.front();
         }
-        const std::string_view owner =
-            isInHeap && span ? ownerOfArena(*source.heap, *span) : ownerOfRegion(*source.capture, *region);
+        const std::string_view owner = isInHeap && span ? titleOf(*source.heap, source.heap->arenas[span->arena])
+                                                        : ownerOfRegion(*source.capture, *region);
         if (stretches.size() == first || stretches.back().owner != owner) {
             stretches.push_back(
                 {.start = run.range.start, .owner = owner, .isFile = region->kind != Kind::Private && !isInHeap});

@@ -56,8 +56,17 @@ std::vector<Range> holesOfSize(const Heap& heap, Bytes least, Bytes limit) {
     });
 }
 
-Bytes pinnedBy(const BlockTable& blocks, Range block) {
-    return pinnedEndsOf(blocks.holeAt(block.start - 1)).above + pinnedEndsOf(blocks.holeAt(block.end)).below;
+Bytes pinnedBy(const Heap& heap, Range block) {
+    const HeapSpan* const span = heap.spanAt(block.start);
+    const auto endsOfHoleAt = [&](Address address) {
+        const Range hole = heap.blocks->holeAt(address).intersection(span->range);
+        const PinnedEnds ends = hole.empty() ? PinnedEnds() : pinnedEndsOf(hole);
+        return hole.size() >= heapPageSize && pinsWholeHoles(heap.allocatorOf(*span).name)
+                   ? sharesOfWholeHole(hole, span->range,
+                                       ends.below + ends.above + pagesWithUse(heap, hole, PageUse::Pinned))
+                   : ends;
+    };
+    return span ? endsOfHoleAt(block.start - 1).above + endsOfHoleAt(block.end).below : 0;
 }
 
 Bytes pagesWithUse(const Heap& heap, Range range, PageUse use) {

@@ -15,7 +15,7 @@ std::vector<Range> blocksWhere(const Heap& heap, const std::function<bool(const 
 std::vector<Range> holesOfSize(const Heap& heap, Bytes least, Bytes limit);
 
 /// The free bytes that share a page with this block and are counted for it.
-Bytes pinnedBy(const BlockTable& blocks, Range block);
+Bytes pinnedBy(const Heap& heap, Range block);
 
 /// The part of the pages in `range` that has this use.
 Bytes pagesWithUse(const Heap& heap, Range range, PageUse use);

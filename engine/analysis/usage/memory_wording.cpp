@@ -1,5 +1,6 @@
 #include "engine/analysis/usage/memory_wording.h"
 
+#include "engine/analysis/usage/allocator_words.h"
 #include "engine/analysis/usage/coarsening.h"
 #include "engine/analysis/usage/holders.h"
 #include "engine/analysis/usage/parts.h"
@@ -41,11 +42,14 @@ std::optional<HeldAmount> soleHolderOf(Part part, const Capture& capture, const 
                : std::nullopt;
 }
 
-Lead leadOnFreeHeap(const PartSizes& parts) {
+Lead leadOnFreeHeap(const PartSizes& parts, const Heap* heap) {
     const Bytes returnable = parts[Part::Returnable];
-    Lead lead{shareOfRam(returnable + parts[Part::Pinned], parts.total()) + " is free inside malloc",
-              returnable == 0 ? "malloc_trim(0) would give back none of it."
-                              : fmt::format("malloc_trim(0) would give back {} now.", formatSize(returnable))};
+    Lead lead{fmt::format("{} is free inside {}", shareOfRam(returnable + parts[Part::Pinned], parts.total()),
+                          heap ? whereFree(*heap) : "the heap")};
+    if (const std::string_view call = heap ? releaseCallOf(*heap) : ""; !call.empty()) {
+        lead.detail = fmt::format("{} would give back {}.", call,
+                                  returnable == 0 ? "none of it" : formatSize(returnable) + " now");
+    }
     if (returnable > 0 && parts[Part::Pinned] >= leastToMention) {
         addSentence(lead, fmt::format("The other {} is pinned.", formatSize(parts[Part::Pinned])));
     }
@@ -72,8 +76,8 @@ Lead leadOnFiles(const Capture& capture, const PartSizes& parts, const Heap* hea
 std::string inUseDetail(const PartSizes& parts, const Heap& heap) {
     const auto most = std::ranges::max_element(heap.kinds, {}, [](const BlockKind& kind) { return kind.all.live; });
     std::string detail =
-        fmt::format("{} more is free inside malloc.", formatSize(parts.insideHeap() - parts[Part::InUse]));
-    if (most != heap.kinds.end() && most->all.count > 0) {
+        fmt::format("{} more is free inside {}.", formatSize(parts.insideHeap() - parts[Part::InUse]), whereFree(heap));
+    if (most != heap.kinds.end() && most->all.count > 0 && heap.sumsOf(most->allocator).live >= heap.sums().live / 10) {
         detail += fmt::format(R"( The largest kind is "{}", with {} in {}.)", nameOf(*most), formatSize(most->all.live),
                               formatCount(most->all.count, "block"));
     }
@@ -88,16 +92,18 @@ Lead leadOnLargestPart(const Capture& capture, const PartSizes& parts, const Hea
         const auto sole = soleHolderOf(part, capture, parts, heap);
         return sole && sole->hasName ? fmt::format("It is mostly {}. ", sole->holder) : std::string();
     };
-    const std::string unknownUse = !capture.heap() && capture.traits().mayRunGlibc
+    const std::string unknownUse = !capture.heap() && capture.traits().hasReadableHeaps()
                                        ? "It takes a capture with --detail heap to tell how much of it is free."
                                        : "How much of it is free is not known.";
     switch (part) {
-    case Part::InUse: return {share + " is in use in malloc's blocks", heap ? inUseDetail(parts, *heap) : ""};
+    case Part::InUse:
+        return heap ? Lead{share + " is in use in " + whereInUse(*heap), inUseDetail(parts, *heap)}
+                    : Lead{share + " is in use in the heap"};
     case Part::Pinned:
-    case Part::Returnable: return leadOnFreeHeap(parts);
+    case Part::Returnable: return leadOnFreeHeap(parts, heap);
     case Part::UnreadHeap: return {share + " is in a heap that was not read", whose() + unknownUse};
     case Part::Unexplained:
-        return {share + (isHeapRead ? " is private memory outside malloc" : " is private memory"),
+        return {share + (isHeapRead ? " is private memory outside the heap" : " is private memory"),
                 whose() + unknownUse};
     case Part::Stacks:
         return {share + " is the stacks of threads", "A stack keeps every page that its thread has ever reached."};
@@ -149,7 +155,7 @@ Lead leadOnResident(const Capture& capture, const Summary& summary, const PartSi
                             formatSize(inherited), formatSize(readings.orZero(Gauge::Proportional)))};
     }
     const Bytes freeInHeap = parts[Part::Pinned] + parts[Part::Returnable];
-    return freeInHeap >= std::max(resident / 3, leastToMention) ? leadOnFreeHeap(parts)
+    return freeInHeap >= std::max(resident / 3, leastToMention) ? leadOnFreeHeap(parts, heap)
                                                                 : leadOnLargestPart(capture, parts, heap);
 }
 
@@ -171,9 +177,9 @@ Lead leadOnStatedSummary(const StatedSummary& stated) {
 }
 
 std::string_view describeChangeIn(Part part, bool isHeapRead) {
-    constexpr std::array<std::string_view, enumCount<Part>> phrases{"in use in malloc's blocks",
-                                                                    "free but pinned in malloc",
-                                                                    "free and returnable in malloc",
+    constexpr std::array<std::string_view, enumCount<Part>> phrases{"in use in the heap",
+                                                                    "free but pinned in the heap",
+                                                                    "free and returnable in the heap",
                                                                     "in a heap that was not read",
                                                                     "private memory",
                                                                     "stacks",
@@ -181,7 +187,7 @@ std::string_view describeChangeIn(Part part, bool isHeapRead) {
                                                                     "lazily freed",
                                                                     "shared memory",
                                                                     "cached code and files"};
-    return part == Part::Unexplained && isHeapRead ? "private memory outside malloc" : phrases[indexOf(part)];
+    return part == Part::Unexplained && isHeapRead ? "private memory outside the heap" : phrases[indexOf(part)];
 }
 
 } // namespace

@@ -169,7 +169,7 @@ Address ChunkWalk::addClosingMarks(Address chunk) {
     }
     blocks_.extendTo(end, BlockState::Overhead);
     const Address next = nextChain(end);
-    blocks_.extendTo(next, BlockState::Foreign);
+    blocks_.extendTo(next, BlockState::Undivided);
     return next;
 }
 

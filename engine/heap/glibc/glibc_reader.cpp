@@ -39,7 +39,7 @@ std::optional<AllocatorReading> onlyRecognised(const HeapTarget& target) {
     if (std::ranges::none_of(target.capture.regions(), isHidden)) {
         return std::nullopt;
     }
-    return AllocatorReading{{.allocators = {{AllocatorName::Glibc, versionOf(target), HeapDepth::Recognised}}}};
+    return recognisedOnly(AllocatorName::Glibc, versionOf(target), stateIsMissing);
 }
 
 class Reader {

@@ -18,10 +18,7 @@ class Data {
 public:
     Data(const HeapTarget& target, Range range)
         : target_(target), range_(range), word_(target.wordSize()), bytes_(range.size()) {
-        for (const Range readable : target.readable.within(range)) {
-            const Range part = readable.intersection(range);
-            target.memory.read(part.start, std::span(bytes_).subspan(part.start - range.start, part.size()));
-        }
+        target.copy(range.start, bytes_);
     }
 
     std::optional<MainArena> findArena() const {

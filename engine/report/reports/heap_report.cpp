@@ -47,8 +47,12 @@ Result<void> requireAnswer(const Capture& capture, const TracedMoment* moment, c
         return fail(Cause::BadInput, "The trace holds the mapping calls, and not the heap's.",
                     "Trace again with --heap.");
     }
-    if (heap == nullptr || !heap->isRead()) {
+    if (heap == nullptr || heap->allocators.empty() || (!heap->isRead() && (question.leaks || question.blocks))) {
         return fail(whyNoHeap(capture, heap));
+    }
+    if (question.leaks && heap->basis == HeapBasis::Read && heap->allocatorNamed(AllocatorName::Glibc) == nullptr) {
+        return fail(Cause::NotFound, "Leaks are looked for only in glibc's heap, and the process has none.",
+                    "A trace with --heap shows the call sites of the blocks in use.");
     }
     constexpr const char* askTheSource = "Ask the live process, or a core of it.";
     if (question.leaks && !heap->leaks) {
@@ -71,7 +75,9 @@ Result<Report> heapReport(const CapturePtr& capture, const TracedMomentPtr& mome
     if (const auto possible = requireAnswer(*capture, moment.get(), heap.get(), question); !possible) {
         return fail(possible.error());
     }
-    Report report{.heading = describe(*heap), .fields = heapSumFields(heap->sums()), .assumptions = doubtsAbout(*heap)};
+    Report report{.heading = heap->isRead() ? describe(*heap) : whyNoHeap(*capture, heap.get()).text(),
+                  .fields = heapSumFields(*heap),
+                  .assumptions = heap->isRead() ? doubtsAbout(*heap) : std::vector<std::string>()};
     report.fields.push_back({"basis", "", Format::Text, nameOf(heap->basis)});
     report.fields.push_back({"is_estimate", "", Format::Text, heap->isEstimate});
     report.fields.push_back({"was_busy", "", Format::Text, heap->wasBusy});

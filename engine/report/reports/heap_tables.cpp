@@ -1,6 +1,7 @@
 #include "engine/report/reports/heap_tables.h"
 
 #include "engine/analysis/usage/heap_blocks.h"
+#include "engine/analysis/usage/heap_wording.h"
 #include "engine/report/table/table_builder.h"
 
 namespace fragscope {
@@ -21,30 +22,32 @@ using Sums = const HeapSums&;
 constexpr std::array<SumColumn, 9> sumColumns{{
     {"held_bytes", "Held", Format::Size, [](Sums s) { return Cell(s.held); },
      "What the allocator has taken from the system"},
-    {"live_bytes", "In use", Format::Size, [](Sums s) { return Cell(s.live); },
+    {"live_bytes", "In use", Format::Size, [](Sums s) { return s.knowsUse() ? Cell(s.live) : Cell(); },
      "Blocks that the program has not freed"},
     {"block_count", "Blocks", Format::Count, [](Sums s) { return Cell(s.blockCount); }, "The blocks in use"},
-    {"free_bytes", "Free", Format::Size, [](Sums s) { return Cell(s.free()); },
+    {"free_bytes", "Free", Format::Size, [](Sums s) { return s.knowsUse() ? Cell(s.free()) : Cell(); },
      "Held and not in use, whether in RAM or not"},
     {"cached_bytes", "In thread caches", Format::Size, [](Sums s) { return Cell(s.cached); },
      "The part of the free memory that threads keep for themselves"},
     {"resident_bytes", "In RAM", Format::Size, [](Sums s) { return Cell(s.resident); },
      "The part of the held memory that is resident"},
     {"returnable_bytes", "Returnable", Format::Size, [](Sums s) { return Cell(s.returnable); },
-     "What malloc_trim(0) would give back now"},
+     "What the allocator's release call, such as malloc_trim(0), would give back now"},
     {"pinned_bytes", "Pinned", Format::Size, [](Sums s) { return Cell(s.pinned); },
      "Free and in RAM, but not returnable"},
     {"unread_bytes", "Unread", Format::Size, [](Sums s) { return Cell(s.unread); },
      "Swapped out, not in the dump, or corrupt"},
 }};
 
-/// `sumsOf` returns nothing for an item whose figures are unknown.
+/// `holderOf` gives an item's allocator and its sums.
 template <typename Item, typename Getter>
-void addSumColumns(TableBuilder<Item>& rows, const Getter& sumsOf) {
+void addSumColumns(TableBuilder<Item>& rows, const Getter& holderOf) {
     for (const SumColumn& sum : sumColumns) {
-        const auto cell = [sumsOf, value = sum.value](const Item& item) {
-            const std::optional<HeapSums> sums = sumsOf(item);
-            return sums ? value(*sums) : Cell();
+        const auto cell = [holderOf, sum](const Item& item) {
+            const auto [allocator, sums] = holderOf(item);
+            const bool isKnown =
+                allocator->depth != HeapDepth::Recognised && (sum.format != Format::Count || countsBlocks(*allocator));
+            return isKnown ? sum.value(sums) : Cell();
         };
         rows.column(sum.key, sum.title, sum.format, cell, sum.help);
     }
@@ -73,8 +76,10 @@ Table tableOfKinds(const HeapPtr& heap, std::string key, std::string title, Bloc
     TableBuilder<KindId> rows(std::move(key), std::move(title), std::move(ids));
     rows.column(
         "name", "Kind", Format::Text, [heap](KindId id) { return nameOf(heap->kinds[id]); },
-        "A C++ class, text, or else the size of the blocks");
+        "A C++ class, a Python type, text, or else the size of the blocks");
     rows.column("named_by", "Named by", Format::Text, [heap](KindId id) { return nameOf(heap->kinds[id].basis); });
+    rows.column("allocator", "Allocator", Format::Text,
+                [heap](KindId id) { return nameOf(heap->allocators[heap->kinds[id].allocator].name); });
     rows.column("block_count", "Blocks", Format::Count, figure(&BlockSums::count));
     rows.column("live_bytes", "In use", Format::Size, figure(&BlockSums::live));
     rows.column(
@@ -83,7 +88,8 @@ Table tableOfKinds(const HeapPtr& heap, std::string key, std::string title, Bloc
             return isKnown ? Cell(pinned(id)) : Cell();
         },
         "The free memory that these blocks keep in RAM by sharing pages with it");
-    rows.table.identity = rows.byRow([heap](KindId id) { return std::hash<std::string>()(nameOf(heap->kinds[id])); });
+    rows.table.identity = rows.byRow(
+        [heap](KindId id) { return std::hash<std::string>()(nameOf(heap->kinds[id])) + heap->kinds[id].allocator; });
     rows.table.ranges = rows.byRow([heap, onlyLeaked = part == &BlockKind::leaked](KindId id) {
         return blocksWhere(*heap, [=](const Block& block) {
             return block.kind == id && (onlyLeaked ? block.state == BlockState::Leaked : isLive(block.state));
@@ -106,7 +112,7 @@ Table sizeTable(std::string key, std::string title, const char* counted, std::ve
 /// The pointer that the program has.
 Address pointerTo(const Heap& heap, Range block) {
     const HeapSpan* const span = heap.spanAt(block.start);
-    return block.start + (span ? heap.allocators[heap.arenas[span->arena].allocator].headerSize : 0);
+    return block.start + (span ? heap.allocatorOf(*span).headerSize : 0);
 }
 
 template <typename Item, typename Getter>
@@ -125,11 +131,12 @@ void addBlockColumns(TableBuilder<Item>& rows, const HeapPtr& heap, const Getter
 
 } // namespace
 
-std::vector<Field> heapSumFields(const HeapSums& sums) {
+std::vector<Field> heapSumFields(const Heap& heap) {
+    const HeapSums sums = heap.sums();
     std::vector<Field> fields;
     fields.reserve(sumColumns.size());
     for (const SumColumn& sum : sumColumns) {
-        fields.push_back({sum.key, "", sum.format, sum.value(sums)});
+        fields.push_back({sum.key, "", sum.format, heap.isRead() ? sum.value(sums) : Cell()});
     }
     return fields;
 }
@@ -144,9 +151,7 @@ Table allocatorTable(const HeapPtr& heap) {
     rows.column(
         "depth", "Depth", Format::Text, [heap](std::size_t i) { return nameOf(heap->allocators[i].depth); },
         "How far fragscope sees into it");
-    addSumColumns(rows, [heap](std::size_t i) {
-        return heap->allocators[i].depth == HeapDepth::Recognised ? std::nullopt : std::optional(heap->sumsOf(i));
-    });
+    addSumColumns(rows, [heap](std::size_t i) { return std::pair(&heap->allocators[i], heap->sumsOf(i)); });
     rows.column(
         "direct_bytes", "Mapped directly", Format::Size,
         [heap](std::size_t i) {
@@ -156,6 +161,9 @@ Table allocatorTable(const HeapPtr& heap) {
             return direct == heap->arenas.end() ? Cell() : Cell(direct->sums.held);
         },
         "Large blocks that have a mapping each, and belong to no arena");
+    rows.column(
+        "reason", "Note", Format::Text, [heap](std::size_t i) { return Cell::ifAny(heap->allocators[i].reason); },
+        "Why fragscope saw less than it usually does");
     rows.table.identity = rows.byRow([heap](std::size_t i) { return indexOf(heap->allocators[i].name); });
     rows.table.ranges = rows.byRow([heap](std::size_t i) {
         std::vector<Range> ranges;
@@ -180,11 +188,16 @@ Table arenaTable(const HeapPtr& heap) {
     rows.column(
         "start", "Start", Format::Hex, [heap](std::size_t i) { return heap->arenas[i].start; },
         "Where the allocator keeps the arena's state");
-    addSumColumns(rows, [heap](std::size_t i) { return heap->arenas[i].sums; });
+    addSumColumns(rows, [heap](std::size_t i) {
+        return std::pair(&heap->allocators[heap->arenas[i].allocator], heap->arenas[i].sums);
+    });
     rows.table.identity = rows.byRow([heap](std::size_t i) { return heap->arenas[i].start; });
     rows.table.ranges = rows.byRow([heap](std::size_t i) { return heap->rangesOf(i); });
     rows.table.brief = {"role",        "start", "held_bytes", "resident_bytes", "live_bytes", "returnable_bytes",
                         "pinned_bytes"};
+    if (heap->allocators.size() > 1) {
+        rows.table.brief.insert(rows.table.brief.begin(), "allocator");
+    }
     rows.table.mostRowsInText = mostHeapRowsInText;
     return rows.table;
 }

@@ -8,7 +8,7 @@ namespace fragscope {
 // The tables of any heap, read or traced. A row has ranges only as far as the heap has single blocks.
 
 /// The figures of HeapSums, for a report's top level.
-std::vector<Field> heapSumFields(const HeapSums& sums);
+std::vector<Field> heapSumFields(const Heap& heap);
 
 Table allocatorTable(const HeapPtr& heap);
 /// Blocks that are mapped directly belong to no arena. The allocator's row has their size.

@@ -1,6 +1,8 @@
 #include "engine/scan/scan.h"
 
 #include "engine/heap/heap_reader.h"
+#include "engine/heap/passes.h"
+#include "engine/memory/dump_memory.h"
 #include "engine/memory/windows/live_memory.h"
 #include "engine/os/file_system.h"
 #include "engine/scan/common.h"
@@ -87,8 +89,22 @@ private:
         if (capture && workingSet && request_.detail >= Detail::Pages) {
             capture = withPages(std::move(*capture), workingSet->pages());
         }
-        // No allocator of Windows is read, so the heap has none.
-        return capture && request_.detail == Detail::Heap ? withHeap(std::move(*capture), {}) : capture;
+        return capture && request_.detail == Detail::Heap ? withItsHeap(*capture, bytes) : capture;
+    }
+
+    // Only the working set is read, so that nothing is paged in and no guard page is disarmed.
+    Result<CapturePtr> withItsHeap(const CapturePtr& capture, const ProcessMemory& bytes) const {
+        if (capture->pages() == nullptr) {
+            return withHeap(capture, {});
+        }
+        const ConfinedMemory memory(bytes, capture->pages()->resident());
+        const DumpMemory noFiles;
+        const HeapTarget target = runningTarget(*capture, memory, noFiles, progress_);
+        return readUntilSettled([&](const Heap* earlier) {
+            return readHeap(target, request_.leaks, earlier).map([&](Heap&& heap) {
+                return HeapPass{capture, std::move(heap)};
+            });
+        });
     }
 
     // Each block starts at the address that was queried, so blocks never overlap, whatever the target does meanwhile.

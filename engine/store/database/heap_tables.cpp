@@ -1,5 +1,6 @@
 #include "engine/store/database/heap_tables.h"
 
+#include "engine/store/database/schema.h"
 #include "engine/store/database/varint.h"
 
 #include <limits>
@@ -89,9 +90,11 @@ private:
 
     // A braced list is evaluated left to right, which matches the order of the columns.
     void loadArenas() {
-        for (auto rows = select("name, version, depth, header_bytes", "heap_allocators"); rows.step();) {
+        for (auto rows = select("name, version, depth, header_bytes, " + columnSince(database_, 8, "reason"),
+                                "heap_allocators");
+             rows.step();) {
             heap_.allocators.push_back({requiredEnum<AllocatorName>(rows.nextText()), rows.nextText(),
-                                        requiredEnum<HeapDepth>(rows.nextText()), rows.next()});
+                                        requiredEnum<HeapDepth>(rows.nextText()), rows.next(), rows.nextText()});
         }
         for (auto rows = select("allocator, role, start, held_bytes, live_bytes, unread_bytes, cached_bytes, "
                                 "block_count, resident_bytes, returnable_bytes, pinned_bytes",
@@ -117,7 +120,8 @@ private:
 
     void loadKinds(const std::function<std::string(std::uint64_t)>& textOf) {
         for (auto rows = select("basis, class_id, least_size, size_limit, block_count, live_bytes, pinned_bytes, "
-                                "leaked_count, leaked_bytes, leaked_pinned_bytes",
+                                "leaked_count, leaked_bytes, leaked_pinned_bytes, " +
+                                    columnSince(database_, 8, "allocator"),
                                 "heap_kinds");
              rows.step();) {
             const auto basis = requiredEnum<KindBasis>(rows.nextText());
@@ -127,7 +131,9 @@ private:
                                    name == 0 ? "" : textOf(name),
                                    {rows.next(), rows.next()},
                                    {rows.next(), rows.next(), rows.next()},
-                                   {rows.next(), rows.next(), rows.next()}});
+                                   {rows.next(), rows.next(), rows.next()},
+                                   rows.nextOptional().value_or(0)});
+            require(heap_.kinds.back().allocator < heap_.allocators.size());
         }
         for (auto rows = select("start, size, kind, pinned_bytes", "heap_pins"); rows.step();) {
             const PinningBlock pin{rangeFrom(rows), rows.next<KindId>(), rows.next()};
@@ -163,9 +169,9 @@ void writeHeap(sql::Database& database, std::size_t number, const Capture& captu
               heap.leaks ? std::optional(heap.leaks->unreadRoots) : std::nullopt,
               heap.leaks && heap.leaks->knowsRegisters, sql::Blob{runs}, heap.spread)
         .step();
-    for (std::size_t i = 0; const auto& [name, version, depth, headerSize] : heap.allocators) {
-        database.inserter("heap_allocators", 6)
-            .with(number, i++, nameOf(name), version, nameOf(depth), headerSize)
+    for (std::size_t i = 0; const auto& [name, version, depth, headerSize, reason] : heap.allocators) {
+        database.inserter("heap_allocators", 7)
+            .with(number, i++, nameOf(name), version, nameOf(depth), headerSize, reason)
             .step();
     }
     for (std::size_t i = 0; const auto& [allocator, role, start, sums] : heap.arenas) {
@@ -177,10 +183,10 @@ void writeHeap(sql::Database& database, std::size_t number, const Capture& captu
     for (const auto& [range, arena] : heap.spans) {
         database.inserter("heap_spans", 4).with(number, range.start, range.size(), arena).step();
     }
-    for (std::size_t i = 0; const auto& [basis, className, sizes, all, leaked] : heap.kinds) {
-        database.inserter("heap_kinds", 12)
+    for (std::size_t i = 0; const auto& [basis, className, sizes, all, leaked, allocator] : heap.kinds) {
+        database.inserter("heap_kinds", 13)
             .with(number, i++, nameOf(basis), idOf(className), sizes.start, sizes.end, all.count, all.live, all.pinned,
-                  leaked.count, leaked.live, leaked.pinned)
+                  leaked.count, leaked.live, leaked.pinned, allocator)
             .step();
     }
     for (std::size_t i = 0; i < heapSizeClassCount; ++i) {

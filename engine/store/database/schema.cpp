@@ -89,7 +89,7 @@ CREATE TABLE heaps (
     number INTEGER PRIMARY KEY, has_pages INTEGER, is_estimate INTEGER, was_busy INTEGER, unread_root_bytes INTEGER,
     knows_registers INTEGER, runs BLOB, spread_bytes INTEGER);
 CREATE TABLE heap_allocators (
-    number INTEGER, position INTEGER, name TEXT, version TEXT, depth TEXT, header_bytes INTEGER,
+    number INTEGER, position INTEGER, name TEXT, version TEXT, depth TEXT, header_bytes INTEGER, reason TEXT,
     PRIMARY KEY (number, position)) WITHOUT ROWID;
 CREATE TABLE heap_arenas (
     number INTEGER, position INTEGER, allocator INTEGER, role TEXT, start INTEGER, held_bytes INTEGER,
@@ -100,7 +100,7 @@ CREATE TABLE heap_spans (
 CREATE TABLE heap_kinds (
     number INTEGER, position INTEGER, basis TEXT, class_id INTEGER, least_size INTEGER, size_limit INTEGER,
     block_count INTEGER, live_bytes INTEGER, pinned_bytes INTEGER, leaked_count INTEGER, leaked_bytes INTEGER,
-    leaked_pinned_bytes INTEGER, PRIMARY KEY (number, position)) WITHOUT ROWID;
+    leaked_pinned_bytes INTEGER, allocator INTEGER, PRIMARY KEY (number, position)) WITHOUT ROWID;
 CREATE TABLE heap_sizes (
     number INTEGER, position INTEGER, block_count INTEGER, live_bytes INTEGER, hole_count INTEGER, hole_bytes INTEGER,
     PRIMARY KEY (number, position)) WITHOUT ROWID;
