@@ -122,7 +122,7 @@ void HeapImage::aimAtWhatIsRead() {
         }
         return bytes_.substr(offset, count);
     };
-    const Heap heap = readFrom({bytes_.size(), noteAndRead}, true, LeakCheck::No);
+    const Heap heap = readFrom({bytes_.size(), noteAndRead}, capture_->pages() == nullptr, LeakCheck::No);
     require(std::ranges::any_of(
                 heap.arenas,
                 [&](const Arena& arena) { return heap.allocators[arena.allocator].name != AllocatorName::Glibc; }),

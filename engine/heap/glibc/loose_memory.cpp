@@ -155,8 +155,13 @@ std::vector<Piece> findUnreachedHeaps(const HeapTarget& target, std::span<const 
     for (const Range range : rest.ranges()) {
         const Region& above = target.capture.regionHolding(range.end);
         const bool hasReservedTail = above.state == State::Reserved && above.range.end == alignUp(range.end, size);
-        if (range.start % size == 0 && (hasReservedTail || range.end % size == 0)) {
-            pieces.push_back({range, 0, range.start, Piece::Content::Unreadable});
+        // Other memory, such as a stack, may lie just below the heap.
+        const auto regions = overlapping<Region>(target.capture.regions(), range, &Region::range);
+        const auto first = std::ranges::find_if(
+            regions, [&](const Region& region) { return std::max(region.range.start, range.start) % size == 0; });
+        if (first != regions.end() && (hasReservedTail || range.end % size == 0)) {
+            const Address start = std::max(first->range.start, range.start);
+            pieces.push_back({{start, range.end}, 0, start, Piece::Content::Unreadable});
         }
     }
     return pieces;

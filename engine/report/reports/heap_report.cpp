@@ -47,7 +47,9 @@ Result<void> requireAnswer(const Capture& capture, const TracedMoment* moment, c
         return fail(Cause::BadInput, "The trace holds the mapping calls, and not the heap's.",
                     "Trace again with --heap.");
     }
-    if (heap == nullptr || heap->allocators.empty() || (!heap->isRead() && (question.leaks || question.blocks))) {
+    // Naming an allocator that has no reader is an answer. Failing to read glibc's is not.
+    if (heap == nullptr || heap->allocators.empty() ||
+        (!heap->isRead() && (question.leaks || question.blocks || heap->allocatorNamed(AllocatorName::Glibc)))) {
         return fail(whyNoHeap(capture, heap));
     }
     if (question.leaks && heap->basis == HeapBasis::Read && heap->allocatorNamed(AllocatorName::Glibc) == nullptr) {
