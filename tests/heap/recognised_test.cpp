@@ -64,30 +64,63 @@ TEST_F(RecognisedRuntime, FreeThreadedPython) {
 }
 
 TEST_F(RecognisedRuntime, DotNet) {
-    ChildProcess shell({"env", "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off",
-                        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", runtimePrograms("dotnet", "pwsh").at(0),
-                        "-NoProfile", "-Command",
-                        "$kept = 1..4000 | ForEach-Object { 'x' * 20000 }; 'done'; [Console]::In.ReadLine()"});
+    ChildProcess shell(
+        {"env", "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off",
+         "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", runtimePrograms("dotnet", "pwsh").at(0), "-NoProfile", "-Command",
+         "$kept = foreach ($i in 1..4000) { [string]::new('x', 20000) }; 'done'; [Console]::In.ReadLine()"});
     shell.readLine();
     expectRecognised(shell, "dotnet", ".NET heap", "GetGCMemoryInfo");
 }
 
-TEST_F(RecognisedRuntime, Musl) {
+TEST_F(RecognisedRuntime, GoWithItsHeapAtARandomAddress) {
     const Scratch scratch;
+    const std::string source = scratch.write("keep.go", R"(
+        package main
+        import "fmt"
+        var kept [][]byte
+        func main() {
+            for len(kept) < 90000 { kept = append(kept, append(make([]byte, 0, 1000), 1)) }
+            fmt.Println("done")
+            fmt.Scanln()
+        })");
+    const std::string program = scratch.path("keep");
+    ASSERT_EQ(runProgram({runtimePrograms("go", "go").at(0), "build", "-ldflags=-s", "-o", program, source}).status, 0);
+    ChildProcess child({program});
+    child.readLine();
+    expectRecognised(child, "go", "Go heap", "ReadMemStats");
+}
+
+/// Builds and starts a stripped C program that keeps 40,000 blocks of 1 KiB.
+std::unique_ptr<ChildProcess> startKeeper(const Scratch& scratch, const char* compiler, const Words& flags = {}) {
     const std::string source = scratch.write("keep.c", R"(
         #include <stdio.h>
         #include <stdlib.h>
         #include <string.h>
         int main(void) {
-            for (int i = 0; i < 40000; ++i) memset(malloc(1000), 1, 1000);
+            for (int i = 0; i < 40000; ++i) memset(malloc(1024), 1, 1024);
             puts("done");
             fflush(stdout);
             return getchar();
         })");
-    ASSERT_EQ(runProgram({"musl-gcc", source, "-o", scratch.path("keep")}).status, 0);
-    ChildProcess child({scratch.path("keep")});
-    child.readLine();
-    expectRecognised(child, "musl", "musl's malloc", "no statistics");
+    Words command{compiler, "-s", source, "-o", scratch.path("keep")};
+    command.insert(command.end(), flags.begin(), flags.end());
+    EXPECT_EQ(runProgram(command).status, 0);
+    auto child = std::make_unique<ChildProcess>(Words{scratch.path("keep")});
+    child->readLine();
+    return child;
+}
+
+TEST_F(RecognisedRuntime, Musl) {
+    const Scratch scratch;
+    expectRecognised(*startKeeper(scratch, "musl-gcc"), "musl", "musl heap", "no statistics");
+}
+
+TEST_F(RecognisedRuntime, JemallocThatIsLinkedInAndExportsNothing) {
+    const Scratch scratch;
+    const auto child =
+        startKeeper(scratch, "gcc", {"-Wl,--exclude-libs,ALL", "-l:libjemalloc_pic.a", "-lm", "-lstdc++"});
+    const Json jemalloc = allocatorOf(std::to_string(child->pid()), "jemalloc");
+    EXPECT_TRUE(isWithin(0.02, jemalloc.at("live_bytes"), 40000 * kibibyte));
 }
 
 } // namespace

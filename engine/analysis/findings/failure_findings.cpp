@@ -20,14 +20,26 @@ bool needsAddresses(const StatedFailure& failure) {
     return failure.step == FailedStep::Allocate || failure.step == FailedStep::StartTask;
 }
 
+Bytes askedOfSystem(const StatedFailure& failure) {
+    return std::max(failure.size.value_or(0), leastAskedOfSystem);
+}
+
+/// Nothing if the failure is not about addresses, or the source cannot tell.
+std::optional<Fit> fitOf(const Capture& capture, const StatedFailure& failure) {
+    if (!needsAddresses(failure) || !failure.size) {
+        return std::nullopt;
+    }
+    auto fit = fitRequest(capture, {.size = *failure.size, .reserveOnly = true});
+    return fit ? std::optional(std::move(*fit)) : std::nullopt;
+}
+
 bool lacksAFreeBlock(const Subject& subject, const StatedFailure& failure) {
-    return needsAddresses(failure) &&
-           subject.figures.largestFree.value_or(unlimited) < std::max(failure.size.value_or(0), leastAskedOfSystem);
+    return needsAddresses(failure) && subject.figures.largestFree.value_or(unlimited) < askedOfSystem(failure);
 }
 
 bool canExplain(const Subject& subject, const StatedFailure& failure, FindingId id) {
     const Capture& capture = subject.capture;
-    const Bytes size = std::max(failure.size.value_or(0), leastAskedOfSystem);
+    const Bytes size = askedOfSystem(failure);
     const bool isShortOfAddresses =
         lacksAFreeBlock(subject, failure) ||
         (needsAddresses(failure) && roomUnderAddressLimit(capture).value_or(unlimited) < size);
@@ -166,9 +178,7 @@ Finding describeFailure(const Subject& subject, const StatedFailure& failure, co
         finding.advice = fmt::format("See {}.", nameOf(cause->id));
         return finding;
     }
-    const auto fit = needsAddresses(failure) && failure.size
-                         ? fitRequest(subject.capture, {.size = *failure.size, .reserveOnly = true})
-                         : fail(Cause::BadInput, "");
+    const auto fit = fitOf(subject.capture, failure);
     if (fit && fit->limit) {
         finding.text += ' ' + describe(subject.capture, *fit);
         finding.advice = adviceAfter(*fit);

@@ -49,7 +49,7 @@ std::vector<JvmShare> sharesOutside(const Subject& subject) {
         {footprintOf(heap, ArenaRole::CodeCache), "compiled code",
          "-XX:ReservedCodeCacheSize limits the compiled code."},
         {remainderOf(partOf(Part::Unexplained) + partOf(Part::UnreadHeap), metaspace),
-         "other private memory, such as the collector's tables",
+         "other private memory (such as the collector's tables)",
          R"(Start it with -XX:NativeMemoryTracking=summary, and run "jcmd PID VM.native_memory".)"}};
     std::ranges::stable_sort(shares, std::greater(), &JvmShare::size);
     return shares;

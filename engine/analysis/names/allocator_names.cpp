@@ -48,6 +48,9 @@ std::optional<Name> guessFor(const NameSheet& sheet, const Heap& heap, std::size
                     "This is a Go program, whose heap grows in steps of 4 MiB through arenas of 64 MiB.",
                     LabelKind::GoHeap};
     }
+    if (heap.allocators.size() == 1 && heap.allocatorNamed(AllocatorName::Musl) != nullptr && sheet.isBlankData(i)) {
+        return Name{Role::Heap, "musl heap", "musl's malloc, the only allocator here, maps memory like this."};
+    }
     return std::nullopt;
 }
 

@@ -17,7 +17,7 @@ constexpr std::size_t mostHolders = 3;
 constexpr Bytes leastPartOfLargest = 10;
 
 /// Rewords a label, which names one block, for a sentence about all the blocks with that label.
-std::string inSentence(LabelKind kind, const std::string& label) {
+std::string inSentence(LabelKind kind, Role role, const std::string& label) {
     switch (kind) {
     case LabelKind::DeadStack: return "stacks with no live thread";
     case LabelKind::Arena: return "glibc arenas";
@@ -25,7 +25,7 @@ std::string inSentence(LabelKind kind, const std::string& label) {
     case LabelKind::GoHeap:
     case LabelKind::JavaHeap:
     case LabelKind::ControlFlowBitmap: return "the " + label;
-    default: return label;
+    default: return role == Role::Heap ? "the " + label : label;
     }
 }
 
@@ -44,7 +44,7 @@ std::string holderOf(const Capture& capture, const FileFamilies& families, const
         return "repeats of " + capture.text(shape);
     }
     if (region.isGuess()) {
-        return "what looks like " + inSentence(kind, label);
+        return "what looks like " + inSentence(kind, region.role, label);
     }
     if (!label.empty() || region.owner != StringId::None) {
         return label.empty() ? capture.text(region.owner) : label;
