@@ -98,8 +98,11 @@ void timeHeapCommand(benchmark::State& state, const HeapShape& shape, const char
 void registerHeapBenchmarks() {
     for (const HeapShape& shape : heapShapes) {
         const auto name = [&](const char* work) { return fmt::format("heap/{}/{}", shape.name, work); };
-        std::vector timings{benchmark::RegisterBenchmark(name("copy").c_str(), timeBareCopy, shape),
-                            benchmark::RegisterBenchmark(name("read").c_str(), timeHeapCommand, shape, "--json")};
+        std::vector timings{benchmark::RegisterBenchmark(name("read").c_str(), timeHeapCommand, shape, "--json")};
+        // The JVM's reader copies none of the Java heap.
+        if (shape.start != startJvm) {
+            timings.push_back(benchmark::RegisterBenchmark(name("copy").c_str(), timeBareCopy, shape));
+        }
         if (shape.start == startOnGlibc) {
             timings.push_back(benchmark::RegisterBenchmark(name("leaks").c_str(), timeHeapCommand, shape, "--leaks"));
         }

@@ -28,12 +28,13 @@ INSTANTIATE_TEST_SUITE_P(Bits, WindowsHeap, testing::ValuesIn(targetWidths()), t
 
 TEST_P(WindowsHeap, AgreesWithHeapWalkOrUnderWineIsLeftAlone) {
     Target target(GetParam());
-    const std::vector<Address> walked = target.ask("shape-heap 0");
-    ASSERT_GT(walked.at(1), 0);
     if (isWine()) {
+        target.ask("heaps");
         EXPECT_TRUE(target.scan(Detail::Heap)->heap()->allocators.empty());
         return;
     }
+    const std::vector<Address> walked = target.ask("shape-heap 0");
+    ASSERT_GT(walked.at(1), 0);
     const HeapSums sums = sumsOfHeapAt(target, walked.at(0));
     expectWithinTwoPercent(sums.blockCount, walked.at(1));
     expectWithinTwoPercent(sums.live, walked.at(2));

@@ -202,11 +202,10 @@ std::optional<AllocatorReading> read(const HeapTarget& target) {
     if (!main || arenas.states.empty()) {
         return onlyRecognised(target);
     }
-    AllocatorReading reading = Reader(target, *main, std::move(arenas)).run();
     // A program with another allocator can set glibc's up, as by calling mallopt, and never use it.
-    return reading.heap.spans.empty() && reading.heap.sums().held == 0 && reading.heap.breaks.empty()
-               ? std::nullopt
-               : std::optional(std::move(reading));
+    const bool isUnused = arenas.isComplete && arenas.states.size() == 1 && arenas.states.front().systemMemory() == 0 &&
+                          main->parameters.value_or(Parameters()).directBytes == 0;
+    return isUnused ? std::nullopt : std::optional(Reader(target, *main, std::move(arenas)).run());
 }
 
 } // namespace fragscope::glibc
