@@ -27,7 +27,7 @@ inline void expectTheSameEverywhere(Pid pid, const std::string& name) {
     runProgram({"gdb", "-batch", "-nx", "-readnever", "-p", id, "-ex", "gcore " + scratch.path("core")});
     for (const std::string& source : {scratch.path("saved"), scratch.path("core")}) {
         const Json other = allocatorOf(source, name);
-        ASSERT_EQ(other.value("depth", ""), live.at("depth")) << source << other;
+        ASSERT_EQ(other.value("depth", ""), live.value("depth", "?")) << source << other;
         EXPECT_TRUE(isWithin(0.01, other.at("live_bytes"), live.at("live_bytes"))) << source;
         EXPECT_TRUE(isWithin(0.01, other.at("held_bytes"), live.at("held_bytes"))) << source;
     }

@@ -61,7 +61,7 @@ void nameDotNetHeap(NameSheet& sheet) {
         }
         // Regions of the heap are committed from the bottom of the reservation, each from a multiple of 4 MiB.
         for (std::size_t i = last;
-             i-- > 0 && sheet.isBlank(i) && sheet[last].range.end - sheet[i].range.start <= 1024 * gibibyte;) {
+             i > 0 && sheet.isBlank(i) && sheet[last].range.end - sheet[i].range.start <= 1024 * gibibyte; --i) {
             if (sheet.isBlankData(i) && sheet[i].range.start % (4 * mebibyte) == 0) {
                 sheet.name(i, {Role::Heap, ".NET heap",
                                ".NET is loaded, and this is a region at the bottom of its large reservation."});

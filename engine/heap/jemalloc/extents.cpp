@@ -3,6 +3,7 @@
 #include "engine/heap/word_search.h"
 
 #include <set>
+#include <utility>
 
 namespace fragscope::jemalloc {
 namespace {

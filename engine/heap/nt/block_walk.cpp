@@ -2,6 +2,8 @@
 
 #include "engine/base/byte_view.h"
 
+#include <utility>
+
 namespace fragscope::nt {
 namespace {
 

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <unordered_set>
+#include <utility>
 
 namespace fragscope::python {
 namespace {
