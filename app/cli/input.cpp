@@ -22,6 +22,15 @@ Result<ProbePtr> Machine::connect() const {
     return via ? connectVia(*via, interruption()) : thisMachine();
 }
 
+void declareNaming(Parameters& parameters, SymbolSources& symbols, std::vector<std::string>& wrappers) {
+    parameters.words(wrappers, {"--wrapper", Repeated,
+                                "A function that only allocates for its caller; * stands for any text", "NAME"});
+    parameters.words(symbols.folders,
+                     {"--symbols", Repeated, "A folder with debug files, for the names in a trace", "PATH"});
+    parameters.flag(symbols.asksServers, "--symbol-servers",
+                    "Also ask the servers in DEBUGINFOD_URLS or _NT_SYMBOL_PATH");
+}
+
 void Reading::declare(Parameters& parameters) {
     parameters.choice(detail,
                       {"--detail", Optional,
@@ -41,12 +50,14 @@ void Reading::declare(Parameters& parameters) {
                        "The end of its address space, such as 3G or 0xc0000000 (default: stated or inferred)",
                        "ADDRESS"});
     machine.declare(parameters);
+    declareNaming(parameters, naming.symbols, naming.wrappers);
 }
 
 Result<Source> Reading::open(const std::string& source) const {
     Progress progress;
     auto opened = machine.connect().and_then([&](const ProbePtr& probe) {
-        return openSource(source, {detail.value_or(usualDetail), leaks, probe, addressSpace, process}, progress);
+        return openSource(source, {detail.value_or(usualDetail), leaks, probe, addressSpace, process, naming},
+                          progress);
     });
     if (opened && opened->isLive() && (addressSpace.bits || addressSpace.ceiling)) {
         return fail(Cause::BadInput,
@@ -56,9 +67,9 @@ Result<Source> Reading::open(const std::string& source) const {
 }
 
 Parameter sourceParameter(std::string name, Parameter::Arity arity) {
-    return {
-        std::move(name), arity,
-        "A pid, a process name, container:NAME, a capture file, a dump or listing, FILE@N, or - for standard input"};
+    return {std::move(name), arity,
+            "A pid, a process name, container:NAME, a capture file, a dump or listing, FILE@N, FILE@peak, or - for "
+            "standard input"};
 }
 
 Result<Subject> subjectOf(Source source) {
@@ -69,10 +80,13 @@ Result<Subject> subjectOf(Source source) {
 }
 
 Result<Subject> lastTracedOf(Source source) {
-    for (std::size_t count = source.entries.size(); source.file && !source.picked && count > 0; --count) {
-        if (source.file->isTrace(source.entries[count - 1].recording)) {
-            source.picked = count - 1;
-        }
+    const auto isTraced = [&](const CaptureEntry& entry) {
+        return source.file && source.file->isTrace(entry.recording);
+    };
+    const auto last = std::ranges::find_if(source.entries.rbegin(), source.entries.rend(), isTraced);
+    // Nothing is picked if that is the last of all, so that a file of several processes still gets its warning.
+    if (!source.picked && last != source.entries.rend() && last != source.entries.rbegin()) {
+        source.picked = static_cast<std::size_t>(source.entries.rend() - last - 1);
     }
     return subjectOf(std::move(source));
 }
@@ -96,7 +110,7 @@ Result<Subject> replayTrace(Subject subject) {
         return subject;
     }
     Progress progress;
-    return TracePlayer(file, entry->recording)
+    return TracePlayer(file, subject.source.editTrace)
         .momentAt(*entry, subject.capture(), progress)
         .map([&](const TracedMomentPtr& traced) {
             subject.traced = traced;
@@ -129,6 +143,20 @@ std::vector<std::string> warningsOf(const Subject& subject) {
     return warnings;
 }
 
+std::string noteOnThePeak(const Subject& subject) {
+    const TracedMomentPtr& moment = subject.traced;
+    if (!moment || !moment->heap || !subject.chosen.entry || subject.source.picked) {
+        return {};
+    }
+    const TraceInfo& info = moment->trace->info;
+    if (info.peakCapture == 0 || info.peakCapture == subject.chosen.entry->number) {
+        return {};
+    }
+    return fmt::format(R"(This is the last capture{}. At the peak, about {} was in use: ask for "{}@peak".)",
+                       info.hasExitCapture ? ", taken as the program exited" : "", formatSize(info.peakBytes),
+                       subject.source.name);
+}
+
 Result<ExitStatus> printReportOn(const Result<Subject>& subject, const ReportMaker& makeReport, Form form) {
     return subject.and_then(makeReport).and_then([&](Report&& report) {
         report.warnings = warningsOf(*subject);
@@ -156,12 +184,19 @@ Result<ExitStatus> SourceReport::print(const ReportMaker& makeReport) const {
 }
 
 void TraceReport::declare(Parameters& parameters) {
-    parameters.text(file, {"FILE", Required, "A trace, or FILE@N for its capture N (default: the last)"});
+    parameters.text(file, {"FILE", Required, "A trace, FILE@N for its capture N, or FILE@peak (default: the last)"});
+    declareChoice(parameters);
     form.declare(parameters);
 }
 
+void TraceReport::declareChoice(Parameters& parameters) {
+    parameters.text(reading.process,
+                    {"--process", Optional, "Which process to read from a trace of several", "PID|NAME"});
+    declareNaming(parameters, reading.naming.symbols, reading.naming.wrappers);
+}
+
 Result<Subject> TraceReport::open() const {
-    auto subject = Reading().open(file).and_then(lastTracedOf).and_then(replayTrace);
+    auto subject = reading.open(file).and_then(lastTracedOf).and_then(replayTrace);
     if (subject && !subject->traced) {
         return fail(Cause::BadInput, file + " is not a trace.",
                     R"(Make one with "fragscope-cli trace -o FILE -- COMMAND".)");

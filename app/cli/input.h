@@ -14,6 +14,8 @@ struct Machine {
     Result<ProbePtr> connect() const;
 };
 
+void declareNaming(Parameters& parameters, SymbolSources& symbols, std::vector<std::string>& wrappers);
+
 /// How a SOURCE is read.
 struct Reading {
     std::optional<Detail> detail;
@@ -23,6 +25,7 @@ struct Reading {
     std::string process;
     ImportOptions addressSpace;
     Machine machine;
+    TraceNaming naming;
 
     void declare(Parameters& parameters);
     Result<Source> open(const std::string& source) const;
@@ -49,6 +52,9 @@ Result<std::shared_ptr<const Finding>> growthUpTo(const Subject& subject);
 
 std::vector<std::string> warningsOf(const Source& source, const Capture* capture);
 std::vector<std::string> warningsOf(const Subject& subject);
+/// Points to FILE@peak, since a program has usually freed most of its blocks by its last capture. Empty unless that
+/// capture of a traced heap was chosen by default.
+std::string noteOnThePeak(const Subject& subject);
 
 using ReportMaker = std::function<Result<Report>(const Subject&)>;
 
@@ -67,8 +73,11 @@ struct SourceReport {
 struct TraceReport {
     std::string file;
     Form form;
+    /// Only its process and its naming are the user's to set.
+    Reading reading;
 
     void declare(Parameters& parameters);
+    void declareChoice(Parameters& parameters);
     /// Opens the last capture that is part of a trace, unless "@N" picks another.
     Result<Subject> open() const;
     Result<ExitStatus> print(const ReportMaker& makeReport) const;

@@ -14,8 +14,17 @@ function(fragscope_demo suffix)
 
     add_executable(${program} main.cpp shapes.cpp shapes_${fragscope_os}.cpp shapes_heap.cpp
                    shapes_traced.cpp steps.cpp system_${fragscope_os}.cpp)
-    # Lines and frames for a trace to show. Wine reads no later DWARF.
-    target_compile_options(${program} PRIVATE -gdwarf-4 -g1 -fno-omit-frame-pointer)
+    # Lines and frames for a trace to show. On Windows they must be in a PDB.
+    target_compile_options(${program} PRIVATE -g1 -fno-omit-frame-pointer)
+    if(MINGW)
+        find_program(FRAGSCOPE_CLANG NAMES clang++-22 clang++ REQUIRED)
+        set(as_clang ${PROJECT_SOURCE_DIR}/installer/windows/as-clang.sh ${FRAGSCOPE_CLANG})
+        set_target_properties(${program} PROPERTIES CXX_COMPILER_LAUNCHER "${as_clang}" CXX_LINKER_LAUNCHER "${as_clang}")
+        target_compile_options(${program} PRIVATE -g -gcodeview)
+        # The program names its PDB without a folder, so that it is looked for beside the program.
+        target_link_options(${program} PRIVATE LINKER:--pdb=,-Xlink=-pdbaltpath:${program}.pdb)
+        install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${program}.pdb TYPE BIN)
+    endif()
     target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})
     target_compile_definitions(${program} PRIVATE FRAGSCOPE_DEMO_PLUGIN="$<TARGET_FILE_NAME:${plugin}>")
     target_link_libraries(${program} PRIVATE CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})

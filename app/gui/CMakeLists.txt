@@ -16,7 +16,7 @@ add_library(fragscope_gui STATIC
     tables/table_delegate.cpp tables/table_model.cpp tables/table_pages.cpp tables/table_view.cpp
     tables/table_widget.cpp
     timeline/live_map.cpp timeline/timeline.cpp timeline/timeline_bar.cpp timeline/track.cpp
-    trace/trace_panel.cpp trace/trace_runner.cpp)
+    trace/flame_page.cpp trace/flame_view.cpp trace/trace_panel.cpp trace/trace_runner.cpp)
 set_target_properties(fragscope_gui PROPERTIES AUTOMOC ON)
 fragscope_precompiled(fragscope_gui qt)
 fragscope_compile_in_batches(fragscope_gui)

@@ -10,8 +10,9 @@ fragscope_layer(analysis USES model heap SOURCES
     names/runtime_names.cpp names/stack_names.cpp names/system_names.cpp
     space/allowances.cpp space/blockers.cpp space/fit.cpp space/fit_wording.cpp space/free_space.cpp
     space/occupancy.cpp space/placement.cpp
-    traces/call_sites.cpp traces/failures.cpp traces/heap_use.cpp traces/makers.cpp traces/moment.cpp traces/replay.cpp
-    traces/runtime_frames.cpp traces/traced_heap.cpp traces/trial_verdict.cpp
+    traces/call_sites.cpp traces/failures.cpp traces/flame_graph.cpp traces/heap_use.cpp traces/makers.cpp
+    traces/moment.cpp traces/replay.cpp traces/runtime_frames.cpp traces/stack_sums.cpp traces/traced_heap.cpp
+    traces/trial_verdict.cpp traces/wrappers.cpp
     usage/allocator_words.cpp usage/areas.cpp usage/file_families.cpp usage/groups.cpp usage/heap_blocks.cpp
     usage/heap_wording.cpp usage/holders.cpp
     usage/memory_wording.cpp usage/parts.cpp usage/process_tree.cpp usage/search.cpp usage/summary.cpp usage/totals.cpp)

@@ -3,6 +3,7 @@
 #include "engine/model/calls.h"
 #include "engine/model/frame.h"
 
+#include <map>
 #include <memory>
 
 namespace fragscope {
@@ -75,9 +76,13 @@ struct TraceOptions {
     bool heap = false;
     bool allStacks = false;
     bool lowFrag = false;
+    /// The process's children are traced too, each as a trace of its own.
+    bool children = false;
+    /// Patterns for the names of the user's allocation wrappers, in which * stands for any text.
+    std::vector<std::string> wrappers;
 };
 
-/// Everything about a trace except its events and stacks.
+/// Everything about the trace of one process except its events and stacks.
 struct TraceInfo {
     TraceOptions options;
     /// The path of the program's own module.
@@ -94,6 +99,15 @@ struct TraceInfo {
     std::vector<HeapSetting> heaps;
     /// Sentences for the user that say why the trace is incomplete.
     std::vector<std::string> notes;
+    /// The process ended while it was traced. Only a launched one also has an exit status.
+    bool hasEnded = false;
+    /// The process ran before it was traced, and the blocks from then could not be read. So no hole is known.
+    bool lacksOlderBlocks = false;
+    /// The number of the capture with the most heap in use, or 0, and an estimate of that size.
+    std::size_t peakCapture = 0;
+    Bytes peakBytes = 0;
+    /// The build id of each module that has one, by path.
+    std::map<std::string, std::string> buildIds;
 };
 
 struct Trace {

@@ -4,5 +4,8 @@ fragscope_layer(report USES model analysis SOURCES
     reports/process_table.cpp reports/region_tables.cpp reports/sample_export.cpp reports/summary_report.cpp
     reports/trace_report.cpp reports/traced_heap_tables.cpp reports/tree_report.cpp reports/trial_report.cpp
     table/arrangement.cpp table/table.cpp
-    writers/csv_writer.cpp writers/json_writer.cpp writers/text_writer.cpp)
-target_link_libraries(fragscope_report PRIVATE nlohmann_json::nlohmann_json)
+    writers/csv_writer.cpp writers/json_writer.cpp writers/profile_writer.cpp writers/text_writer.cpp)
+find_library(z_library z REQUIRED)
+target_link_libraries(fragscope_report PRIVATE nlohmann_json::nlohmann_json ${z_library})
+# Apart from the rest, so that the C API does not come to need zlib.
+set_source_files_properties(writers/profile_writer.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -63,6 +63,18 @@ std::optional<std::string> doubtAboutTheLast(const Source& source) {
     return std::nullopt;
 }
 
+std::optional<std::size_t> tracedPeakOf(const Source& source, bool despiteFailures) {
+    const auto read = [](const CaptureReader& reader) { return reader.peaks().value_or(std::vector<TracedPeak>()); };
+    for (const TracedPeak& peak : source.file ? source.file->withReader(read) : std::vector<TracedPeak>()) {
+        const auto entry = std::ranges::lower_bound(source.entries, peak.captureNumber, {}, &CaptureEntry::number);
+        if (entry != source.entries.end() && entry->number == peak.captureNumber) {
+            return despiteFailures || !peak.hasFailures ? std::optional<std::size_t>(entry - source.entries.begin())
+                                                        : std::nullopt;
+        }
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 Result<Source> narrowed(Source source, const std::string& process, std::optional<std::size_t> number) {
@@ -78,6 +90,21 @@ Result<Source> narrowed(Source source, const std::string& process, std::optional
     }
     source.picked = number ? std::optional(*number - 1) : std::nullopt;
     return source;
+}
+
+std::optional<std::size_t> peakOf(const Source& source) {
+    if (const auto traced = tracedPeakOf(source, true); traced || source.entries.empty()) {
+        return traced;
+    }
+    const auto sizeOf = [](const CaptureEntry& entry) {
+        return std::pair(entry.readings[Gauge::Resident], entry.readings[Gauge::Committed]);
+    };
+    return std::ranges::max_element(source.entries, {}, sizeOf) - source.entries.begin();
+}
+
+std::size_t openingEntryOf(const Source& source) {
+    const bool mayOpenAtPeak = !source.picked && source.file && source.file->isFinished();
+    return (mayOpenAtPeak ? tracedPeakOf(source, false) : source.picked).value_or(source.entries.size() - 1);
 }
 
 Result<void> requireMaps(const Source& source) {

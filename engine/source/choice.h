@@ -7,6 +7,12 @@ namespace fragscope {
 /// Keeps only the entries of `process`, unless that is empty. Then picks entry `number` of those, counting from 1.
 Result<Source> narrowed(Source source, const std::string& process, std::optional<std::size_t> number);
 
+/// The index of the entry with the most in use in a traced heap, or else with the most memory in RAM or committed.
+std::optional<std::size_t> peakOf(const Source& source);
+/// The entry to show first: the one that was picked, or else the last. But a program has freed most of its blocks by
+/// then, so a finished trace of a heap opens at its peak, unless a call failed.
+std::size_t openingEntryOf(const Source& source);
+
 /// Fails, with advice, for a source that has only figures over time.
 Result<void> requireMaps(const Source& source);
 

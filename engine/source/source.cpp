@@ -68,14 +68,21 @@ Result<Source> openSource(const std::string& text, const SourceOptions& options,
     }
     const std::size_t at = isFile(text) ? std::string::npos : text.rfind('@');
     const auto number = at == std::string::npos ? std::nullopt : parseNumber<std::size_t>(text.substr(at + 1));
-    const std::string name = number ? text.substr(0, at) : text;
+    const bool wantsPeak = at != std::string::npos && text.ends_with("@peak");
+    const std::string name = number || wantsPeak ? text.substr(0, at) : text;
     const bool looksLikePath = name.find_first_of("/\\") != std::string::npos || name.ends_with(".fragscope");
     if (!looksLikePath && name != "-" && !isFile(name)) {
         return openLive(text, options, progress);
     }
-    return readFileOrInput(name, options, progress).and_then([&](Source&& source) {
-        return narrowed(std::move(source), options.process, number);
-    });
+    return readFileOrInput(name, options, progress)
+        .and_then([&](Source&& source) { return narrowed(std::move(source), options.process, number); })
+        .and_then([&](Source&& source) {
+            return editorFor(options.naming).map([&](TraceEditor&& editor) {
+                source.editTrace = std::move(editor);
+                source.picked = wantsPeak ? peakOf(source) : source.picked;
+                return std::move(source);
+            });
+        });
 }
 
 Result<Source> openText(std::string_view bytes, const std::string& name, const SourceOptions& options,

@@ -2,6 +2,7 @@
 
 #include "engine/import/import.h"
 #include "engine/scan/probe.h"
+#include "engine/source/trace_names.h"
 #include "engine/store/reader/sample_reader.h"
 
 namespace fragscope {
@@ -19,6 +20,7 @@ struct SourceOptions {
     ImportOptions addressSpace;
     /// For a file that holds several processes: the pid or name of the one to use.
     std::string process;
+    TraceNaming naming;
 };
 
 struct Source {
@@ -31,7 +33,7 @@ struct Source {
     std::string path;
     /// The captures of a file, or of the process that the options pick from it. Empty for a live process.
     std::vector<CaptureEntry> entries;
-    /// The index in `entries` that "@N" selected.
+    /// The index in `entries` that "@N" or "@peak" selected.
     std::optional<std::size_t> picked;
     /// Warnings about the entire source. Each capture also has its own.
     std::vector<std::string> warnings;
@@ -45,6 +47,8 @@ struct Source {
 
     // One of `file`, `captures` and `log` holds the source's contents.
     CaptureFilePtr file;
+    /// For a TracePlayer of `file`.
+    TraceEditor editTrace;
     /// The captures of a live process or of another tool's file, in the order of their numbers.
     std::vector<CapturePtr> captures;
     std::shared_ptr<const std::vector<Sample>> log;
@@ -59,8 +63,8 @@ struct Source {
     std::string doubtAboutItsEnd() const;
 };
 
-/// Opens what a user typed: a file, "FILE@N", "-" for standard input, a pid, a process name, "pid:N", "name:NAME" or
-/// "container:NAME". An existing file takes priority over a pid or a name.
+/// Opens what a user typed: a file, "FILE@N", "FILE@peak", "-" for standard input, a pid, a process name, "pid:N",
+/// "name:NAME" or "container:NAME". An existing file takes priority over a pid or a name.
 Result<Source> openSource(const std::string& text, const SourceOptions& options, Progress& progress);
 
 /// Opens the contents of a file from memory, such as pasted text. `name` is for messages.

@@ -55,7 +55,7 @@ std::string functionName(const char* symbol) {
         for (const char* const suffix : {".cold", ".constprop", ".isra", ".part", ".lto_priv", ".llvm"}) {
             bare.resize(std::min(bare.size(), bare.find(suffix)));
         }
-        return bare;
+        return replaced(bare, "`anonymous namespace'::", ""); // As a PDB spells it.
     }
     const auto name = demangled(bare);
     return name ? replaced(withoutReturnType(withoutParameters(*name)), "(anonymous namespace)::", "") : bare;

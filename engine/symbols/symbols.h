@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/result.h"
 #include "engine/model/frame.h"
 
 #include <memory>
@@ -7,19 +8,31 @@
 
 namespace fragscope {
 
-/// Resolves addresses to names from local files, and asks no symbol server. The build picks the implementation.
+/// Where to look for debug files, besides the module itself and the system's own places.
+struct SymbolSources {
+    /// Each is searched with all its subfolders, by build id.
+    std::vector<std::string> folders;
+    /// Allows the servers in DEBUGINFOD_URLS or _NT_SYMBOL_PATH to be asked.
+    bool asksServers = false;
+
+    bool empty() const { return folders.empty() && !asksServers; }
+};
+
+/// Resolves addresses to names. The build picks the implementation.
 class Symbols {
 public:
     /// Source lines can be slow to read: unpacking those of glibc alone takes 50 ms.
     enum class Lines : std::uint8_t { Wanted, IfCheap };
 
-    static std::unique_ptr<Symbols> create();
+    /// Fails if a folder is missing, or if servers are wanted and cannot be asked.
+    static Result<std::unique_ptr<Symbols>> create(const SymbolSources& sources = {});
 
     virtual ~Symbols() = default;
 
     /// `place` has a module and the offset of a return address. Returns the frames inlined at that call, innermost
-    /// first, then the function that contains the call. If nothing is known, it returns `place` itself.
-    virtual std::vector<Frame> framesAt(const Frame& place, Lines lines) = 0;
+    /// first, then the function that contains the call. If nothing is known, it returns `place` itself. Unless
+    /// `buildId` is empty, no file with another id is used.
+    virtual std::vector<Frame> framesAt(const Frame& place, const std::string& buildId, Lines lines) = 0;
 };
 
 /// A mangled name or type as it is written in C++, or nothing if it is not one.

@@ -4,24 +4,7 @@
 #include "engine/os/subprocess.h"
 #include "engine/trace/ring_reader.h"
 
-#include <filesystem>
-
 namespace fragscope {
-
-/// The folder of the hook, found relative to this program, whether built or installed.
-std::filesystem::path installedHookFolder();
-
-struct Launch {
-    std::vector<std::string> command;
-    /// The program's working directory. If empty, it is fragscope's.
-    std::string folder;
-    /// Bits of hook::option.
-    std::uint32_t options = 0;
-    Subprocess::Streams streams = Subprocess::Streams::Inherited;
-    /// On Linux, the path of a library to take the place of malloc.
-    std::string allocator;
-    std::filesystem::path hookFolder = installedHookFolder();
-};
 
 /// A process's peak memory use, as the system reports it.
 struct Peaks {
@@ -29,62 +12,81 @@ struct Peaks {
     std::optional<Bytes> resident;
 };
 
-/// A program that was started with the hook in it, where possible, and the ring that it shares with the tracer.
+/// A process that has the hook in it, where possible, and the ring that it shares with the tracer.
 class HookedProcess {
 public:
-    static Result<std::unique_ptr<HookedProcess>> start(const Launch& launch);
-
     virtual ~HookedProcess() = default;
 
-    Pid pid() const { return process_->pid(); }
+    Pid pid() const { return pid_; }
+    /// It was running before it was traced.
+    bool isLate() const { return isLate_; }
     /// A sentence that says why the program runs without the hook, or else empty.
     const std::string& obstacle() const { return obstacle_; }
-    /// Set once read() has delivered the program's last records.
+    /// True once read() has delivered the program's last records.
+    bool hasEnded() const { return hasEnded_; }
+    /// Set when a launched program has ended.
     std::optional<int> exitStatus() const { return exitStatus_; }
     std::uint64_t lost() const { return reader_->lost(); }
+    /// How many children it has started so far.
+    std::uint32_t childCount() const { return ring_->childCount; }
 
-    /// Passes the waiting records to `take`. Unless the last call found many, it first sleeps for a few milliseconds,
-    /// or until the hook wakes it.
+    /// Passes the waiting records to `take`. Unless the last call found many, it first sleeps for a while, or until the
+    /// hook wakes it.
     template <typename Taker>
     void read(const Taker& take) {
         beginBatch();
         while (const Record* const record = reader_->next()) {
-            isExiting_ = isExiting_ || record->heading.type == hook::RecordType::Exit;
+            if (record->heading.type != hook::RecordType::Event) [[unlikely]] {
+                notice(*record);
+            }
             take(*record);
         }
     }
 
-    /// Stops tracing. The program keeps running by itself.
+    /// Stops tracing. The program keeps running by itself. One more read() delivers what it sent until then.
     void letGo();
 
     virtual Peaks peaks() const = 0;
 
+    /// `options` are bits of hook::option.
+    static hook::Word wordCountFor(std::uint32_t options);
+
 protected:
-    static std::size_t sharedSizeFor(const Launch& launch);
-    /// Lays the ring out in `shared`, which must be zeroed memory of sharedSizeFor() bytes.
-    void prepareRing(void* shared, const Launch& launch, Pid ownPid);
+    /// Reads a ring that has just been laid out. Its own fields are not trusted, as the target may have them already.
+    void adopt(hook::Ring& ring, hook::Word wordCount, std::uint32_t options);
+    void setPid(Pid pid) { pid_ = pid; }
+    Result<void> run(const std::vector<std::string>& command, const Subprocess::Options& options);
     hook::Ring& ring() { return *ring_; }
     void setObstacle(std::string sentence) { obstacle_ = std::move(sentence); }
-    Result<void> run(const Launch& launch, const Subprocess::Options& options);
 
 private:
     /// Returns early if the hook wakes the tracer.
     virtual void sleep(Duration longest) = 0;
+    /// For a process that was not launched.
+    virtual bool isRunning() = 0;
+    /// The process waits until this returns.
+    virtual void takeChild(const Record& /*record*/) {}
+    void notice(const Record& record);
     void beginBatch();
 
-    std::unique_ptr<Subprocess> process_;
+    Pid pid_ = 0;
+    std::unique_ptr<Subprocess> launched_;
     hook::Ring* ring_ = nullptr;
     std::unique_ptr<RingReader> reader_;
     std::string obstacle_;
     std::optional<int> exitStatus_;
+    bool isLate_ = false;
+    bool hasEnded_ = false;
     bool isBusy_ = false;
     bool isExiting_ = false;
 };
 
+using HookedProcessPtr = std::unique_ptr<HookedProcess>;
+
+/// Lays a ring out in `shared`, which must be zeroed memory of the size for `wordCount`.
+hook::Ring& layOutRing(void* shared, hook::Word wordCount, std::uint32_t options, Pid ownPid);
+
 /// "/sbin/ldconfig is linked statically, so it cannot be hooked."
 std::string describe(hook::Obstacle obstacle, std::string_view program);
-
-/// The allocators that could replace the program's own: the name of each, and its path if it is installed.
-std::vector<std::pair<std::string, std::string>> allocatorsFor(const Launch& launch);
 
 } // namespace fragscope

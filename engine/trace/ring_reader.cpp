@@ -7,11 +7,9 @@ namespace fragscope {
 namespace {
 
 using hook::Heading;
-using hook::RecordType;
 using hook::Word;
 
 constexpr Word releaseInterval = 4096;
-constexpr Word prefetchDistance = 128;
 /// Bounds the cost of a batch, as each batch checks every awaited word again.
 constexpr Word mostWordsAwaited = 16384;
 
@@ -23,13 +21,9 @@ std::string Record::textAfter(std::size_t numberCount) const {
     return std::string(text.substr(0, text.find('\0')));
 }
 
-// This acquire pairs with the writer's release of a heading, so that the payload is visible.
-inline Word RingReader::wordAt(Word position) const {
-    return std::atomic_ref(ring_.words()[position & (wordCount_ - 1)]).load(std::memory_order_acquire);
-}
-
 bool RingReader::beginBatch(bool targetHasEnded) {
     const Word lastEnd = batchEnd_;
+    quickEnd_ = 0;
     batchEnd_ = std::clamp(ring_.head.load(), position_, position_ + wordCount_);
     overdueBefore_ = targetHasEnded ? batchEnd_ : lastEnd;
     targetHasEnded_ = targetHasEnded;
@@ -86,20 +80,7 @@ bool RingReader::passWord() {
     return true;
 }
 
-inline bool RingReader::copyRecord(Word position, Word first) {
-    const std::size_t size = Heading::payloadSizeIn(first);
-    for (std::size_t i = 0; i < size; ++i) {
-        payload_[i] = wordAt(position + 1 + i);
-    }
-    record_ = {Heading::unpacked(first), {payload_.data(), size}};
-    if (record_.heading.type < RecordType::Padding && indexOf(record_.heading.call) < enumCount<Call>) {
-        return true;
-    }
-    damaged_ += record_.heading.type == RecordType::Padding ? 0 : 1;
-    return false;
-}
-
-const Record* RingReader::next() {
+const Record* RingReader::nextSlowly() {
     while (!late_.empty()) {
         const Word position = late_.front();
         late_.pop_front();
@@ -119,8 +100,8 @@ const Record* RingReader::next() {
             }
             break;
         }
-        __builtin_prefetch(&ring_.words()[std::min(position_ + prefetchDistance, batchEnd_) & (wordCount_ - 1)]);
-        if (copyRecord(std::exchange(position_, position_ + 1 + Heading::payloadSizeIn(first)), first)) {
+        quickEnd_ = std::min(batchEnd_, nextRelease_);
+        if (takeRecord(first)) {
             return &record_;
         }
     }

@@ -5,6 +5,7 @@
 #include <deque>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace fragscope {
@@ -26,21 +27,38 @@ struct Record {
 /// finished.
 class RingReader {
 public:
-    /// Construct it before the target can write to the ring.
-    explicit RingReader(hook::Ring& ring)
-        : ring_(ring), wordCount_(ring.wordCount), blocked_(ring.words(), wordCount_),
+    RingReader(hook::Ring& ring, hook::Word wordCount)
+        : ring_(ring), wordCount_(wordCount), blocked_(ring.words(), wordCount_),
           isAwaited_(static_cast<std::size_t>(wordCount_)) {}
 
     /// Starts a batch of everything sent so far. Returns whether the batch is large enough to call the target busy.
     bool beginBatch(bool targetHasEnded);
     /// Null at the end of the batch. Until the next call, the record is valid and a thread waiting on it stays blocked.
-    const Record* next();
+    const Record* next() {
+        if (position_ < quickEnd_) [[likely]] {
+            if (const hook::Word first = wordAt(position_); hook::Heading::isAt(first, position_) && takeRecord(first))
+                [[likely]] {
+                return &record_;
+            }
+        }
+        return nextSlowly();
+    }
 
     /// Counts the events that found no room or arrived damaged, and the calls that the program abandoned.
     std::uint64_t lost() const;
 
 private:
-    hook::Word wordAt(hook::Word position) const;
+    // This acquire pairs with the writer's release of a heading, so that the payload is visible.
+    hook::Word wordAt(hook::Word position) const {
+        return std::atomic_ref(ring_.words()[position & (wordCount_ - 1)]).load(std::memory_order_acquire);
+    }
+    const Record* nextSlowly();
+    /// Moves past the record at the position, and copies it.
+    bool takeRecord(hook::Word first) {
+        constexpr hook::Word prefetchDistance = 128;
+        __builtin_prefetch(&ring_.words()[std::min(position_ + prefetchDistance, batchEnd_) & (wordCount_ - 1)]);
+        return copyRecord(std::exchange(position_, position_ + 1 + hook::Heading::payloadSizeIn(first)), first);
+    }
     /// False if the record is padding or is damaged.
     bool copyRecord(hook::Word position, hook::Word first);
     bool passWord();
@@ -61,6 +79,8 @@ private:
     std::deque<hook::Word> late_;
     hook::Word position_ = 0;
     hook::Word batchEnd_ = 0;
+    /// Up to here, a finished record needs nothing but copying.
+    hook::Word quickEnd_ = 0;
     /// An unfinished record before this position is skipped, and no longer waited for.
     hook::Word overdueBefore_ = 0;
     bool targetHasEnded_ = false;
@@ -71,5 +91,18 @@ private:
     Record record_;
     std::array<hook::Word, hook::Heading::longestPayload> payload_{};
 };
+
+inline bool RingReader::copyRecord(hook::Word position, hook::Word first) {
+    const std::size_t size = hook::Heading::payloadSizeIn(first);
+    for (std::size_t i = 0; i < size; ++i) {
+        payload_[i] = wordAt(position + 1 + i);
+    }
+    record_ = {hook::Heading::unpacked(first), {payload_.data(), size}};
+    if (record_.heading.type < hook::RecordType::Padding && indexOf(record_.heading.call) < enumCount<Call>) {
+        return true;
+    }
+    damaged_ += record_.heading.type == hook::RecordType::Padding ? 0 : 1;
+    return false;
+}
 
 } // namespace fragscope

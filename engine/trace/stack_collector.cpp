@@ -1,6 +1,5 @@
 #include "engine/trace/stack_collector.h"
 
-#include "engine/analysis/traces/runtime_frames.h"
 #include "engine/trace/hook/protocol.h"
 
 namespace fragscope {
@@ -12,14 +11,17 @@ std::uint64_t mixed(std::uint64_t key, std::uint64_t value) {
 
 } // namespace
 
-void StackCollector::addModule(Range range, Address loadAddress, std::string path) {
+void StackCollector::addModule(Range range, Address loadAddress, std::string path, std::string buildId) {
     if (std::ranges::any_of(modules_, [&](const LoadedModule& m) { return m.range == range && m.path == path; })) {
         return;
     }
     if (std::erase_if(modules_, [range](const LoadedModule& module) { return module.range.overlaps(range); }) > 0) {
         sitesByAddress_.clear();
     }
-    modules_.push_back({range, loadAddress, std::move(path)});
+    if (!buildId.empty()) {
+        writer_.info().buildIds[path] = buildId;
+    }
+    modules_.push_back({range, loadAddress, std::move(path), std::move(buildId)});
 }
 
 void StackCollector::forgetModules() {
@@ -38,8 +40,8 @@ SiteId StackCollector::siteAt(Address address) {
     const std::uint64_t key = mixed(std::hash<std::string>()(place.module), place.offset);
     const auto [site, isNew] = sitesByPlace_.try_emplace(key, siteCount_);
     if (isNew) {
-        writer_.setFrames(siteCount_++, {place});
-        unnamed_.push_back(std::move(place));
+        writer_.setFrames(siteCount_, {place});
+        unnamed_.push_back({siteCount_++, std::move(place), module == modules_.end() ? "" : module->buildId});
     }
     return sitesByAddress_[address] = site->second;
 }
@@ -60,20 +62,22 @@ void StackCollector::addStack(std::uint64_t hash, std::span<const Address> addre
     idsByHash_[hash] = id;
 }
 
+StackId StackCollector::addPlaceholder(std::string name) {
+    writer_.setFrames(siteCount_, {{.function = std::move(name)}});
+    return writer_.add(std::array{siteCount_++});
+}
+
 void StackCollector::advanceNaming() {
     if (naming_.valid() && naming_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) {
-        for (std::vector<Frame>& frames : naming_.get()) {
-            writer_.setFrames(namedCount_++, std::move(frames));
+        for (auto& [site, frames] : naming_.get()) {
+            writer_.setFrames(site, std::move(frames));
         }
     }
     if (!naming_.valid() && !unnamed_.empty()) {
-        naming_ = std::async(std::launch::async, [&symbols = *symbols_, places = std::exchange(unnamed_, {})] {
+        naming_ = std::async(std::launch::async, [&namer = namer_, all = std::exchange(unnamed_, {})] {
             Names names;
-            for (const Frame& place : places) {
-                // A runtime library is never a call site, so its source lines are optional.
-                const auto lines =
-                    isRuntime({.module = place.module}) ? Symbols::Lines::IfCheap : Symbols::Lines::Wanted;
-                names.push_back(place.module.empty() ? std::vector{place} : symbols.framesAt(place, lines));
+            for (const auto& [site, place, buildId] : all) {
+                names.emplace_back(site, namer.framesAt(place, buildId));
             }
             return names;
         });

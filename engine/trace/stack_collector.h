@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/store/writer/trace_writer.h"
-#include "engine/symbols/symbols.h"
+#include "engine/trace/frame_namer.h"
 
 #include <tsl/robin_map.h>
 
@@ -13,12 +13,14 @@ namespace fragscope {
 /// offset. Another thread finds its names later, as reading debug information can take longer than the hook waits.
 class StackCollector {
 public:
-    explicit StackCollector(TraceWriter& writer) : writer_(writer) {}
+    StackCollector(TraceWriter& writer, FrameNamer& namer) : writer_(writer), namer_(namer) {}
 
     /// The module replaces any known modules that it overlaps.
-    void addModule(Range range, Address loadAddress, std::string path);
+    void addModule(Range range, Address loadAddress, std::string path, std::string buildId);
     void forgetModules();
     void addStack(std::uint64_t hash, std::span<const Address> addresses);
+    /// A stack of one frame with this name, for memory that no traced call made.
+    StackId addPlaceholder(std::string name);
     /// 0 if no stack with this hash has arrived.
     StackId idOf(std::uint64_t hash) const {
         const auto found = idsByHash_.find(hash);
@@ -34,6 +36,12 @@ private:
         Range range;
         Address loadAddress = 0;
         std::string path;
+        std::string buildId;
+    };
+    struct Unnamed {
+        SiteId site = 0;
+        Frame place;
+        std::string buildId;
     };
     /// The table indexes by a hash's lowest bits, which vary too little in addresses and in the hook's hashes.
     struct Spread {
@@ -41,22 +49,19 @@ private:
     };
     /// A flat hash table, since there is a lookup for each event.
     using Table = tsl::robin_map<std::uint64_t, std::uint32_t, Spread>;
-    /// The frames of consecutive sites.
-    using Names = std::vector<std::vector<Frame>>;
+    using Names = std::vector<std::pair<SiteId, std::vector<Frame>>>;
 
     SiteId siteAt(Address address);
 
     TraceWriter& writer_;
+    FrameNamer& namer_;
     std::vector<LoadedModule> modules_;
     Table sitesByAddress_;
     Table sitesByPlace_;
     Table idsByHash_;
     Table idsBySites_;
     SiteId siteCount_ = 0;
-    SiteId namedCount_ = 0;
-    std::vector<Frame> unnamed_;
-    std::unique_ptr<Symbols> symbols_ = Symbols::create();
-    /// Declared last, so that its destructor waits for the thread while `symbols_` still exists.
+    std::vector<Unnamed> unnamed_;
     std::future<Names> naming_;
 };
 

@@ -3,6 +3,7 @@
 #include "engine/base/text.h"
 #include "engine/os/file_system.h"
 #include "engine/os/files.h"
+#include "engine/symbols/debug_files.h"
 #include "engine/trace/hooked_process.h"
 
 namespace fragscope {
@@ -13,11 +14,6 @@ using hook::RecordType;
 /// Limits for a target that endlessly creates heaps or tries to exec.
 constexpr std::size_t mostHeaps = 1024;
 constexpr std::size_t mostNotes = 20;
-
-/// Clamps a number from the target, as a call that is about to fail may have any argument.
-std::uint64_t bounded(hook::Word number) {
-    return std::min(number, highestCeiling);
-}
 
 } // namespace
 
@@ -38,22 +34,10 @@ Failure* TraceBuilder::take(const Record& record) {
     case RecordType::Stay: leaving_.reset(); break;
     case RecordType::Start:
     case RecordType::Exit:
+    case RecordType::Child:
     case RecordType::Padding: break;
     }
     return nullptr;
-}
-
-void TraceBuilder::takeEvent(const Record& record) {
-    const hook::Fields fields = record.fields();
-    writer_.add(Event{.action = record.heading.action,
-                      .call = record.heading.call,
-                      .isInferred = record.heading.flag,
-                      .stack = fields.stack == 0 ? 0 : stacks_.idOf(fields.stack),
-                      .thread = static_cast<std::uint32_t>(fields.thread),
-                      .address = bounded(fields.address),
-                      .size = bounded(fields.size),
-                      .heap = bounded(fields.heap),
-                      .time = static_cast<std::int64_t>(bounded(fields.time))});
 }
 
 Failure* TraceBuilder::takeFailure(const Record& record) {
@@ -80,6 +64,13 @@ Failure* TraceBuilder::takeFailure(const Record& record) {
     return &failures.back();
 }
 
+// The file of a server that has run for days may have been replaced, so the id in its memory comes first.
+std::string TraceBuilder::buildIdOf(Address start, const std::string& path) const {
+    const Module* const module = before_ ? itemAt<Module>(before_->modules(), start, &Module::range) : nullptr;
+    return module && module->buildId != StringId::None ? before_->text(module->buildId)
+                                                       : buildIdOfFile(pathFromUtf8(validUtf8(path)));
+}
+
 // The loader names a library by the symbolic link that it found, but a capture names it by the file itself.
 void TraceBuilder::takeModule(const Record& record) {
     std::string path = record.textAfter(3);
@@ -91,7 +82,7 @@ void TraceBuilder::takeModule(const Record& record) {
     if (record.heading.flag) {
         info().program = path;
     }
-    stacks_.addModule({record.word(0), record.word(1)}, record.word(2), std::move(path));
+    stacks_.addModule({record.word(0), record.word(1)}, record.word(2), path, buildIdOf(record.word(0), path));
 }
 
 void TraceBuilder::takeHeap(const Record& record) {
@@ -125,6 +116,9 @@ void TraceBuilder::settleExec(bool hasEnded) {
 
 void TraceBuilder::endProgram() {
     leaving_.reset();
+    before_.reset();
+    live_ = {};
+    hasExeced_ = true;
     const std::int64_t now = timeNow() * 1000;
     writer_.add(Event{.action = Action::Unmap, .call = Call::Exec, .size = highestCeiling, .time = now});
     writer_.add(Event{.action = Action::DestroyHeap, .call = Call::Exec});

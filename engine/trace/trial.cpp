@@ -2,6 +2,9 @@
 
 #include "engine/analysis/usage/summary.h"
 #include "engine/monitor/recorder.h"
+#include "engine/trace/trial_variants.h"
+
+#include <numeric>
 
 namespace fragscope {
 namespace {
@@ -27,6 +30,12 @@ std::optional<Bytes> settledSizeOf(Sizes sizes) {
     const Bytes median = half[half.size() / 2];
     const Bytes spread = half[half.size() * 3 / 4] - half[half.size() / 4];
     return spread <= std::max(median / 20, mebibyte) ? std::optional(median) : std::nullopt;
+}
+
+std::optional<Bytes> meanOf(const Sizes& sizes) {
+    constexpr std::size_t fewestLooks = 8;
+    return sizes.size() < fewestLooks ? std::nullopt
+                                      : std::optional(std::reduce(sizes.begin(), sizes.end()) / sizes.size());
 }
 
 void look(const HookedProcess& process, TrialRun& run, Sizes& resident, Progress& progress) {
@@ -59,6 +68,7 @@ Result<TrialRun> measure(std::string name, HookedProcess& process, Progress& pro
                 due = Clock::now();
             } else if (record.heading.type == Exit) {
                 look(process, run, resident, progress);
+                run.finalResident = resident.empty() ? std::nullopt : std::optional(resident.back());
                 due = Clock::time_point::max();
             } else if (record.heading.type == Leave && record.word(0) != indexOf(hook::Obstacle::None)) {
                 obstacle = describe(static_cast<hook::Obstacle>(record.word(0)), record.textAfter(1));
@@ -76,6 +86,7 @@ Result<TrialRun> measure(std::string name, HookedProcess& process, Progress& pro
         return failUnhooked("The hook was never loaded into the program.");
     }
     run.time = Clock::now() - start;
+    run.meanResident = meanOf(resident);
     run.settledResident = settledSizeOf(std::move(resident));
     run.exitStatus = process.exitStatus().value_or(0);
     return run;
@@ -85,24 +96,24 @@ Result<TrialRun> measure(std::string name, HookedProcess& process, Progress& pro
 
 Result<Trial> runTrial(const Launch& launch, const std::function<void(const std::string&)>& onRun, Progress& progress) {
     Trial trial;
-    std::vector<std::pair<std::string, Launch>> launches{{"default", launch}, {"low-frag", launch}};
-    launches.back().second.options = hook::option::lowFrag;
-    for (const auto& [name, path] : allocatorsFor(launch)) {
-        if (path.empty()) {
-            trial.missing.push_back(name);
-        } else {
-            launches.emplace_back(name, launch).second.allocator = path;
+    std::vector<TrialVariant> variants = variantsFor(launch);
+    variants.insert(variants.begin(), {"default"});
+    for (const TrialVariant& variant : variants) {
+        if (!variant.isInstalled) {
+            trial.missing.push_back(variant.name);
+            continue;
         }
-    }
-    for (const auto& each : launches) {
-        onRun(each.first);
-        auto run = HookedProcess::start(each.second).and_then([&](const std::unique_ptr<HookedProcess>& process) {
-            return measure(each.first, *process, progress);
+        onRun(variant.name);
+        Launch changed = launch;
+        std::ranges::copy(variant.environment, std::back_inserter(changed.environment));
+        auto run = Injector::create(variant.options).and_then([&](const std::unique_ptr<Injector>& injector) {
+            return injector->start(changed).and_then(
+                [&](const HookedProcessPtr& process) { return measure(variant.name, *process, progress); });
         });
         if (!run) {
             return fail(run.error());
         }
-        trial.runs.push_back(std::move(*run));
+        trial.runs.emplace_back(std::move(*run)).environment = variant.shellWords;
     }
     return trial;
 }

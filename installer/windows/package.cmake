@@ -5,6 +5,8 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION . PATTERN man EXCLUDE P
 install(FILES ${PROJECT_SOURCE_DIR}/resources/prometheus/fragscope-alerts.yml DESTINATION docs)
 install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fragscope-demo32.exe
         ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fragscope-demo32-small.exe
+        ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fragscope-demo32.pdb
+        ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fragscope-demo32-small.pdb
         ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fragscope-hook32.dll
         ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fragscope-launcher32.exe
         ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/libfragscope-demo-plugin32-small.dll

@@ -41,6 +41,7 @@ constexpr auto ratios = std::to_array<Ratio>({
     {"size/explain/1000000", "size/explain/100000", 12},
     {"trace/pairs/--all-stacks", "trace/pairs/heaptrack", 1 / 2.0},
     {"trace/pairs/--heap", "trace/pairs/heaptrack", 1 / 4.0},
+    {"trace/threads/--heap", "trace/threads/heaptrack", 1 / 4.0},
     {"trace/g++/--all-stacks", "trace/g++/heaptrack", 1 / 1.3},
     {"trace/g++/--heap", "trace/g++/native", 1.25},
     {"trace/g++/mappings", "trace/g++/native", 1.1},

@@ -1,10 +1,12 @@
 #include <array>
 #include <cstdlib>
+#include <thread>
+#include <vector>
 
-// Three million pairs of malloc and free, from stacks 8 to 15 deep.
+// Three million pairs of malloc and free, from stacks 8 to 15 deep. An argument spreads them over that many threads.
 namespace {
 
-std::array<void*, 4096> blocks;
+thread_local std::array<void*, 4096> blocks;
 
 template <int depth>
 [[gnu::noinline]] void replaceBlock(unsigned number) {
@@ -17,15 +19,24 @@ template <int depth>
     }
 }
 
-} // namespace
-
-int main() {
-    // The stack depth also counts main and the three C library frames below it.
+// The stack depth also counts this function and the three frames below it.
+[[gnu::always_inline]] inline void replaceBlocks(long count) {
     constexpr std::array entries{replaceBlock<3>, replaceBlock<4>, replaceBlock<5>, replaceBlock<6>,
                                  replaceBlock<7>, replaceBlock<8>, replaceBlock<9>, replaceBlock<10>};
     unsigned number = 1;
-    for (int i = 0; i < 3'000'000; ++i) {
+    for (long i = 0; i < count; ++i) {
         number = number * 1664525 + 1013904223;
         entries[number >> 29](number);
     }
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    constexpr long pairs = 3'000'000;
+    std::vector<std::jthread> threads(argc > 1 ? std::strtoul(argv[1], nullptr, 10) : 0);
+    for (std::jthread& thread : threads) {
+        thread = std::jthread([count = pairs / std::ssize(threads)] { replaceBlocks(count); });
+    }
+    replaceBlocks(threads.empty() ? pairs : 0);
 }

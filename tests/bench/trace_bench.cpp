@@ -17,7 +17,11 @@ Words pairs() {
     return {FRAGSCOPE_TARGET_DIR "/pairs"};
 }
 
-/// The compiler proper, since g++ only forks it and neither tracer follows a fork.
+Words pairsOnThreads() {
+    return {FRAGSCOPE_TARGET_DIR "/pairs", "8"};
+}
+
+/// The compiler proper, since g++ only forks it and heaptrack does not follow a fork.
 Words compiler() {
     static const Words command = [] {
         const std::string source = scratch().write("large.cpp", R"(
@@ -54,6 +58,9 @@ void timeUnder(benchmark::State& state, Words words, Words (*workload)()) {
     std::ranges::copy(workload(), std::back_inserter(words));
     const double before = childrenSeconds();
     while (state.KeepRunning()) {
+        state.PauseTiming();
+        std::filesystem::remove(file);
+        state.ResumeTiming();
         if (const Outcome outcome = runProgram(words); outcome.status != 0) {
             state.SkipWithError(outcome.err.c_str());
             return;
@@ -79,12 +86,13 @@ void registerTraceBenchmarks() {
                                                                        {"--all-stacks", {cli, "trace", "--all-stacks"}},
                                                                        {"heaptrack", {"heaptrack"}}};
     for (const auto& [workloadName, workload] :
-         {std::pair("trace/pairs/", &pairs), std::pair("trace/g++/", &compiler)}) {
+         {std::pair("trace/pairs/", &pairs), std::pair("trace/threads/", &pairsOnThreads),
+          std::pair("trace/g++/", &compiler)}) {
         for (const auto& [name, words] : tracers) {
             benchmark::RegisterBenchmark((std::string(workloadName) + name).c_str(), timeUnder, words, workload)
                 ->Unit(benchmark::kMillisecond)
                 ->UseRealTime()
-                ->MinTime(workload == &pairs ? 4 : 15);
+                ->MinTime(workload == &compiler ? 15 : 4);
         }
     }
 }

@@ -89,7 +89,7 @@ Result<void> useTrace(const Source& source, const CapturePtr& last, Progress& pr
     if (!source.file->isTrace(entry.recording)) {
         return {};
     }
-    TracePlayer player(source.file, entry.recording);
+    TracePlayer player(source.file);
     return player.momentAt(entry, last, progress).and_then([&](const TracedMomentPtr& traced) {
         print(eventsReport(traced));
         print(heapReport(last, traced, {}).value_or(Report()));

@@ -119,12 +119,15 @@ TEST_F(Faults, HostileNamesAreTextEverywhere) {
 TEST_F(Faults, AnHourOfLiveKeepsEveryCaptureAndLittleOfThemInMemory) {
     constexpr std::size_t ticks = 3600;
     open(target);
-    std::array<std::size_t, 2> peaks{};
+    // The least in use near the end of each half, when no job happens to hold a copy of the timeline.
+    std::array<std::size_t, 2> inUse{SIZE_MAX, SIZE_MAX};
     std::size_t tick = 0;
     const auto connection = QObject::connect(&document(), &gui::Document::historiesChanged, &window, [&] {
         tick = document().histories().at(0).extent.captureCount;
-        std::size_t& peak = peaks[tick > ticks / 2 ? 1 : 0];
-        peak = std::max(peak, ::mallinfo2().uordblks + ::mallinfo2().hblkhd);
+        if (tick % (ticks / 2) > ticks / 2 - 100) {
+            std::size_t& least = inUse[tick > ticks / 2 ? 1 : 0];
+            least = std::min(least, ::mallinfo2().uordblks + ::mallinfo2().hblkhd);
+        }
         window.setUpdatesEnabled(tick % 100 == 0);
     });
     window.live().setInterval(0);
@@ -136,7 +139,7 @@ TEST_F(Faults, AnHourOfLiveKeepsEveryCaptureAndLittleOfThemInMemory) {
     QObject::disconnect(connection);
     settle();
     EXPECT_GE(window.timeline().track()->points.size(), ticks);
-    EXPECT_LE(peaks[1], peaks[0] + ticks / 2 * 3 * kibibyte);
+    EXPECT_LE(inUse[1], inUse[0] + ticks / 2 * 3 * kibibyte);
 }
 
 } // namespace

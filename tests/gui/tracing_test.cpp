@@ -1,3 +1,4 @@
+#include "app/gui/trace/flame_view.h"
 #include "engine/analysis/traces/makers.h"
 #include "engine/os/files.h"
 #include "engine/trace/tracer.h"
@@ -17,11 +18,19 @@ using testing::HasSubstr;
 
 class Tracing : public WindowFixture {
 protected:
+    /// Opens its last capture.
     void openTraceOf(const std::string& shape) {
         const TracePlan plan{.launch = {.command = {productPath("fragscope-demo"), shape, "--every", "1ms", "--exit"},
                                         .streams = Subprocess::Streams::Aside},
                              .options = {.heap = true},
                              .output = {pathFromUtf8(file)}};
+        open({file + '@' + std::to_string(valueOf(trace(plan, Progress())).captureCount)});
+    }
+    void openTraceOfAPeak() {
+        const TracePlan plan{
+            .launch = {.command = {FRAGSCOPE_TARGET_DIR "/joined64", "peak"}, .streams = Subprocess::Streams::Aside},
+            .options = {.heap = true},
+            .output = {pathFromUtf8(file)}};
         valueOf(trace(plan, Progress()));
         open({file});
     }
@@ -102,6 +111,61 @@ TEST_F(Tracing, ZoomingIntoAHeapShowsItsBlocksAndHoles) {
     EXPECT_THAT(tooltip(), HasSubstr("A hole of 99"));
     moveTo({5, 5});
     EXPECT_NE(colourOnScreen(pointOf(block.start + 512)), colourOnScreen(pointOf(block.start - 128)));
+}
+
+TEST_F(Tracing, AsksBeforeItJoinsTheOpenProcess) {
+    ChildProcess server({FRAGSCOPE_TARGET_DIR "/joined64", "obeys"});
+    server.readLine();
+    server.readLine();
+    open({std::to_string(server.pid())});
+    const auto isHooked = [&] {
+        return runProgram({"grep", "-q", "fragscope-hook", "/proc/" + std::to_string(server.pid()) + "/maps"}).status ==
+               0;
+    };
+    answerDialogs({pressButton("Cancel")});
+    clickButton("Trace…");
+    EXPECT_FALSE(isHooked());
+
+    answerDialogs({[this](QDialog& dialog) {
+        dialog.findChildren<QLineEdit*>().back()->setText(QString::fromStdString(file));
+        pressButton("Trace")(dialog);
+    }});
+    clickButton("Trace…");
+    ASSERT_TRUE(eventually([&] { return side().tracedHeap() != nullptr; }));
+    settle();
+    EXPECT_THAT(cellText(table("Live blocks"), 0, "site"), HasSubstr("older than the trace"));
+    clickButton("Stop tracing");
+    EXPECT_TRUE(eventually([&] { return banners().find("goes on untraced") != std::string::npos; }));
+}
+
+TEST_F(Tracing, OpensAtThePeakOnTheHeapAndLinksTheFlameGraphToTheMap) {
+    openTraceOfAPeak();
+    EXPECT_THAT(cellText(table("Live blocks"), 0, "site"), HasSubstr("grabMemory"));
+    showPage("Flame graph");
+    const auto& view = *window.findChild<gui::FlameView*>();
+    const FlameGraph& graph = *view.graph();
+    const auto node = static_cast<std::size_t>(
+        std::ranges::find(graph.nodes, "loadLevel",
+                          [&](const FlameGraph::Node& each) { return graph.names[each.name]; }) -
+        graph.nodes.begin());
+    click(view.mapTo(&window, view.boxOf(node).center().toPoint()));
+    EXPECT_EQ(viewState().selection()->size(), 40'000 * 1000);
+    EXPECT_FALSE(view.isFaded(node));
+
+    // The one other block is the buffer of standard output.
+    viewState().select(RangeSet({std::ranges::max(side().tracedHeap()->blocks, {}, &HeapBlock::size).range()}));
+    settle();
+    EXPECT_TRUE(view.isFaded(node));
+    EXPECT_FALSE(view.isFaded(0));
+}
+
+TEST_F(Tracing, TwoMomentsShowWhatEachCallSiteGained) {
+    openTraceOfAPeak();
+    open({file + "@1", file + "@peak"});
+    press(Qt::Key_9, Qt::ControlModifier);
+    EXPECT_THAT(cellText(table("Gains"), 0, "site"), HasSubstr("grabMemory"));
+    click(pointOf(table("Gains"), 0));
+    EXPECT_EQ(viewState().selection()->size(), 40'000 * 1000);
 }
 
 TEST_F(Tracing, ThePanelIsThereOnlyForATrace) {

@@ -59,8 +59,8 @@ TEST_F(LinuxOutput, OnlyTheOwnerCanReadACaptureFileOrItsLogButMetricsAreForAll) 
         "$0" record $1 -o "$2" --metrics "$2.prom" --for 1ms >&2 && stat -c %a "$2" "$2.prom")");
     EXPECT_EQ(outcome.out, "600\n600\n644\n");
     RecordingWriter writer = recordingAt(scratch.path("growing"));
-    valueOf(writer.append({}));
-    valueOf(writer.append({}));
+    valueOf(writer.append(Sample()));
+    valueOf(writer.append(Sample()));
     EXPECT_EQ(fs::status(scratch.path("growing-wal")).permissions(), static_cast<fs::perms>(0600));
 }
 

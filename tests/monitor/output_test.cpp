@@ -303,7 +303,7 @@ TEST_F(Output, RecordingsOfEveryFormatAreCopiedWholeIntoOneFile) {
 
 // A new table fails this test until the code that copies a recording handles it.
 TEST_F(Output, ACopyHasEveryRowOfEveryTable) {
-    for (const auto& [version, recording] : {std::pair(3U, soleRecording), {formatVersion, 0}}) {
+    for (const auto& [version, recording] : {std::pair(3U, soleRecording), {8U, 0}, {9U, soleRecording}}) {
         auto copy = sql::Database::inMemory();
         createSchema(copy);
         Progress progress;

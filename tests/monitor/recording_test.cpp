@@ -81,7 +81,7 @@ TEST_F(Recordings, ReplaceAnOldFileOnlyAtTheFirstRoundAndEndAsOneFile) {
 }
 
 TEST_F(Recordings, OfFiguresAloneSayHowToUseThem) {
-    valueOf(writer.append({}));
+    valueOf(writer.append(Sample()));
     valueOf(writer.finish());
     EXPECT_THAT(complaint({"summary", path}), HasSubstr("fragscope-cli export"));
 }

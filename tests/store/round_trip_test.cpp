@@ -120,6 +120,16 @@ MemoryFacts someMemoryFacts() {
             .workers = {{43, 42, 8192, 4096, {{{0x100000, 0x108000}, 8192}}}, {44, 42}}};
 }
 
+TEST(CaptureFile, OpensFormatVersion9) {
+    const auto sitesAt = [](const std::string& capture) {
+        const std::string file = FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/9.fragscope@" + capture;
+        return runProgram({productPath("fragscope-cli"), "heap", file, "--csv"}).out;
+    };
+    EXPECT_EQ(sitesAt("2"), "size,count,site,stack\r\n18368,8,(older than the trace),(older than the trace)\r\n"
+                            "7003,1,work (server.c:7),work (server.c:7) < main (server.c:12)\r\n");
+    EXPECT_THAT(sitesAt("3"), testing::HasSubstr("7002,1,serve (server.c:6),pool_get (server.c:5) < serve"));
+}
+
 TEST(CaptureFile, OpensFormatVersion8) {
     const HeapPtr heap = loadAll(FRAGSCOPE_TEST_SOURCE_DIR "/store/formats/8.fragscope").at(0).capture->heap();
     ASSERT_EQ(heap->allocators.size(), 3);

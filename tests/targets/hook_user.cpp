@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #ifdef _WIN32
-#include <windows.h>
+#include "real_heap_size.h"
 #else
 #include <malloc.h>
 #endif
@@ -14,10 +14,7 @@ namespace {
 void sayRoomGiven() {
     constexpr std::size_t asked = 33'000;
 #ifdef _WIN32
-    // The hook's HeapSize gives the size that was asked for.
-    const auto realSize = reinterpret_cast<SIZE_T(WINAPI*)(HANDLE, DWORD, const void*)>(
-        reinterpret_cast<void (*)()>(::GetProcAddress(::GetModuleHandleA("ntdll.dll"), "RtlSizeHeap")));
-    const std::size_t given = realSize(::GetProcessHeap(), 0, ::HeapAlloc(::GetProcessHeap(), 0, asked));
+    const std::size_t given = realHeapSize(::GetProcessHeap(), ::HeapAlloc(::GetProcessHeap(), 0, asked));
 #else
     const std::size_t given = ::malloc_usable_size(std::malloc(asked));
 #endif

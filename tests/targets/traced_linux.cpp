@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -122,6 +123,13 @@ void execs() {
     ::fexecve(::open(scenarioArguments[0], O_RDONLY), scenarioArguments, environ);
 }
 
+void starts() {
+    pid_t child = 0;
+    ::posix_spawn(&child, scenarioArguments[0], nullptr, nullptr, scenarioArguments, environ);
+    ::waitpid(child, nullptr, 0);
+    sayNumber("child", static_cast<std::size_t>(child));
+}
+
 [[gnu::noinline]] void onOtherStack() {
     say("switched", std::malloc(300'000), 300'000);
 }
@@ -210,7 +218,7 @@ Scenarios systemScenarios() {
                 {"errors", errors},
                 {"plugin", plugin},
                 {"forks", forks},
-                {"execs", execs},
+                {"execs", execs}, {"starts", starts},
                 {"rounding", rounding},
                 {"switches-stacks", switchesStacks},
                 {"mistakes", mistakes},

@@ -1,4 +1,3 @@
-#include "engine/trace/hook/linux/find_object.h"
 #include "tests/targets/traced.h"
 
 #include <dlfcn.h>
@@ -136,10 +135,16 @@ struct Trap {
 
 Trap trap;
 
+/// Takes no lock, since it runs in a signal handler. Older headers lack the function and its record.
 const void* moduleOf(void* code) {
-    dl_find_object found{};
-    ::_dl_find_object(code, &found);
-    return found.dlfo_map_start;
+    static const auto findObject = reinterpret_cast<int (*)(void*, void*)>(::dlsym(RTLD_DEFAULT, "_dl_find_object"));
+    struct {
+        std::uint64_t flags;
+        const void* start;
+        std::array<std::uint64_t, 12> rest;
+    } found{};
+    findObject(code, &found);
+    return found.start;
 }
 
 void onStep(int /*signal*/, siginfo_t* /*origin*/, void* context) {

@@ -1,9 +1,15 @@
+#include "tests/targets/real_heap_size.h"
 #include "tests/targets/traced.h"
 
 #include <windows.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
+#include <string>
+
+/// VirtualAlloc, through the delay-load library that the build makes.
+extern "C" void* WINAPI delayedAlloc(void* wanted, SIZE_T size, DWORD type, DWORD protection);
 
 namespace scenario {
 namespace {
@@ -26,6 +32,39 @@ void mappings() {
     ::VirtualAlloc(kept, 2 * granule, MEM_COMMIT, PAGE_READWRITE);
     ::VirtualFree(kept, granule, MEM_DECOMMIT);
     ::VirtualFree(kept, 99 * granule, MEM_RELEASE);
+}
+
+template <typename Function>
+Function* lookUp(const char* name) {
+    return reinterpret_cast<Function*>(
+        reinterpret_cast<void (*)()>(::GetProcAddress(::GetModuleHandleA("kernelbase"), name)));
+}
+
+void newerCalls() {
+    HANDLE self = ::GetCurrentProcess();
+    auto* const allocate = lookUp<decltype(::VirtualAlloc)>("VirtualAlloc");
+    auto* const allocate2 = lookUp<void* WINAPI(HANDLE, void*, SIZE_T, ULONG, ULONG, void*, ULONG)>("VirtualAlloc2");
+    auto* const map3 =
+        lookUp<void* WINAPI(HANDLE, HANDLE, void*, ULONG64, SIZE_T, ULONG, ULONG, void*, ULONG)>("MapViewOfFile3");
+    HANDLE section = sectionOf(granule);
+    say("VirtualAllocEx", ::VirtualAllocEx(self, nullptr, granule, MEM_RESERVE, PAGE_NOACCESS), granule);
+    say("VirtualAlloc2", allocate2(self, nullptr, granule, MEM_RESERVE, PAGE_NOACCESS, nullptr, 0), granule);
+    say("MapViewOfFile3", map3(section, self, nullptr, 0, 0, 0, PAGE_READONLY, nullptr, 0), granule);
+    say("looked-up", allocate(nullptr, granule, MEM_RESERVE, PAGE_NOACCESS), granule);
+    say("delayed", delayedAlloc(nullptr, granule, MEM_RESERVE, PAGE_NOACCESS), granule);
+    say("delayed-again", delayedAlloc(nullptr, granule, MEM_RESERVE, PAGE_NOACCESS), granule);
+    ::VirtualFreeEx(self, say("freed", allocate(nullptr, granule, MEM_RESERVE, PAGE_NOACCESS), granule), 0,
+                    MEM_RELEASE);
+}
+
+void starts() {
+    std::string line = '"' + std::string(scenarioArguments[0]) + "\" " + scenarioArguments[1];
+    STARTUPINFOA startup{
+        .cb = sizeof(startup), .dwFlags = STARTF_USESTDHANDLES, .hStdOutput = ::GetStdHandle(STD_OUTPUT_HANDLE)};
+    PROCESS_INFORMATION child{};
+    ::CreateProcessA(nullptr, line.data(), nullptr, nullptr, TRUE, 0, nullptr, nullptr, &startup, &child);
+    ::WaitForSingleObject(child.hProcess, INFINITE);
+    sayNumber("child", child.dwProcessId);
 }
 
 void heap() {
@@ -67,13 +106,10 @@ void plugin() {
 void rounding() {
     HANDLE heap = ::GetProcessHeap();
     void* const block = say("block", ::HeapAlloc(heap, 0, 33'000), 33'000);
-    // A function that is looked up by hand is not hooked.
-    const auto realSize = reinterpret_cast<SIZE_T(WINAPI*)(HANDLE, DWORD, const void*)>(
-        reinterpret_cast<void (*)()>(::GetProcAddress(::GetModuleHandleA("ntdll.dll"), "RtlSizeHeap")));
-    sayNumber("usable", realSize(heap, 0, block));
+    sayNumber("usable", realHeapSize(heap, block));
     sayNumber("reported", ::HeapSize(heap, 0, block));
     auto* dirty = static_cast<char*>(::HeapAlloc(heap, 0, 1000));
-    std::fill_n(dirty, realSize(heap, 0, dirty) - 8, 'x');
+    std::fill_n(dirty, realHeapSize(heap, dirty) - 8, 'x');
     dirty = static_cast<char*>(::HeapReAlloc(heap, HEAP_ZERO_MEMORY, dirty, 1500));
     sayNumber("cleared", std::count(dirty, dirty + ::HeapSize(heap, 0, dirty), 0));
     ULONG mode = 0;
@@ -81,7 +117,10 @@ void rounding() {
     say("mode", heap, mode);
 }
 
+std::atomic<bool> isChurning;
+
 DWORD WINAPI churn(void* heap) {
+    isChurning = true;
     for (;;) {
         ::HeapFree(heap, 0, ::HeapAlloc(heap, 0, 40));
     }
@@ -107,6 +146,10 @@ void killsThreads() {
     constexpr std::size_t victims = 20;
     for (std::size_t i = 0; i < victims; ++i) {
         HANDLE thread = ::CreateThread(nullptr, 0, churn, ::HeapCreate(HEAP_NO_SERIALIZE, 0, 0), 0, nullptr);
+        // A thread that is starting runs the hook's DllMain, and would die holding the loader's lock.
+        while (!isChurning.exchange(false)) {
+            ::Sleep(1);
+        }
         while (!stopsInTheHook(thread)) {
             ::Sleep(1);
         }
@@ -129,6 +172,8 @@ Scenarios systemScenarios() {
     ::SetUnhandledExceptionFilter([](EXCEPTION_POINTERS* fault) WINAPI -> LONG {
         return ::TerminateProcess(::GetCurrentProcess(), fault->ExceptionRecord->ExceptionCode);
     });
-    return {{"mappings", mappings}, {"heap", heap},         {"failures", failures},         {"errors", errors},
-            {"plugin", plugin},     {"rounding", rounding}, {"kills-threads", killsThreads}};
+    return {
+        {"mappings", mappings}, {"heap", heap},         {"failures", failures},          {"errors", errors},
+        {"plugin", plugin},     {"rounding", rounding}, {"kills-threads", killsThreads}, {"newer-calls", newerCalls},
+        {"starts", starts}};
 }

@@ -1,4 +1,3 @@
-#include "engine/trace/tracer.h"
 #include "tests/trace/traced_run.h"
 
 #include <sys/stat.h>
@@ -153,8 +152,7 @@ TEST(TracedOnLinuxAlone, RealProgramsBehaveAsTheyDoUntraced) {
 }
 
 TEST(TracedOnLinuxAlone, GoesThroughAReplacementAllocator) {
-    const std::string jemalloc = allocatorsFor({{targetPath("traced64")}}).front().second;
-    const TracedRun run({"--heap"}, {"env", "LD_PRELOAD=" + jemalloc, targetPath("traced64"), "rounding"});
+    const TracedRun run({"--heap"}, {"env", "LD_PRELOAD=libjemalloc.so.2", targetPath("traced64"), "rounding"});
     EXPECT_EQ(run.said("usable").size, 40 * kibibyte);
     expectMadeBy(rowAt(run.blocks(), run.said("block").address), run.said("block"), "scenario::rounding");
     EXPECT_EQ(run.events().at("heaps").at(0).at("mode"), "another allocator");
@@ -226,6 +224,23 @@ TEST(Hook, ShowsTheTargetNoUnwinderAndNeedsOnlyLibc) {
         EXPECT_THAT(symbols, Not(HasSubstr(unwanted)));
     }
     EXPECT_THAT(runProgram({"ldd", FRAGSCOPE_HOOK}).out, Not(testing::ContainsRegex("libstdc|libgcc|libm\\.")));
+}
+
+// The loader would stop the program for a version or a name that its glibc lacks.
+TEST(Hook, ImportsOnlyWhatGlibc217HasAndAsksForNoVersion) {
+    const std::string known =
+        " __curbrk __errno_location __register_atfork __stack_chk_fail abort access clock_gettime close "
+        "dl_iterate_phdr environ fgetxattr getcwd getenv getgid getpagesize getpid getppid getuid madvise malloc_trim "
+        "mallopt memchr memcmp memcpy memmove memset nanosleep open64 pread64 pthread_mutex_lock pthread_mutex_unlock "
+        "pthread_self pthread_setcancelstate read readlink shmat shmctl shmdt shmget snprintf strcat strchr strcspn "
+        "strlen "
+        "strncat strncmp strspn strstr syscall ";
+    std::istringstream imports(runProgram({"nm", "--dynamic", "--undefined-only", FRAGSCOPE_HOOK}).out);
+    int count = 0;
+    for (std::string type, name; imports >> type >> name; ++count) {
+        EXPECT_TRUE(type == "w" || known.find(' ' + name + ' ') != std::string::npos) << name;
+    }
+    EXPECT_GT(count, 20);
 }
 
 } // namespace

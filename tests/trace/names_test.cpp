@@ -11,6 +11,7 @@ TEST(FunctionName, IsQualifiedAndHasNoParametersOrSuffix) {
     EXPECT_EQ(functionName("_ZN4game5Level4loadEi.cold"), "game::Level::load");
     EXPECT_EQ(functionName("_ZNK4game5Level4sizeEv"), "game::Level::size");
     EXPECT_EQ(functionName("_Znwm@@GLIBCXX_3.4"), "operator new");
+    EXPECT_EQ(functionName("game::`anonymous namespace'::load"), "game::load");
     EXPECT_EQ(functionName("_ZN4game4growIiEEPT_m"), "game::grow<int>");
     EXPECT_EQ(functionName("_ZN4game5LevelclEv"), "game::Level::operator()");
     EXPECT_EQ(functionName("_ZN4game12_GLOBAL__N_14growEv"), "game::grow");

@@ -15,7 +15,7 @@ struct TestRing {
     hook::Ring ring{.wordCount = wordCount};
     std::array<Word, wordCount> words{};
     std::array<std::uint32_t, wordCount / 32> blockedBits{};
-    RingReader reader{ring};
+    RingReader reader{ring, wordCount};
 
     /// Returns where it starts.
     Word reserve(std::size_t payloadSize) {
@@ -110,7 +110,8 @@ RC_GTEST_PROP(Ring, MakesAReadableTraceOfWhateverTheTargetScribbles, ()) {
         test->fill(test->reserve(anyBetween(0, 40)), Heading::unpacked(anyBetween(0, UINT32_MAX)), payload);
     }
     test->ring.head = anyBetween(0, 1) == 0 ? test->ring.head.load() : anyBetween(0, UINT64_MAX - 1);
-    TraceBuilder builder;
+    FrameNamer namer(Symbols::create().value());
+    TraceBuilder builder(TraceWriter(), namer);
     test->reader.beginBatch(true);
     while (const Record* const record = test->reader.next()) {
         builder.take(*record);

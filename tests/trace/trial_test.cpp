@@ -26,19 +26,34 @@ TEST(Trial, MeasuresEachAllocatorThatIsInstalled) {
 #ifdef _WIN32
     EXPECT_EQ(allocators, (Words{"default", "low-frag"}));
 #else
-    EXPECT_EQ(allocators, (Words{"default", "low-frag", "jemalloc", "mimalloc", "tcmalloc"}));
+    EXPECT_EQ(allocators, (Words{"default", "mmap-threshold", "trim-threshold", "one-arena", "periodic-trim",
+                                 "low-frag", "jemalloc", "mimalloc", "tcmalloc"}));
 #endif
-    EXPECT_EQ(runs[1].at("helps"), false);
+    EXPECT_EQ(rowWhere(runs, "allocator", "low-frag").at("helps"), false);
 }
 
 #ifndef _WIN32
 TEST(Trial, LowFragHelpsWhereRequestsJustMissTheHoles) {
     const Json trial = trialOf("near-sizes");
     const Json& runs = trial.at("runs");
-    EXPECT_LT(runs[1].at("peak_address_space_bytes").get<double>(),
+    const Json lowFrag = rowWhere(runs, "allocator", "low-frag");
+    EXPECT_LT(lowFrag.at("peak_address_space_bytes").get<double>(),
               0.65 * runs[0].at("peak_address_space_bytes").get<double>());
-    EXPECT_EQ(runs[1].at("helps"), true);
+    EXPECT_EQ(lowFrag.at("helps"), true);
     EXPECT_THAT(trial.at("verdict"), HasSubstr("low-frag"));
+}
+
+TEST(Trial, FindsThatAFixedThresholdCuresAProgramAndItsLineDoesToo) {
+    const Words command{targetPath("joined64"), "threshold"};
+    const Json trial = Json::parse(cli({"trial", "--json", "--", command[0], command[1]}).out);
+    EXPECT_EQ(trial.at("winner").get<std::string>(), "mmap-threshold");
+    const auto residentWith = [&](const std::string& words) {
+        return std::stoull(runProgram({"sh", "-c", words + R"( "$0" "$1" | sed -n 2p)", command[0], command[1]}).out);
+    };
+    EXPECT_LT(residentWith(trial.at("environment")), residentWith("") / 4);
+    const Json trimming = rowWhere(trial.at("runs"), "allocator", "periodic-trim");
+    EXPECT_EQ(trimming.at("helps"), true);
+    EXPECT_LT(residentWith(trimming.at("environment")), residentWith("") / 4);
 }
 
 TEST(Trial, RefusesAProgramThatCannotBeHooked) {

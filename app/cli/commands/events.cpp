@@ -24,12 +24,10 @@ Result<ExitStatus> run(const Options& options) {
             return report;
         }
         Progress progress;
-        return TracePlayer(subject.source.file, entry->recording)
-            .mappingCalls(*entry, progress)
-            .map([&](std::vector<Event>&& calls) {
-                report.tables = {callTable(subject.traced, std::move(calls))};
-                return report;
-            });
+        return TracePlayer(subject.source.file).mappingCalls(*entry, progress).map([&](std::vector<Event>&& calls) {
+            report.tables = {callTable(subject.traced, std::move(calls))};
+            return report;
+        });
     });
 }
 

@@ -21,7 +21,13 @@ Result<ExitStatus> run(const Options& options) {
     report.reading.leaks = options.question.leaks ? LeakCheck::Yes : LeakCheck::No;
     return printReportOn(
         report.open(lastTracedOf).and_then(replayTrace),
-        [&](const Subject& subject) { return heapReport(subject.capture(), subject.traced, options.question); },
+        [&](const Subject& subject) {
+            return heapReport(subject.capture(), subject.traced, options.question).map([&](Report&& made) {
+                const std::string note = noteOnThePeak(subject);
+                made.heading += note.empty() ? "" : ' ' + note;
+                return std::move(made);
+            });
+        },
         report.form);
 }
 

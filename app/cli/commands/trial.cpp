@@ -31,7 +31,7 @@ Result<ExitStatus> run(const Options& options) {
 } // namespace
 
 Command trialCommand() {
-    return makeCommand("trial", "Run a command under each allocator, and say whether one helps", run);
+    return makeCommand("trial", "Run a command under each allocator and setting, and say whether one helps", run);
 }
 
 } // namespace fragscope::cli

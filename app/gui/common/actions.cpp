@@ -71,6 +71,8 @@ void Actions::fillProcess(QMenu& menu) {
     pickProcess->setCheckable(true);
     trace = add(menu, tr("Launch and t&race…"), Qt::CTRL | Qt::Key_T, {},
                 tr("Run a program, and see which call sites allocate its memory"));
+    traceProcess = add(menu, tr("Trac&e this process…"), Qt::CTRL | Qt::SHIFT | Qt::Key_T, tr("Trace…"),
+                       tr("See which call sites allocate this process's memory, without restarting it"));
     system = add(menu, tr("&System"), Qt::CTRL | Qt::Key_Y, {},
                  tr("Show or hide the sizes of all processes over time, on this machine or others"));
     system->setCheckable(true);
@@ -151,8 +153,8 @@ void Actions::fillHelp(QMenu& menu) {
 }
 
 void Actions::addTo(QToolBar& toolbar) const {
-    toolbar.addActions({pickProcess, system, open, save, capture, compare->menuAction(), live, stopTracing, stopLive,
-                        stopListening, stopDemo});
+    toolbar.addActions({pickProcess, system, open, save, capture, compare->menuAction(), live, traceProcess,
+                        stopTracing, stopLive, stopListening, stopDemo});
     auto* const compareButton = qobject_cast<QToolButton*>(toolbar.widgetForAction(compare->menuAction()));
     compareButton->setPopupMode(QToolButton::InstantPopup);
     compare->menuAction()->setIconText(tr("Compare…"));

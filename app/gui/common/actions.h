@@ -29,6 +29,7 @@ struct Actions {
 
     QAction* pickProcess = nullptr;
     QAction* trace = nullptr;
+    QAction* traceProcess = nullptr;
     QAction* system = nullptr;
     QAction* capture = nullptr;
     QAction* live = nullptr;

@@ -3,6 +3,7 @@
 #include "app/gui/common/dialogs.h"
 #include "app/gui/common/plain_text.h"
 #include "engine/base/units.h"
+#include "engine/model/naming.h"
 #include "render/view/display_text.h"
 
 #include <QCheckBox>
@@ -103,6 +104,43 @@ std::string textOf(const QLineEdit& line) {
     return line.text().trimmed().toStdString();
 }
 
+/// The fields that launching and joining have in common.
+class TraceFields {
+public:
+    TraceFields(Form& form, bool withHeap)
+        : depth_(form.add(Form::tr("&Record"), new QComboBox)),
+          children_(form.add({}, new QCheckBox(Form::tr("Also trace its c&hildren")))),
+          wrappers_(form.addLine(Form::tr("&Wrappers"), {},
+                                 Form::tr("Your own allocating functions, such as pool_get Arena::*"))) {
+        depth_.addItems({Form::tr("Mappings and failed calls"), Form::tr("Also the heap, with a sample of its stacks"),
+                         Form::tr("Also the heap, with every stack")});
+        depth_.setCurrentIndex(withHeap ? 1 : 0);
+    }
+
+    void addDestination(Form& form) {
+        const QString name = QDateTime::currentDateTime().toString("'trace'-yyyyMMdd-HHmmss");
+        path_ = &form.addDestination(QDir::toNativeSeparators(QDir::home().filePath(name + ".fragscope")), name);
+    }
+
+    Result<void> readInto(TracePlan& plan) const {
+        plan.options = {.heap = depth_.currentIndex() > 0,
+                        .allStacks = depth_.currentIndex() > 1,
+                        .children = children_.isChecked()};
+        for (const QString& wrapper : wrappers_.text().split(' ', Qt::SkipEmptyParts)) {
+            plan.options.wrappers.push_back(wrapper.toStdString());
+        }
+        plan.output = confirmedOutput(path_->text());
+        plan.output.writer = "a trace in a fragscope window";
+        return OutputFile::claim(plan.output).map([](const OutputFile&) {});
+    }
+
+private:
+    QComboBox& depth_;
+    QCheckBox& children_;
+    QLineEdit& wrappers_;
+    QLineEdit* path_ = nullptr;
+};
+
 } // namespace
 
 std::optional<ImportOptions> askForAddressSpace(QWidget* parent, const Capture& inferred) {
@@ -170,33 +208,39 @@ std::optional<TracePlan> askWhatToTrace(QWidget* parent, QString& command) {
     const QLineEdit& folder =
         form.addChoosable(Form::tr("Start &in"), {}, QDir::toNativeSeparators(QDir::currentPath()),
                           [&form] { return QFileDialog::getExistingDirectory(&form, Form::tr("Start in")); });
-    QComboBox& depth = form.add(Form::tr("&Record"), new QComboBox);
-    depth.addItems({Form::tr("Mappings and failed calls"), Form::tr("Also the heap, with a sample of its stacks"),
-                    Form::tr("Also the heap, with every stack")});
-    QCheckBox& lowFrag = form.add({}, new QCheckBox(Form::tr("Run with &low-fragmentation settings")));
-    const QString name = QDateTime::currentDateTime().toString("'trace'-yyyyMMdd-HHmmss");
-    const QLineEdit& path =
-        form.addDestination(QDir::toNativeSeparators(QDir::home().filePath(name + ".fragscope")), name);
+    TraceFields fields(form, false);
+    const QCheckBox& lowFrag = form.add({}, new QCheckBox(Form::tr("Run with &low-fragmentation settings")));
+    fields.addDestination(form);
 
     TracePlan plan;
     const auto read = [&] {
-        plan.options = {depth.currentIndex() > 0, depth.currentIndex() > 1, lowFrag.isChecked()};
-        plan.output = confirmedOutput(path.text());
-        plan.output.writer = "a trace in a fragscope window";
         plan.launch.folder = textOf(folder);
         return wordsOf(textOf(line), "Put a path that has spaces in quotes.")
             .and_then([&](std::vector<std::string>&& words) {
                 plan.launch.command = std::move(words);
                 return textOf(folder).empty() || QFileInfo(folder.text().trimmed()).isDir()
-                           ? OutputFile::claim(plan.output).map([](const OutputFile&) {})
+                           ? fields.readInto(plan)
                            : fail(Cause::NotFound, "There is no folder " + textOf(folder) + '.');
             });
     };
     if (!form.ask(Form::tr("Launch"), read)) {
         return std::nullopt;
     }
+    plan.options.lowFrag = lowFrag.isChecked();
     command = line.text().trimmed();
     return plan;
+}
+
+std::optional<TracePlan> askHowToJoin(QWidget* parent, const Process& process) {
+    Form form(
+        parent, Form::tr("Trace a running process"),
+        Form::tr("This changes %1. fragscope pauses one of its threads for a moment, and loads a library into it, "
+                 "which stays there. The process runs more slowly until you stop tracing, and then runs on as before.")
+            .arg(toDisplay(withPid(process.name, process.pid))));
+    TraceFields fields(form, true);
+    fields.addDestination(form);
+    TracePlan plan{.pid = process.pid, .startTime = process.startTime};
+    return form.ask(Form::tr("Trace"), [&] { return fields.readInto(plan); }) ? std::optional(plan) : std::nullopt;
 }
 
 } // namespace fragscope::gui

@@ -22,5 +22,7 @@ std::optional<CollectorOptions> askWhereToListen(QWidget* parent);
 
 /// `command` is offered as the default, and is set to the command that the user enters.
 std::optional<TracePlan> askWhatToTrace(QWidget* parent, QString& command);
+/// Also asks for consent, since joining changes the process.
+std::optional<TracePlan> askHowToJoin(QWidget* parent, const Process& process);
 
 } // namespace fragscope::gui

@@ -112,8 +112,10 @@ void Capturer::openPasted(std::string text, Placement placement, const SourceOpt
 }
 
 void Capturer::start(const Opening& opening) {
-    const auto work = [opening](Progress& progress) -> Result<std::vector<Loaded>> {
-        auto sources = opening.work(opening.options, progress);
+    SourceOptions options = opening.options;
+    options.naming = naming_;
+    const auto work = [opening, options](Progress& progress) -> Result<std::vector<Loaded>> {
+        auto sources = opening.work(options, progress);
         if (!sources) {
             return fail(sources.error());
         }

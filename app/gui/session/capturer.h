@@ -23,6 +23,10 @@ public:
     /// The gate is called only after a source has loaded, so that no work is discarded for a file that fails to open.
     void setGate(Gate gate) { gate_ = std::move(gate); }
 
+    /// For every trace that is opened from now on.
+    void setNaming(TraceNaming naming) { naming_ = std::move(naming); }
+    const TraceNaming& naming() const { return naming_; }
+
     /// Opens one or more SOURCEs, in the command line's syntax. The last two are shown side by side.
     void open(const std::vector<std::string>& sources, Placement placement = Placement::Alone,
               const SourceOptions& options = {});
@@ -90,6 +94,7 @@ private:
     Targets& targets_;
     Notices& notices_;
     Gate gate_;
+    TraceNaming naming_;
     /// Requests are queued, so that pressing Capture twice quickly gives two captures.
     std::deque<std::function<void()>> waiting_;
     Job job_;

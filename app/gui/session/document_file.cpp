@@ -52,7 +52,7 @@ private:
                             .file = source_.file,
                             .recording = recording,
                             .trace = source_.file->isTrace(recording)
-                                         ? std::make_shared<TracePlayer>(source_.file, recording)
+                                         ? std::make_shared<TracePlayer>(source_.file, source_.editTrace)
                                          : nullptr,
                             .home = homeOf(source_),
                             .savedCount = source_.path.empty() ? std::optional<std::size_t>(0) : std::nullopt,
@@ -130,7 +130,7 @@ private:
         return state_.captures.emplace_back(std::move(open)).id;
     }
 
-    const CaptureEntry& chosen() const { return source_.entries[source_.picked.value_or(source_.entries.size() - 1)]; }
+    const CaptureEntry& chosen() const { return source_.entries[openingEntryOf(source_)]; }
 
     const History* historyOf(const CaptureEntry& entry) const {
         const auto found = std::ranges::find(state_.histories, entry.recording, &History::recording);

@@ -21,6 +21,7 @@ struct Options {
     std::string theme;
     std::string view;
     std::vector<int> size;
+    TraceNaming naming;
     bool noOpenGl = false;
     bool force = false;
     bool contents = false;
@@ -48,6 +49,17 @@ void declare(CLI::App& parser, Options& options) {
                     "The view to open on (default: the last one chosen, or whichever suits the process)")
         ->check(CLI::IsMember(std::vector<std::string>(enumNames<View>.begin(), enumNames<View>.end())))
         ->type_name("");
+    parser
+        .add_option("--wrapper", options.naming.wrappers,
+                    "A function that only allocates for its caller; * stands for any text")
+        ->allow_extra_args(false)
+        ->type_name("NAME");
+    parser
+        .add_option("--symbols", options.naming.symbols.folders, "A folder with debug files, for the names in a trace")
+        ->allow_extra_args(false)
+        ->type_name("PATH");
+    parser.add_flag("--symbol-servers", options.naming.symbols.asksServers,
+                    "Also ask the servers in DEBUGINFOD_URLS or _NT_SYMBOL_PATH");
     parser.add_flag("--no-opengl", options.noOpenGl, "Draw with QPainter");
     parser.add_flag("--force", options.force, "Let --screenshot replace a file that is read-only or is not a picture");
     parser.add_flag("--contents", options.contents, "Also save the programs' arguments, which can hold secrets");
@@ -106,6 +118,7 @@ int run(int argc, char** argv) {
     if (!options.size.empty()) {
         window.resize(options.size.front(), options.size.back());
     }
+    window.capturer().setNaming(options.naming);
     if (!options.sources.empty()) {
         window.capturer().open(options.sources);
     }

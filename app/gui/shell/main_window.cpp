@@ -65,6 +65,7 @@ MainWindow::MainWindow(Preferences preferences, MapView::Renderer renderer, Cont
     layOut();
     connectFiles();
     connectProcess();
+    connectTracing();
     connectSystem();
     connectStops();
     connectRest();
@@ -187,13 +188,24 @@ void MainWindow::connectProcess() {
     connect(actions_.remove, &QAction::triggered, this, [this] { removeCapture(viewState_.activeId()); });
     connect(&workspace_->strip(), &CaptureStrip::removeRequested, this, &MainWindow::removeCapture);
     connect(actions_.demo, &QAction::triggered, &demo_, &DemoRunner::start);
+}
+
+void MainWindow::connectTracing() {
     connect(actions_.trace, &QAction::triggered, this, [this] {
         if (auto plan = askWhatToTrace(this, preferences_.traceCommand)) {
             plan->contents = files_.contents();
-            tracing_.start(*plan);
+            tracing_.start(*plan, fileName(plan->launch.command.front()));
         }
     });
-    connect(&tracing_, &TraceRunner::runningChanged, actions_.trace, &QAction::setDisabled);
+    connect(actions_.traceProcess, &QAction::triggered, this, [this] {
+        const std::optional<Process> process = targets_.current();
+        if (auto plan = process ? askHowToJoin(this, *process) : std::nullopt; plan && process) {
+            live_.stop();
+            plan->contents = files_.contents();
+            tracing_.start(*plan, process->name);
+        }
+    });
+    connect(&tracing_, &TraceRunner::runningChanged, this, &MainWindow::showState);
 }
 
 void MainWindow::connectSystem() {
@@ -313,6 +325,10 @@ void MainWindow::showState() {
                    a.compareWithProcess, a.zoomIn, a.zoomOut, a.zoomToSelection, a.showAll});
     a.views->setEnabled(onMap);
     enable(onMap && targets_.current(), {a.capture, a.compareWithNew, a.compareWithLive});
+    enable(!tracing_.isRunning(), {a.trace});
+    const std::optional<Process> process = targets_.current();
+    enable(onMap && !tracing_.isRunning() && process && targets_.machineOf(*process) == thisMachine(),
+           {a.traceProcess});
     enable(live_.isRunning() || (onMap && targets_.current()), {a.live});
     enable(onMap && document_.captures().size() > 1, {a.compareWithOpen->menuAction()});
     enable(onMap && document_.shown().size() == 2, {a.nextChange, a.previousChange, a.swapSides, a.stopComparing});

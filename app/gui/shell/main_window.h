@@ -57,6 +57,7 @@ private:
     void layOut();
     void connectFiles();
     void connectProcess();
+    void connectTracing();
     void connectSystem();
     void connectStops();
     void connectRest();

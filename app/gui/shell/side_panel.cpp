@@ -78,7 +78,8 @@ SidePanel::SidePanel(ViewState& viewState, Capturer& capturer, const Actions& ac
             tabs_->setCurrentIndex(isTraced && !viewState.scene()->diff ? trace : tabs_->currentIndex());
         }
         const bool comparing = viewState.scene() && viewState.scene()->diff;
-        if (!std::exchange(comparing_, comparing) && comparing) {
+        // Two moments of a trace are best compared by call site, which the Trace panel does.
+        if (!std::exchange(comparing_, comparing) && comparing && tabs_->currentIndex() != trace) {
             tabs_->setCurrentWidget(diff);
         }
         side->setText(comparing ? tr("Side %1").arg(viewState.activeSide() == 0 ? 'A' : 'B') : QString());

@@ -21,19 +21,23 @@ TablePages::TablePages(QWidget* parent)
 }
 
 TablePages::Page TablePages::add(TableWidget* table, const QString& name) {
+    return {addOther(table, name), table};
+}
+
+QAction* TablePages::addOther(QWidget* page, const QString& name) {
     QAction* const choice = choices_->addAction(name);
     choice->setCheckable(true);
     choice->setChecked(stack_->count() == 0);
-    connect(choice, &QAction::toggled, this, [this, table](bool chosen) {
+    connect(choice, &QAction::toggled, this, [this, page](bool chosen) {
         if (chosen) {
-            stack_->setCurrentWidget(table);
+            stack_->setCurrentWidget(page);
         }
     });
     QToolButton* const button = quietButton(choice);
     connect(choice, &QAction::visibleChanged, button, [choice, button] { button->setVisible(choice->isVisible()); });
     bar_->insertWidget(stack_->count(), button);
-    stack_->addWidget(table);
-    return {choice, table};
+    stack_->addWidget(page);
+    return choice;
 }
 
 QWidget* TablePages::addButton(QAction* action) {

@@ -22,6 +22,8 @@ public:
     explicit TablePages(QWidget* parent = nullptr);
 
     Page add(TableWidget* table, const QString& name = {});
+    /// Adds a page that is not a table, and returns its choice.
+    QAction* addOther(QWidget* page, const QString& name);
     /// Adds a button at the far end of the row of buttons.
     QWidget* addButton(QAction* action);
 

@@ -2,10 +2,12 @@
 
 #include "app/gui/common/histogram.h"
 #include "app/gui/common/plain_text.h"
+#include "app/gui/trace/flame_page.h"
 #include "engine/analysis/traces/makers.h"
 #include "engine/analysis/traces/runtime_frames.h"
 #include "engine/analysis/usage/heap_wording.h"
 #include "engine/base/units.h"
+#include "engine/report/reports/heap_diff_report.h"
 #include "engine/report/reports/trace_report.h"
 #include "engine/report/reports/traced_heap_tables.h"
 
@@ -18,14 +20,20 @@ namespace fragscope::gui {
 TracePanel::TracePanel(ViewState& viewState, QWidget* parent)
     : Panel(viewState, parent), heading_(plainLabel()), histogram_(new Histogram(tr("Live blocks by size"))),
       pages_(new TablePages),
+      heapSites_(
+          addPage({.name = tr("Live blocks"), .columns = {"site", "size", "count"}, .stretch = "site", .bar = "size"})),
+      flame_(new FlamePage(viewState)), flameChoice_(pages_->addOther(flame_, tr("Flame graph"))),
+      changes_(addPage({.name = tr("Gains"),
+                        .columns = {"site", "delta_bytes", "block_count_delta"},
+                        .stretch = "site",
+                        .bar = "delta_bytes",
+                        .emptyText = tr("No call site grew or shrank.")})),
       sites_(
           addPage({.name = tr("Call sites"), .columns = {"site", "size", "count"}, .stretch = "site", .bar = "size"})),
       failures_(addPage({.name = tr("Failures"),
                          .columns = {"site", "call", "size", "count"},
                          .stretch = "site",
                          .emptyText = tr("No call has failed up to this capture.")})),
-      heapSites_(
-          addPage({.name = tr("Live blocks"), .columns = {"site", "size", "count"}, .stretch = "site", .bar = "size"})),
       pins_(addPage({.name = tr("Pins"),
                      .columns = {"site", "pinned_bytes", "size"},
                      .stretch = "site",
@@ -42,6 +50,8 @@ TracePanel::TracePanel(ViewState& viewState, QWidget* parent)
     stackNote_->setWordWrap(true);
     stackNote_->hide();
     stack_->filterBox().hide();
+    changes_.choice->setVisible(false);
+    sites_.choice->setText(tr("Mappings"));
     column().addWidget(heading_);
     column().addWidget(pages_, 3);
     column().addWidget(histogram_);
@@ -65,12 +75,14 @@ TablePages::Page TracePanel::addPage(TableStyle style) {
     return pages_->add(table, name);
 }
 
-void TracePanel::present(const ScenePtr& /*scene*/, const Scene::Side& side) {
+void TracePanel::present(const ScenePtr& scene, const Scene::Side& side) {
     const TracedMomentPtr moment = side.traced;
     if (!moment) {
         return;
     }
+    const bool hadHeap = moment_ && moment_->heap;
     moment_ = moment;
+    flame_->setMoment(moment);
     const HeapUse* const heap = side.tracedHeap();
     sites_.table->load([moment] { return callSiteTable(moment, moment->sites); });
     failures_.table->load([moment] { return failureTable(moment); });
@@ -81,36 +93,58 @@ void TracePanel::present(const ScenePtr& /*scene*/, const Scene::Side& side) {
         heapSites_.table->load([moment, heap] { return callSiteTable(moment, heap->sites); });
         pins_.table->load([moment, heap] { return pinTable(moment, *heap); });
         histogram_->setClasses(heap->model->liveSizes);
+        if (!hadHeap) {
+            heapSites_.choice->setChecked(true);
+        }
     } else if (heapSites_.choice->isChecked() || pins_.choice->isChecked()) {
         sites_.choice->setChecked(true);
     }
     heapSites_.choice->setVisible(heap != nullptr);
     pins_.choice->setVisible(heap != nullptr);
+    presentChanges(*scene);
     showHeading();
     showStackOfSelection(nullptr);
 }
 
-bool TracePanel::isOnHeap() const {
-    return !sites_.choice->isChecked() && !failures_.choice->isChecked();
+void TracePanel::presentChanges(const Scene& scene) {
+    const TracedMomentPtr before = scene.sides.front().traced;
+    const TracedMomentPtr after = scene.sides.back().traced;
+    const bool compares = scene.diff && before && after;
+    if (compares) {
+        changes_.table->load([before, after] { return callSiteChangeTable(before, after); });
+    }
+    const bool compared = changes_.choice->isVisible();
+    changes_.choice->setVisible(compares);
+    if (compares ? !compared : changes_.choice->isChecked()) {
+        const TablePages::Page& usual = moment_->heap ? heapSites_ : sites_;
+        (compares ? changes_ : usual).choice->setChecked(true);
+    }
+}
+
+QString TracePanel::headingText() const {
+    const TraceInfo& info = moment_->trace->info;
+    if (failures_.choice->isChecked()) {
+        return tr("%1 failed in the whole trace. Double-click one to see the map at that instant.")
+            .arg(toDisplay(formatCount(info.failureCount, "call")));
+    }
+    if (changes_.choice->isChecked()) {
+        return moment_->heap ? tr("What each call site gained in the heap from A to B.")
+                             : tr("The address space that each call site gained from A to B.");
+    }
+    if (sites_.choice->isChecked() || (flameChoice_->isChecked() && !moment_->heap)) {
+        return tr("The call sites that hold address space, from %1 (%L2 lost).")
+            .arg(toDisplay(formatCount(info.eventCount, "event")))
+            .arg(info.lost);
+    }
+    return moment_->heap ? toDisplay(describe(*moment_->heap->model)) : tr("The heap's blocks were not traced.");
 }
 
 void TracePanel::showHeading() {
-    if (!moment_) {
-        return;
+    if (moment_) {
+        heading_->setText(headingText());
+        histogram_->setVisible(heapSites_.choice->isChecked());
+        stack_->setVisible(!flameChoice_->isChecked());
     }
-    const TraceInfo& info = moment_->trace->info;
-    if (failures_.choice->isChecked()) {
-        heading_->setText(tr("%1 failed in the whole trace. Double-click one to see the map at that instant.")
-                              .arg(toDisplay(formatCount(info.failureCount, "call"))));
-    } else if (!isOnHeap()) {
-        heading_->setText(tr("The call sites that hold address space, from %1 (%L2 lost).")
-                              .arg(toDisplay(formatCount(info.eventCount, "event")))
-                              .arg(info.lost));
-    } else {
-        heading_->setText(moment_->heap ? toDisplay(describe(*moment_->heap->model))
-                                        : tr("The heap's blocks were not traced."));
-    }
-    histogram_->setVisible(heapSites_.choice->isChecked());
 }
 
 void TracePanel::showStack(std::vector<Frame> frames, const QString& note) {
@@ -131,7 +165,8 @@ void TracePanel::showStackOfRows(const TableView& view) {
         return;
     }
     std::vector<Frame> frames = rows.frames(view.rows().rowOf(selected.front()));
-    const bool isSite = !frames.empty() && (sites_.choice->isChecked() || heapSites_.choice->isChecked());
+    const bool isSite = !frames.empty() &&
+                        (sites_.choice->isChecked() || heapSites_.choice->isChecked() || changes_.choice->isChecked());
     showStack(std::move(frames), isSite ? tr("This site's call stack that holds the most:") : QString());
 }
 

@@ -7,10 +7,11 @@ class QLabel;
 
 namespace fragscope::gui {
 
+class FlamePage;
 class Histogram;
 
-/// Lists the call sites that hold address space and heap, the heap's pins, and the failed calls. The call stack of the
-/// selection is shown below.
+/// Lists the call sites that hold address space and heap, what they gained, the heap's pins and the failed calls, and
+/// has the flame graph. The call stack of the selection is shown below.
 class TracePanel : public Panel {
     Q_OBJECT
 
@@ -22,7 +23,8 @@ protected:
 
 private:
     TablePages::Page addPage(TableStyle style);
-    bool isOnHeap() const;
+    void presentChanges(const Scene& scene);
+    QString headingText() const;
     void showHeading();
     /// `note` explains why there is no call stack, or why the stack covers only part of the selection.
     void showStack(std::vector<Frame> frames, const QString& note = {});
@@ -34,9 +36,12 @@ private:
     QLabel* heading_;
     Histogram* histogram_;
     TablePages* pages_;
+    TablePages::Page heapSites_;
+    FlamePage* flame_;
+    QAction* flameChoice_;
+    TablePages::Page changes_;
     TablePages::Page sites_;
     TablePages::Page failures_;
-    TablePages::Page heapSites_;
     TablePages::Page pins_;
     TablePages::Page heaps_;
     QLabel* stackNote_;

@@ -2,7 +2,6 @@
 
 #include "app/gui/common/dispatcher.h"
 #include "app/gui/session/capturer.h"
-#include "engine/model/naming.h"
 #include "engine/os/files.h"
 #include "engine/trace/tracer.h"
 #include "render/view/display_text.h"
@@ -14,8 +13,9 @@ namespace {
 
 Notice endNotice(const QString& program, const QString& path, const TraceOutcome& outcome) {
     const auto status = outcome.info.exitStatus;
-    const QString end = status ? TraceRunner::tr("%1 exited with status %2.").arg(program, QString::number(*status))
-                               : TraceRunner::tr("%1 goes on untraced.").arg(program);
+    const QString end =
+        status ? TraceRunner::tr("%1 exited with status %2.").arg(program, QString::number(*status))
+               : TraceRunner::tr(outcome.info.hasEnded ? "%1 has exited." : "%1 goes on untraced.").arg(program);
     const QString saved =
         outcome.loss ? toDisplay(outcome.loss->text()) : TraceRunner::tr("The trace is in %1.").arg(path);
     return {.text = QStringList{end, saved, toDisplay(outcome.keptNote)}.join(' ').trimmed(),
@@ -40,11 +40,12 @@ void TraceRunner::stop(std::function<void()> then) {
     }
 }
 
-void TraceRunner::start(TracePlan plan) {
+void TraceRunner::start(TracePlan plan, std::string_view name) {
     if (thread_.joinable()) {
         return;
     }
-    program_ = toDisplay(fileName(plan.launch.command.front()));
+    program_ = toDisplay(name);
+    plan.symbols = capturer_.naming().symbols;
     const std::string path = toUtf8(plan.output.path);
     const auto inWindow = [&dispatcher = Dispatcher::instance(), runner = QPointer(this)](const auto& action) {
         dispatcher.runOnUiThread([runner, action] {

@@ -25,7 +25,8 @@ public:
     /// Closes the file, and lets the program go on.
     ~TraceRunner() override;
 
-    void start(TracePlan plan);
+    /// `name` is the program's, for messages.
+    void start(TracePlan plan, std::string_view name);
     bool isRunning() const { return thread_.joinable(); }
     /// The name of the program that is being traced.
     const QString& program() const { return program_; }

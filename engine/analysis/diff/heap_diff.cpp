@@ -14,17 +14,18 @@ constexpr std::int64_t leastHeapGrowth = mebibyte;
 
 using HeapChanges = std::map<std::string, HeapChange>;
 
-void addSide(HeapChanges& kinds, HeapChanges& sites, BlockSums HeapChange::* side, const Heap& heap,
-             const TracedMoment* traced) {
+void addKinds(HeapChanges& kinds, BlockSums HeapChange::* side, const Heap& heap) {
     for (const BlockKind& kind : heap.kinds) {
         BlockSums& sums = kinds[nameOf(kind)].*side;
         sums = {sums.count + kind.all.count, sums.live + kind.all.live, sums.pinned + kind.all.pinned};
     }
-    if (traced != nullptr && traced->heap) {
-        for (const CallSite& site : traced->heap->sites) {
-            BlockSums& sums = sites[traced->blame.nameOf(site.stack)].*side;
-            sums = {sums.count + site.ranges.size(), sums.live + site.size};
-        }
+}
+
+void addCallSites(HeapChanges& changes, BlockSums HeapChange::* side, const TracedMoment& moment,
+                  const TracedMoment& other) {
+    for (const CallSite& site : sitesComparedWith(other, moment)) {
+        BlockSums& sums = changes[moment.blame.nameOf(site.stack)].*side;
+        sums = {sums.count + site.ranges.size(), sums.live + site.size};
     }
 }
 
@@ -56,12 +57,24 @@ std::optional<HeapDiff> diffHeaps(const Capture& before, const TracedMoment* tra
         diff.freeInRamDelta = static_cast<std::int64_t>(*to - *from);
     }
     HeapChanges kinds;
-    HeapChanges sites;
-    addSide(kinds, sites, &HeapChange::before, *diff.before, tracedBefore);
-    addSide(kinds, sites, &HeapChange::after, *diff.after, tracedAfter);
+    addKinds(kinds, &HeapChange::before, *diff.before);
+    addKinds(kinds, &HeapChange::after, *diff.after);
     diff.kinds = largestGainFirst(kinds);
-    diff.callSites = largestGainFirst(sites);
+    if (diff.before->basis == HeapBasis::Trace) {
+        diff.callSites = diffCallSites(*tracedBefore, *tracedAfter);
+    }
     return diff;
+}
+
+const std::vector<CallSite>& sitesComparedWith(const TracedMoment& other, const TracedMoment& moment) {
+    return moment.heap && other.heap ? moment.heap->sites : moment.sites;
+}
+
+std::vector<HeapChange> diffCallSites(const TracedMoment& before, const TracedMoment& after) {
+    HeapChanges sites;
+    addCallSites(sites, &HeapChange::before, before, after);
+    addCallSites(sites, &HeapChange::after, after, before);
+    return largestGainFirst(sites);
 }
 
 std::string describe(const HeapDiff& diff) {

@@ -29,6 +29,12 @@ struct HeapDiff {
 std::optional<HeapDiff> diffHeaps(const Capture& before, const TracedMoment* tracedBefore, const Capture& after,
                                   const TracedMoment* tracedAfter);
 
+/// What each call site gained or lost, the largest gain first: in live blocks if both heaps were traced, and otherwise
+/// in mappings.
+std::vector<HeapChange> diffCallSites(const TracedMoment& before, const TracedMoment& after);
+/// The call sites of `moment` that diffCallSites() compares.
+const std::vector<CallSite>& sitesComparedWith(const TracedMoment& other, const TracedMoment& moment);
+
 /// Says whether memory in use or free memory grew, which tells a leak from fragmentation.
 std::string describe(const HeapDiff& diff);
 

@@ -1,6 +1,7 @@
 #include "engine/analysis/traces/call_sites.h"
 
 #include "engine/analysis/traces/runtime_frames.h"
+#include "engine/analysis/traces/wrappers.h"
 
 #include <map>
 #include <set>
@@ -31,7 +32,8 @@ Blame::Blame(TracePtr trace, const Capture& capture) : trace_(std::move(trace)) 
             const Standing ofModule = module.empty() || isLinkedIn || systemModules.contains(module)
                                           ? Standing::Library
                                           : Standing::Application;
-            const Standing standing = isRuntime(frame) ? Standing::Runtime : ofModule;
+            const bool wraps = isWrapper(frame.function, trace_->info.options.wrappers);
+            const Standing standing = wraps || isRuntime(frame) ? Standing::Runtime : ofModule;
             best = !best.frame || standing < best.standing ? Best{standing, &frame} : best;
         }
     }

@@ -7,8 +7,8 @@
 
 namespace fragscope {
 
-/// Picks the call site of a stack: its innermost frame in the application. The fallbacks are the innermost frame in a
-/// system library other than the language's runtime, and then the innermost frame of all.
+/// Picks the call site of a stack: its innermost frame in the application that is no allocation wrapper. The fallbacks
+/// are the innermost frame in a system library other than the language's runtime, and then the innermost frame of all.
 class Blame {
 public:
     Blame(TracePtr trace, const Capture& capture);

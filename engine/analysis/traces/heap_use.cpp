@@ -106,17 +106,19 @@ const HeapBlock* HeapUse::blockAt(Address address) const {
 }
 
 HeapUse heapUseOf(const HeapReplay& replay, const Capture& capture, std::span<const TracedMapping> mappings,
-                  std::span<const HeapSetting> settings, const Blame& blame) {
+                  const TraceInfo& info, const Blame& blame) {
     HeapUse use{.blocks = replay.liveBlocks()};
     std::vector<HeapStretch> stretches = stretchesOf(use.blocks, replay.heaps(), capture, mappings);
     addEmptyStretches(stretches, capture);
     const auto resident = capture.pages() ? std::optional(capture.pages()->resident()) : std::nullopt;
     for (const HeapStretch& stretch : stretches) {
-        addPins(stretch, resident, use.pins);
+        if (!info.lacksOlderBlocks) {
+            addPins(stretch, resident, use.pins);
+        }
     }
     std::ranges::stable_sort(use.pins, std::greater(), &Pin::pinned);
-    use.heaps = totalsOf(stretches, settings);
-    use.model = std::make_shared<const Heap>(tracedHeap(stretches, settings, capture));
+    use.heaps = totalsOf(stretches, info.heaps);
+    use.model = std::make_shared<const Heap>(tracedHeap(stretches, info, capture));
 
     CallSiteTally tally;
     for (const HeapBlock& block : use.blocks) {

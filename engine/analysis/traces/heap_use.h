@@ -40,7 +40,7 @@ struct HeapUse {
 };
 
 HeapUse heapUseOf(const HeapReplay& replay, const Capture& capture, std::span<const TracedMapping> mappings,
-                  std::span<const HeapSetting> settings, const Blame& blame);
+                  const TraceInfo& info, const Blame& blame);
 
 /// Returns a FindingId::HeapPinned finding if small blocks pin much of the held memory. `resident` is that of the whole
 /// process.

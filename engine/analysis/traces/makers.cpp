@@ -36,6 +36,11 @@ Range tracedRangeAt(const TracedMoment& moment, Address address) {
             above.empty() ? region.range.end : above.front().range.start};
 }
 
+std::vector<StackId> stacksWithin(const TracedMoment& moment, const RangeSet& addresses) {
+    return moment.heap ? makersAmong(moment.heap->blocks, addresses, &HeapBlock::range).stacks
+                       : makersAmong(moment.mappings, addresses, &TracedMapping::range).stacks;
+}
+
 Makers makersOf(const TracedMoment& moment, const RangeSet& addresses) {
     if (moment.heap) {
         if (Makers makers = makersAmong(moment.heap->blocks, addresses, &HeapBlock::range); makers.rest == 0) {

@@ -16,6 +16,9 @@ struct Makers {
     Bytes rest = 0;
 };
 
+/// The stacks of the live blocks that touch the addresses or, if the heap was not traced, of the mappings.
+std::vector<StackId> stacksWithin(const TracedMoment& moment, const RangeSet& addresses);
+
 /// Uses the stacks of the live heap blocks if those cover all the addresses, and otherwise the stacks of the mappings.
 Makers makersOf(const TracedMoment& moment, const RangeSet& addresses);
 

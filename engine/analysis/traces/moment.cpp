@@ -38,7 +38,7 @@ TracedMoment momentOf(const TracePtr& trace, const CapturePtr& capture, const Ma
                         .runsToTheEnd = runsToTheEnd};
     moment.sites = sitesOf(moment.mappings, *capture, moment.blame);
     if (const TraceInfo& info = moment.trace->info; info.options.heap) {
-        moment.heap = heapUseOf(heap, *capture, moment.mappings, info.heaps, moment.blame);
+        moment.heap = heapUseOf(heap, *capture, moment.mappings, info, moment.blame);
     }
     return moment;
 }

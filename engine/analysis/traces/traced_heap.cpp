@@ -32,8 +32,9 @@ ReturnRule likeGlibcsTrim(const Capture& capture) {
 
 } // namespace
 
-Heap tracedHeap(std::span<const HeapStretch> stretches, std::span<const HeapSetting> settings, const Capture& capture) {
-    Heap heap{.basis = HeapBasis::Trace, .allocators = {{allocatorOf(settings, capture)}}, .isEstimate = true};
+Heap tracedHeap(std::span<const HeapStretch> stretches, const TraceInfo& info, const Capture& capture) {
+    const BlockState between = info.lacksOlderBlocks ? BlockState::Unread : BlockState::Free;
+    Heap heap{.basis = HeapBasis::Trace, .allocators = {{allocatorOf(info.heaps, capture)}}, .isEstimate = true};
     BlockTable blocks;
     KindList kinds(heap.kinds);
     std::map<Address, std::size_t> arenas;
@@ -45,10 +46,10 @@ Heap tracedHeap(std::span<const HeapStretch> stretches, std::span<const HeapSett
         heap.spans.push_back({stretch.range, arena->second});
         blocks.extendTo(stretch.range.start, BlockState::Outside);
         for (const HeapBlock& block : stretch.blocks) {
-            blocks.extendTo(block.address, BlockState::Free);
+            blocks.extendTo(block.address, between);
             blocks.append(block.size, BlockState::Live, kinds.ofSize(block.size));
         }
-        blocks.extendTo(stretch.range.end, BlockState::Free);
+        blocks.extendTo(stretch.range.end, between);
     }
     heap.blocks = std::make_shared<const BlockTable>(std::move(blocks));
     const RangeSet resident = capture.pages() ? capture.pages()->resident() : RangeSet();

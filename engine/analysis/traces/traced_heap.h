@@ -15,6 +15,6 @@ struct HeapStretch {
 
 /// A traced heap in the model that read heaps have. The stretches are in address order. A trace knows the sizes that
 /// were asked for, so here the allocator's headers and rounding count as free.
-Heap tracedHeap(std::span<const HeapStretch> stretches, std::span<const HeapSetting> settings, const Capture& capture);
+Heap tracedHeap(std::span<const HeapStretch> stretches, const TraceInfo& info, const Capture& capture);
 
 } // namespace fragscope

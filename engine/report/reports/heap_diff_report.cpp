@@ -22,6 +22,12 @@ void addChangeColumns(TableBuilder<HeapChange>& rows, const char* key, const cha
     rows.table.mostRowsInText = mostChangesInText;
 }
 
+Table siteTableOf(const HeapDiffPtr& diff) {
+    TableBuilder<HeapChange> rows("call_sites", "Heap, by call site", {diff, &diff->callSites});
+    addChangeColumns(rows, "site", "Call site");
+    return rows.table;
+}
+
 } // namespace
 
 Table kindChangeTable(const HeapDiffPtr& diff) {
@@ -37,9 +43,20 @@ Table kindChangeTable(const HeapDiffPtr& diff) {
     return rows.table;
 }
 
-Table callSiteChangeTable(const HeapDiffPtr& diff) {
-    TableBuilder<HeapChange> rows("call_sites", "Heap, by call site", {diff, &diff->callSites});
+Table callSiteChangeTable(const TracedMomentPtr& before, const TracedMomentPtr& after) {
+    TableBuilder<HeapChange> rows("call_sites",
+                                  before->heap && after->heap ? "Heap, by call site" : "Mappings, by call site",
+                                  diffCallSites(*before, *after));
     addChangeColumns(rows, "site", "Call site");
+    const auto siteOf = [before, after](const HeapChange& change) {
+        const std::vector<CallSite>& sites = sitesComparedWith(*before, *after);
+        const auto found = std::ranges::find(sites, change.name,
+                                             [&](const CallSite& site) { return after->blame.nameOf(site.stack); });
+        return found == sites.end() ? CallSite() : *found;
+    };
+    rows.table.ranges = rows.byRow([siteOf](const HeapChange& change) { return siteOf(change).ranges; });
+    rows.table.frames = rows.byRow(
+        [siteOf, after](const HeapChange& change) { return after->trace->stacks.framesOf(siteOf(change).stack); });
     return rows.table;
 }
 
@@ -48,7 +65,7 @@ Section heapDiffSection(const HeapDiffPtr& diff) {
             {{"live_delta_bytes", "", Format::SizeChange, diff->liveDelta},
              {"free_delta_bytes", "", Format::SizeChange, diff->freeDelta},
              {"free_resident_delta_bytes", "", Format::SizeChange, diff->freeInRamDelta}},
-            {kindChangeTable(diff), callSiteChangeTable(diff)}};
+            {kindChangeTable(diff), siteTableOf(diff)}};
 }
 
 } // namespace fragscope

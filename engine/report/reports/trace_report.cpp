@@ -13,7 +13,8 @@ void addCallColumns(TableBuilder<Item>& rows) {
     rows.column("call", "Call", Format::Text, [](const Item& item) { return nameOf(item.call); });
     rows.column("thread", "Thread", Format::Number,
                 [](const Item& item) { return item.thread == 0 ? Cell() : Cell(item.thread); });
-    rows.column("time", "Time", Format::Time, [](const Item& item) { return item.time / 1000; });
+    rows.column("time", "Time", Format::Time,
+                [](const Item& item) { return item.time == 0 ? Cell() : Cell(item.time / 1000); });
 }
 
 } // namespace

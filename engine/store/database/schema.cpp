@@ -121,21 +121,29 @@ CREATE TABLE readings (
     committed_bytes INTEGER, free_bytes INTEGER, largest_usable_bytes INTEGER, mapping_count INTEGER, {memoryGauges},
     PRIMARY KEY (sample_id, process_id)) WITHOUT ROWID;
 
--- A row for each recording that is a trace. Its revision rises with every change to the tables below.
+-- A row for each traced process, which is a member of its recording. Members count from 0. A member's captures are those
+-- of its pid from first_capture on. The revision rises with every change to the member's rows in the tables below.
 CREATE TABLE trace (
     revision INTEGER, heap INTEGER, all_stacks INTEGER, low_frag INTEGER, program TEXT, event_count INTEGER,
-    lost INTEGER, failure_count INTEGER, exit_status INTEGER, has_exit_capture INTEGER, recording INTEGER);
-CREATE TABLE trace_notes (text TEXT, recording INTEGER);
-CREATE TABLE trace_heaps (handle INTEGER, mode TEXT, rounded INTEGER, recording INTEGER);
+    lost INTEGER, failure_count INTEGER, exit_status INTEGER, has_exit_capture INTEGER, recording INTEGER,
+    member INTEGER, pid INTEGER, first_capture INTEGER, children INTEGER, wrappers TEXT, has_ended INTEGER,
+    lacks_older_blocks INTEGER, peak_capture INTEGER, peak_bytes INTEGER);
+CREATE TABLE trace_notes (text TEXT, recording INTEGER, member INTEGER);
+CREATE TABLE trace_heaps (handle INTEGER, mode TEXT, rounded INTEGER, recording INTEGER, member INTEGER);
 CREATE TABLE trace_failures (
     call TEXT, size INTEGER, reserve_only INTEGER, is_change INTEGER, window_start INTEGER, window_end INTEGER,
     error TEXT, stack INTEGER, thread_id INTEGER, time INTEGER, count INTEGER, capture_number INTEGER,
-    recording INTEGER);
+    recording INTEGER, member INTEGER);
+CREATE TABLE trace_modules (
+    path TEXT, build TEXT, recording INTEGER, member INTEGER, PRIMARY KEY (recording, member, path)) WITHOUT ROWID;
 CREATE TABLE trace_frames (
     site INTEGER, depth INTEGER, function TEXT, module TEXT, file TEXT, line INTEGER, offset INTEGER,
-    recording INTEGER, PRIMARY KEY (recording, site, depth)) WITHOUT ROWID;
+    recording INTEGER, member INTEGER, PRIMARY KEY (recording, member, site, depth)) WITHOUT ROWID;
 -- Events and stacks, as trace_coding.h lays them out. next_capture is the first capture after them.
-CREATE TABLE trace_chunks (id INTEGER PRIMARY KEY, recording INTEGER, stream TEXT, next_capture INTEGER, bytes BLOB);
+CREATE TABLE trace_chunks (
+    id INTEGER PRIMARY KEY, recording INTEGER, member INTEGER, stream TEXT, next_capture INTEGER, bytes BLOB);
+CREATE INDEX trace_by_member ON trace (member);
+CREATE INDEX trace_heaps_by_member ON trace_heaps (member);
 )sql";
 
 // Views for other SQLite programs. They match what "fragscope-cli query" offers, and memmap shows the last capture.

@@ -8,7 +8,7 @@ namespace fragscope {
 constexpr std::uint32_t applicationId = 0x46524147;
 
 /// Raise it with any change to the tables, keep reading the older ones, and add a file to tests/store/formats.
-constexpr std::uint32_t formatVersion = 8;
+constexpr std::uint32_t formatVersion = 9;
 
 /// All regions and modules are written again after this many captures of a process, which bounds the cost of a seek.
 constexpr std::size_t capturesPerKeyframe = 1000;

@@ -57,20 +57,27 @@ std::uint64_t rareDifferences(const Event& a, const Event& b) {
 
 } // namespace
 
+// The fields are copied first, since the compiler must assume that each byte written may change them.
 void EventEncoder::add(const Event& event) {
     if (room_.size() - size_ < longestEvent) [[unlikely]] {
         room_.resize(2 * room_.size() + longestEvent);
     }
-    Event& last = last_[indexOf(event.action)];
+    const std::size_t action = indexOf(event.action);
+    Event& last = last_[action];
     const std::uint64_t rare = rareDifferences(last, event);
-    const std::uint64_t head = indexOf(event.action) | differs::size * (event.size != last.size ? 1 : 0) |
-                               differs::stack * (event.stack != last.stack ? 1 : 0) | rare;
-    char* out = put(putSlowly(&room_[size_], head), changeFrom(folded(last.address), folded(event.address)));
-    if ((head & (differs::size | differs::stack)) != 0) {
+    const std::uint64_t step = changeFrom(folded(std::exchange(last.address, event.address)), folded(event.address));
+    const Bytes size = event.size;
+    const std::uint64_t isOtherSize = std::exchange(last.size, size) != size ? 1 : 0;
+    const std::uint64_t stackStep = changeFrom(std::exchange(last.stack, event.stack), event.stack);
+    const std::uint64_t isOtherStack = stackStep != 0 ? 1 : 0;
+    char* const start = room_.data() + size_;
+    char* out =
+        put(putSlowly(start, action | differs::size * isOtherSize | differs::stack * isOtherStack | rare), step);
+    if ((isOtherSize | isOtherStack) != 0) {
         // These fields differ about half the time. To avoid a branch, each is always written and `out` advances only if
         // it differs.
-        out += (put(out, event.size) - out) * static_cast<int>(event.size != last.size);
-        out += (put(out, changeFrom(last.stack, event.stack)) - out) * static_cast<int>(event.stack != last.stack);
+        out += (put(out, size) - out) * static_cast<std::ptrdiff_t>(isOtherSize);
+        out += (put(out, stackStep) - out) * static_cast<std::ptrdiff_t>(isOtherStack);
     }
     if (rare != 0) [[unlikely]] {
         const auto putIf = [&](std::uint64_t bit, std::uint64_t value) {
@@ -82,10 +89,7 @@ void EventEncoder::add(const Event& event) {
         putIf(differs::time, changeFrom(last.time, event.time));
         last = event;
     }
-    size_ = static_cast<std::size_t>(out - room_.data());
-    last.address = event.address;
-    last.size = event.size;
-    last.stack = event.stack;
+    size_ += static_cast<std::size_t>(out - start);
 }
 
 void EventEncoder::startChunk() {

@@ -9,11 +9,13 @@ namespace fragscope {
 // Events and stacks are stored in chunks of bytes. As rows, millions of them would take ten times the time and space.
 // Numbers are LEB128 varints. The decoders throw Damage.
 
-/// Heap events have their own stream, so that a question about mappings need not read them.
-enum class Stream : std::uint8_t { Mappings, Heap, Stacks };
+/// Heap events have their own stream, so that a question about mappings need not read them. Older has the blocks and
+/// mappings that were read from the heap of a process that was running already. Replay it first: whenever they were
+/// read, the traced events then correct it.
+enum class Stream : std::uint8_t { Mappings, Heap, Stacks, Older };
 
 template <>
-inline constexpr std::array<const char*, 3> enumNames<Stream>{"mappings", "heap", "stacks"};
+inline constexpr std::array<const char*, 4> enumNames<Stream>{"mappings", "heap", "stacks", "older"};
 
 /// An encoded event starts with its action and a bit for each field that differs from the chunk's last event of that
 /// action. The change in address follows, then the fields that differ. Addresses, sizes and times are at most

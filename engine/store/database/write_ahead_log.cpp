@@ -21,7 +21,7 @@ using Mode = sql::Database::Mode;
 
 /// A copy of the file without its log is at most this far behind, and so is the disk after a power cut.
 constexpr std::chrono::seconds checkpointInterval(5);
-constexpr int mostPagesInLog = 1000;
+constexpr int mostBytesInLog = 4 << 20;
 
 fs::path logOf(const fs::path& path) {
     return fs::path(path) += "-wal";
@@ -127,6 +127,8 @@ LogKeeper::LogKeeper() {
 void LogKeeper::attach(const sql::Database& database) {
     commitsInFile_ = commits_;
     lastCheckpoint_ = Clock::now();
+    auto pageSize = database.prepare("PRAGMA page_size");
+    mostPagesInLog_ = pageSize.step() ? mostBytesInLog / pageSize.next<int>() : 0;
     // This hook replaces SQLite's automatic checkpoints, which the stamps would not record.
     const auto notePages = [](void* pages, sqlite3*, const char*, int count) {
         *static_cast<int*>(pages) = count;
@@ -142,7 +144,7 @@ void LogKeeper::stamp(sql::Database& database) {
 }
 
 void LogKeeper::checkpointIfDue(const sql::Database& database) {
-    if (pagesInLog_ < mostPagesInLog && Clock::now() - lastCheckpoint_ < checkpointInterval) {
+    if (pagesInLog_ < mostPagesInLog_ && Clock::now() - lastCheckpoint_ < checkpointInterval) {
         return;
     }
     lastCheckpoint_ = Clock::now();

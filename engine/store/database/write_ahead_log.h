@@ -35,6 +35,7 @@ private:
     std::uint64_t commits_ = 0;
     std::uint64_t commitsInFile_ = 0;
     int pagesInLog_ = 0;
+    int mostPagesInLog_ = 0;
     std::chrono::steady_clock::time_point lastCheckpoint_;
 };
 

@@ -1,5 +1,6 @@
 #include "engine/store/output/file_kinds.h"
 
+#include "engine/base/text.h"
 #include "engine/os/streams.h"
 #include "engine/store/database/file_header.h"
 #include "engine/store/database/schema.h"
@@ -45,6 +46,20 @@ std::optional<Outlines> outlinesOf(const fs::path& path, Backup of) {
     }
 }
 
+/// A pprof profile with fragscope's comment in its gzip header, or lines such as "main;load 4096".
+bool holdsStacks(const fs::path& path) {
+    const std::string head = headOf(path, 64 * kibibyte);
+    if (head.starts_with("\x1f\x8b")) {
+        return head.find("fragscope") == 10;
+    }
+    const std::string whole = head.substr(0, head.rfind('\n') + 1);
+    const auto endsInANumber = [](std::string_view line) {
+        const std::size_t last = line.find_last_not_of("0123456789");
+        return last < line.size() - 1 && line[last] == ' ';
+    };
+    return whole.find(';') != std::string::npos && std::ranges::all_of(splitAt(whole, '\n'), endsInANumber);
+}
+
 } // namespace
 
 std::optional<FileKind> kindOfFile(const fs::path& path) {
@@ -58,7 +73,10 @@ std::optional<FileKind> kindOfFile(const fs::path& path) {
     if (head.starts_with("# HELP fragscope_")) {
         return FileKind::Metrics;
     }
-    return head.starts_with("\x89PNG") ? std::optional(FileKind::Picture) : std::nullopt;
+    if (head.starts_with("\x89PNG")) {
+        return FileKind::Picture;
+    }
+    return holdsStacks(path) ? std::optional(FileKind::Stacks) : std::nullopt;
 }
 
 std::string_view describe(FileKind kind) {
@@ -66,6 +84,7 @@ std::string_view describe(FileKind kind) {
     case FileKind::Captures: return "a capture file";
     case FileKind::Csv: return "an exported CSV file";
     case FileKind::Metrics: return "a file of fragscope's metrics";
+    case FileKind::Stacks: return "a file of exported call stacks";
     case FileKind::Picture: break;
     }
     return "a PNG picture";

@@ -167,6 +167,16 @@ Result<std::ptrdiff_t> CaptureReader::copyInto(FileComposer& file, std::size_t r
     return file.addRecording(database_, recording, contents, progress);
 }
 
+Result<TraceKey> CaptureReader::traceOf(const CaptureEntry& entry) const {
+    return guarded(name_, [&] {
+        return Result<TraceKey>(traceOfCapture(database_, entry.recording, entry.process.pid, entry.number));
+    });
+}
+
+Result<std::vector<TracedPeak>> CaptureReader::peaks() const {
+    return guarded(name_, [&] { return Result<std::vector<TracedPeak>>(peaksIn(database_)); });
+}
+
 Result<TracePtr> CaptureReader::loadTrace(TraceLoader& loader) const {
     return guarded(name_, [&] { return Result<TracePtr>(loader.load(database_)); });
 }

@@ -44,6 +44,10 @@ public:
                                     Progress& progress) const;
 
     bool isTrace(std::size_t recording) const { return traces_.contains(recording); }
+    /// `entry` is part of a trace.
+    Result<TraceKey> traceOf(const CaptureEntry& entry) const;
+    /// As peaksIn().
+    Result<std::vector<TracedPeak>> peaks() const;
     /// Loads the trace as it stands in the file now.
     Result<TracePtr> loadTrace(TraceLoader& loader) const;
     /// Passes the events from the cursor up to capture `captureNumber` to `take`.

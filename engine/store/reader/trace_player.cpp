@@ -10,26 +10,49 @@ namespace {
 
 constexpr std::size_t pastAllCaptures = std::numeric_limits<std::size_t>::max();
 
+bool isLast(const CaptureReader& reader, const CaptureEntry& entry) {
+    const auto next = std::ranges::upper_bound(reader.entries(), entry.number, {}, &CaptureEntry::number);
+    return std::none_of(next, reader.entries().end(), [&](const CaptureEntry& later) {
+        return later.recording == entry.recording && isOneProcess(later.process, entry.process);
+    });
+}
+
 } // namespace
 
-bool TracePlayer::isLast(const CaptureReader& reader, const CaptureEntry& entry) const {
-    const auto next = std::ranges::upper_bound(reader.entries(), entry.number, {}, &CaptureEntry::number);
-    return next == reader.entries().end() || next->recording != recording_;
+Result<TracePtr> TracePlayer::turnTo(const CaptureReader& reader, const CaptureEntry& entry, const Capture& capture) {
+    const auto load = [&](TraceKey key) {
+        if (std::exchange(key_, key) != key) {
+            loader_ = TraceLoader(key);
+            mappings_ = decltype(mappings_)(key);
+            heap_ = decltype(heap_)(key);
+        }
+        return reader.loadTrace(loader_);
+    };
+    return reader.traceOf(entry).and_then(load).map([&](const TracePtr& trace) {
+        if (std::exchange(loaded_, trace) != trace) {
+            edited_ = edit_ ? edit_(trace, capture) : trace;
+        }
+        return edited_;
+    });
 }
 
 template <typename State>
 Result<void> TracePlayer::playTo(const CaptureReader& reader, State& state, std::size_t captureNumber,
                                  Progress& progress) {
-    if (state.cursor.isPast(captureNumber)) {
-        state = State(recording_);
+    if (state.cursors.back().isPast(captureNumber)) {
+        state = State(key_);
     }
-    auto played = reader.readEvents(
-        state.cursor, captureNumber, [&state](const Event& event) { state.replay.apply(event); }, progress);
-    // Restart after an error, or the next attempt would skip the damaged chunk.
-    if (!played && played.error().cause != Cause::Cancelled) {
-        state = State(recording_);
+    for (EventCursor& cursor : state.cursors) {
+        const auto apply = [&state](const Event& event) { state.replay.apply(event); };
+        if (auto played = reader.readEvents(cursor, captureNumber, apply, progress); !played) {
+            // Restart after an error, or the next attempt would skip the damaged chunk.
+            if (played.error().cause != Cause::Cancelled) {
+                state = State(key_);
+            }
+            return played;
+        }
     }
-    return played;
+    return {};
 }
 
 Result<ExplainedFailure> TracePlayer::explain(const CaptureReader& reader, const TracePtr& trace,
@@ -82,7 +105,7 @@ Result<std::vector<ExplainedFailure>> TracePlayer::failuresUpTo(const CaptureRea
 
 Result<TracedMomentPtr> TracePlayer::play(const CaptureReader& reader, const CaptureEntry& entry,
                                           const CapturePtr& capture, Progress& progress) {
-    const auto trace = reader.loadTrace(loader_);
+    const auto trace = turnTo(reader, entry, *capture);
     if (!trace) {
         return fail(trace.error());
     }
@@ -92,7 +115,7 @@ Result<TracedMomentPtr> TracePlayer::play(const CaptureReader& reader, const Cap
     }
     const TraceInfo& info = (*trace)->info;
     const bool runsToTheEnd =
-        info.exitStatus && !info.hasExitCapture && info.eventCount > 0 && reader.finished() && isLast(reader, entry);
+        info.hasEnded && !info.hasExitCapture && info.eventCount > 0 && reader.finished() && isLast(reader, entry);
     const std::size_t upTo = runsToTheEnd ? pastAllCaptures : entry.number;
     return playTo(reader, mappings_, upTo, progress)
         .and_then([&] { return playTo(reader, heap_, upTo, progress); })
@@ -105,11 +128,13 @@ Result<TracedMomentPtr> TracePlayer::play(const CaptureReader& reader, const Cap
 
 Result<std::vector<Event>> TracePlayer::mappingCalls(const CaptureEntry& entry, Progress& progress) const {
     std::vector<Event> calls;
-    EventCursor cursor(recording_, Stream::Mappings);
     const auto read = [&](const CaptureReader& reader) {
-        return reader.readEvents(
-            cursor, isLast(reader, entry) ? pastAllCaptures : entry.number,
-            [&](const Event& call) { calls.push_back(call); }, progress);
+        return reader.traceOf(entry).and_then([&](TraceKey key) {
+            EventCursor cursor(key, Stream::Mappings);
+            return reader.readEvents(
+                cursor, isLast(reader, entry) ? pastAllCaptures : entry.number,
+                [&](const Event& call) { calls.push_back(call); }, progress);
+        });
     };
     return file_->withReader(read).map([&] { return std::move(calls); });
 }

@@ -5,12 +5,14 @@
 
 namespace fragscope {
 
-/// Replays the events of a trace up to any capture. A later capture continues the replay, and an earlier one restarts
-/// it. Any thread may use it.
+/// Gives a trace as it is to be shown, from the trace as it is in the file and one of its captures.
+using TraceEditor = std::function<TracePtr(const TracePtr&, const Capture&)>;
+
+/// Replays the events of a file's traces up to any capture. A later capture of the same process continues the replay,
+/// and any other restarts it. Any thread may use it.
 class TracePlayer {
 public:
-    /// `recording` is one of the file's traces.
-    TracePlayer(CaptureFilePtr file, std::size_t recording) : file_(std::move(file)), recording_(recording) {}
+    explicit TracePlayer(CaptureFilePtr file, TraceEditor edit = {}) : file_(std::move(file)), edit_(std::move(edit)) {}
 
     /// `capture` is what the file gave for the entry.
     Result<TracedMomentPtr> momentAt(const CaptureEntry& entry, const CapturePtr& capture, Progress& progress);
@@ -18,17 +20,17 @@ public:
     Result<std::vector<Event>> mappingCalls(const CaptureEntry& entry, Progress& progress) const;
 
 private:
-    template <typename Replay, Stream stream>
+    template <typename Replay, Stream... streams>
     struct Playing {
-        explicit Playing(std::size_t recording) : cursor(recording, stream) {}
+        explicit Playing(TraceKey key) : cursors{EventCursor(key, streams)...} {}
 
         Replay replay;
-        EventCursor cursor;
+        std::array<EventCursor, sizeof...(streams)> cursors;
     };
 
+    Result<TracePtr> turnTo(const CaptureReader& reader, const CaptureEntry& entry, const Capture& capture);
     Result<TracedMomentPtr> play(const CaptureReader& reader, const CaptureEntry& entry, const CapturePtr& capture,
                                  Progress& progress);
-    bool isLast(const CaptureReader& reader, const CaptureEntry& entry) const;
     template <typename State>
     Result<void> playTo(const CaptureReader& reader, State& state, std::size_t captureNumber, Progress& progress);
     Result<ExplainedFailure> explain(const CaptureReader& reader, const TracePtr& trace, const Failure& failure,
@@ -38,11 +40,14 @@ private:
                                                        Progress& progress);
 
     CaptureFilePtr file_;
-    std::size_t recording_;
+    TraceEditor edit_;
     // The rest is used only under the file's lock.
-    TraceLoader loader_{recording_};
-    Playing<MappingReplay, Stream::Mappings> mappings_{recording_};
-    Playing<HeapReplay, Stream::Heap> heap_{recording_};
+    TraceKey key_;
+    TraceLoader loader_{key_};
+    TracePtr loaded_;
+    TracePtr edited_;
+    Playing<MappingReplay, Stream::Older, Stream::Mappings> mappings_{key_};
+    Playing<HeapReplay, Stream::Older, Stream::Heap> heap_{key_};
     /// Cached findings for the first failures of the trace `explained_`, in order.
     std::vector<ExplainedFailure> explanations_;
     TracePtr explained_;

@@ -22,6 +22,7 @@ enum class Meaning : std::uint8_t {
     Plain,
     String,
     Recording,
+    Member,
     CommandLine
 };
 
@@ -86,17 +87,17 @@ constexpr std::array copiedTables{
     Table{"trace_notes", 3, ofItself},
     Table{"trace_heaps", 3, ofItself},
     Table{"trace_failures", 3, ofItself},
+    Table{"trace_modules", 9, ofItself},
     Table{"trace_frames", 3, ofItself},
     Table{"trace_chunks", 3, ofItself, Meaning::Chunk}};
 
 Meaning meaningOf(std::string_view column, const Table& table) {
     static const std::unordered_map<std::string_view, Meaning> named{
-        {"number", Meaning::Capture},        {"keyframe", Meaning::Capture},
-        {"first_capture", Meaning::Capture}, {"gone_at", Meaning::Capture},
-        {"next_capture", Meaning::Capture},  {"capture_number", Meaning::Capture},
-        {"limits_id", Meaning::Limits},      {"sample_id", Meaning::Sample},
-        {"thread_id", Meaning::Plain},       {"first_thread_id", Meaning::Plain},
-        {"recording", Meaning::Recording},   {"command_line", Meaning::CommandLine}};
+        {"number", Meaning::Capture},        {"keyframe", Meaning::Capture},     {"first_capture", Meaning::Capture},
+        {"gone_at", Meaning::Capture},       {"next_capture", Meaning::Capture}, {"capture_number", Meaning::Capture},
+        {"limits_id", Meaning::Limits},      {"sample_id", Meaning::Sample},     {"thread_id", Meaning::Plain},
+        {"first_thread_id", Meaning::Plain}, {"recording", Meaning::Recording},  {"command_line", Meaning::CommandLine},
+        {"peak_capture", Meaning::Capture},  {"member", Meaning::Member}};
     if (column == "id" || column == "process_id") {
         return table.id;
     }
@@ -168,6 +169,9 @@ private:
     void bind(sql::Statement& insert, Meaning meaning, const sql::Statement& row, int column) {
         if (meaning == Meaning::Recording) {
             insert.bind(target_.recording);
+        } else if (meaning == Meaning::Member) {
+            // An older file has no such column, and its one process is member 0.
+            insert.bind(sqlite3_column_int64(row.handle(), column));
         } else if (meaning == Meaning::CommandLine && target_.contents == Contents::LeftOut) {
             insert.bind("");
         } else if (meaning == Meaning::Plain || meaning == Meaning::CommandLine ||

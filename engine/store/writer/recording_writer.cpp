@@ -33,10 +33,10 @@ RecordingWriter::RecordingWriter(OutputFile output, Contents contents, Bytes pag
 RecordingWriter::~RecordingWriter() = default;
 
 Result<void> RecordingWriter::append(const Sample& sample, std::span<const TitledCapture> captures,
-                                     TraceWriter* trace) {
+                                     const TraceBatch* trace) {
     const auto write = [&] {
         if (trace) {
-            trace->flush(open_->database, captureCount_ + 1);
+            trace->write(open_->database, captureCount_ + 1);
         }
         for (std::size_t number = captureCount_; const TitledCapture& capture : captures) {
             open_->captures.append(capture, ++number, contents_, soleRecording);
@@ -47,8 +47,8 @@ Result<void> RecordingWriter::append(const Sample& sample, std::span<const Title
     return commit(write, captures.size(), trace == nullptr || !captures.empty() || !output_.isOccupied());
 }
 
-Result<void> RecordingWriter::append(TraceWriter& trace) {
-    return commit([&] { trace.flush(open_->database, captureCount_ + 1); }, 0, false);
+Result<void> RecordingWriter::append(const TraceBatch& trace) {
+    return commit([&] { trace.write(open_->database, captureCount_ + 1); }, 0, false);
 }
 
 Result<void> RecordingWriter::commit(const std::function<void()>& write, std::size_t captureCount, bool isARound) {

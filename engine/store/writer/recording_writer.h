@@ -6,7 +6,7 @@
 
 namespace fragscope {
 
-class TraceWriter;
+struct TraceBatch;
 
 /// A capture file that grows. It is a draft until it holds its first round, and only then replaces an old file. From
 /// then on, others can read it, and whatever append() has accepted survives a kill or a full disk.
@@ -21,9 +21,8 @@ public:
     /// All or nothing. After a failure, only finish() may be called. A round of a trace counts as a first round only
     /// if it has a capture, or if there is no old file.
     Result<void> append(const Sample& sample, std::span<const TitledCapture> captures = {},
-                        TraceWriter* trace = nullptr);
-    /// Commits what `trace` has gathered since it was last written.
-    Result<void> append(TraceWriter& trace);
+                        const TraceBatch* trace = nullptr);
+    Result<void> append(const TraceBatch& trace);
     /// Marks the recording as complete, and makes it a single file again unless a reader prevents that.
     Result<void> finish();
 

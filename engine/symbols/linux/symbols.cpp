@@ -1,7 +1,8 @@
 #include "engine/symbols/symbols.h"
 
-#include "engine/os/linux/environment.h"
+#include "engine/symbols/debug_files.h"
 #include "engine/symbols/linux/source_lines.h"
+#include "engine/symbols/linux/symbol_servers.h"
 
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
@@ -12,10 +13,6 @@
 
 namespace fragscope {
 namespace {
-
-/// libdwfl would ask these servers for any debug file that it does not find. The variable is hidden before any thread
-/// starts.
-[[maybe_unused]] const bool serversAreHidden = hideFromLibraries("DEBUGINFOD_URLS");
 
 /// libdwfl looks where gdb does. It uses a debug file only if the build id, or else the debug link's checksum, matches.
 constexpr Dwfl_Callbacks callbacks{.find_debuginfo = ::dwfl_standard_find_debuginfo,
@@ -60,6 +57,8 @@ public:
         functions_ = functionsOf(module_);
     }
 
+    bool hasLines() { return ::dwfl_module_getdwarf(module_, &dwarfBias_) != nullptr; }
+
     std::vector<Frame> framesAt(Address address, Symbols::Lines lines) {
         if (lines == Symbols::Lines::Wanted && !lines_) {
             lines_.emplace(::dwfl_module_getdwarf(module_, &dwarfBias_));
@@ -86,10 +85,13 @@ private:
 
 class ElfSymbols : public Symbols {
 public:
-    std::vector<Frame> framesAt(const Frame& place, Lines lines) override {
+    ElfSymbols(DebugFiles files, bool asksServers) : files_(std::move(files)), asksServers_(asksServers) {}
+
+    std::vector<Frame> framesAt(const Frame& place, const std::string& buildId, Lines lines) override {
+        std::unique_ptr<ModuleSymbols>& module = modules_[{place.module, buildId}];
+        module = module ? std::move(module) : open(place.module, buildId);
         // The call is the instruction before the return address.
-        std::vector<Frame> frames =
-            modules_.try_emplace(place.module, place.module).first->second.framesAt(place.offset - 1, lines);
+        std::vector<Frame> frames = module->framesAt(place.offset - 1, lines);
         for (Frame& frame : frames) {
             frame.module = place.module;
             frame.offset = place.offset;
@@ -98,13 +100,37 @@ public:
     }
 
 private:
-    std::map<std::string, ModuleSymbols> modules_;
+    /// The first file that has lines, or else the first file.
+    std::unique_ptr<ModuleSymbols> open(const std::string& module, const std::string& buildId) {
+        std::vector<std::filesystem::path> files = files_.standingFor(module, buildId);
+        // libdwfl looks here by itself, but only when it has the module's own file.
+        if (files.empty() && buildId.size() > 2) {
+            files.emplace_back("/usr/lib/debug/.build-id/" + buildId.substr(0, 2) + '/' + buildId.substr(2) + ".debug");
+        }
+        // Looking for lines can mean unpacking them, so it is done only where there is a choice.
+        for (std::size_t i = 0; i < files.size() && (files.size() > 1 || asksServers_); ++i) {
+            if (auto symbols = std::make_unique<ModuleSymbols>(files[i]); symbols->hasLines()) {
+                return symbols;
+            }
+        }
+        const auto fetched = asksServers_ ? fetchDebugFile(buildId) : std::nullopt;
+        return std::make_unique<ModuleSymbols>(fetched.value_or(files.empty() ? "" : files.front()));
+    }
+
+    DebugFiles files_;
+    bool asksServers_;
+    /// By path and build id.
+    std::map<std::pair<std::string, std::string>, std::unique_ptr<ModuleSymbols>> modules_;
 };
 
 } // namespace
 
-std::unique_ptr<Symbols> Symbols::create() {
-    return std::make_unique<ElfSymbols>();
+Result<std::unique_ptr<Symbols>> Symbols::create(const SymbolSources& sources) {
+    return (sources.asksServers ? requireSymbolServers() : Result<void>())
+        .and_then([&] { return DebugFiles::in(sources.folders); })
+        .map([&](DebugFiles&& files) -> std::unique_ptr<Symbols> {
+            return std::make_unique<ElfSymbols>(std::move(files), sources.asksServers);
+        });
 }
 
 } // namespace fragscope

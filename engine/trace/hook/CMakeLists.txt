@@ -19,14 +19,24 @@ function(fragscope_hook bits)
         install(TARGETS ${hook} fragscope-launcher${bits})
     else()
         target_sources(${hook} PRIVATE
-            linux/glibc_heap.cpp linux/heap_calls.cpp linux/hooked_call.cpp linux/launch.cpp linux/lifetime.cpp
-            linux/mapping_calls.cpp linux/originals.cpp linux/thread_calls.cpp linux/unwind.cpp)
+            linux/attachment.cpp linux/glibc_heap.cpp linux/heap_calls.cpp linux/hooked_call.cpp linux/launch.cpp
+            linux/lifetime.cpp linux/mapping_calls.cpp linux/modules.cpp linux/originals.cpp linux/patches.cpp
+            linux/process_calls.cpp linux/thread_calls.cpp linux/trimmer.cpp linux/unwind.cpp)
         target_compile_options(${hook} PRIVATE -ftls-model=initial-exec -fno-semantic-interposition -fno-builtin-malloc
-                               -flto)
+                               -flto -U_FORTIFY_SOURCE)
+        # The loader stops a program whose preloaded library asks for a newer glibc. Linking with an empty library of
+        # the same name leaves the versions out. The tests check that glibc 2.17 has every name that the hook imports.
+        file(CONFIGURE OUTPUT empty-libc.cpp CONTENT "")
+        add_library(empty-libc${bits} SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty-libc.cpp)
+        target_compile_options(empty-libc${bits} PRIVATE ${ARGN})
+        target_link_options(empty-libc${bits} PRIVATE ${ARGN} -nostdlib LINKER:-soname,libc.so.6)
+        set_target_properties(empty-libc${bits} PROPERTIES NO_SONAME ON LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+        add_dependencies(${hook} empty-libc${bits})
         # The start files would bring 32-bit helpers that have no unwind tables, in which an exception would be fatal.
         target_link_options(${hook} PRIVATE ${ARGN} -flto=auto -nostdlib
-            LINKER:--as-needed,-z,now,-z,defs,-z,nodelete,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/linux/exports.map)
-        target_link_libraries(${hook} PRIVATE gcc_eh gcc c)
+            LINKER:-Bsymbolic-functions,-z,now,-z,nodelete,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/linux/exports.map
+            LINKER:--no-as-needed,$<TARGET_FILE:empty-libc${bits}>,--as-needed)
+        target_link_libraries(${hook} PRIVATE gcc_eh gcc)
         # The same place from the programs, in the build as when installed.
         set(folder ${CMAKE_INSTALL_LIBDIR}/fragscope/${bits})
         set_target_properties(${hook} PROPERTIES OUTPUT_NAME fragscope-hook

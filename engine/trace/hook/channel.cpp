@@ -1,13 +1,14 @@
 #include "engine/trace/hook/channel.h"
 
-#include "engine/trace/hook/system.h"
+#include "engine/trace/hook/events.h"
+#include "engine/trace/hook/stacks.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
 
 #ifdef __GLIBC__
-#include <sys/single_threaded.h>
+extern "C" [[gnu::weak]] char __libc_single_threaded; // NOLINT(readability-identifier-naming): from glibc 2.32 on
 #endif
 
 namespace fragscope::hook {
@@ -38,9 +39,8 @@ Ring* currentRing() {
         } else if (const Word since = awaitedSince; steadyMicroseconds() > since + ring.patienceMicroseconds) {
             return false;
         }
-        if (!tracerIsAlive(ring)) {
-            connection.options = 0;
-            connection.ring = nullptr;
+        // A position beyond the head is from an earlier trace, whose ring was at this address.
+        if (!stillHasTracer() || wanted > ring.head) {
             return false;
         }
         wakeTracer(ring);
@@ -50,7 +50,7 @@ Ring* currentRing() {
 /// A compare-and-exchange. With only one thread it need only be safe from signals, so it omits the costly lock prefix.
 bool advance(std::atomic<Word>& head, Word& expected, Word wanted) {
 #if defined(__x86_64__) && defined(__GLIBC__)
-    if (__libc_single_threaded != 0) {
+    if (&__libc_single_threaded != nullptr && __libc_single_threaded != 0) {
         bool isDone = false; // NOLINT(misc-const-correctness): the instruction sets it
         asm volatile("cmpxchg %3, %1" : "=@ccz"(isDone), "+m"(head), "+a"(expected) : "r"(wanted));
         return isDone;
@@ -130,14 +130,35 @@ template <typename Source>
 
 } // namespace
 
-bool connect(Ring& ring) {
+bool connect(Ring& ring, void (*sendFirst)()) {
     if (ring.version != protocolVersion) {
         return false;
     }
+    constexpr std::uint32_t firstCountBit = 1U << 16;
+    static constinit std::uint32_t count = 0;
+    awaitedAt = nowhere;
+    forgetWhatWasSent();
+    forgetFailures();
     connection.ring = &ring;
-    connection.options = ring.options;
     const Word start = reinterpret_cast<std::uintptr_t>(&ring);
-    return send({RecordType::Attach}, std::array{start, start + Ring::sizeFor(ring.wordCount)});
+    send({RecordType::Attach}, std::array{start, start + Ring::sizeFor(ring.wordCount)});
+    if (sendFirst) {
+        sendFirst();
+    }
+    connection.options = ring.options % firstCountBit + ++count * firstCountBit;
+    ring.answer = Answer::Accepted;
+    return true;
+}
+
+bool stillHasTracer() {
+    std::uint32_t options = connection.options;
+    const Ring* const ring = currentRing();
+    if (ring && tracerIsAlive(*ring)) {
+        return true;
+    }
+    // This fails if another tracer has connected meanwhile.
+    connection.options.compare_exchange_strong(options, 0);
+    return false;
 }
 
 void sendStart() {

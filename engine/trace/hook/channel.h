@@ -9,6 +9,7 @@ namespace fragscope::hook {
 /// The hook's link to the tracer. It has a page of its own, which Linux clears in a forked child.
 struct alignas(4096) Connection {
     std::atomic<Ring*> ring;
+    /// Above the bits of `option` is a count of the connections, which tells one trace from the next.
     std::atomic<std::uint32_t> options;
 };
 
@@ -19,8 +20,10 @@ inline bool wants(std::uint32_t option) {
     return (connection.options.load(std::memory_order_relaxed) & option) != 0;
 }
 
-/// False if the ring is of another version.
-bool connect(Ring& ring);
+/// False if the ring is of another version. `sendFirst` may send what must come before any event.
+bool connect(Ring& ring, void (*sendFirst)() = nullptr);
+/// Whether there is a tracer that is still running. If it has gone, the hook stops reporting.
+bool stillHasTracer();
 /// Tells the tracer that the hook is in place, and waits for its first capture.
 void sendStart();
 /// Waits for the tracer's last capture. Only the first call does anything.

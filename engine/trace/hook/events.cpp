@@ -30,6 +30,29 @@ void markCaptured(Word site, bool lackedRoom) {
     }
 }
 
+/// The hook does not know the size of a block that is freed, so it takes every small block to be of this size.
+constexpr std::int64_t usualBlock = 1024;
+
+// Threads may overwrite each other's sums, which is cheaper than a locked addition.
+std::int64_t addGrowth(Ring& ring, std::int64_t change) {
+    const std::int64_t growth = ring.growth.load(std::memory_order_relaxed) + change;
+    ring.growth.store(growth, std::memory_order_relaxed);
+    return growth;
+}
+
+/// The tracer takes a capture when it reads the first free after a new peak. By then the program could have freed and
+/// unmapped everything, so it waits for the tracer whenever its heap may have grown by another sixteenth. A process
+/// that was joined is spared this.
+void noteShrinking(Ring& ring) {
+    const std::int64_t growth = addGrowth(ring, -usualBlock);
+    if (growth >= ring.nextCatchUp.load(std::memory_order_relaxed) + std::int64_t{leastPeakStep}) [[unlikely]] {
+        ring.nextCatchUp = growth + growth / 16;
+        if (!wants(option::late)) {
+            awaitTracer();
+        }
+    }
+}
+
 } // namespace
 
 void noteMapping(Action action, Call call, Word address, Word size, Caller from) {
@@ -39,12 +62,27 @@ void noteMapping(Action action, Call call, Word address, Word size, Caller from)
     }
 }
 
+void noteMappingFound(Call call, Word address, Word size, Caller from) {
+    if (wants(option::mappings)) {
+        send({RecordType::Event, Action::Map, call, true},
+             Fields{address, 0, size, sendStack(from), threadId(), microsecondsSince1970()});
+    }
+}
+
+void countChild(int change) {
+    if (Ring* const ring = connection.ring) {
+        ring->childCount += static_cast<std::uint32_t>(change);
+    }
+}
+
 [[gnu::flatten]] void noteAllocation(Call call, const void* heap, const void* block, std::size_t size, Caller from) {
     if (wants(option::heap)) {
         const SampledStack stack =
             size >= largeBlock || wants(option::allStacks) ? SampledStack{sendStack(from)} : sampleStack(from);
         send({RecordType::Event, Action::Allocate, call, stack.isInferred},
              std::array<Word, 4>{toWord(block), toWord(heap), size, stack.hash});
+        addGrowth(*connection.ring.load(std::memory_order_relaxed),
+                  size < 4 * usualBlock ? usualBlock : static_cast<std::int64_t>(size));
     }
 }
 
@@ -59,10 +97,18 @@ void noteMapping(Action action, Call call, Word address, Word size, Caller from)
     } else {
         send(heading, Fields{.address = toWord(block), .heap = toWord(heap), .thread = threadId()});
     }
+    noteShrinking(*connection.ring.load(std::memory_order_relaxed));
 }
 
 void noteHeapMode(const void* heap, HeapMode mode, bool isRounded) {
     send({.type = RecordType::Heap, .flag = isRounded}, std::array<Word, 2>{toWord(heap), indexOf(mode)});
+}
+
+void forgetFailures() {
+    for (std::atomic<Word>& site : capturedSites) {
+        site = 0;
+    }
+    mistakesCaptured = 0;
 }
 
 void noteFailure(const FailedRequest& request, Caller from) {

@@ -11,10 +11,12 @@ namespace fragscope::hook {
 
 using Word = std::uint64_t;
 
-constexpr Word protocolVersion = 2;
+constexpr Word protocolVersion = 3;
 constexpr std::size_t deepestStack = 32;
 constexpr std::size_t mostFailuresCaptured = 20;
 constexpr std::size_t longestPath = 2048;
+/// A heap must grow by at least this much for a new peak to be captured.
+constexpr Word leastPeakStep = 1 << 20;
 
 /// Bits of Ring::options.
 namespace option {
@@ -22,6 +24,9 @@ constexpr std::uint32_t mappings = 1;
 constexpr std::uint32_t heap = 2;
 constexpr std::uint32_t allStacks = 4;
 constexpr std::uint32_t lowFrag = 8;
+constexpr std::uint32_t children = 16;
+/// The process was running before it was traced: it was joined, or forked.
+constexpr std::uint32_t late = 32;
 } // namespace option
 
 /// A bit for each word of a ring, set where writers must skip the word. A thread may stall in the middle of a record,
@@ -55,6 +60,9 @@ private:
     std::size_t mask_;
 };
 
+/// A hook refuses a ring if another tracer has the process, or the ring is of another version.
+enum class Answer : std::uint8_t { None, Accepted, Refused };
+
 /// The start of the shared memory. The words follow it, and then their BlockedWords. Positions count words from the
 /// start, and never wrap.
 struct alignas(4096) Ring {
@@ -66,11 +74,25 @@ struct alignas(4096) Ring {
     std::uint32_t options;
     /// 0 once the tracer has let the program go on untraced.
     std::atomic<std::uint32_t> tracerPid;
+    /// On Linux, a robust futex that a thread of the tracer holds, so that the kernel clears it however the tracer
+    /// ends. On Windows, where a process keeps one ring, it counts the traces that have used the ring.
+    std::atomic<std::uint32_t> pulse;
+    /// The process that the ring is for. A launched program fills it in.
+    std::atomic<std::uint32_t> targetPid;
+    std::atomic<Answer> answer;
+    /// On Linux, with option::children: the id of the lobby. That is a ring with no words, where children ask for
+    /// theirs.
+    std::int32_t lobbyId;
     /// The folder of the hook libraries, which the hook needs when its program calls exec.
     std::array<char, longestPath> folder;
+    /// In the lobby, each slot is 0 or an Arrival.
+    alignas(64) std::array<std::atomic<Word>, 64> arrivals;
 
     // The writers and the reader each have a cache line.
     alignas(64) std::atomic<Word> head;
+    /// Roughly the bytes by which the heap has grown, and the figure from which a free lets the tracer catch up.
+    std::atomic<std::int64_t> growth;
+    std::atomic<std::int64_t> nextCatchUp;
     /// The reader has processed the words before this position. They may be overwritten unless they are blocked.
     alignas(64) std::atomic<Word> tail;
     std::atomic<std::uint32_t> readerIsIdle;
@@ -80,6 +102,8 @@ struct alignas(4096) Ring {
     alignas(64) std::atomic<Word> lost;
     /// Hooked calls that the program has abandoned. The count falls again if a call was only interrupted, and resumes.
     std::atomic<std::int64_t> callsLeft;
+    /// The children that the process has started, whether they are traced or not.
+    std::atomic<std::uint32_t> childCount;
 
     Word* words() { return reinterpret_cast<Word*>(this + 1); }
     /// The size in bytes of all the shared memory.
@@ -90,8 +114,17 @@ struct alignas(4096) Ring {
 
 static_assert(sizeof(Ring) == 4096 && std::atomic<Word>::is_always_lock_free);
 
+/// A child's request to be traced.
+struct Arrival {
+    /// The shared memory that it has made for its ring.
+    std::int32_t ringId = 0;
+    std::uint16_t isFork = 0;
+    std::uint16_t isPresent = 1;
+};
+
 enum class RecordType : std::uint8_t {
-    /// The payload is Fields. The flag says that the stack is inferred.
+    /// The payload is Fields. For a heap block, the flag says that the stack is inferred. For a mapping, it says that
+    /// the hook has only just noticed it, so it may be older than the trace.
     Event,
     /// The payload is Fields, with a key for the call site in `heap`. The flag says that the request only reserved.
     Failure,
@@ -112,6 +145,8 @@ enum class RecordType : std::uint8_t {
     Leave,
     /// The exec that Leave announced has failed.
     Stay,
+    /// On Windows, the pid and first thread of a new child. That thread stays suspended until the record is processed.
+    Child,
     /// Fills space, and carries no data.
     Padding,
 };

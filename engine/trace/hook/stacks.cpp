@@ -10,8 +10,12 @@ namespace {
 
 constexpr auto relaxed = std::memory_order_relaxed;
 
-/// Enough frames to get past operator new and distinguish its callers.
+/// Enough frames to get past operator new and distinguish its callers. On Windows the hook is below malloc too.
+#ifdef _WIN32
+constexpr std::size_t placeDepth = 6;
+#else
 constexpr std::size_t placeDepth = 3;
+#endif
 constexpr std::uint32_t firstCallsSampled = 2;
 constexpr std::uint32_t samplingInterval = 64;
 

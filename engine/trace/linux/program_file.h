@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/trace/hook/linux/launch.h"
-#include "engine/trace/hooked_process.h"
+#include "engine/trace/injector.h"
 
 namespace fragscope {
 
@@ -10,7 +10,7 @@ inline hook::ProgramFile inspect(const Launch& launch) {
     hook::Path path{};
     const std::filesystem::path program = launch.command.front();
     return hook::findProgram((program.has_parent_path() ? launch.folder / program : program).c_str(), path)
-               ? hook::inspectProgram(path.data(), launch.hookFolder.c_str())
+               ? hook::inspectProgram(path.data(), installedHookFolder().c_str())
                : hook::ProgramFile();
 }
 

@@ -41,7 +41,7 @@ const Chunk& chunkOf(const void* block) {
 void noteArena(Call call, Word arena, Caller from) {
     // This key leaves out keyOf()'s generation, since unloading a module does not make an arena new.
     if (const Word key = arena / arenaSize * 0x100000001 * 2; !wasSent(key)) {
-        noteMapping(Action::Map, call, arena, arenaSize, from);
+        noteMappingFound(call, arena, arenaSize, from);
         markSent(key);
     }
     lastArena = arena;
@@ -109,5 +109,6 @@ HeapMode setLowFrag(bool on) {
 
 const char* fragscope_set_low_frag(void* heap, int on) {
     using namespace fragscope;
-    return heap == nullptr && hook::ready() ? enumNames<HeapMode>[indexOf(hook::setLowFrag(on != 0))] : nullptr;
+    hook::ensureReady();
+    return heap == nullptr ? enumNames<HeapMode>[indexOf(hook::setLowFrag(on != 0))] : nullptr;
 }

@@ -3,11 +3,10 @@
 #include "engine/trace/hook/linux/glibc_heap.h"
 #include "engine/trace/hook/linux/hooked_call.h"
 #include "engine/trace/hook/linux/originals.h"
+#include "engine/trace/hook/linux/patches.h"
 #include "engine/trace/hook/size_classes.h"
 
-#include <algorithm>
 #include <cerrno>
-#include <cstring>
 
 namespace fragscope::hook {
 namespace {
@@ -39,9 +38,7 @@ void noteResult(Call call, const void* block, std::size_t size, int error, Calle
 /// `callOriginal` takes the size to ask for.
 template <typename Original>
 void* allocate(Call call, std::size_t size, Caller from, const Original& callOriginal) {
-    if (!ready()) {
-        return allocateFromPool(size);
-    }
+    ensureReady();
     const HookedCall scope(from);
     void* const block = callOriginal(granted(size));
     if (isTraced(scope)) {
@@ -51,11 +48,10 @@ void* allocate(Call call, std::size_t size, Caller from, const Original& callOri
 }
 
 void* reallocate(void* old, std::size_t size, Caller from) {
-    if (!old || isFromPool(old)) {
-        void* const block =
-            allocate(Call::Realloc, size, from, [](std::size_t asked) { return original.realloc(nullptr, asked); });
-        return old && block ? std::memcpy(block, old, std::min(size, sizeInPool(old))) : block;
+    if (!old) {
+        return allocate(Call::Realloc, size, from, [](std::size_t asked) { return original.realloc(nullptr, asked); });
     }
+    ensureReady();
     const HookedCall scope(from);
     if (!isTraced(scope)) {
         return original.realloc(old, granted(size));
@@ -120,9 +116,7 @@ void* pvalloc(std::size_t size) noexcept {
 }
 
 int posix_memalign(void** block, std::size_t alignment, std::size_t size) noexcept {
-    if (!ready()) {
-        return ENOMEM;
-    }
+    ensureReady();
     const HookedCall scope(caller());
     const int error = original.posixMemalign(block, alignment, granted(size));
     if (isTraced(scope)) {
@@ -135,9 +129,12 @@ void free(void* block) noexcept {
     // This runs even for null. glibc frees null as each thread ends, which is the last chance to count the thread's
     // abandoned calls.
     const HookedCall scope(caller());
-    if (!block || isFromPool(block) || !ready()) {
+    if (!block) {
         return;
     }
+    ensureReady();
+    // Of the hooked functions, this is the one that a busy program always calls and a signal handler may not.
+    unpatchIfAbandoned();
     if (!isTraced(scope)) {
         original.free(block);
         return;

@@ -3,10 +3,12 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -30,6 +32,23 @@ const char* lastValue(char* const* environment, std::string_view prefix) {
     return value;
 }
 
+std::size_t lengthOf(char* const* environment) {
+    std::size_t count = 0;
+    while (environment && environment[count]) {
+        ++count;
+    }
+    return count;
+}
+
+/// Like fstatat(), which glibc exports only from 2.33 on.
+bool statusOf(int folder, const char* path, int flags, struct stat64& status) {
+#ifdef SYS_newfstatat
+    return ::syscall(SYS_newfstatat, folder, path, &status, flags) == 0;
+#else
+    return ::syscall(SYS_fstatat64, folder, path, &status, flags) == 0;
+#endif
+}
+
 /// False if it does not fit.
 template <std::size_t size, typename... Arguments>
 bool print(std::array<char, size>& text, const char* format, Arguments... arguments) {
@@ -44,8 +63,9 @@ bool readAt(int file, std::uint64_t offset, Value& value) {
 /// The loader ignores a preloaded library if the program gains privileges.
 bool gainsRights(int file) {
     struct stat64 status{};
-    return (::fstat64(file, &status) == 0 && (((status.st_mode & S_ISUID) != 0 && status.st_uid != ::getuid()) ||
-                                              ((status.st_mode & S_ISGID) != 0 && status.st_gid != ::getgid()))) ||
+    return (statusOf(file, "", AT_EMPTY_PATH, status) &&
+            (((status.st_mode & S_ISUID) != 0 && status.st_uid != ::getuid()) ||
+             ((status.st_mode & S_ISGID) != 0 && status.st_gid != ::getgid()))) ||
            (::getuid() != 0 && ::fgetxattr(file, "security.capability", nullptr, 0) > 0);
 }
 
@@ -80,7 +100,8 @@ ProgramFile inspectElf(int file, bool isWide, const char* hookFolder) {
 bool findProgram(const char* name, Path& path) {
     const auto canRun = [&path] {
         struct stat64 status{};
-        return ::stat64(path.data(), &status) == 0 && S_ISREG(status.st_mode) && ::access(path.data(), X_OK) == 0;
+        return statusOf(AT_FDCWD, path.data(), 0, status) && S_ISREG(status.st_mode) &&
+               ::access(path.data(), X_OK) == 0;
     };
     if (std::strchr(name, '/')) {
         return print(path, "%s", name) && canRun();
@@ -124,23 +145,46 @@ ProgramFile inspectProgram(const char* path, const char* hookFolder) {
     return {};
 }
 
-bool HookEntries::fill(char* const* environment, const char* hookFolder, int ringId) {
+std::size_t roomForHookEntries(char* const* environment, const char* hookFolder) {
+    constexpr std::size_t fixedText = 128;
+    const std::size_t text = fixedText + 2 * std::strlen(hookFolder) +
+                             std::strlen(lastValue(environment, preloadPrefix)) +
+                             std::strlen(lastValue(environment, searchPrefix));
+    return lengthOf(environment) + 4 + text / sizeof(char*);
+}
+
+char** withHookEntries(char** room, char* const* environment, const char* hookFolder, int ringId) {
+    char** entry = std::copy_n(environment, lengthOf(environment), room);
+    char* text = reinterpret_cast<char*>(entry + 4);
+    const char* const end = reinterpret_cast<char*>(room + roomForHookEntries(environment, hookFolder));
+    const auto add = [&](const char* format, auto... arguments) {
+        *entry++ = text;
+        text += std::snprintf(text, static_cast<std::size_t>(end - text), format, arguments...) + 1;
+    };
     const char* const preload = lastValue(environment, preloadPrefix);
     const char* const searchPath = lastValue(environment, searchPrefix);
     const auto separatorFor = [](const char* rest) { return *rest == '\0' ? "" : ":"; };
-    return print(ring_, "FRAGSCOPE_TRACE=%d", ringId) &&
-           print(preload_, "LD_PRELOAD=%s%s%s", hookName, separatorFor(preload), preload) &&
-           print(searchPath_, "LD_LIBRARY_PATH=%s/64:%s/32%s%s", hookFolder, hookFolder, separatorFor(searchPath),
-                 searchPath);
+    add("FRAGSCOPE_TRACE=%d", ringId);
+    add("LD_PRELOAD=%s%s%s", hookName, separatorFor(preload), preload);
+    add("LD_LIBRARY_PATH=%s/64:%s/32%s%s", hookFolder, hookFolder, separatorFor(searchPath), searchPath);
+    *entry = nullptr;
+    return room;
 }
 
-int HookEntries::ringIdIn(char** environment) {
-    const char* const value = lastValue(environment, ringPrefix);
-    return *value == '\0' ? -1 : static_cast<int>(std::strtol(value, nullptr, 10));
+// Not strtol, which recent headers turn into a function that an older glibc lacks.
+int numberIn(char* const* environment, std::string_view prefix) {
+    const std::string_view value = lastValue(environment, prefix);
+    int number = -1;
+    std::from_chars(std::to_address(value.begin()), std::to_address(value.end()), number);
+    return number;
+}
+
+int ringIdIn(char** environment) {
+    return numberIn(environment, ringPrefix);
 }
 
 // The kernel lays the environment's strings end to end, so the hook's entries are recognised by their addresses.
-void HookEntries::removeFrom(char** environment) {
+void removeHookEntries(char** environment) {
     while (environment && *environment && !hasPrefix(*environment, ringPrefix)) {
         ++environment;
     }

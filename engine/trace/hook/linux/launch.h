@@ -23,26 +23,22 @@ struct ProgramFile {
 /// Inspects a program, or a script's interpreter. An unreadable file is assumed to have no obstacle.
 ProgramFile inspectProgram(const char* path, const char* hookFolder);
 
-/// Three entries to append to an environment. The loader uses the last entry of each name, so the existing entries can
-/// stay, and removing these restores the environment exactly. The hook is found through LD_LIBRARY_PATH, which unlike
-/// LD_PRELOAD may hold spaces. On that path, the loader also silently skips the hook of the other bitness.
-class HookEntries {
-public:
-    static constexpr std::size_t count = 3;
+// A hooked program gets three more entries at the end of its environment. The loader uses the last entry of each name,
+// so the existing entries can stay, and removing the three restores the environment exactly. The hook is found through
+// LD_LIBRARY_PATH, which unlike LD_PRELOAD may hold spaces. On that path, the loader also silently skips the hook of
+// the other bitness.
 
-    /// False if the entries would be too long.
-    bool fill(char* const* environment, const char* hookFolder, int ringId);
-    std::array<char*, count> all() { return {ring_.data(), preload_.data(), searchPath_.data()}; }
+/// The number of words that withHookEntries() needs.
+std::size_t roomForHookEntries(char* const* environment, const char* hookFolder);
+/// Fills `room` with the longer environment, and then the text of its new entries.
+char** withHookEntries(char** room, char* const* environment, const char* hookFolder, int ringId);
 
-    /// Negative if the environment lacks the entries.
-    static int ringIdIn(char** environment);
-    /// Removes the entries that the program started with, but not values that a library has set since.
-    static void removeFrom(char** environment);
+/// Negative if the environment lacks the entries.
+int ringIdIn(char** environment);
+/// Removes the entries that the program started with, but not values that a library has set since.
+void removeHookEntries(char** environment);
 
-private:
-    std::array<char, 32> ring_{};
-    Path preload_{};
-    std::array<char, 32768> searchPath_{};
-};
+/// The number in the last entry that starts with `prefix`, or -1.
+int numberIn(char* const* environment, std::string_view prefix);
 
 } // namespace fragscope::hook

@@ -57,21 +57,21 @@ using namespace fragscope::hook;
 extern "C" {
 
 void* mmap(void* wanted, std::size_t size, int protection, int flags, int file, off_t offset) noexcept {
-    ready();
+    ensureReady();
     const HookedCall scope(caller());
     void* const mapped = original.mmap(wanted, size, protection, flags, file, offset);
     return noteMmap(mapped, wanted, size, protection, flags, caller());
 }
 
 void* mmap64(void* wanted, std::size_t size, int protection, int flags, int file, off64_t offset) noexcept {
-    ready();
+    ensureReady();
     const HookedCall scope(caller());
     void* const mapped = original.mmap64(wanted, size, protection, flags, file, offset);
     return noteMmap(mapped, wanted, size, protection, flags, caller());
 }
 
 int munmap(void* start, std::size_t size) noexcept {
-    ready();
+    ensureReady();
     {
         // The scope ends before the system call. Most signals arrive as that returns, when the event is already sent.
         const HookedCall scope(caller());
@@ -89,7 +89,7 @@ int munmap(void* start, std::size_t size) noexcept {
 
 // NOLINTNEXTLINE(modernize-avoid-variadic-functions)
 void* mremap(void* old, std::size_t oldSize, std::size_t size, int flags, ...) noexcept {
-    ready();
+    ensureReady();
     const HookedCall scope(caller());
     std::va_list rest;
     va_start(rest, flags);
@@ -133,7 +133,7 @@ int mprotect(void* start, std::size_t size, int protection) noexcept {
 }
 
 void* sbrk(intptr_t change) noexcept {
-    ready();
+    ensureReady();
     const HookedCall scope(caller());
     void* const before = original.sbrk(change);
     if (before != MAP_FAILED) {
@@ -145,7 +145,7 @@ void* sbrk(intptr_t change) noexcept {
 }
 
 int brk(void* end) noexcept {
-    ready();
+    ensureReady();
     const HookedCall scope(caller());
     const int result = original.brk(end);
     if (result == 0) {

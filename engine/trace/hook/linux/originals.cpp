@@ -1,41 +1,65 @@
 #include "engine/trace/hook/linux/originals.h"
 
-#include "engine/trace/hook/linux/find_object.h"
+#include "engine/trace/hook/linux/modules.h"
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
 
 namespace fragscope::hook {
 namespace {
 
-/// A pool block is a run of units, preceded by one unit that holds its size.
-struct alignas(16) Unit {
-    std::size_t size;
-};
-
-constinit std::array<Unit, 512> pool{};
-constinit std::atomic<std::size_t> unitsUsed = 0;
-
-constinit const void* glibc = nullptr;
-constinit std::array<const void*, 6> allocatorModules{};
+constinit std::uintptr_t glibc = 0;
+constinit std::array<std::uintptr_t, 6> allocatorModules{};
 constinit bool hasOtherAllocator = false;
 
 template <typename Code>
-const void* moduleOf(Code* code) {
-    dl_find_object found;
-    return ::_dl_find_object(const_cast<void*>(reinterpret_cast<const void*>(code)), &found) == 0 ? found.dlfo_map_start
-                                                                                                  : nullptr;
+std::uintptr_t moduleOf(Code* code) {
+    return moduleAt(reinterpret_cast<const void*>(code)).start;
+}
+
+bool isTheHook(const LoadedModule& module) {
+    return module.segmentAt(PT_LOAD, &original) != nullptr;
 }
 
 template <typename Function>
 void find(Function*& function, const char* name) {
-    function = reinterpret_cast<Function*>(::dlsym(RTLD_NEXT, name));
+    function = reinterpret_cast<Function*>(findOriginal(name));
 }
 
 } // namespace
 
+void* findOriginal(const char* name) {
+    void* found = nullptr;
+    bool isPastTheHook = !isInterposed;
+    forEachModule([&](const LoadedModule& module) {
+        const bool isSearched = isPastTheHook && *module.name() != '\0' && !isTheHook(module);
+        isPastTheHook = isPastTheHook || isTheHook(module);
+        if (const LoadedModule::Symbol* const symbol = isSearched ? module.definitionOf(name) : nullptr) {
+            const std::uintptr_t address = module.bias() + symbol->st_value;
+            found = ELF32_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC ? LoadedModule::at<void*()>(address)()
+                                                                    : LoadedModule::at<void>(address);
+        }
+        return found != nullptr;
+    });
+    return found;
+}
+
+void findThreadOriginals() {
+    find(original.initAttributes, "pthread_attr_init");
+    find(original.getStack, "pthread_attr_getstack");
+    find(original.getStackSize, "pthread_attr_getstacksize");
+    find(original.getGuardSize, "pthread_attr_getguardsize");
+    find(original.pthreadCreate, "pthread_create");
+    find(original.dlclose, "dlclose");
+}
+
 void findOriginals() {
+    constexpr const char* signOfGlibc = "gnu_get_libc_version";
+    findModuleFinder();
+    forEachModule([](const LoadedModule& module) {
+        isInterposed = isTheHook(module);
+        return isInterposed || module.definitionOf(signOfGlibc) != nullptr;
+    });
     find(original.mmap, "mmap");
     find(original.mmap64, "mmap64");
     find(original.munmap, "munmap");
@@ -52,19 +76,20 @@ void findOriginals() {
     find(original.posixMemalign, "posix_memalign");
     find(original.valloc, "valloc");
     find(original.pvalloc, "pvalloc");
-    find(original.pthreadCreate, "pthread_create");
     find(original.fork, "fork");
+    find(original.system, "system");
+    find(original.popen, "popen");
     find(original.spawn, "posix_spawn");
     find(original.spawnFromPath, "posix_spawnp");
-    find(original.dlclose, "dlclose");
     find(original.execve, "execve");
     find(original.execvpe, "execvpe");
     find(original.exitAtOnce, "_exit");
+    findThreadOriginals();
 
-    glibc = moduleOf(::dlsym(RTLD_NEXT, "gnu_get_libc_version"));
+    glibc = moduleOf(findOriginal(signOfGlibc));
     allocatorModules = {moduleOf(original.malloc),   moduleOf(original.calloc),        moduleOf(original.realloc),
                         moduleOf(original.memalign), moduleOf(original.posixMemalign), glibc};
-    hasOtherAllocator = std::ranges::any_of(allocatorModules, [](const void* module) { return module != glibc; });
+    hasOtherAllocator = std::ranges::any_of(allocatorModules, [](std::uintptr_t module) { return module != glibc; });
     // The hook counts as an allocator module, because an allocator's tail call seems to come from the hook.
     allocatorModules.back() = moduleOf(findOriginals);
 }
@@ -74,29 +99,8 @@ bool isInGlibc(const void* code) {
 }
 
 bool isInOtherAllocator(const void* code) {
-    const void* const module = hasOtherAllocator ? moduleOf(code) : glibc;
+    const std::uintptr_t module = hasOtherAllocator ? moduleOf(code) : glibc;
     return module != glibc && std::ranges::count(allocatorModules, module) > 0;
-}
-
-void* allocateFromPool(std::size_t size) {
-    if (size > sizeof(pool)) {
-        return nullptr;
-    }
-    const std::size_t units = 2 + size / sizeof(Unit);
-    const std::size_t first = unitsUsed.fetch_add(units);
-    if (first + units > pool.size()) {
-        return nullptr;
-    }
-    pool[first].size = size;
-    return &pool[first + 1];
-}
-
-bool isFromPool(const void* block) {
-    return reinterpret_cast<std::uintptr_t>(block) - reinterpret_cast<std::uintptr_t>(pool.data()) < sizeof(pool);
-}
-
-std::size_t sizeInPool(const void* block) {
-    return (static_cast<const Unit*>(block) - 1)->size;
 }
 
 } // namespace fragscope::hook

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <dlfcn.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <spawn.h>
@@ -9,6 +8,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 
 namespace fragscope::hook {
@@ -35,26 +35,41 @@ struct Originals {
 
     int (*pthreadCreate)(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*);
     pid_t (*fork)();
+    int (*system)(const char*);
+    std::FILE* (*popen)(const char*, const char*);
     decltype(&::posix_spawn) spawn;
     decltype(&::posix_spawn) spawnFromPath;
     int (*dlclose)(void*);
     int (*execve)(const char*, char* const*, char* const*);
     int (*execvpe)(const char*, char* const*, char* const*);
     void (*exitAtOnce)(int);
+
+    // These are not hooked. Before glibc 2.34 they come with pthread_create, in a library that may be loaded late.
+    decltype(&::pthread_attr_init) initAttributes;
+    decltype(&::pthread_attr_getstack) getStack;
+    decltype(&::pthread_attr_getstacksize) getStackSize;
+    decltype(&::pthread_attr_getguardsize) getGuardSize;
 };
 
 inline constinit Originals original{};
 inline constinit std::atomic<bool> isReady = false;
 
-bool getReady();
+void getReady();
 
-/// Every hooked function calls this first, as any of them may be the first to run. It is false while the originals are
-/// being looked up, and the malloc family must then allocate from the pool below.
-inline bool ready() {
-    return isReady.load(std::memory_order_acquire) || getReady();
+/// Every hooked function calls this first, as any of them may be the first to run.
+inline void ensureReady() {
+    if (!isReady.load(std::memory_order_acquire)) [[unlikely]] {
+        getReady();
+    }
 }
 
+/// Whether the program's calls reach the hook by themselves, because the loader looks there before the C library.
+inline constinit bool isInterposed = false;
+
+/// The function that a name would resolve to if neither the hook nor the program itself defined it, or null.
+void* findOriginal(const char* name);
 void findOriginals();
+void findThreadOriginals();
 bool isInGlibc(const void* code);
 /// Whether a call from `code` is an allocator calling its own functions. glibc's never does so through the hook.
 bool isInOtherAllocator(const void* code);
@@ -63,10 +78,5 @@ inline std::uint64_t inPages(std::uint64_t size) {
     const auto pageSize = static_cast<std::uint64_t>(::getpagesize());
     return (size + pageSize - 1) & ~(pageSize - 1);
 }
-
-// For dlsym, which may allocate before there is an allocator. Blocks are zeroed, and never reused.
-void* allocateFromPool(std::size_t size);
-bool isFromPool(const void* block);
-std::size_t sizeInPool(const void* block);
 
 } // namespace fragscope::hook

@@ -2,19 +2,17 @@
 
 #include "engine/trace/hook/channel.h"
 #include "engine/trace/hook/events.h"
-#include "engine/trace/hook/linux/find_object.h"
+#include "engine/trace/hook/linux/attachment.h"
 #include "engine/trace/hook/linux/kept_errno.h"
+#include "engine/trace/hook/linux/modules.h"
 #include "engine/trace/hook/stacks.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstring>
 #include <ctime>
-#include <utility>
 
 namespace fragscope::hook {
 namespace {
@@ -26,12 +24,11 @@ Word microsecondsOf(clockid_t clock) {
 }
 
 // Not inlined, so that its buffer is on the stack only when it is needed.
-[[gnu::noinline]] bool sendModule(const dl_find_object& found) {
+[[gnu::noinline]] bool sendModule(const ModulePlace& module) {
     const KeptErrno kept;
-    const link_map& module = *found.dlfo_link_map;
-    const bool isProgram = *module.l_name == '\0';
+    const bool isProgram = *module.name == '\0';
     std::array<char, longestPath> resolved{};
-    const char* path = module.l_name;
+    const char* path = module.name;
     if (isProgram) {
         path = ::readlink("/proc/self/exe", resolved.data(), resolved.size() - 1) > 0 ? resolved.data() : "";
     } else if (*path != '/' && ::access(path, F_OK) == 0 && ::getcwd(resolved.data(), resolved.size() - 1)) {
@@ -39,21 +36,21 @@ Word microsecondsOf(clockid_t clock) {
         path = std::strncat(resolved.data(), path, resolved.size() - 1 - std::strlen(resolved.data()));
     }
     return send({.type = RecordType::Module, .flag = isProgram},
-                std::array<Word, 3>{toWord(found.dlfo_map_start), toWord(found.dlfo_map_end), module.l_addr}, path);
+                std::array<Word, 3>{module.start, module.end, module.bias}, path);
 }
 
 } // namespace
 
 // Modules are looked up when a new stack is sent. That avoids wrapping dlopen, which would change where it searches.
 void announceModulesOf(std::span<const Word> frames) {
-    dl_find_object found{};
+    ModulePlace module;
     for (const Word address : frames) {
-        const bool isInLast = toWord(found.dlfo_map_start) <= address && address < toWord(found.dlfo_map_end);
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        if (isInLast || ::_dl_find_object(reinterpret_cast<void*>(address - 1), &found) != 0) {
+        if (module.start <= address && address < module.end) {
             continue;
         }
-        if (const Word key = keyOf(std::array{toWord(found.dlfo_map_start)}); !wasSent(key) && sendModule(found)) {
+        module = moduleAt(LoadedModule::at<void>(static_cast<std::uintptr_t>(address - 1)));
+        if (const Word key = keyOf(std::array<Word, 1>{module.start});
+            module.start != 0 && !wasSent(key) && sendModule(module)) {
             markSent(key);
         }
     }
@@ -64,8 +61,7 @@ bool meansNoRoom(Word error) {
 }
 
 Word threadId() {
-    static constinit thread_local pid_t known = 0;
-    return static_cast<Word>(known != 0 ? known : known = ::gettid());
+    return static_cast<Word>(knownThreadId != 0 ? knownThreadId : knownThreadId = ::syscall(SYS_gettid));
 }
 
 Word microsecondsSince1970() {
@@ -91,7 +87,8 @@ void nap() {
 }
 
 bool tracerIsAlive(const Ring& ring) {
-    return std::cmp_equal(::getppid(), ring.tracerPid.load());
+    return (ring.pulse.load(std::memory_order_acquire) & FUTEX_TID_MASK) != 0 &&
+           ring.tracerPid.load(std::memory_order_relaxed) != 0;
 }
 
 } // namespace fragscope::hook

@@ -5,7 +5,6 @@
 #include "engine/trace/hook/stacks.h"
 
 #include <algorithm>
-#include <cerrno>
 
 namespace fragscope::hook {
 namespace {
@@ -20,17 +19,17 @@ struct StackShape {
 StackShape stackOf(const pthread_attr_t* attributes) {
     pthread_attr_t defaults;
     if (!attributes) {
-        ::pthread_attr_init(&defaults);
+        original.initAttributes(&defaults);
         attributes = &defaults;
     }
     void* start = nullptr;
     std::size_t size = 0;
     std::size_t guard = 0;
     // glibc stores the top of a supplied stack, and reports the start as the top minus the size.
-    ::pthread_attr_getstack(attributes, &start, &size);
+    original.getStack(attributes, &start, &size);
     const bool isGiven = reinterpret_cast<std::uintptr_t>(start) + size != 0;
-    ::pthread_attr_getstacksize(attributes, &size);
-    ::pthread_attr_getguardsize(attributes, &guard);
+    original.getStackSize(attributes, &size);
+    original.getGuardSize(attributes, &guard);
     return {inPages(size) + inPages(guard), isGiven};
 }
 
@@ -72,46 +71,17 @@ void* startThread(void* place) {
     return run(argument);
 }
 
-/// Other errors, such as a program that does not exist, are not about memory or limits.
-int noteIfRefused(Call call, int error, Caller from) {
-    if (error == EAGAIN || error == ENOMEM) {
-        noteFailure({call, 0, static_cast<Word>(error)}, from);
-    }
-    return error;
-}
-
 } // namespace
 } // namespace fragscope::hook
 
-// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name): glibc's functions
-extern "C" pid_t fork() noexcept {
-    using namespace fragscope::hook;
-    ready();
-    const pid_t child = original.fork();
-    noteIfRefused(fragscope::Call::Fork, child < 0 ? errno : 0, caller());
-    return child;
-}
-
-extern "C" int posix_spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
-                           const posix_spawnattr_t* attributes, char* const* arguments, char* const* environment) {
-    using namespace fragscope::hook;
-    ready();
-    return noteIfRefused(fragscope::Call::Spawn,
-                         original.spawn(child, path, actions, attributes, arguments, environment), caller());
-}
-
-extern "C" int posix_spawnp(pid_t* child, const char* name, const posix_spawn_file_actions_t* actions,
-                            const posix_spawnattr_t* attributes, char* const* arguments, char* const* environment) {
-    using namespace fragscope::hook;
-    ready();
-    return noteIfRefused(fragscope::Call::Spawn,
-                         original.spawnFromPath(child, name, actions, attributes, arguments, environment), caller());
-}
-
+// NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name): glibc's function
 extern "C" int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*run)(void*),
                               void* argument) noexcept {
     using namespace fragscope::hook;
-    ready();
+    ensureReady();
+    if (original.pthreadCreate == nullptr) {
+        findThreadOriginals();
+    }
     const StackShape stack = stackOf(attributes);
     const bool isTraced = !stack.isGiven && wants(option::mappings);
     // sendStack() comes first, as it may wait. A call abandoned during that wait would leak a Birth that it held.

@@ -1,6 +1,8 @@
+#include "engine/trace/hook/linux/unwind.h"
+
 #include "engine/trace/hook/events.h"
-#include "engine/trace/hook/linux/find_object.h"
 #include "engine/trace/hook/linux/kept_errno.h"
+#include "engine/trace/hook/linux/modules.h"
 #include "engine/trace/hook/linux/originals.h"
 #include "engine/trace/hook/stacks.h"
 
@@ -75,9 +77,7 @@ struct Rule {
     // Generated code has no unwind table, so a stack ends there. In a module, an address with no table may be the
     // return from a signal handler, which libgcc recognises by its instructions.
     if (std::array<void*, 3> bases{}; !_Unwind_Find_FDE(address, static_cast<void*>(bases.data()))) {
-        dl_find_object module{};
-        return {::_dl_find_object(const_cast<void*>(address), &module) == 0 ? Rule::Base::Complex
-                                                                            : Rule::Base::Outermost};
+        return {moduleAt(address).start != 0 ? Rule::Base::Complex : Rule::Base::Outermost};
     }
     FrameState state{};
     if (!__frame_state_for(address, &state)) {
@@ -223,13 +223,21 @@ void forgetRules() {}
 [[gnu::noinline]] void expireUnloads() {
     constexpr Word longestUnload = 100'000;
     if (const Word began = lastUnloadBegan; steadyMicroseconds() > began + longestUnload) {
-        forgetRules();
-        forgetWhatWasSent();
+        forgetModules();
         unloadsUnderWay = 0;
     }
 }
 
 } // namespace
+
+void forgetModules() {
+    forgetRules();
+    forgetWhatWasSent();
+}
+
+void prepareUnwinder() {
+    ::_Unwind_Backtrace([](_Unwind_Context*, void*) { return _URC_END_OF_STACK; }, nullptr);
+}
 
 std::size_t unwind(Caller from, std::span<Word> frames) {
     if (unloadsUnderWay != 0) [[unlikely]] {
@@ -245,12 +253,14 @@ std::size_t unwind(Caller from, std::span<Word> frames) {
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" int dlclose(void* module) noexcept {
     using namespace fragscope::hook;
-    ready();
+    ensureReady();
+    if (original.dlclose == nullptr) {
+        findThreadOriginals();
+    }
     lastUnloadBegan = steadyMicroseconds();
     ++unloadsUnderWay;
     const int result = original.dlclose(module);
-    forgetRules();
-    forgetWhatWasSent();
+    forgetModules();
     for (int count = unloadsUnderWay; count > 0 && !unloadsUnderWay.compare_exchange_weak(count, count - 1);) {
     }
     return result;

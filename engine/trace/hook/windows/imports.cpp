@@ -14,11 +14,12 @@ namespace {
 
 /// An import is recognised by the address that the loader bound it to, whichever DLL or API set it was imported from.
 struct Original {
-    const void* address;
+    void* address;
     void* replacement;
 };
 
-constinit std::array<Original, 32> originals{};
+constinit std::array<Original, 64> originals{};
+constinit std::atomic<bool> isPatched = false;
 /// Modules that are not patched: the hook, and ntdll, kernel32 and kernelbase, which call each other for one request.
 constinit std::array<HMODULE, 4> leftAlone{};
 
@@ -31,10 +32,12 @@ const IMAGE_NT_HEADERS& headersOf(HMODULE module) {
     return *partOf<IMAGE_NT_HEADERS>(module, partOf<IMAGE_DOS_HEADER>(module, 0)->e_lfanew);
 }
 
-void patchSlot(void*& slot) {
-    const auto* const original = std::ranges::find(originals, slot, &Original::address);
+using Side = void* Original::*;
+
+void exchange(void*& slot, Side from, Side to) {
+    const auto* const original = std::ranges::find(originals, slot, from);
     MEMORY_BASIC_INFORMATION page{};
-    if (original == originals.end() || ::VirtualQuery(static_cast<void*>(&slot), &page, sizeof(page)) == 0) {
+    if (!slot || original == originals.end() || ::VirtualQuery(static_cast<void*>(&slot), &page, sizeof(page)) == 0) {
         return;
     }
     // Some linkers put the table among code, which other threads may be running.
@@ -42,7 +45,7 @@ void patchSlot(void*& slot) {
     DWORD old = 0;
     if (::VirtualProtect(static_cast<void*>(&slot), sizeof(slot), isCode ? PAGE_EXECUTE_READWRITE : PAGE_READWRITE,
                          &old) != 0) {
-        slot = original->replacement;
+        slot = original->*to;
         ::VirtualProtect(static_cast<void*>(&slot), sizeof(slot), old, &old);
     }
 }
@@ -68,19 +71,38 @@ void announce(HMODULE module, std::wstring_view path) {
          std::array{start, start + headersOf(module).OptionalHeader.SizeOfImage, start}, text.data());
 }
 
-void patch(HMODULE module, std::wstring_view path) {
-    announce(module, path);
+void exchangeImports(HMODULE module, Side from, Side to) {
     const IMAGE_OPTIONAL_HEADER& header = headersOf(module).OptionalHeader;
-    const DWORD table = header.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress;
     // A .NET assembly may have headers of the other bitness.
-    if (header.Magic != IMAGE_NT_OPTIONAL_HDR_MAGIC || table == 0 || std::ranges::count(leftAlone, module) > 0) {
+    if (header.Magic != IMAGE_NT_OPTIONAL_HDR_MAGIC || std::ranges::count(leftAlone, module) > 0) {
         return;
     }
-    for (const auto* library = partOf<IMAGE_IMPORT_DESCRIPTOR>(module, table); library->FirstThunk != 0; ++library) {
-        for (auto* slot = partOf<void*>(module, library->FirstThunk); *slot; ++slot) {
-            patchSlot(*slot);
+    const auto exchangeTable = [&](DWORD table) {
+        for (auto* slot = partOf<void*>(module, table); *slot; ++slot) {
+            exchange(*slot, from, to);
         }
+    };
+    const DWORD bound = header.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress;
+    for (const auto* dll = partOf<IMAGE_IMPORT_DESCRIPTOR>(module, bound); bound != 0 && dll->FirstThunk != 0; ++dll) {
+        exchangeTable(dll->FirstThunk);
     }
+    const DWORD delayed = header.DataDirectory[IMAGE_DIRECTORY_ENTRY_DELAY_IMPORT].VirtualAddress;
+    for (const auto* dll = partOf<IMAGE_DELAYLOAD_DESCRIPTOR>(module, delayed);
+         delayed != 0 && dll->ImportAddressTableRVA != 0 && dll->Attributes.RvaBased != 0; ++dll) {
+        exchangeTable(dll->ImportAddressTableRVA);
+    }
+}
+
+void patch(HMODULE module, std::wstring_view path) {
+    announce(module, path);
+    exchangeImports(module, &Original::address, &Original::replacement);
+}
+
+std::span<const HMODULE> loadedModules() {
+    static constinit std::array<HMODULE, 2048> modules{};
+    DWORD size = 0;
+    ::K32EnumProcessModules(::GetCurrentProcess(), modules.data(), sizeof(modules), &size);
+    return std::span(modules).first(std::min<std::size_t>(size / sizeof(HMODULE), modules.size()));
 }
 
 /// LDR_DLL_NOTIFICATION_DATA, which MinGW does not declare.
@@ -95,10 +117,10 @@ struct LoaderNotice {
 void CALLBACK onLoaderNotice(ULONG reason, const LoaderNotice* notice, void* /*context*/) {
     constexpr ULONG loaded = 1;
     const KeptError kept;
-    if (reason == loaded) {
-        patch(notice->module, {notice->path->Buffer, notice->path->Length / sizeof(wchar_t)});
-    } else {
+    if (reason != loaded) {
         forgetWhatWasSent();
+    } else if (isPatched) {
+        patch(notice->module, {notice->path->Buffer, notice->path->Length / sizeof(wchar_t)});
     }
 }
 
@@ -106,31 +128,63 @@ void* exportOf(HMODULE module, const char* name) {
     return reinterpret_cast<void*>(::GetProcAddress(module, name));
 }
 
-} // namespace
-
-void patchModules(HMODULE hook) {
+void findOriginals(HMODULE hook) {
     const HMODULE ntdll = ::GetModuleHandleW(L"ntdll");
     const std::array exporters{::GetModuleHandleW(L"kernel32"), ::GetModuleHandleW(L"kernelbase")};
     leftAlone = {hook, ntdll, exporters[0], exporters[1]};
     auto* next = originals.begin();
     for (const auto& [name, function] : replacements()) {
         for (const HMODULE exporter : exporters) {
-            *next++ = {exportOf(exporter, name), function};
+            if (void* const address = exportOf(exporter, name)) {
+                *next++ = {address, function};
+            }
         }
     }
-
     using Register = LONG(NTAPI*)(ULONG, decltype(&onLoaderNotice), void*, void**);
     void* cookie = nullptr;
     reinterpret_cast<Register>(exportOf(ntdll, "LdrRegisterDllNotification"))(0, onLoaderNotice, nullptr, &cookie);
+}
 
-    static constinit std::array<HMODULE, 2048> modules{};
-    DWORD size = 0;
-    ::K32EnumProcessModules(::GetCurrentProcess(), modules.data(), sizeof(modules), &size);
-    for (const HMODULE module :
-         std::span(modules).first(std::min<std::size_t>(size / sizeof(HMODULE), modules.size()))) {
-        std::array<wchar_t, longestPath> path{};
-        patch(module, {path.data(), ::GetModuleFileNameW(module, path.data(), static_cast<DWORD>(path.size()))});
+} // namespace
+
+void patchModules(HMODULE hook) {
+    if (leftAlone.front() == nullptr) {
+        findOriginals(hook);
     }
+    isPatched = true;
+    for (const HMODULE module : loadedModules()) {
+        exchangeImports(module, &Original::address, &Original::replacement);
+    }
+}
+
+void announceModules() {
+    for (const HMODULE module : loadedModules()) {
+        std::array<wchar_t, longestPath> path{};
+        announce(module, {path.data(), ::GetModuleFileNameW(module, path.data(), static_cast<DWORD>(path.size()))});
+    }
+}
+
+void unpatchModules() {
+    for (const HMODULE module : isPatched.exchange(false) ? loadedModules() : std::span<const HMODULE>()) {
+        exchangeImports(module, &Original::replacement, &Original::address);
+    }
+}
+
+void* replacementFor(void* function) {
+    const auto* const original = std::ranges::find(originals, function, &Original::address);
+    return function && isPatched && original != originals.end() ? original->replacement : function;
+}
+
+void patchSlot(void*& slot) {
+    if (isPatched) {
+        exchange(slot, &Original::address, &Original::replacement);
+    }
+}
+
+void* systemFunction(const char* name) {
+    const KeptError kept;
+    void* const function = exportOf(::GetModuleHandleW(L"kernelbase"), name);
+    return function ? function : exportOf(::GetModuleHandleW(L"kernel32"), name);
 }
 
 } // namespace fragscope::hook

@@ -11,36 +11,78 @@
 namespace fragscope::hook {
 namespace {
 
+constinit HMODULE self = nullptr;
+/// A process keeps one ring, which each later trace uses again. The open handle keeps the ring's name alive.
+constinit HANDLE section = nullptr;
+constinit Ring* sharedRing = nullptr;
+constinit std::atomic<std::uint32_t> knownPulse = 0;
 constinit HANDLE wakeEvent = nullptr;
-constinit HANDLE tracer = nullptr;
+constinit std::atomic<HANDLE> tracer = nullptr;
+/// The hook was loaded only to be joined, so it takes its patches out when the tracer goes.
+constinit bool isGuest = false;
 
-/// There is no ring if a program links the hook and runs without the tracer.
-void attach() {
-    HANDLE section = ::OpenFileMappingW(FILE_MAP_WRITE, FALSE, objectName(L"ring", ::GetCurrentProcessId()).data());
+/// The ring, if a tracer has laid it out since the last call. There is none if a program only links the hook.
+Ring* newRing() {
     if (!section) {
-        return;
+        section = ::OpenFileMappingW(FILE_MAP_WRITE, FALSE, objectName(L"ring", ::GetCurrentProcessId()).data());
+        sharedRing = section ? static_cast<Ring*>(::MapViewOfFile(section, FILE_MAP_WRITE, 0, 0, 0)) : nullptr;
+        wakeEvent = section
+                        ? ::OpenEventW(EVENT_MODIFY_STATE, FALSE, objectName(L"wake", ::GetCurrentProcessId()).data())
+                        : nullptr;
     }
-    auto* const ring = static_cast<Ring*>(::MapViewOfFile(section, FILE_MAP_WRITE, 0, 0, 0));
-    ::CloseHandle(section);
-    if (ring) {
-        wakeEvent = ::OpenEventW(EVENT_MODIFY_STATE, FALSE, objectName(L"wake", ::GetCurrentProcessId()).data());
-        tracer = ::OpenProcess(SYNCHRONIZE, FALSE, ring->tracerPid);
-        connect(*ring);
-    }
+    const std::uint32_t pulse = sharedRing ? sharedRing->pulse.load() : 0;
+    return pulse != 0 && knownPulse.exchange(pulse) != pulse ? sharedRing : nullptr;
 }
 
-// This runs under the loader lock, so it must load nothing.
-void onLoad(HMODULE hook) {
-    HMODULE pinned = nullptr;
-    ::GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
-                         reinterpret_cast<const wchar_t*>(hook), &pinned);
-    attach();
+/// Its end makes the loader call DllMain, which is where the patches come out.
+DWORD WINAPI awaitEndOfTrace(void* /*argument*/) {
+    for (const std::uint32_t pulse = knownPulse; stillHasTracer() && knownPulse == pulse;) {
+        ::WaitForSingleObject(tracer, 50);
+    }
+    return 0;
+}
+
+// No event is sent until every module is patched, or a block could be seen allocated and not seen freed.
+void attach(Ring& ring) {
+    const bool isLate = (ring.options & option::late) != 0;
+    connection.options = 0;
+    connection.ring = nullptr;
+    ::CloseHandle(tracer.exchange(::OpenProcess(SYNCHRONIZE, FALSE, ring.tracerPid)));
+    patchModules(self);
+    if (!connect(ring, announceModules)) {
+        ring.answer = Answer::Refused;
+        return;
+    }
     if (wants(option::lowFrag)) {
         useLowFragEverywhere();
     }
     reportHeaps();
-    patchModules(hook);
-    sendStart();
+    if (isLate) {
+        ::CloseHandle(::CreateThread(nullptr, 0, awaitEndOfTrace, nullptr, 0, nullptr));
+    } else {
+        sendStart();
+    }
+}
+
+// These run under the loader lock, so they must load nothing, and never run at the same time.
+void onLoad(HMODULE hook) {
+    ::GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN | GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS,
+                         reinterpret_cast<const wchar_t*>(hook), &self);
+    if (Ring* const ring = newRing()) {
+        isGuest = (ring->options & option::late) != 0;
+        attach(*ring);
+    } else {
+        patchModules(self);
+    }
+}
+
+/// To join a process that has the hook already, the tracer starts a thread in it.
+void onThreadStartOrEnd() {
+    if (Ring* const ring = newRing()) {
+        attach(*ring);
+    } else if (isGuest && !stillHasTracer()) {
+        unpatchModules();
+    }
 }
 
 void onExit() {
@@ -63,7 +105,7 @@ std::size_t unwind(Caller from, std::span<Word> frames) {
     return std::max<std::size_t>(outer.size(), 1);
 }
 
-// On Windows, patchModules() announces each module as it is loaded.
+// On Windows, each module is announced at the start or as it is loaded.
 void announceModulesOf(std::span<const Word> /*frames*/) {}
 
 bool meansNoRoom(Word error) {
@@ -98,7 +140,7 @@ void nap() {
 
 bool tracerIsAlive(const Ring& ring) {
     const KeptError kept;
-    return ring.tracerPid != 0 && ::WaitForSingleObject(tracer, 0) == WAIT_TIMEOUT;
+    return ring.tracerPid != 0 && ring.pulse == knownPulse && ::WaitForSingleObject(tracer, 0) == WAIT_TIMEOUT;
 }
 
 } // namespace fragscope::hook
@@ -111,6 +153,8 @@ extern "C" BOOL WINAPI DllMain(HINSTANCE hook, DWORD reason, void* /*reserved*/)
         onLoad(hook);
     } else if (reason == DLL_PROCESS_DETACH) {
         onExit();
+    } else {
+        onThreadStartOrEnd();
     }
     return TRUE;
 }
