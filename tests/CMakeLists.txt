@@ -39,7 +39,7 @@ add_executable(fragscope-tests
     cli/answers_test.cpp cli/cli_test.cpp
     demo/cases_test.cpp demo/demo_test.cpp
     import/linux_capture_test.cpp import/proc_maps_test.cpp import/windows_capture_test.cpp
-    memory/process_memory_test.cpp
+    memory/contents_test.cpp memory/process_memory_test.cpp
     model/capture_test.cpp
     query/query_test.cpp
     render/cells_test.cpp render/memory_view_test.cpp render/palette_test.cpp render/projection_test.cpp
@@ -56,7 +56,8 @@ if(WIN32)
         windows/files_test.cpp windows/fit_test.cpp windows/heap_test.cpp windows/scan_test.cpp)
 else()
     target_sources(fragscope-tests PRIVATE
-        cli/manual_test.cpp scan/linux_fit_test.cpp scan/linux_layout_test.cpp scan/linux_lifetime_test.cpp
+        cli/manual_test.cpp report/page_test.cpp
+        scan/linux_fit_test.cpp scan/linux_layout_test.cpp scan/linux_lifetime_test.cpp
         scan/linux_pages_test.cpp scan/runtimes_test.cpp)
     find_package(rapidcheck REQUIRED)
     target_link_libraries(fragscope-tests PRIVATE rapidcheck)

@@ -42,6 +42,8 @@ Command queryCommand();
 Command receiveCommand();
 Command recordCommand();
 Command regionsCommand();
+Command stringsCommand();
+Command reportCommand();
 Command serveCommand();
 Command summaryCommand();
 Command traceCommand();

@@ -48,7 +48,8 @@ Result<ExitStatus> run(std::vector<std::string> words) {
     const std::array commands{listCommand(),    captureCommand(), summaryCommand(), treeCommand(),     regionsCommand(),
                               modulesCommand(), explainCommand(), fitCommand(),     blockersCommand(), diffCommand(),
                               queryCommand(),   recordCommand(),  receiveCommand(), exportCommand(),   traceCommand(),
-                              eventsCommand(),  heapCommand(),    trialCommand(),   serveCommand()};
+                              eventsCommand(),  heapCommand(),    trialCommand(),   stringsCommand(),  reportCommand(),
+                              serveCommand()};
     CLI::App parser("Reports on a process's address space, and on what breaks it up.", "fragscope-cli");
     parser.set_version_flag("--version", "fragscope-cli " FRAGSCOPE_VERSION);
     parser.require_subcommand(0, 1);

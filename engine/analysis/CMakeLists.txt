@@ -1,4 +1,5 @@
-fragscope_layer(analysis USES model heap SOURCES
+fragscope_layer(analysis USES model memory heap SOURCES
+    contents/texts.cpp contents/words.cpp
     diff/diff.cpp diff/heap_diff.cpp diff/owner_changes.cpp diff/page_diff.cpp diff/range_changes.cpp
     diff/workers.cpp
     findings/commit_finding.cpp findings/failure_findings.cpp findings/findings.cpp findings/growers.cpp
@@ -16,3 +17,4 @@ fragscope_layer(analysis USES model heap SOURCES
     usage/allocator_words.cpp usage/areas.cpp usage/file_families.cpp usage/groups.cpp usage/heap_blocks.cpp
     usage/heap_wording.cpp usage/holders.cpp
     usage/memory_wording.cpp usage/parts.cpp usage/process_tree.cpp usage/search.cpp usage/summary.cpp usage/totals.cpp)
+target_include_directories(fragscope_analysis SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})

@@ -2,6 +2,7 @@
 
 #include "engine/base/range.h"
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -20,12 +21,15 @@ public:
     std::size_t readWhilePresent(Address start, std::span<char> buffer) const;
     /// The little-endian number of up to 8 bytes at `address`, unless some of them are absent.
     std::optional<std::uint64_t> numberAt(Address address, std::size_t width) const;
+    /// The first address above `absent` that may be present.
+    Address skipAbsent(Address absent) const { return endOfAbsence(absent); }
 
 private:
     /// Fills the front of `buffer`, which is never empty. Returns the number of bytes, or 0 if `start` is absent.
     virtual std::size_t readSome(Address start, std::span<char> buffer) const = 0;
-    /// The first address above `absent` that may be present.
     virtual Address endOfAbsence(Address absent) const = 0;
 };
+
+using MemoryPtr = std::shared_ptr<const ProcessMemory>;
 
 } // namespace fragscope

@@ -53,11 +53,11 @@ StringId CaptureBuilder::intern(std::string_view text) {
     return entry->second;
 }
 
-StringId CaptureBuilder::internLabel(std::string_view text, LabelKind kind, std::string_view shape) {
+StringId CaptureBuilder::internLabel(std::string_view text, LabelKind kind, std::string_view subject) {
     const StringId label = intern(text);
     if (kind != LabelKind::Plain && label != StringId::None) {
         capture_.meanings_.resize(std::max(capture_.meanings_.size(), indexOf(label) + 1));
-        capture_.meanings_[indexOf(label)] = {kind, intern(shape)};
+        capture_.meanings_[indexOf(label)] = {kind, intern(subject)};
     }
     return label;
 }

@@ -17,7 +17,11 @@ public:
     explicit CaptureBuilder(CapturePtr&& original);
 
     StringId intern(std::string_view text);
-    StringId internLabel(std::string_view text, LabelKind kind, std::string_view shape = {});
+    StringId internLabel(std::string_view text, LabelKind kind, std::string_view subject = {});
+    /// Interns the label of a stack. `threadName` may be empty.
+    StringId internStack(std::string_view text, std::string_view threadName) {
+        return threadName.empty() ? intern(text) : internLabel(text, LabelKind::NamedStack, threadName);
+    }
     void reserve(std::size_t regions, Detail detail);
 
     /// Regions come in address order. The space between them is free.

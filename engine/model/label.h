@@ -17,17 +17,20 @@ enum class LabelKind : std::uint8_t {
     ControlFlowBitmap,
     /// One of many blocks in a row that have the same shape.
     Run,
-    TraceBuffer
+    TraceBuffer,
+    /// The stack of a thread that has a name.
+    NamedStack
 };
 
 template <>
-inline constexpr std::array<const char*, 9> enumNames<LabelKind>{
-    "plain", "arena", "dead-stack", "some-stack", "go-heap", "java-heap", "control-flow-bitmap", "run", "trace-buffer"};
+inline constexpr std::array<const char*, 10> enumNames<LabelKind>{
+    "plain", "arena",        "dead-stack", "some-stack", "go-heap", "java-heap", "control-flow-bitmap",
+    "run",   "trace-buffer", "named-stack"};
 
 struct LabelMeaning {
     LabelKind kind = LabelKind::Plain;
-    /// For LabelKind::Run, the shape of each block, such as "8 MiB + guard".
-    StringId shape = StringId::None;
+    /// For LabelKind::Run, the shape of each block, such as "8 MiB + guard". For NamedStack, the thread's name.
+    StringId subject = StringId::None;
 };
 
 } // namespace fragscope

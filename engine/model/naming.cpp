@@ -12,10 +12,30 @@ std::string_view fileName(std::string_view path) {
     return path.substr(path.find_last_of("/\\") + 1);
 }
 
+std::string_view plainOwner(std::string_view owner) {
+    constexpr std::string_view deleted = " (deleted)";
+    if (!owner.ends_with(deleted)) {
+        return owner;
+    }
+    if (owner.starts_with("/memfd:")) {
+        return owner.substr(1, owner.size() - 1 - deleted.size());
+    }
+    if (owner.starts_with("/SYSV")) {
+        return "System V shared memory";
+    }
+    if (owner == "/anon_hugepage (deleted)") {
+        return "Huge pages";
+    }
+    return owner == "/dev/zero (deleted)" ? "Shared memory" : owner;
+}
+
 std::string blockName(const Capture& capture, const Region& region) {
     const std::string& owner = capture.text(region.owner);
     if (region.ownerIsFile) {
         return std::string(fileName(owner, capture.process().os));
+    }
+    if (const auto [kind, name] = capture.meaningOf(region.label); kind == LabelKind::NamedStack) {
+        return capture.text(name);
     }
     if (region.label != StringId::None) {
         // The labels of arenas and trace buffers start with names that are never capitalised.
@@ -25,7 +45,7 @@ std::string blockName(const Capture& capture, const Region& region) {
                (region.isGuess() ? "?" : "");
     }
     if (!owner.empty()) {
-        return owner;
+        return std::string(plainOwner(owner));
     }
     return capitalized(region.state == State::Reserved ? nameOf(region.state) : nameOf(typeOf(region)));
 }

@@ -9,8 +9,12 @@ std::string_view fileName(std::string_view path, Os os);
 /// For a path whose system is not known: either slash separates.
 std::string_view fileName(std::string_view path);
 
-/// What to call a region in a few words: "libc.so.6", "Stack of thread 812", "Reserved". A guess ends in a
-/// question mark.
+/// Linux names memory that has no file after a file that never existed, such as "/dev/zero (deleted)". This says what
+/// it is, and returns any other owner as it is.
+std::string_view plainOwner(std::string_view owner);
+
+/// What to call a region in a few words: "libc.so.6", "AudioMixer", "Stack of thread 812", "Reserved". A guess ends in
+/// a question mark.
 std::string blockName(const Capture& capture, const Region& region);
 
 /// The name that a used region is grouped under: its owner or, if it has none, its role, such as "[stack]" or

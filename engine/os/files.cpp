@@ -1,5 +1,6 @@
 #include "engine/os/files.h"
 
+#include "engine/base/text.h"
 #include "engine/os/file_system.h"
 
 namespace fragscope {
@@ -12,6 +13,10 @@ std::string toUtf8(const fs::path& path) {
 
 fs::path pathFromUtf8(std::string_view text) {
     return std::u8string(text.begin(), text.end());
+}
+
+bool isLocalPath(std::string_view path) {
+    return pathFromUtf8(validUtf8(path)).is_absolute() && path.find_first_not_of("/\\") < 2;
 }
 
 bool isSameFile(std::string_view one, std::string_view other) {

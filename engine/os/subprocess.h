@@ -26,6 +26,10 @@ public:
         char* const* environment;
         /// On Windows, called while the child's first thread is still suspended.
         std::function<void(Pid, std::uint32_t threadId)> beforeStart;
+        /// On Windows, entries such as "NAME=VALUE" that replace or add to those of our environment.
+        std::vector<std::string> addedEnvironment;
+        /// With inherited streams, an existing file to which the child appends its output and errors instead.
+        std::string outputFile;
     };
 
     /// Searches the PATH for the first word. The child ignores and blocks the signals that this program did at startup.

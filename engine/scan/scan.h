@@ -3,6 +3,7 @@
 #include "engine/base/progress.h"
 #include "engine/base/result.h"
 #include "engine/heap/leak_check.h"
+#include "engine/memory/process_memory.h"
 #include "engine/model/sample.h"
 
 namespace fragscope {
@@ -30,5 +31,8 @@ struct ScanRequest {
 /// Reads a live process without stopping or changing it. The capture is never partial. If the target exits meanwhile,
 /// the result is Cause::TargetGone. If it executes another program, the scan starts again.
 Result<CapturePtr> scanProcess(const ScanRequest& request, Progress& progress);
+
+/// The bytes of a running process that are in RAM. Reading them pages nothing in.
+Result<MemoryPtr> openMemory(const Process& process);
 
 } // namespace fragscope

@@ -1,7 +1,7 @@
 find_package(LibArchive REQUIRED)
 
 fragscope_layer(source USES os model memory symbols heap analysis import scan store SOURCES
-    choice.cpp dump_heap.cpp family.cpp file_source.cpp source.cpp trace_names.cpp unpacking.cpp)
+    choice.cpp dump_heap.cpp family.cpp file_source.cpp source.cpp source_memory.cpp trace_names.cpp unpacking.cpp)
 target_link_libraries(fragscope_source PRIVATE LibArchive::LibArchive)
 # A static libarchive does not name what it needs.
 if(WIN32)

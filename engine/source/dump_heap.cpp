@@ -12,11 +12,10 @@ namespace fragscope {
 Result<CapturePtr> withHeapOfDump(const Imported& dump, LeakCheck leaks, Progress& progress) {
     const Capture& capture = *dump.captures.front();
     const ModuleFiles files(capture, [&](const Module& module) {
-        // The path comes from the dump. On Windows one that starts with two slashes would be looked up on the network.
         const std::string& path = capture.text(module.path);
-        const bool isLocal = path.starts_with('/') && path.find_first_of("/\\", 1) != 1;
-        const ByteSource file =
-            isLocal && module.buildId != StringId::None ? bytesOfFile(pathFromUtf8(validUtf8(path))) : ByteSource();
+        const ByteSource file = isLocalPath(path) && module.buildId != StringId::None
+                                    ? bytesOfFile(pathFromUtf8(validUtf8(path)))
+                                    : ByteSource();
         return elfBuildId(file) == capture.text(module.buildId) ? file : ByteSource();
     });
     HeapTarget target = dumpedTarget(capture, *dump.memory, files, dump.memory->held(), progress);

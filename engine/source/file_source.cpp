@@ -68,6 +68,7 @@ Result<Source> fromOtherTool(const ByteSource& bytes, const std::string& name, c
                       .name = name,
                       .inferred = imported.inferred,
                       .holdsMemory = imported.memory != nullptr,
+                      .memory = imported.memory,
                       .captures = std::move(imported.captures)};
         for (const CapturePtr& capture : source.captures) {
             source.entries.push_back(entryFor({capture}, source.entries.size() + 1));
@@ -128,8 +129,13 @@ Result<Source> readPath(const std::string& name, const SourceOptions& options, P
 
 Result<Source> readBytes(std::string_view bytes, const std::string& name, const SourceOptions& options,
                          Progress& progress) {
-    return startsAsDatabase(bytes) ? fromCaptureFile(CaptureReader::fromBytes(bytes, name), name, options)
-                                   : fromBytes(ByteSource::viewing(bytes), name, options, progress);
+    if (startsAsDatabase(bytes)) {
+        return fromCaptureFile(CaptureReader::fromBytes(bytes, name), name, options);
+    }
+    return fromBytes(ByteSource::viewing(bytes), name, options, progress).map([](Source&& source) {
+        source.memory = nullptr; // It reads from `bytes`, which the source outlives.
+        return std::move(source);
+    });
 }
 
 Result<Source> readFileOrInput(const std::string& path, const SourceOptions& options, Progress& progress) {

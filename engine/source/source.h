@@ -41,6 +41,8 @@ struct Source {
     bool inferred = false;
     /// True for a dump, whose heap can be read.
     bool holdsMemory = false;
+    /// The memory of a dump that was read from a file.
+    MemoryPtr memory;
 
     /// For a live process, the machine that it runs on.
     ProbePtr machine;

@@ -1,5 +1,6 @@
 fragscope_layer(symbols USES os model memory SOURCES
-    build_ids.cpp class_names.cpp debug_files.cpp export_table.cpp function_names.cpp ${fragscope_os}/symbols.cpp)
+    build_ids.cpp class_names.cpp debug_files.cpp export_table.cpp function_names.cpp source_lines.cpp
+    ${fragscope_os}/symbols.cpp)
 if(WIN32)
     target_link_libraries(fragscope_symbols PRIVATE dbghelp)
 else()

@@ -15,8 +15,10 @@ struct Launch {
     /// The program's working directory. If empty, it is fragscope's.
     std::string folder;
     Subprocess::Streams streams = Subprocess::Streams::Inherited;
-    /// On Linux, entries such as "NAME=VALUE" that replace or add to those of fragscope's own environment.
+    /// Entries such as "NAME=VALUE" that replace or add to those of fragscope's own environment.
     std::vector<std::string> environment;
+    /// If not empty, an existing file that gets the program's output and errors.
+    std::string outputFile;
 };
 
 /// Puts the hook into processes. It must outlive them. The build picks the implementation.

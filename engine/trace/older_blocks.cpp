@@ -23,7 +23,7 @@ void addBlocksOf(const Heap& heap, const HeapSpan& span, StackId stack, EventEnc
          block.next()) {
         const Range range{block->range.start + (isLive(block->state) ? allocator.headerSize : 0), block->range.end};
         if (range.empty() ||
-            !(isLive(block->state) || block->state == BlockState::Unread || block->state == BlockState::Undivided)) {
+            (!isLive(block->state) && block->state != BlockState::Unread && block->state != BlockState::Undivided)) {
             continue;
         }
         encoder.add({Action::Allocate, handle == 0 ? Call::Malloc : Call::HeapAlloc, false, stack, 0, range.start,

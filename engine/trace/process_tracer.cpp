@@ -73,7 +73,7 @@ private:
     [[gnu::always_inline]] void take(const Record& record) {
         if (builder_.live().bytes() >= nextPeak_ && record.heading.action == Action::Free && !needsOlder_)
             [[unlikely]] {
-            capture({}, Detail::Layout);
+            capture({}, Detail::Counters);
         }
         if (!isLost_) [[likely]] {
             record.heading.type == RecordType::Event ? builder_.takeEvent(record) : takeOther(record);

@@ -146,7 +146,7 @@ void startChildren(char* self) {
         ::_exit(0);
     }
     ::waitpid(child, nullptr, 0);
-    child = ::vfork(); // NOLINT(*vfork): it is what is tested
+    child = ::vfork(); // NOLINT(*vfork,bugprone-unsafe-functions): it is what is tested
     if (child == 0) {
         ::execv(self, words.data());
         ::_exit(1);

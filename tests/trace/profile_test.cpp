@@ -10,7 +10,7 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr Bytes atThePeak = 40'000 * 1000;
+constexpr Bytes atThePeak = Bytes{40'000} * 1000;
 
 class Profile : public testing::Test {
 protected:

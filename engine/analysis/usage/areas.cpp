@@ -59,7 +59,7 @@ std::string_view ownerOfRegion(const Capture& capture, const Region& region) {
         return "Heap";
     }
     if (region.owner != StringId::None) {
-        return capture.text(region.owner);
+        return plainOwner(capture.text(region.owner));
     }
     return region.kind == Kind::Private ? "Private memory" : "Shared memory";
 }

@@ -47,7 +47,7 @@ std::string holderOf(const Capture& capture, const FileFamilies& families, const
         return "what looks like " + inSentence(kind, region.role, label);
     }
     if (!label.empty() || region.owner != StringId::None) {
-        return label.empty() ? capture.text(region.owner) : label;
+        return label.empty() ? std::string(plainOwner(capture.text(region.owner))) : label;
     }
     if (region.state == State::Reserved) {
         return "reservations with nothing in them";

@@ -26,12 +26,16 @@ std::vector<Range> searchNames(const Capture& capture, std::string_view text) {
     std::vector<Closeness> byString;
     byString.reserve(capture.stringCount());
     for (std::size_t id = 0; id < capture.stringCount(); ++id) {
-        byString.push_back(closenessOf(capture.text(static_cast<StringId>(id)), text, capture.process().os));
+        const std::string& name = capture.text(static_cast<StringId>(id));
+        byString.push_back(std::max(
+            closenessOf(name, text, capture.process().os),
+            plainOwner(name) == name ? Closeness::None : closenessOf(plainOwner(name), text, capture.process().os)));
     }
     std::vector<std::pair<Closeness, Range>> found;
     for (const RegionSpan allocation : allocationsOf(capture)) {
         const Region& region = capture.regions()[mainRegionOf(capture, allocation)];
-        const Closeness closeness = std::max(byString[indexOf(region.owner)], byString[indexOf(region.label)]);
+        const Closeness closeness = std::max({byString[indexOf(region.owner)], byString[indexOf(region.label)],
+                                              byString[indexOf(capture.meaningOf(region.label).subject)]});
         if (closeness != Closeness::None) {
             found.emplace_back(closeness, capture.rangeOf(allocation));
         }

@@ -217,7 +217,9 @@ private:
     void labelAsStack(Region& region, Role role, std::uint32_t threadId) {
         region.role = role;
         region.threadId = threadId;
-        region.label = builder_.intern(fmt::format("{} of thread {}", nameOf(role), threadId));
+        region.label =
+            builder_.internStack(fmt::format("{} of thread {}", nameOf(role), threadId),
+                                 role == Role::Stack && findings_.nameOfThread ? findings_.nameOfThread(threadId) : "");
     }
 
     const ProcMaps& maps_;

@@ -21,6 +21,8 @@ struct LinuxFindings {
     std::function<PageCounts(Range)> countPages;
     /// Unset if the source has no build ids.
     std::function<std::string(const FoundImage&)> buildIdOf;
+    /// Gives a thread's name, or an empty string. Unset if the source has no names.
+    std::function<std::string(std::uint32_t threadId)> nameOfThread;
 };
 
 /// Classifies the mappings. Those above the ceiling, such as [vsyscall], belong to the kernel and are left out.

@@ -101,8 +101,8 @@ private:
         region.threadId = landmark.threadId;
         const bool guardsStack = region.role == Role::Guard && landmark.role == Role::Stack && landmark.threadId != 0;
         region.role = guardsStack ? Role::Guard : landmark.role;
-        region.label =
-            builder_.intern(guardsStack ? fmt::format("guard of thread {}", landmark.threadId) : landmark.label);
+        region.label = guardsStack ? builder_.intern(fmt::format("guard of thread {}", landmark.threadId))
+                                   : builder_.internStack(landmark.label, landmark.threadName);
     }
 
     WindowsBlocks blocks_;

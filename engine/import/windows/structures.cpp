@@ -45,10 +45,10 @@ public:
             const bool wide = isTeb(thread.teb, layout64);
             const Address narrow = wide ? readNumber(thread.teb, layout64.pointerSize) : thread.teb;
             if (memory_.bits == 32 && isTeb(narrow, layout32)) {
-                addThread(thread.id, narrow, layout32);
+                addThread(thread, narrow, layout32);
             }
             if (wide) {
-                addThread(thread.id, thread.teb, layout64);
+                addThread(thread, thread.teb, layout64);
             }
         }
         addUnlistedHeaps();
@@ -80,11 +80,12 @@ private:
 
     std::string_view widthNote(const Layout& layout) const { return layout.bits == memory_.bits ? "" : "64-bit "; }
 
-    void addThread(std::uint32_t id, Address teb, const Layout& layout) {
+    void addThread(const WindowsThread& thread, Address teb, const Layout& layout) {
+        const std::uint32_t id = thread.id;
         const auto pointer = [&](std::size_t offset) { return readNumber(teb + offset, layout.pointerSize); };
         mark({{teb, teb + layout.tebSize}, Role::System, fmt::format("{}TEB of thread {}", widthNote(layout), id), id});
         mark({allocationAt(memory_.blocks, pointer(layout.tebStackLimit)), Role::Stack,
-              fmt::format("{}stack of thread {}", widthNote(layout), id), id});
+              fmt::format("{}stack of thread {}", widthNote(layout), id), id, thread.name});
         const Address peb = pointer(layout.tebPeb);
         if (mark({{peb, peb + windowsPage}, Role::System, fmt::format("{}PEB", widthNote(layout))})) {
             addListedHeaps(peb, layout);

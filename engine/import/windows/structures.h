@@ -17,6 +17,7 @@ struct Landmark {
     Role role = Role::None;
     std::string label;
     std::uint32_t threadId = 0;
+    std::string threadName;
 };
 
 /// Returns the landmarks in address order, and drops any that overlaps an earlier one.
@@ -26,6 +27,8 @@ struct WindowsThread {
     std::uint32_t id = 0;
     /// The address of the thread environment block, which may be the 32-bit or the 64-bit one.
     Address teb = 0;
+    /// Empty if it has none.
+    std::string name;
 };
 
 struct WindowsMemory {

@@ -51,7 +51,13 @@ std::size_t ResidentMemory::readSome(Address start, std::span<char> buffer) cons
 }
 
 Address ResidentMemory::endOfAbsence(Address absent) const {
-    return alignUp(absent + 1, pageSize());
+    const Bytes next = absent / pageSize() + 1;
+    std::array<pagemap::Entry, pagesPerRead> entries{};
+    if (pageMap_.readAt(next * sizeof(pagemap::Entry), std::as_writable_bytes(std::span(entries))).value_or(0) == 0) {
+        return UINT64_MAX;
+    }
+    const auto isPresent = [](pagemap::Entry entry) { return (entry & pagemap::presentBit) != 0; };
+    return (next + (std::ranges::find_if(entries, isPresent) - entries.begin())) * pageSize();
 }
 
 } // namespace fragscope

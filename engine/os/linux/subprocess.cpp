@@ -241,6 +241,11 @@ Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::str
     if (streams == Streams::Aside && nothing.get() < 0) {
         return refuse(errno);
     }
+    const FileDescriptor output(
+        options.outputFile.empty() ? -1 : ::open(options.outputFile.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+    if (!options.outputFile.empty() && output.get() < 0) {
+        return refuse(errno);
+    }
     std::vector<std::string> words = command;
     const std::vector<char*> inherited = environmentForChildren();
     Program program{candidatesFor(command.front()), std::vector<char*>(words.size() + 1),
@@ -250,6 +255,8 @@ Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::str
         program.streams = {data.theirs.get(), data.theirs.get(), errors.theirs.get()};
     } else if (streams == Streams::Aside) {
         program.streams = {nothing.get(), STDERR_FILENO, -1};
+    } else {
+        program.streams = {-1, output.get(), output.get()};
     }
     const OrErrno<pid_t> pid = spawn(program);
     if (!pid) {

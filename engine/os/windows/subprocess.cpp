@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <system_error>
 
 namespace fragscope {
@@ -43,6 +44,27 @@ std::string asArgument(std::string_view word) {
         backslashes = c == '\\' ? backslashes + 1 : 0;
     }
     return text.append(backslashes, '\\') + '"';
+}
+
+/// Our environment with these entries, in the sorted block that CreateProcess takes.
+std::wstring environmentWith(const std::vector<std::string>& added) {
+    const auto isBefore = [](const std::wstring& a, const std::wstring& b) {
+        return ::CompareStringOrdinal(a.c_str(), -1, b.c_str(), -1, TRUE) == CSTR_LESS_THAN;
+    };
+    std::map<std::wstring, std::wstring, decltype(isBefore)> entries;
+    // The name of a drive's current folder starts with "=".
+    const auto put = [&](const std::wstring& entry) { entries[entry.substr(0, entry.find('=', 1))] = entry; };
+    wchar_t* const own = ::GetEnvironmentStringsW();
+    for (const wchar_t* entry = own; *entry != 0; entry += std::wcslen(entry) + 1) {
+        put(entry);
+    }
+    ::FreeEnvironmentStringsW(own);
+    std::ranges::for_each(added, [&](const std::string& entry) { put(pathFromUtf8(entry).wstring()); });
+    std::wstring block;
+    for (const auto& [name, entry] : entries) {
+        block.append(entry).push_back(0);
+    }
+    return block;
 }
 
 /// The bytes that are waiting in the pipe, which may be none. Returns nullopt at the end of the stream.
@@ -134,12 +156,20 @@ Result<std::unique_ptr<Subprocess>> Subprocess::start(const std::vector<std::str
         startup.hStdInput = inheritable(input.reading);
         startup.hStdOutput = startup.hStdError;
     }
+    Handle outputFile;
+    if (!options.outputFile.empty()) {
+        outputFile.reset(::CreateFileW(pathFromUtf8(options.outputFile).c_str(), FILE_APPEND_DATA | SYNCHRONIZE,
+                                       FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr, OPEN_EXISTING,
+                                       0, nullptr));
+        startup.hStdOutput = startup.hStdError = inheritable(outputFile);
+    }
+    std::wstring environment = environmentWith(options.addedEnvironment);
     // The GUI program has no console to share with the child, and a new console window would flash up.
     const bool hasNoWindow = options.streams != Streams::Inherited && ::GetConsoleCP() == 0;
-    const DWORD flags = CREATE_SUSPENDED | (hasNoWindow ? CREATE_NO_WINDOW : 0);
+    const DWORD flags = CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | (hasNoWindow ? CREATE_NO_WINDOW : 0);
     PROCESS_INFORMATION started{};
     const std::wstring folder = pathFromUtf8(options.folder).wstring();
-    if (::CreateProcessW(nullptr, line.data(), nullptr, nullptr, TRUE, flags, nullptr,
+    if (::CreateProcessW(nullptr, line.data(), nullptr, nullptr, TRUE, flags, environment.data(),
                          folder.empty() ? nullptr : folder.c_str(), &startup, &started) == 0) {
         const DWORD error = ::GetLastError();
         return fail(error == ERROR_FILE_NOT_FOUND ? Cause::NotFound : Cause::System,

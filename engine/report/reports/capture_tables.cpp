@@ -51,6 +51,24 @@ Table typeTable(const CapturePtr& capture, const Summary& summary) {
     return rows.table;
 }
 
+Table withTypeChanges(Table types, const Summary& before, const Summary& after) {
+    const bool isKnown = before.figures.knowsLayout() && after.figures.knowsLayout();
+    const auto add = [&](const char* figure, const char* key, auto Totals::* member) {
+        const auto change = [=, was = before.types, is = after.types](std::size_t row) {
+            const std::optional<Bytes> a = isKnown ? std::optional(was[row].totals.*member) : std::nullopt;
+            const std::optional<Bytes> b = isKnown ? std::optional(is[row].totals.*member) : std::nullopt;
+            return a && b ? Cell(static_cast<std::int64_t>(*b - *a)) : Cell();
+        };
+        types.columns.push_back({key, "Change", Format::SizeChange, change, "From A to B"});
+        types.brief.insert(types.brief.end(), {figure, key});
+    };
+    types.brief = {"type"};
+    add("size", "delta_bytes", &Totals::size);
+    add("resident_bytes", "resident_delta_bytes", &Totals::resident);
+    add("committed_bytes", "committed_delta_bytes", &Totals::committed);
+    return types;
+}
+
 Table moduleTable(const CapturePtr& capture) {
     using Item = const Module&;
     TableBuilder<Module> rows("modules", "Modules", {capture, &capture->modules()});
@@ -104,9 +122,11 @@ Table freeBlockTable(const CapturePtr& capture, std::vector<FreeBlock> blocks) {
         "usable_bytes", "Usable", Format::Size, [](Item b) { return b.usable.size(); },
         "The largest request that the system would place in this block");
     rows.column(
-        "below", "Below it", Format::Text, [nameAt](Item b) { return nameAt(b.range.start - 1); },
-        "What it starts after");
-    rows.column("above", "Above it", Format::Text, [nameAt](Item b) { return nameAt(b.range.end); }, "What it ends at");
+        "below", "Starts after", Format::Text, [nameAt](Item b) { return nameAt(b.range.start - 1); },
+        "The allocation just below it");
+    rows.column(
+        "above", "Ends at", Format::Text, [nameAt](Item b) { return nameAt(b.range.end); },
+        "The allocation just above it");
     rows.locateBy(&FreeBlock::range);
     rows.table.addressDigits = addressDigits(capture->limits().space());
     rows.table.type = [](std::size_t) { return Type::Free; };

@@ -91,6 +91,10 @@ Table regionTable(const CapturePtr& capture) {
         addCounter(nameOf(counter), counterTitle(counter), counter);
     }
     addCounter("unique_bytes", "Unique", Counter::Private);
+    rows.column("thread_name", "Thread name", Format::Text, [capture](Item r) {
+        const auto [kind, name] = capture->meaningOf(r.label);
+        return kind == LabelKind::NamedStack ? Cell(capture->text(name)) : Cell();
+    });
     rows.table.brief = {"start",          "end",     "size",  "state", "type", "protection",
                         "resident_bytes", "section", "label", "owner"};
     rows.table.addressDigits = addressDigits(capture->limits().space());
@@ -124,6 +128,15 @@ Table allocationTable(const CapturePtr& capture) {
         [capture, main](Item a) { return Cell::ifAny(capture->text(main(a).evidence)); },
         "The evidence for a guessed name, which ends in a question mark");
     addSharingColumns(rows, [capture](Item a) { return totalsOf(*capture, a.span); });
+    Column& unique = rows.table.columns[rows.table.columnIndex("unique_bytes").value_or(0)];
+    unique.title = "Private";
+    rows.column(
+        "shared_bytes", "Shared", Format::Size,
+        [capture](Item a) {
+            const Totals totals = totalsOf(*capture, a.span);
+            return totals.resident && totals.unique ? Cell(remainderOf(*totals.resident, *totals.unique)) : Cell();
+        },
+        "Resident, and mapped by other processes too");
     rows.locateBy(range);
     Table& table = rows.table;
     table.rowCount = allocations.size();

@@ -2,6 +2,7 @@
 
 #include "engine/base/text.h"
 #include "engine/base/units.h"
+#include "engine/model/naming.h"
 
 #include <fmt/chrono.h>
 
@@ -43,7 +44,7 @@ std::string displayInteger(std::int64_t value, Format format, int addressDigits)
 
 std::string displayText(const Cell& cell, Format format, int addressDigits) {
     if (const std::string* const text = cell.text()) {
-        return printable(*text);
+        return printable(format == Format::Path ? plainOwner(*text) : *text);
     }
     if (const std::int64_t* const integer = cell.integer()) {
         return displayInteger(*integer, format, addressDigits);

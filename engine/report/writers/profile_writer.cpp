@@ -2,9 +2,9 @@
 
 #include "engine/analysis/traces/stack_sums.h"
 #include "engine/base/text.h"
+#include "engine/report/writers/gzip.h"
 
 #include <fmt/ranges.h>
-#include <zlib.h>
 
 namespace fragscope {
 namespace {
@@ -109,27 +109,6 @@ private:
     std::map<std::pair<std::string, std::string>, std::uint64_t> functions_;
     std::map<SiteId, std::uint64_t> locations_;
 };
-
-/// The comment in the header is how a later export knows that it may replace the file.
-std::string gzipped(std::string bytes) {
-    constexpr int asGzip = 16;
-    std::string comment = "fragscope";
-    gz_header header{.comment = reinterpret_cast<Bytef*>(comment.data())};
-    z_stream stream{};
-    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + asGzip, 8, Z_DEFAULT_STRATEGY) != Z_OK) {
-        throw std::bad_alloc();
-    }
-    ::deflateSetHeader(&stream, &header);
-    std::string packed(::deflateBound(&stream, static_cast<uInt>(bytes.size())), '\0');
-    stream.next_in = reinterpret_cast<Bytef*>(bytes.data());
-    stream.avail_in = static_cast<uInt>(bytes.size());
-    stream.next_out = reinterpret_cast<Bytef*>(packed.data());
-    stream.avail_out = static_cast<uInt>(packed.size());
-    ::deflate(&stream, Z_FINISH);
-    packed.resize(stream.total_out);
-    ::deflateEnd(&stream);
-    return packed;
-}
 
 } // namespace
 

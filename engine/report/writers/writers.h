@@ -18,6 +18,9 @@ void writeCsv(std::ostream& out, const Table& table);
 /// Writes one CSV line, for output that has too many rows to hold in memory.
 void writeCsvRow(std::ostream& out, std::span<const Cell> cells);
 
+/// For a report whose tables are prose, such as the findings: a heading for each row, and a list item for each cell.
+void writeMarkdown(std::ostream& out, std::string_view title, const Report& report);
+
 /// Writes tab-separated values, formatted as people see them, for the clipboard.
 void writeTabSeparated(std::ostream& out, const Table& table);
 

@@ -195,7 +195,9 @@ private:
         const LinuxFindings findings{.images = findImages(maps, pageSize, readHeaders),
                                      .stacks = findStacks(maps, clues, pageSize),
                                      .countPages = [&](Range range) { return pageMap.countPages(range); },
-                                     .buildIdOf = [&](const FoundImage& image) { return buildIds[image.backing]; }};
+                                     .buildIdOf = [&](const FoundImage& image) { return buildIds[image.backing]; },
+                                     .nameOfThread = [&task, program = info.process.name](
+                                                         std::uint32_t id) { return nameOfThread(task, id, program); }};
         if (memory) {
             info.host[HostFigure::EndedThreads] =
                 countEndedThreads(maps, findings.stacks, *memory, info.process.bits.value_or(64));
@@ -241,6 +243,24 @@ private:
 };
 
 } // namespace
+
+Result<MemoryPtr> openMemory(const Process& process) {
+    const Pid pid = process.pid.value_or(0);
+    const auto folder = ProcDir::root().and_then([&](const ProcDir& root) { return root.folder(std::to_string(pid)); });
+    const auto stat = folder.and_then(readStat);
+    if (!stat || process.startTime != stat->startTime) {
+        return failAsExited(pid);
+    }
+    auto memory =
+        taskWithMemory(*folder).and_then([&](const ProcDir& task) { return ResidentMemory::open(task, pid); });
+    if (!memory && memory.error() != EACCES && memory.error() != EPERM) {
+        return failAsExited(pid);
+    }
+    return memory ? Result<MemoryPtr>(std::make_shared<const ResidentMemory>(std::move(*memory)))
+                  : fail(Cause::Denied,
+                         fmt::format("Reading the memory of process {} takes a debugger's permission.", pid),
+                         "Run fragscope as root, or with CAP_SYS_PTRACE.");
+}
 
 Result<CapturePtr> scanProcess(const ScanRequest& request, Progress& progress) {
     const auto proc = ProcDir::root();

@@ -71,6 +71,13 @@ std::vector<ThreadClue> readThreadClues(const ProcDir& task, const Process& proc
     return clues;
 }
 
+std::string nameOfThread(const ProcDir& task, std::uint32_t threadId, std::string_view program) {
+    constexpr std::size_t longestName = 15;
+    std::string name = task.read(fmt::format("task/{}/comm", threadId)).value_or("\n");
+    name.resize(remainderOf(name.size(), 1));
+    return name == program.substr(0, longestName) ? "" : name;
+}
+
 RangeSet unguardedStacks(const ProcMaps& maps, std::span<const ThreadClue> clues) {
     std::vector<Range> ranges;
     const auto add = [&](const Mapping* mapping) {

@@ -70,6 +70,19 @@ std::string programOf(HANDLE process) {
     return ::QueryFullProcessImageNameW(process, 0, path.data(), &size) != 0 ? narrow({path.data(), size}) : "";
 }
 
+/// What SetThreadDescription gave it. GetThreadDescription itself is missing before Windows 10.
+std::string nameOfThread(HANDLE thread) {
+    constexpr int threadNameInformation = 38;
+    struct {
+        UNICODE_STRING name;
+        std::array<wchar_t, 1024> room;
+    } answer{};
+    const auto wanted = std::bit_cast<THREADINFOCLASS>(threadNameInformation); // MinGW's header lacks it.
+    return ::NtQueryInformationThread(thread, wanted, &answer, sizeof(answer), nullptr) >= 0 && answer.name.Length > 0
+               ? narrow({answer.name.Buffer, answer.name.Length / sizeof(wchar_t)})
+               : "";
+}
+
 } // namespace
 
 std::string hostName() {
@@ -157,7 +170,7 @@ std::vector<WindowsThread> threadsOf(const SystemProcess& process) {
         if (thread &&
             ::NtQueryInformationThread(thread.get(), ThreadBasicInformation, &answer, sizeof(answer), nullptr) >= 0 &&
             idOf(answer.id.UniqueProcess) == process.pid) {
-            threads.push_back({id, toAddress(answer.teb)});
+            threads.push_back({id, toAddress(answer.teb), nameOfThread(thread.get())});
         }
     }
     return threads;

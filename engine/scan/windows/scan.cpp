@@ -3,7 +3,7 @@
 #include "engine/heap/heap_reader.h"
 #include "engine/heap/passes.h"
 #include "engine/memory/dump_memory.h"
-#include "engine/memory/windows/live_memory.h"
+#include "engine/memory/windows/resident_memory.h"
 #include "engine/os/file_system.h"
 #include "engine/scan/common.h"
 #include "engine/scan/windows/mapped_files.h"
@@ -145,6 +145,22 @@ private:
 };
 
 } // namespace
+
+Result<MemoryPtr> openMemory(const Process& process) {
+    const Pid pid = process.pid.value_or(0);
+    return openForScan(pid).and_then([&](OpenedProcess&& opened) -> Result<MemoryPtr> {
+        const auto isIt = [&](const SystemProcess& one) {
+            return one.pid == pid && one.startTime == process.startTime;
+        };
+        if (std::ranges::none_of(systemProcesses(), isIt)) {
+            return failAsExited(pid);
+        }
+        if (!opened.canRead) {
+            return fail(Cause::Denied, fmt::format("Process {} is protected, so its memory cannot be read.", pid));
+        }
+        return std::make_shared<const ResidentMemory>(std::move(opened.handle));
+    });
+}
 
 Result<CapturePtr> scanProcess(const ScanRequest& request, Progress& progress) {
     const auto opened = openForScan(request.pid);

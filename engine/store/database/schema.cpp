@@ -186,11 +186,13 @@ SELECT start, start + size AS "end", size,
        nullif(thread_id, 0) AS thread_id, flags & 1 AS is_shared,
        resident_bytes, private_bytes, shared_bytes, dirty_bytes, swapped_bytes, locked_bytes, huge_bytes, charged_bytes,
        huge_blank_bytes, (SELECT text FROM strings WHERE id = evidence_id) AS evidence,
-       proportional_bytes, anonymous_bytes, lazily_freed_bytes, private_bytes AS unique_bytes
+       proportional_bytes, anonymous_bytes, lazily_freed_bytes, private_bytes AS unique_bytes,
+       (SELECT text FROM strings WHERE id = shape_id
+        AND label_kind_id IN (SELECT id FROM strings WHERE text = 'named-stack')) AS thread_name
 FROM used LEFT JOIN counters USING (number, start)
 UNION ALL
 SELECT low, high, high - low, 'free', 'none', 'none', 'free', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0,
-       NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+       NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
 FROM gaps WHERE low < high
 ORDER BY start;
 )sql";

@@ -76,6 +76,9 @@ std::optional<FileKind> kindOfFile(const fs::path& path) {
     if (head.starts_with("\x89PNG")) {
         return FileKind::Picture;
     }
+    if (head.starts_with("<!DOCTYPE html>") && head.find(R"(content="fragscope")") != std::string::npos) {
+        return FileKind::Report;
+    }
     return holdsStacks(path) ? std::optional(FileKind::Stacks) : std::nullopt;
 }
 
@@ -85,6 +88,7 @@ std::string_view describe(FileKind kind) {
     case FileKind::Csv: return "an exported CSV file";
     case FileKind::Metrics: return "a file of fragscope's metrics";
     case FileKind::Stacks: return "a file of exported call stacks";
+    case FileKind::Report: return "a report that fragscope wrote";
     case FileKind::Picture: break;
     }
     return "a PNG picture";

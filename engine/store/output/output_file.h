@@ -11,7 +11,7 @@ namespace fragscope {
 class LockFile;
 
 /// The kind of file that is written. Without the user's consent, a file is replaced only by one of the same kind.
-enum class FileKind : std::uint8_t { Captures, Csv, Metrics, Picture, Stacks };
+enum class FileKind : std::uint8_t { Captures, Csv, Metrics, Picture, Stacks, Report };
 
 /// What else the user has agreed to replace: in a file dialog, or with --force.
 enum class Overwrite : std::uint8_t { OwnKind, AnyKind, EvenReadOnly };

@@ -45,7 +45,11 @@ public:
         } else {
             chosen = hook::withHookEntries(room.data(), environment.data(), hookFolder.c_str(), shared_->id());
         }
-        return run(launch.command, {launch.streams, launch.folder, chosen}).map([this] { folder_ = folderOf(pid()); });
+        return run(launch.command, {.streams = launch.streams,
+                                    .folder = launch.folder,
+                                    .environment = chosen,
+                                    .outputFile = launch.outputFile})
+            .map([this] { folder_ = folderOf(pid()); });
     }
 
     Result<void> join(const Capture& running, const SharedRing* lobby) {

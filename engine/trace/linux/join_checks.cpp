@@ -24,7 +24,7 @@ bool hasStricterSeccomp(std::string_view status, std::string_view ownStatus) {
     const auto same = [&](const char* key) { return wordAfter(status, key) == wordAfter(ownStatus, key); };
     const std::string_view mode = wordAfter(status, "Seccomp:");
     return !mode.empty() && mode != "0" &&
-           !(same("Seccomp:") && same("Seccomp_filters:") && !wordAfter(status, "Seccomp_filters:").empty());
+           (!same("Seccomp:") || !same("Seccomp_filters:") || wordAfter(status, "Seccomp_filters:").empty());
 }
 
 Result<void> checkSurroundings(const Capture& running, const ProcDir& folder, const ProcDir& self,
@@ -78,9 +78,9 @@ Result<Joinable> checkJoinable(const Capture& running, const ProcDir& folder) {
     }
     // The line has the real user, and then the effective one.
     const std::vector<std::string_view> users = splitWords(std::string_view(status).substr(status.find("\nUid:"), 64));
-    const Joinable target{installedHookFolder() / std::to_string(running.process().bits.value_or(64)) / hook::hookName,
-                          parseNumber<std::uint32_t>(users.at(2)).value_or(0)};
-    return checkSurroundings(running, folder, *self, target.hook).map([&] { return target; });
+    Joinable target{installedHookFolder() / std::to_string(running.process().bits.value_or(64)) / hook::hookName,
+                    parseNumber<std::uint32_t>(users.at(2)).value_or(0)};
+    return checkSurroundings(running, folder, *self, target.hook).map([&] { return std::move(target); });
 }
 
 } // namespace fragscope

@@ -7,6 +7,7 @@
 #include <winternl.h>
 
 #include <condition_variable>
+#include <mutex>
 
 namespace fragscope {
 namespace {
@@ -45,7 +46,11 @@ public:
         const auto beforeStart = [&](Pid pid, std::uint32_t threadId) {
             shared = share(pid).map([&] { hookNew(launch.command.front(), threadId); });
         };
-        return run(launch.command, {.streams = launch.streams, .folder = launch.folder, .beforeStart = beforeStart})
+        return run(launch.command, {.streams = launch.streams,
+                                    .folder = launch.folder,
+                                    .beforeStart = beforeStart,
+                                    .addedEnvironment = launch.environment,
+                                    .outputFile = launch.outputFile})
             .and_then([&] { return shared; });
     }
 

@@ -63,10 +63,11 @@ void askInLobby(bool isFork) {
     if (!ring) {
         return;
     }
-    const auto takes = [arrival = std::bit_cast<Word>(Arrival{id, isFork})](std::atomic<Word>& slot) {
-        Word empty = 0;
-        return slot.compare_exchange_strong(empty, arrival);
-    };
+    const auto takes =
+        [arrival = std::bit_cast<Word>(Arrival{id, static_cast<std::uint16_t>(isFork)})](std::atomic<Word>& slot) {
+            Word empty = 0;
+            return slot.compare_exchange_strong(empty, arrival);
+        };
     const Word end = steadyMicroseconds() + lobby->patienceMicroseconds;
     for (bool isPosted = false; !tracerIsAlive(*ring); nap()) {
         isPosted = isPosted || std::ranges::any_of(lobby->arrivals, takes);

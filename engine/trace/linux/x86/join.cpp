@@ -61,7 +61,7 @@ Result<void> sendAThread(const Capture& running, const ProcDir& folder, TargetCo
     const int bits = running.process().bits.value_or(64);
     const Address place = code.spareCode(detourCode(bits).size());
     if (place == 0 || message.errnoLocation == 0 || message.openLibrary == 0 || message.findSymbol == 0 ||
-        __builtin_cpu_supports("xsave") == 0) {
+        !__builtin_cpu_supports("xsave")) {
         return failToJoin(running, Cause::BadInput, "its C library or this processor lacks what joining takes");
     }
     for (const auto start = Clock::now(); Clock::now() < start + longestSearch;) {
