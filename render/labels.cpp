@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 namespace fragscope {
 namespace {
 
@@ -38,8 +40,7 @@ CellSpan roomIn(CellSpan run, std::size_t columns) {
                                                          : CellSpan{firstFull, run.last};
 }
 
-/// `previous` is the last used region that has a label on the map, if any.
-std::vector<std::string> textsFor(const MapLayer& layer, const Region& region, const Region* previous) {
+std::vector<std::string> textsFor(const MapLayer& layer, const Region& region) {
     const Capture& capture = layer.capture();
     const std::string size = formatSize(region.range.size());
     if (region.range == layer.largestFree()) {
@@ -53,9 +54,9 @@ std::vector<std::string> textsFor(const MapLayer& layer, const Region& region, c
     if (region.role == Role::Stack && region.threadId != 0) {
         return {fmt::format("{} · {}", name, size), name, fmt::format("Stack {}", region.threadId), "Stack"};
     }
-    // The name of a region in a run already includes its size. Only the first region of the run shows the name.
+    // The name of a region in a run already includes its size.
     if (capture.meaningOf(region.label).kind == LabelKind::Run && name.find(size) != std::string::npos) {
-        return previous != nullptr && previous->label == region.label ? std::vector{size} : std::vector{name, size};
+        return {name, size};
     }
     if (region.owner != StringId::None || region.label != StringId::None) {
         return {fmt::format("{} · {}", name, size), name, region.owner == StringId::None ? size : name};
@@ -78,6 +79,22 @@ const Module* moduleOf(const Region& region, std::span<const Module> modules, Se
     return nearest.range.contains(region.range.start) ? &nearest : nullptr;
 }
 
+/// Of a text that would appear many times, this keeps the label with the most room.
+std::vector<Label> withoutRepeats(std::vector<Label> labels) {
+    constexpr int mostRepeats = 2;
+    std::map<std::string, std::pair<int, CellSpan>> byText;
+    for (const Label& label : labels) {
+        auto& [count, widest] = byText[label.texts.front()];
+        ++count;
+        widest = label.room.size() > widest.size() ? label.room : widest;
+    }
+    std::erase_if(labels, [&](const Label& label) {
+        const auto& [count, widest] = byText[label.texts.front()];
+        return count > mostRepeats && widest.first != label.room.first;
+    });
+    return labels;
+}
+
 } // namespace
 
 std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const MapCell> cells) {
@@ -93,7 +110,7 @@ std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const M
     std::vector<Label> labels;
     std::size_t labelPartsUpTo = 0;
     Seeker seeker;
-    const Region* previous = nullptr;
+    const bool hasSelection = std::ranges::any_of(cells, &MapCell::selected);
     for (CellSpan run; run.last < cells.size() && !cells[run.last].isOutside();) {
         run = runAround(cells, run.last);
         const Region& region = regionOf(run.first);
@@ -107,14 +124,13 @@ std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const M
         }
         if (const CellSpan room = roomIn(longestEvenPart(cells, run), grid.columns); room.size() >= narrowestLabel) {
             const MapCell& middle = cells[(room.first + room.last) / 2];
-            const bool faded =
-                !layer.changed().empty() && !middle.changed && middle.pages.residence == Residence::Unknown;
-            labels.push_back({room, module ? textsFor(capture, *module) : textsFor(layer, region, previous),
+            const bool faded = (hasSelection && !middle.selected) || (!layer.changed().empty() && !middle.changed &&
+                                                                      middle.pages.residence == Residence::Unknown);
+            labels.push_back({room, module ? textsFor(capture, *module) : textsFor(layer, region),
                               region.range == layer.largestFree(), region.isFree() || faded});
-            previous = region.isUsed() ? &region : previous;
         }
     }
-    return labels;
+    return withoutRepeats(std::move(labels));
 }
 
 std::vector<Label> memoryLabelsFor(const MapLayer& layer, const Projection& projection,
@@ -147,7 +163,7 @@ std::vector<Label> memoryLabelsFor(const MapLayer& layer, const Projection& proj
             }
         }
     }
-    return labels;
+    return withoutRepeats(std::move(labels));
 }
 
 std::vector<Heading> headingsFor(const MapLayer& layer, const Projection& projection) {

@@ -10,11 +10,12 @@ struct Label {
     /// Alternative texts, from longest to shortest. The first that fits is drawn.
     std::vector<std::string> texts;
     bool isLargestFree = false;
-    /// True on free space, and on a block that is faded because it did not change.
+    /// True on free space, and on a block that is faded because it did not change or is not selected.
     bool isFaint = false;
 };
 
 /// A label for each block that is wide enough. A module has a single label until its regions have room for their own.
+/// Many blocks with the same name and size share one label.
 std::vector<Label> labelsFor(const MapLayer& layer, Grid grid, std::span<const MapCell> cells);
 
 /// For the Memory view: the name of each module, file and stack that has room, unless its area has that name.

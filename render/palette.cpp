@@ -94,6 +94,10 @@ Rgb Colours::tinted(Rgb pale) const {
     return blend(pale, change, 0.2);
 }
 
+Rgb Colours::alternate(Rgb colour) {
+    return blend(colour, 0x000000, 0.38);
+}
+
 Rgb Colours::of(Type type) const {
     switch (type) {
     case Type::Unusable:
@@ -228,7 +232,7 @@ std::vector<LegendEntry> Palette::legend(Os os) const {
         }
     } else {
         for (std::size_t i = 0; i < owners.size(); ++i) {
-            entries.push_back({std::string(fileName(owners[i], os)), colours.hues[i]});
+            entries.push_back({std::string(fileName(plainOwner(owners[i]), os)), colours.hues[i]});
         }
         entries.push_back({"Others", otherOwnersColour(colours, 1)});
     }

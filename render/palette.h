@@ -44,8 +44,10 @@ struct Colours {
     Rgb of(Part part) const;
     /// Even a small share in use, or pinned, is visible.
     Rgb of(PartMix mix) const;
-    /// The colour for free or reserved space that changed. Its usual colour is too pale to stand out.
+    /// The colour for reserved space that changed. Its usual colour is too pale to stand out.
     Rgb tinted(Rgb pale) const;
+    /// Every second module has this darker tone, so that neighbours differ.
+    static Rgb alternate(Rgb colour);
 };
 
 struct LegendEntry {

@@ -13,6 +13,7 @@ constexpr double unchangedMemoryFade = 0.85;
 constexpr double innerLineFade = 0.2;
 /// A cell with many regions fades by its share of free space, up to this amount.
 constexpr double sparseFade = 0.5;
+constexpr double unselectedFade = 0.72;
 constexpr double previewTint = 0.22;
 
 /// The runs of consecutive cells, within `within`, for which `test` holds.
@@ -55,14 +56,23 @@ struct Fills {
     Rgb unchanged = 0;
 };
 
+bool isOfAnOddModule(const Capture& capture, const Region& region) {
+    const Module* const module = region.kind == Kind::Image ? capture.moduleAt(region.range.start) : nullptr;
+    return module != nullptr && (module - capture.modules().data()) % 2 == 1;
+}
+
 Fills fillsOf(const MapLayer& layer, const Region& region, const Palette& palette) {
     const Colours& colours = palette.colours;
-    const Rgb colour =
+    Rgb colour =
         region.range == layer.largestFree() ? colours.largestFreeFill : palette.colourOf(layer.capture(), region);
+    if (palette.colouring == Colouring::ByKind && region.state == State::Committed &&
+        isOfAnOddModule(layer.capture(), region)) {
+        colour = Colours::alternate(colour);
+    }
     if (layer.changed().empty() || palette.colouring == Colouring::ByResidency) {
         return {colour, colour};
     }
-    return {region.state == State::Committed ? colour : colours.tinted(region.isFree() ? colours.free : colour),
+    return {region.state == State::Reserved ? colours.tinted(colour) : colour,
             region.isUsed() ? blend(colour, colours.free, unchangedFade) : colour};
 }
 
@@ -149,6 +159,10 @@ std::vector<Texel> fillMemory(const MapLayer& layer, std::span<const MapCell> ce
             showHeap(texels[i], *cell.heap, colours);
         } else {
             texels[i].setColour(cell.parts->filled == 0 ? colours.background : colours.of(*cell.parts));
+            if (texels[i].colour() == colours.of(Part::CodeAndFiles) &&
+                isOfAnOddModule(layer.capture(), layer.capture().regions()[cell.region])) {
+                texels[i].setColour(Colours::alternate(texels[i].colour()));
+            }
         }
         texels[i].style |= cell.parts->filled == 0 ? Texel::hatched : 0;
         const auto allocationOf = [&](const MapCell& one) {
@@ -162,10 +176,28 @@ std::vector<Texel> fillMemory(const MapLayer& layer, std::span<const MapCell> ce
     return texels;
 }
 
+void fadeUnselected(std::vector<Texel>& texels, std::span<const MapCell> cells, const Colours& colours) {
+    // Blending is slow, and most cells are like the one before.
+    std::pair<std::uint32_t, Rgb> last{~std::uint32_t{0}, 0};
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        if (!cells[i].selected && !cells[i].isOutside()) {
+            if (texels[i].fill != last.first) {
+                const Rgb colour = texels[i].average(colours);
+                last = {texels[i].fill,
+                        colour == colours.background ? colour : blend(colour, colours.free, unselectedFade)};
+            }
+            texels[i].fill = last.second;
+        }
+    }
+}
+
 void markSelectionAndChanges(Shading& shading, std::size_t columns, std::span<const MapCell> cells,
                              const Colours& colours) {
     const CellSpan all{0, cells.size()};
     const auto selected = runsWhere(cells, all, [](const MapCell& cell) { return cell.selected; });
+    if (!selected.empty()) {
+        fadeUnselected(shading.texels, cells, colours);
+    }
     for (const CellSpan run : selected) {
         outline(shading.texels, columns, run, colours.selection);
     }
@@ -184,11 +216,21 @@ Rgb Texel::average(const Colours& colours) const {
     return blend(colour(), filling, static_cast<double>(pinnedLevel()) / levels);
 }
 
+void clearDividers(Shading& shading, std::span<const MapCell> cells, CellSpan room) {
+    for (std::size_t i = room.first + 1; i + 1 < room.last; ++i) {
+        if (cells[i].region != cells[i - 1].region && cells[i].region == cells[i + 1].region) {
+            shading.texels[i].fill = shading.texels[i + 1].fill;
+            shading.texels[i].style &= ~Texel::separated;
+        }
+    }
+}
+
 void shadePreview(Shading& shading, const Projection& projection, const RangeSet& blocks, const Colours& colours) {
     for (const Range block : blocks.ranges()) {
         const CellSpan run = projection.cellsOf(block);
         for (Texel& texel : std::span(shading.texels).subspan(run.first, run.size())) {
-            const bool isFree = texel.colour() == colours.free || texel.colour() == colours.largestFreeFill;
+            const bool isFree = texel.colour() == colours.free || texel.colour() == colours.largestFreeFill ||
+                                texel.colour() == blend(colours.largestFreeFill, colours.free, unselectedFade);
             texel.setColour(isFree ? blend(colours.free, colours.selection, previewTint) : texel.colour());
         }
         outline(shading.texels, projection.grid().columns, run, colours.selection, Texel::thinOutline);

@@ -49,6 +49,9 @@ struct Shading {
     std::vector<CellSpan> selectionRings;
 };
 
+/// Takes the lines between regions out of the room of a label that names them all.
+void clearDividers(Shading& shading, std::span<const MapCell> cells, CellSpan room);
+
 /// Tints and outlines the previewed blocks, which are free or would become free, over the existing shading.
 void shadePreview(Shading& shading, const Projection& projection, const RangeSet& blocks, const Colours& colours);
 

@@ -6,17 +6,20 @@ add_library(fragscope_gui STATIC
     map/lens.cpp map/map_area.cpp map/memory_headline.cpp map/overview_strip.cpp map/parts_bar.cpp
     map/search_box.cpp map/trace_lines.cpp
     panels/diff_panel.cpp panels/finding_card.cpp panels/findings_panel.cpp panels/fit_box.cpp
-    panels/free_space_panel.cpp panels/heap_panel.cpp panels/panel.cpp panels/sql_panel.cpp panels/table_panels.cpp
+    panels/free_space_panel.cpp panels/heap_panel.cpp panels/inspector_panel.cpp
+    panels/panel.cpp panels/sql_panel.cpp panels/table_panels.cpp
     session/capture_notices.cpp session/capturer.cpp session/document.cpp session/document_file.cpp session/history.cpp
-    session/history_follower.cpp session/recovery.cpp session/scene.cpp session/spool.cpp session/targets.cpp
+    session/history_follower.cpp session/recovery.cpp session/scene.cpp session/selection_menu.cpp
+    session/spool.cpp session/targets.cpp
     session/trend_finder.cpp session/view_state.cpp
     shell/banners.cpp shell/demo_runner.cpp shell/file_commands.cpp shell/loss_guard.cpp shell/main_window.cpp
-    shell/side_panel.cpp shell/start_page.cpp shell/status_bar.cpp shell/workspace.cpp
+    shell/main_window_commands.cpp shell/side_panel.cpp shell/start_page.cpp shell/status_bar.cpp shell/workspace.cpp
     system/machines.cpp system/system_page.cpp
     tables/table_delegate.cpp tables/table_model.cpp tables/table_pages.cpp tables/table_view.cpp
     tables/table_widget.cpp
-    timeline/live_map.cpp timeline/timeline.cpp timeline/timeline_bar.cpp timeline/track.cpp
-    trace/flame_page.cpp trace/flame_view.cpp trace/trace_panel.cpp trace/trace_runner.cpp)
+    timeline/live_map.cpp timeline/timeline.cpp timeline/timeline_bar.cpp timeline/track.cpp timeline/type_chart.cpp
+    trace/flame_page.cpp trace/flame_view.cpp trace/output_pane.cpp trace/source_view.cpp
+    trace/trace_panel.cpp trace/trace_runner.cpp)
 set_target_properties(fragscope_gui PROPERTIES AUTOMOC ON)
 fragscope_precompiled(fragscope_gui qt)
 fragscope_compile_in_batches(fragscope_gui)

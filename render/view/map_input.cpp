@@ -13,12 +13,15 @@ namespace {
 constexpr double zoomPerNotch = 1.5;
 constexpr double zoomPerKey = 2;
 constexpr double dragPixelsPerDoubling = 40;
+constexpr int menuDelayMilliseconds = 200;
 constexpr double wheelNotch = 120;
 
 } // namespace
 
 MapInput::MapInput(MapView& view) : view_(view) {
     hoverRefresh_.setSingleShot(true);
+    menuDelay_.setSingleShot(true);
+    QObject::connect(&menuDelay_, &QTimer::timeout, &view_, [this] { Q_EMIT view_.menuRequested(menuPlace_); });
     QObject::connect(&hoverRefresh_, &QTimer::timeout, &view_, [this] { Q_EMIT view_.hovered(hitAtCursor()); });
 }
 
@@ -52,7 +55,15 @@ bool MapInput::handle(QEvent& event) {
     }
 }
 
+void MapInput::requestMenu(int delayMilliseconds) {
+    if (const auto hit = hitAtCursor()) {
+        menuPlace_ = *hit;
+        menuDelay_.start(delayMilliseconds);
+    }
+}
+
 void MapInput::press(const QMouseEvent& event) {
+    menuDelay_.stop();
     moveCursor(event.pos());
     if (const auto place = cursor()) {
         drag_ = Drag{event.button(), *place, event.pos(), event.pos()};
@@ -88,6 +99,9 @@ void MapInput::move(const QMouseEvent& event) {
 
 void MapInput::release(const QMouseEvent& event) {
     const bool isClick = drag_ && !drag_->moved && event.button() == Qt::LeftButton;
+    if (drag_ && !drag_->moved && event.button() == Qt::RightButton) {
+        requestMenu(menuDelayMilliseconds);
+    }
     drag_.reset();
     view_.unsetCursor();
     if (const auto hit = hitAtCursor(); hit && isClick) {
@@ -97,6 +111,8 @@ void MapInput::release(const QMouseEvent& event) {
 }
 
 void MapInput::doubleClick(const QMouseEvent& event) {
+    menuDelay_.stop();
+    drag_.reset();
     moveCursor(event.pos());
     if (event.button() == Qt::RightButton) {
         Q_EMIT view_.viewportRequested({});
@@ -127,6 +143,11 @@ bool MapInput::keyPress(const QKeyEvent& event) {
         break;
     case Qt::Key_A: moveCursor(Place{0, cursorOrMiddle().cell}); break;
     case Qt::Key_B: moveCursor(Place{view_.frame().panes.size() - 1, cursorOrMiddle().cell}); break;
+    case Qt::Key_Menu:
+    case Qt::Key_F10:
+        moveCursor(cursorOrMiddle());
+        requestMenu(0);
+        break;
     case Qt::Key_Escape: Q_EMIT view_.selectionCleared(); break;
     case Qt::Key_Space:
         if (hit) {

@@ -38,6 +38,7 @@ private:
     void release(const QMouseEvent& event);
     void doubleClick(const QMouseEvent& event);
     bool keyPress(const QKeyEvent& event);
+    void requestMenu(int delayMilliseconds);
     void stepSideways(int direction);
     void stepRows(int rows);
 
@@ -60,6 +61,9 @@ private:
     /// The cell and the result of the last zoom, if that was inwards.
     std::optional<std::pair<std::size_t, Viewport>> lastZoomIn_;
     QTimer hoverRefresh_;
+    /// The menu waits a moment, since a right click may be the start of a double-click.
+    QTimer menuDelay_;
+    MapHit menuPlace_;
 };
 
 } // namespace fragscope

@@ -18,7 +18,7 @@ MapView::MapView(Renderer renderer, QWidget* parent) : QWidget(parent), input_(s
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setContextMenuPolicy(Qt::PreventContextMenu);
-    setMinimumSize(320, 200);
+    setMinimumSize(240, 90);
     setScene({});
 }
 
@@ -161,6 +161,9 @@ void MapView::reshade() {
                            : shade(*scene_.layers[i], view, pane.cells, palette_, address);
         if (i == activePane_ && !scene_.isMemory()) {
             shadePreview(pane.shading, view, preview_, palette_.colours);
+        }
+        for (const Label& label : pane.labels) {
+            clearDividers(pane.shading, pane.cells, label.room);
         }
         pane.title = titles_.value(static_cast<qsizetype>(i));
         pane.active = i == activePane_;

@@ -66,6 +66,8 @@ Q_SIGNALS:
     void picked(fragscope::MapHit hit, bool extend);
     void activated(fragscope::MapHit hit);
     void selectionCleared();
+    /// By a right click, or by the keyboard's menu key.
+    void menuRequested(fragscope::MapHit hit);
 
 protected:
     bool event(QEvent* event) override;

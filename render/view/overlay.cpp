@@ -77,14 +77,16 @@ void paintLabels(QPainter& painter, const MapFrame& frame, std::size_t pane) {
             const QString text = QString::fromStdString(candidate);
             if (const int width = metrics.horizontalAdvance(text); width + 2 * labelPadding <= room.width()) {
                 const int left = room.left() + (room.width() - width) / 2;
-                // No single text colour is readable over both light and dark pages, so such a label gets a backing.
+                // No single text colour is readable over both light and dark pages, or dividers, so such a label gets a
+                // backing.
                 const auto under = std::span(frame.panes[pane].shading.texels)
                                        .subspan(label.room.first + (left - room.left()) / cellWidth, width / cellWidth);
-                const bool isMixed = std::ranges::any_of(
-                    under, [&](const Texel& t) { return inkOn(t.average(frame.colours)) != inkOn(behind); });
+                const bool isMixed = std::ranges::any_of(under, [&](const Texel& t) {
+                    return t.has(Texel::separated) || inkOn(t.average(frame.colours)) != inkOn(behind);
+                });
                 if (isMixed) {
                     QColor backing = toColor(frame.colours.background);
-                    backing.setAlphaF(0.7F);
+                    backing.setAlphaF(0.92F);
                     painter.fillRect(left - 2, room.top() + (room.height() - metrics.ascent()) / 2, width + 4,
                                      metrics.ascent(), backing);
                 }

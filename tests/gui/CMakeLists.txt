@@ -2,7 +2,8 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 find_program(XVFB_RUN xvfb-run REQUIRED)
 
 add_executable(fragscope-gui-tests
-    access_test.cpp answers_test.cpp compare_test.cpp document_test.cpp faults_test.cpp files_test.cpp heap_test.cpp
+    access_test.cpp answers_test.cpp compare_test.cpp document_test.cpp faults_test.cpp files_test.cpp
+    habits_test.cpp heap_test.cpp
     main.cpp map_test.cpp memory_test.cpp panels_test.cpp program_test.cpp tracing_test.cpp walk_through_test.cpp
     watching_test.cpp window_fixture.cpp ../targets/deny_memory.cpp)
 set_source_files_properties(../targets/deny_memory.cpp PROPERTIES

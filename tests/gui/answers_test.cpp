@@ -86,7 +86,7 @@ TEST_F(SplitSpace, ARequestLightsUpItsPlacesOrElseWhatIsInTheWay) {
 
 TEST_F(SplitSpace, SelectingABlockerPreviewsItsBlockWhileThePanelShows) {
     press(Qt::Key_4, Qt::ControlModifier);
-    clickToolButton("Blockers");
+    clickToolButton("All blockers");
     const gui::TableView& blockers = table("Blockers");
     click(pointOf(blockers, 0));
     EXPECT_TRUE(viewState().preview().hull().contains(plugin));

@@ -35,7 +35,8 @@ TEST_F(Compare, TwoCapturesShareOneScaleAndTheChangeStandsOut) {
             .shading.texels[map().projection().cellsOf({address, address + 1}).first]
             .colour();
     };
-    EXPECT_EQ(fill(added, 1), Colours::light().of(Type::Image));
+    const Rgb image = Colours::light().of(Type::Image);
+    EXPECT_THAT(fill(added, 1), testing::AnyOf(image, Colours::alternate(image)));
     const Rgb paled = fill(old.start + 8 * page, 1);
     EXPECT_NE(paled, Colours::light().of(Type::Private));
     EXPECT_EQ(colourOnScreen(pointOf(old.start + 8 * page, 1) - QPoint(0, 6)), paled);

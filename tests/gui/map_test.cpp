@@ -41,7 +41,8 @@ TEST_F(Map, PicksAProcessAndNamesTheLibraryUnderThePointer) {
     ASSERT_TRUE(viewState().scene());
     ASSERT_EQ(viewState().activeCapture()->process().pid, target.pid());
 
-    EXPECT_EQ(fillAt(pointOf(inLibrary)), Colours::light().of(Type::Image));
+    const Rgb image = Colours::light().of(Type::Image);
+    EXPECT_THAT(fillAt(pointOf(inLibrary)), testing::AnyOf(image, Colours::alternate(image)));
     moveTo(pointOf(inLibrary));
     EXPECT_THAT(tooltip(), StartsWith("libknown64.so · Image · .bss\n" + library.path + '\n'));
     EXPECT_THAT(tooltip(), HasSubstr(formatAddress(regionRangeAt(inLibrary).start)));

@@ -169,7 +169,7 @@ TEST_F(MemoryInTheWindow, LiveReadsTheHeapAndTheTimelineStacksItsParts) {
     EXPECT_THAT(chart("Timeline").legendText().toStdString(),
                 AllOf(testing::StartsWith("Resident"), HasSubstr("Heap, in use 20")));
     clickButton("Address space");
-    EXPECT_THAT(chart("Timeline").legendText().toStdString(), testing::StartsWith("Largest usable"));
+    EXPECT_THAT(chart("Timeline").legendText().toStdString(), testing::StartsWith("Committed"));
 }
 
 TEST_F(MemoryInTheWindow, ThePickerShowsAFamilyUnderItsParent) {

@@ -87,7 +87,7 @@ TEST_F(Panels, RegionsAreGroupedByAllocationAndSummed) {
                 StartsWith(fmt::format("Selected: {} in {} blocks", cellText(regions, 0, "size"), last)));
     press(Qt::Key_C, Qt::ControlModifier);
     const std::string copied = QApplication::clipboard()->text().toStdString();
-    EXPECT_THAT(copied, StartsWith("Name\tStart\tAccess\tSize\tResident\n"));
+    EXPECT_THAT(copied, StartsWith("Name\tStart\tAccess\tSize\tPrivate\tShared"));
     EXPECT_EQ(std::ranges::count(copied, '\n'), last + 1);
 }
 

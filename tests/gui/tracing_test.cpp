@@ -7,6 +7,7 @@
 #include <QComboBox>
 #include <QDialog>
 #include <QLineEdit>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QTabBar>
 #include <QToolButton>
@@ -69,6 +70,53 @@ TEST_F(Tracing, LaunchesAProgramAndNamesWhoMadeABlock) {
                 testing::ContainsRegex("Mapped by .*tryReservePageAt \\(system_linux.cpp:[0-9]+\\), with mmap"));
     click(pointOf(mapping->range.start));
     EXPECT_THAT(cellText(table("Stack"), 1, "frame"), HasSubstr("initAudio"));
+}
+
+TEST_F(Tracing, TakesAnEnvironmentShowsTheOutputAndRemembersTheChoices) {
+    const auto field = [](const QDialog& dialog, const QString& name) {
+        const QList<QLineEdit*> lines = dialog.findChildren<QLineEdit*>();
+        return *std::ranges::find(lines, name, &QWidget::accessibleName);
+    };
+    answerDialogs({[&](QDialog& dialog) {
+        field(dialog, "Command")->setText("sh -c 'echo $GREETING; printf oops >&2'");
+        field(dialog, "Environment")->setText("GREETING=\"<b>hello there\"");
+        field(dialog, "Store in")->setText(QString::fromStdString(file));
+        dialog.findChild<QComboBox*>()->setCurrentIndex(2);
+        pressButton("Launch")(dialog);
+    }});
+    press(Qt::Key_T, Qt::ControlModifier);
+    ASSERT_TRUE(eventually([&] { return banners().find("exited with status 0") != std::string::npos; }));
+    settle();
+    EXPECT_EQ(visible<QPlainTextEdit>([](const QWidget&) { return true; }).toPlainText(), "<b>hello there\noops");
+    answerDialogs({[&](QDialog& dialog) {
+        EXPECT_TRUE(field(dialog, "Environment")->text().startsWith("GREETING"));
+        EXPECT_EQ(dialog.findChild<QComboBox*>()->currentIndex(), 2);
+        dialog.reject();
+    }});
+    press(Qt::Key_T, Qt::ControlModifier);
+}
+
+TEST_F(Tracing, AFrameShowsItsSourceAndOpensTheEditor) {
+    openTraceOf("heap-pinned");
+    showPage("Pins");
+    click(pointOf(table("Pins"), 0));
+    gui::TableView& stack = table("Stack");
+    int row = 0;
+    while (row + 1 < stack.rows().rowCount() &&
+           cellText(stack, row, "frame").find("::rememberSession") == std::string::npos) {
+        ++row;
+    }
+    stack.scrollToPosition(row);
+    click(pointOf(stack, row));
+    EXPECT_TRUE(visible<QPlainTextEdit>([](const QWidget&) { return true; })
+                    .toPlainText()
+                    .contains("24      cache.kept.emplace_back"));
+    answerDialogs({[&](QDialog& dialog) {
+        dialog.findChild<QLineEdit*>()->setText(QString::fromStdString("cp {file} " + scratch.path("line{line}")));
+        pressButton("Use it")(dialog);
+    }});
+    clickButton("Open in editor");
+    EXPECT_TRUE(eventually([&] { return std::filesystem::exists(scratch.path("line24")); }));
 }
 
 TEST_F(Tracing, StopsAndLeavesTheProgramRunning) {

@@ -48,7 +48,7 @@ TEST(Labels, AModulesShortNameLosesOnlyItsExtension) {
     }
 }
 
-TEST(Labels, NameARunOfEqualBlocksOnceAndGiveTheRestTheirSize) {
+TEST(Labels, NameARunOfEqualBlocksOnce) {
     std::string maps;
     for (Address start = 0x10000000; start < 0x90000000; start += 0x8000000) {
         maps += fmt::format("{:x}-{:x} rw-p 0 00:00 0\n", start, start + 40 * mebibyte);
@@ -61,7 +61,7 @@ TEST(Labels, NameARunOfEqualBlocksOnceAndGiveTheRestTheirSize) {
         ++said[label.texts.front()];
     }
     EXPECT_EQ(said["One of 16 x 40 MiB"], 1);
-    EXPECT_EQ(said["40 MiB"], 15);
+    EXPECT_EQ(said["40 MiB"], 0);
 }
 
 RC_GTEST_PROP(Cells, UsedSpaceNeverVanishesAndPickingFindsWhatIsDrawn, ()) {
@@ -131,8 +131,30 @@ TEST_F(Picture, ChangesKeepTheirColourWhileTheRestPalesAndSmallOnesAreRinged) {
         shadingOf(MapLayer(capture, {}, RangeSet({{0x60000000, 0x60001000}, {0x80000000, 0x90000000}})));
     EXPECT_EQ(at(shading, 0x60000000).colour(), palette.colours.of(Type::Private));
     EXPECT_NE(at(shading, 0x44000000).colour(), palette.colours.of(Type::Image));
-    EXPECT_NE(at(shading, 0x88000000).colour(), palette.colours.free);
+    EXPECT_EQ(at(shading, 0x88000000).colour(), palette.colours.free) << "free space never looks occupied";
     EXPECT_EQ(shading.changeRings.size(), 1);
+}
+
+TEST(Modules, NeighboursDifferAndNoDividerRunsThroughALabel) {
+    const CapturePtr capture =
+        fromMaps("10000000-14000000 r--p 0 08:01 1 /lib/a.so\n14000000-18000000 r-xp 4000000 08:01 1 /lib/a.so\n"
+                 "18000000-20000000 r-xp 0 08:01 2 /lib/b.so\n");
+    const MapLayer layer(capture, {});
+    const Scale scale(ScaleMode::True, std::array{capture});
+    const Projection view(scale, {}, grid);
+    const std::vector<MapCell> cells = resolveCells(layer, view, {});
+    Shading shading = shade(layer, view, cells, {}, {});
+    const CellSpan first = view.cellsOf(capture->modules().at(0).range);
+    EXPECT_NE(shading.texels[first.first + 1].colour(), shading.texels[first.last + 1].colour());
+    const auto isEven = [&] {
+        return std::ranges::count(std::span(shading.texels).subspan(first.first + 1, first.size() - 1),
+                                  shading.texels[first.first + 1]) +
+                   1 ==
+               static_cast<std::ptrdiff_t>(first.size());
+    };
+    EXPECT_FALSE(isEven());
+    clearDividers(shading, cells, first);
+    EXPECT_TRUE(isEven());
 }
 
 TEST_F(Picture, ALabelStaysOnOneShadeOfAPartlyChangedBlock) {

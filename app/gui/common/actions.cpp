@@ -52,6 +52,8 @@ void Actions::fillFile(QMenu& menu) {
     saveArguments = add(menu, tr("Include programs' &arguments in files"), {}, {},
                         tr("Arguments can hold passwords, so they are left out unless this is on"));
     saveArguments->setCheckable(true);
+    exportReport = add(menu, tr("Export a re&port as HTML…"), Qt::CTRL | Qt::SHIFT | Qt::Key_E, {},
+                       tr("Write one page with the findings, maps and tables, to send to someone"));
     exportMap = add(menu, tr("&Export map as PNG…"), Qt::CTRL | Qt::Key_E);
     menu.addSeparator();
     quit = add(menu, tr("&Quit"), Qt::CTRL | Qt::Key_Q);
@@ -60,9 +62,13 @@ void Actions::fillFile(QMenu& menu) {
 void Actions::fillEdit(QMenu& menu) {
     copy = add(menu, tr("&Copy"), QKeySequence::Copy);
     copyMap = add(menu, tr("Copy map as &picture"), Qt::CTRL | Qt::SHIFT | Qt::Key_C);
+    copyFindings = add(menu, tr("Copy findings as &Markdown"));
     paste = add(menu, tr("Open pasted &text"), QKeySequence::Paste);
     menu.addSeparator();
     search = add(menu, tr("&Go to address, module or file"), QKeySequence::Find);
+    inspect = add(menu, tr("&Inspect the selection"), Qt::CTRL | Qt::Key_I);
+    menu.addSeparator();
+    chooseEditor = add(menu, tr("Choose &editor…"));
 }
 
 void Actions::fillProcess(QMenu& menu) {
@@ -126,7 +132,8 @@ void Actions::fillView(QMenu& menu) {
     showAll = add(menu, tr("Show &all"), Qt::CTRL | Qt::Key_0);
     menu.addSeparator();
     scales = new QActionGroup(&menu);
-    addChoice(*scales, add(menu, tr("&True scale"), {}, tr("True"), tr("Draw every region in proportion to its size")),
+    addChoice(*scales,
+              add(menu, tr("&To scale"), {}, tr("To scale"), tr("Draw every region in proportion to its size")),
               ScaleMode::True);
     addChoice(*scales,
               add(menu, tr("&Folded scale"), {}, tr("Folded"), tr("Draw very large regions smaller, and hatch them")),
@@ -139,6 +146,8 @@ void Actions::fillView(QMenu& menu) {
     addChoice(*colourings, add(menu, tr("Colour s&ystem modules")), Colouring::ByOrigin);
     addChoice(*colourings, add(menu, tr("Colour by &residency")), Colouring::ByResidency);
     menu.addSeparator();
+    output = add(menu, tr("Pro&gram output"));
+    output->setCheckable(true);
     QMenu& themeMenu = *menu.addMenu(tr("T&heme"));
     themes = new QActionGroup(&menu);
     addChoice(*themes, add(themeMenu, tr("As the &system")), ThemeChoice::System);
@@ -159,6 +168,14 @@ void Actions::addTo(QToolBar& toolbar) const {
     compareButton->setPopupMode(QToolButton::InstantPopup);
     compare->menuAction()->setIconText(tr("Compare…"));
     compare->menuAction()->setToolTip(tr("Put two captures side by side"));
+}
+
+void Actions::fitTo(QToolBar& toolbar, bool isNarrow) const {
+    if (isNarrow == toolbar.actions().contains(open)) {
+        for (QAction* const action : {system, open, save}) {
+            isNarrow ? toolbar.removeAction(action) : toolbar.insertAction(capture, action);
+        }
+    }
 }
 
 void checkChoice(const QActionGroup& group, int data) {

@@ -14,18 +14,24 @@ struct Actions {
     explicit Actions(QMainWindow& window);
 
     void addTo(QToolBar& toolbar) const;
+    /// A narrow toolbar leaves some commands to the menus.
+    void fitTo(QToolBar& toolbar, bool isNarrow) const;
 
     QAction* open = nullptr;
     QMenu* recent = nullptr;
     QAction* save = nullptr;
     QAction* saveArguments = nullptr;
     QAction* exportMap = nullptr;
+    QAction* exportReport = nullptr;
     QAction* quit = nullptr;
 
     QAction* copy = nullptr;
     QAction* copyMap = nullptr;
+    QAction* copyFindings = nullptr;
     QAction* paste = nullptr;
     QAction* search = nullptr;
+    QAction* inspect = nullptr;
+    QAction* chooseEditor = nullptr;
 
     QAction* pickProcess = nullptr;
     QAction* trace = nullptr;
@@ -60,6 +66,7 @@ struct Actions {
     QAction* zoomToSelection = nullptr;
     QAction* showAll = nullptr;
     QAction* automaticView = nullptr;
+    QAction* output = nullptr;
     // In these four, each action's data is the value of a View, ScaleMode, Colouring or ThemeChoice.
     QActionGroup* views = nullptr;
     QActionGroup* scales = nullptr;

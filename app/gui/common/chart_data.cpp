@@ -26,9 +26,10 @@ ChartData::ChartData(std::vector<Timestamp> pointTimes) : times(std::move(pointT
 }
 
 void ChartData::add(QString name, Format format,
-                    const std::function<std::optional<std::uint64_t>(std::size_t)>& valueAt, std::optional<Part> part) {
+                    const std::function<std::optional<std::uint64_t>(std::size_t)>& valueAt,
+                    std::optional<Layer> layer) {
     constexpr double none = std::numeric_limits<double>::quiet_NaN();
-    Series line{std::move(name), format, std::vector(times.size(), none), none, none, part};
+    Series line{std::move(name), format, std::vector(times.size(), none), none, none, layer};
     for (std::size_t i = 0; i < times.size(); ++i) {
         if (const auto value = valueAt(i)) {
             line.values[i] = static_cast<double>(*value);

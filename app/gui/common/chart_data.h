@@ -8,6 +8,9 @@
 
 namespace fragscope::gui {
 
+/// What a filled series stands for, and so its colour.
+using Layer = std::variant<Part, Type>;
+
 struct Series {
     QString name;
     Format format = Format::Size;
@@ -15,8 +18,8 @@ struct Series {
     std::vector<double> values;
     double least = 0;
     double most = 0;
-    /// A series that is a part is filled, on top of the parts before it.
-    std::optional<Part> part;
+    /// A series that is a layer is filled, on top of the layers before it.
+    std::optional<Layer> layer;
 };
 
 struct ChartData {
@@ -24,7 +27,7 @@ struct ChartData {
 
     /// A series with no value at all is left out.
     void add(QString name, Format format, const std::function<std::optional<std::uint64_t>(std::size_t point)>& valueAt,
-             std::optional<Part> part = {});
+             std::optional<Layer> layer = {});
 
     std::vector<Timestamp> times;
     /// Each point's position on the time axis, from 0 to 1. Positions never decrease, even where the clock was set

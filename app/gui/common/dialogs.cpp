@@ -42,6 +42,7 @@ void showControls(QWidget* parent) {
         {QObject::tr("Zoom"), QObject::tr("Wheel, or right-drag"), QObject::tr("+ and -")},
         {QObject::tr("Zoom to a block"), QObject::tr("Double-click"), QObject::tr("Enter")},
         {QObject::tr("Pan"), QObject::tr("Left-drag"), QObject::tr("Shift+arrows, Page Up, Page Down")},
+        {QObject::tr("Copy, inspect and more"), QObject::tr("Right-click"), QObject::tr("Menu key")},
         {QObject::tr("Show everything"), QObject::tr("Right double-click"), QObject::tr("Home")}};
     QString table =
         QObject::tr("<table cellpadding=5><tr><th></th><th align=left>Mouse</th><th align=left>Keyboard</th></tr>");

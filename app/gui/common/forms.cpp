@@ -15,6 +15,7 @@
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPushButton>
+#include <QStandardPaths>
 
 namespace fragscope::gui {
 namespace {
@@ -104,22 +105,38 @@ std::string textOf(const QLineEdit& line) {
     return line.text().trimmed().toStdString();
 }
 
+Result<std::vector<std::string>> environmentIn(const QLineEdit& line) {
+    constexpr const char* advice = "Write NAME=VALUE, with quotes around a value that has spaces.";
+    return (textOf(line).empty() ? std::vector<std::string>() : wordsOf(textOf(line), advice))
+        .and_then([&](std::vector<std::string>&& entries) -> Result<std::vector<std::string>> {
+            const auto isBad = [](const std::string& entry) {
+                return entry.starts_with('=') || entry.find('=') == std::string::npos;
+            };
+            if (const auto bad = std::ranges::find_if(entries, isBad); bad != entries.end()) {
+                return fail(Cause::BadInput, '"' + *bad + "\" does not set a variable.", advice);
+            }
+            return std::move(entries);
+        });
+}
+
 /// The fields that launching and joining have in common.
 class TraceFields {
 public:
-    TraceFields(Form& form, bool withHeap)
+    TraceFields(Form& form, const TraceChoices& last, int depth)
         : depth_(form.add(Form::tr("&Record"), new QComboBox)),
           children_(form.add({}, new QCheckBox(Form::tr("Also trace its c&hildren")))),
-          wrappers_(form.addLine(Form::tr("&Wrappers"), {},
+          wrappers_(form.addLine(Form::tr("&Wrappers"), last.wrappers,
                                  Form::tr("Your own allocating functions, such as pool_get Arena::*"))) {
         depth_.addItems({Form::tr("Mappings and failed calls"), Form::tr("Also the heap, with a sample of its stacks"),
                          Form::tr("Also the heap, with every stack")});
-        depth_.setCurrentIndex(withHeap ? 1 : 0);
+        depth_.setCurrentIndex(std::clamp(depth, 0, depth_.count() - 1));
+        children_.setChecked(last.children);
     }
 
-    void addDestination(Form& form) {
+    void addDestination(Form& form, const QString& lastFolder) {
+        const QDir folder = QFileInfo(lastFolder).isDir() ? QDir(lastFolder) : QDir::home();
         const QString name = QDateTime::currentDateTime().toString("'trace'-yyyyMMdd-HHmmss");
-        path_ = &form.addDestination(QDir::toNativeSeparators(QDir::home().filePath(name + ".fragscope")), name);
+        path_ = &form.addDestination(QDir::toNativeSeparators(folder.filePath(name + ".fragscope")), name);
     }
 
     Result<void> readInto(TracePlan& plan) const {
@@ -132,6 +149,13 @@ public:
         plan.output = confirmedOutput(path_->text());
         plan.output.writer = "a trace in a fragscope window";
         return OutputFile::claim(plan.output).map([](const OutputFile&) {});
+    }
+
+    void remember(TraceChoices& choices, int& depth) const {
+        depth = depth_.currentIndex();
+        choices.children = children_.isChecked();
+        choices.wrappers = wrappers_.text();
+        choices.destination = QFileInfo(path_->text()).path();
     }
 
 private:
@@ -194,28 +218,50 @@ std::optional<CollectorOptions> askWhereToListen(QWidget* parent) {
     return options;
 }
 
-std::optional<TracePlan> askWhatToTrace(QWidget* parent, QString& command) {
+std::optional<QString> askForEditor(QWidget* parent, const QString& last) {
+    Form form(parent, Form::tr("Editor"),
+              Form::tr("The command that opens a source file. {file} and {line} stand for the place."));
+    const QStringList usual{"code --goto {file}:{line}", "subl {file}:{line}",        "kate --line {line} {file}",
+                            "gedit +{line} {file}",      "notepad++ -n{line} {file}", "notepad {file}"};
+    const auto installed = std::ranges::find_if(
+        usual, [](const QString& one) { return !QStandardPaths::findExecutable(one.section(' ', 0, 0)).isEmpty(); });
+    const QLineEdit& command = form.addLine(
+        Form::tr("&Command"), last.isEmpty() && installed != usual.end() ? *installed : last, usual.front());
+    const auto check = [&] {
+        return wordsOf(textOf(command), "Put a path that has spaces in quotes.").map([](const auto&) {});
+    };
+    return form.ask(Form::tr("Use it"), check) ? std::optional(command.text().trimmed()) : std::nullopt;
+}
+
+std::optional<TracePlan> askWhatToTrace(QWidget* parent, TraceChoices& choices) {
     Form form(parent, Form::tr("Launch and trace"),
               Form::tr("Runs an unmodified program, and records its memory calls with their call stacks. With debug "
                        "information you also get files and lines."));
     const QLineEdit& line =
-        form.addChoosable(Form::tr("&Command"), command, Form::tr("A program and its arguments"), [&form] {
+        form.addChoosable(Form::tr("&Command"), choices.command, Form::tr("A program and its arguments"), [&form] {
             const QString path =
                 QDir::toNativeSeparators(QFileDialog::getOpenFileName(&form, Form::tr("Program to trace")));
             const QChar quote = path.contains('"') ? '\'' : '"';
             return path.isEmpty() ? path : quote + path + quote;
         });
     const QLineEdit& folder =
-        form.addChoosable(Form::tr("Start &in"), {}, QDir::toNativeSeparators(QDir::currentPath()),
+        form.addChoosable(Form::tr("Start &in"), choices.folder, QDir::toNativeSeparators(QDir::currentPath()),
                           [&form] { return QFileDialog::getExistingDirectory(&form, Form::tr("Start in")); });
-    TraceFields fields(form, false);
-    const QCheckBox& lowFrag = form.add({}, new QCheckBox(Form::tr("Run with &low-fragmentation settings")));
-    fields.addDestination(form);
+    const QLineEdit& environment =
+        form.addLine(Form::tr("&Environment"), choices.environment, Form::tr("Such as MALLOC_ARENA_MAX=2 LANG=C"));
+    TraceFields fields(form, choices, choices.launchDepth);
+    QCheckBox& lowFrag = form.add({}, new QCheckBox(Form::tr("Run with &low-fragmentation settings")));
+    lowFrag.setChecked(choices.lowFrag);
+    fields.addDestination(form, choices.destination);
 
     TracePlan plan;
     const auto read = [&] {
         plan.launch.folder = textOf(folder);
-        return wordsOf(textOf(line), "Put a path that has spaces in quotes.")
+        return environmentIn(environment)
+            .and_then([&](std::vector<std::string>&& entries) {
+                plan.launch.environment = std::move(entries);
+                return wordsOf(textOf(line), "Put a path that has spaces in quotes.");
+            })
             .and_then([&](std::vector<std::string>&& words) {
                 plan.launch.command = std::move(words);
                 return textOf(folder).empty() || QFileInfo(folder.text().trimmed()).isDir()
@@ -226,21 +272,28 @@ std::optional<TracePlan> askWhatToTrace(QWidget* parent, QString& command) {
     if (!form.ask(Form::tr("Launch"), read)) {
         return std::nullopt;
     }
-    plan.options.lowFrag = lowFrag.isChecked();
-    command = line.text().trimmed();
+    plan.options.lowFrag = choices.lowFrag = lowFrag.isChecked();
+    choices.command = line.text().trimmed();
+    choices.folder = folder.text().trimmed();
+    choices.environment = environment.text().trimmed();
+    fields.remember(choices, choices.launchDepth);
     return plan;
 }
 
-std::optional<TracePlan> askHowToJoin(QWidget* parent, const Process& process) {
+std::optional<TracePlan> askHowToJoin(QWidget* parent, const Process& process, TraceChoices& choices) {
     Form form(
         parent, Form::tr("Trace a running process"),
         Form::tr("This changes %1. fragscope pauses one of its threads for a moment, and loads a library into it, "
                  "which stays there. The process runs more slowly until you stop tracing, and then runs on as before.")
             .arg(toDisplay(withPid(process.name, process.pid))));
-    TraceFields fields(form, true);
-    fields.addDestination(form);
+    TraceFields fields(form, choices, choices.joinDepth);
+    fields.addDestination(form, choices.destination);
     TracePlan plan{.pid = process.pid, .startTime = process.startTime};
-    return form.ask(Form::tr("Trace"), [&] { return fields.readInto(plan); }) ? std::optional(plan) : std::nullopt;
+    if (!form.ask(Form::tr("Trace"), [&] { return fields.readInto(plan); })) {
+        return std::nullopt;
+    }
+    fields.remember(choices, choices.joinDepth);
+    return plan;
 }
 
 } // namespace fragscope::gui

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/common/preferences.h"
 #include "engine/import/import.h"
 #include "engine/monitor/collector.h"
 #include "engine/trace/tracer.h"
@@ -20,9 +21,12 @@ std::optional<QString> askForRemoteCommand(QWidget* parent, const QString& last)
 
 std::optional<CollectorOptions> askWhereToListen(QWidget* parent);
 
-/// `command` is offered as the default, and is set to the command that the user enters.
-std::optional<TracePlan> askWhatToTrace(QWidget* parent, QString& command);
+/// Asks for a command that opens {file} at {line}.
+std::optional<QString> askForEditor(QWidget* parent, const QString& last);
+
+/// `choices` are offered as the defaults, and are set to what the user enters.
+std::optional<TracePlan> askWhatToTrace(QWidget* parent, TraceChoices& choices);
 /// Also asks for consent, since joining changes the process.
-std::optional<TracePlan> askHowToJoin(QWidget* parent, const Process& process);
+std::optional<TracePlan> askHowToJoin(QWidget* parent, const Process& process, TraceChoices& choices);
 
 } // namespace fragscope::gui

@@ -35,7 +35,11 @@ LineChart::LineChart(const QString& name, Scaling scaling, QWidget* parent) : QW
     setMouseTracking(true);
     setFocusPolicy(Qt::StrongFocus);
     setContextMenuPolicy(Qt::PreventContextMenu);
-    setMinimumHeight(7 * fontMetrics().height());
+    setMinimumHeight(6 * fontMetrics().height());
+}
+
+QSize LineChart::sizeHint() const {
+    return {0, 7 * fontMetrics().height()};
 }
 
 void LineChart::setData(ChartDataPtr lines) {
@@ -53,13 +57,16 @@ void LineChart::setMarkers(std::vector<Marker> markers) {
 
 Rgb LineChart::colourOf(std::size_t series) const {
     const Colours& colours = Theme::current().colours();
-    if (const auto part = data_->series[series].part) {
-        return colours.of(*part);
+    if (const auto layer = data_->series[series].layer) {
+        return std::visit([&](auto meaning) { return colours.of(meaning); }, *layer);
+    }
+    if (!sharesAxis()) {
+        return colours.ink;
     }
     if (data_->hasOneAxis) {
-        // The parts take the hues.
+        // The layers take the hues.
         const auto lines =
-            std::ranges::count(std::span(data_->series).first(series), std::optional<Part>(), &Series::part);
+            std::ranges::count(std::span(data_->series).first(series), std::optional<Layer>(), &Series::layer);
         return std::array{colours.ink, colours.selection, colours.change}[lines % 3];
     }
     const std::array order{Type::Stack, Type::MappedFile, Type::Heap, Type::Image, Type::Shareable, Type::Private};
@@ -140,10 +147,11 @@ void LineChart::paintEvent(QPaintEvent* /*event*/) {
     const QRect area = plot();
     paintLegend(painter);
     paintAxes(painter, area);
-    paintParts(painter, area);
+    paintLayers(painter, area);
     // Draw the series picked in the legend last, so that it is on top.
     for (std::size_t i = 1; i <= data_->series.size(); ++i) {
-        if (const std::size_t series = (lead_ + i) % data_->series.size(); !data_->series[series].part) {
+        if (const std::size_t series = (lead_ + i) % data_->series.size();
+            !data_->series[series].layer && (sharesAxis() || series == lead_)) {
             paintLine(painter, area, series);
         }
     }
@@ -154,10 +162,14 @@ void LineChart::paintLegend(QPainter& painter) const {
     const Colours& colours = Theme::current().colours();
     const std::vector<QRect> rects = legendRects();
     for (std::size_t i = 0; i < rects.size(); ++i) {
-        paintSwatch(painter, rects[i], colourOf(i));
+        if (sharesAxis()) {
+            paintSwatch(painter, rects[i], colourOf(i));
+        } else if (i == lead_) {
+            painter.fillRect(rects[i], Theme::current().tint(colours.selection, 0.14));
+        }
         painter.setPen(toColor(sharesAxis() || i == lead_ ? colours.ink : colours.faintInk));
-        painter.drawText(rects[i].adjusted(swatchWidth - 2, 0, 0, 0), Qt::AlignVCenter | Qt::TextDontClip,
-                         entryText(i));
+        painter.drawText(rects[i].adjusted(sharesAxis() ? swatchWidth - 2 : swatchWidth / 2, 0, 0, 0),
+                         Qt::AlignVCenter | Qt::TextDontClip, entryText(i));
     }
 }
 
@@ -165,8 +177,7 @@ void LineChart::paintAxes(QPainter& painter, QRect area) const {
     const Theme& theme = Theme::current();
     const auto [least, most] = boundsOf(lead_);
     const int line = fontMetrics().height();
-    painter.setPen(
-        toColor(sharesAxis() ? theme.colours().faintInk : blend(colourOf(lead_), theme.colours().ink, 0.35)));
+    painter.setPen(toColor(theme.colours().faintInk));
     for (const auto& [value, y] : {std::pair(most, area.top()), std::pair(least, area.bottom())}) {
         painter.fillRect(area.left(), y, area.width(), 1, theme.shade(hasFocus() ? 0.3 : 0.12));
         painter.drawText(QRect(0, y - line / 2, area.left() - 6, line), Qt::AlignRight | Qt::TextDontClip,
@@ -188,9 +199,9 @@ void LineChart::paintAxes(QPainter& painter, QRect area) const {
     }
 }
 
-// Each column of pixels shows the last point at or before it that has parts.
-void LineChart::paintParts(QPainter& painter, QRect area) const {
-    const auto first = std::ranges::find_if(data_->series, [](const Series& line) { return line.part.has_value(); });
+// Each column of pixels shows the last point at or before it that has layers.
+void LineChart::paintLayers(QPainter& painter, QRect area) const {
+    const auto first = std::ranges::find_if(data_->series, [](const Series& line) { return line.layer.has_value(); });
     const double most = boundsOf(0).second;
     std::optional<std::size_t> shown;
     for (std::size_t next = 0; first != data_->series.end() && next < pointCount();) {
@@ -203,7 +214,7 @@ void LineChart::paintParts(QPainter& painter, QRect area) const {
         const auto yOf = [&](double size) {
             return area.bottom() - qRound(std::min(size / most, 1.0) * (area.height() - 1));
         };
-        for (auto line = first; shown && line != data_->series.end() && line->part; ++line) {
+        for (auto line = first; shown && line != data_->series.end() && line->layer; ++line) {
             const double above = below + line->values[*shown];
             painter.fillRect(x, yOf(above) + 1, width, yOf(below) - yOf(above),
                              toColor(colourOf(line - data_->series.begin())));
@@ -217,9 +228,8 @@ void LineChart::paintParts(QPainter& painter, QRect area) const {
 void LineChart::paintLine(QPainter& painter, QRect area, std::size_t series) const {
     const std::vector<double>& values = data_->series[series].values;
     const auto [least, most] = boundsOf(series);
-    const bool stands = sharesAxis() || series == lead_;
-    const int weight = stands ? 2 : 1;
-    const QColor colour = Theme::current().tint(colourOf(series), stands ? 1 : 0.7);
+    constexpr int weight = 2;
+    const QColor colour = toColor(colourOf(series));
     const auto yOf = [&, low = least, span = most - least](double value) {
         return area.bottom() - qRound((value - low) / span * (area.height() - 1));
     };

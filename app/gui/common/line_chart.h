@@ -7,13 +7,13 @@
 
 namespace fragscope::gui {
 
-/// Lines and stacked parts over time, under a legend that gives their values at the pointer.
+/// Lines and stacked layers over time, under a legend that gives their values at the pointer.
 class LineChart : public QWidget {
     Q_OBJECT
 
 public:
-    /// With EachOwn, each line is scaled from its own minimum to its own maximum, and the axis is for the line picked
-    /// in the legend. This suits figures as different as 128 TiB free and 200 mappings.
+    /// With EachOwn, only the line picked in the legend is drawn, from its own minimum to its own maximum. This suits
+    /// figures as different as 128 TiB free and 200 mappings.
     enum class Scaling : std::uint8_t { Shared, EachOwn };
 
     struct Marker {
@@ -29,6 +29,7 @@ public:
     /// The current text of the legend.
     QString legendText() const;
     QPoint positionOf(std::size_t point) const;
+    QSize sizeHint() const override;
 
 Q_SIGNALS:
     /// A point was picked by click, drag or arrow key. `other` is true with Shift or the right button.
@@ -52,7 +53,7 @@ private:
 
     void paintLegend(QPainter& painter) const;
     void paintAxes(QPainter& painter, QRect area) const;
-    void paintParts(QPainter& painter, QRect area) const;
+    void paintLayers(QPainter& painter, QRect area) const;
     void paintLine(QPainter& painter, QRect area, std::size_t series) const;
     void paintMarkers(QPainter& painter, QRect area) const;
     void onMouse(const QMouseEvent& event);

@@ -37,7 +37,16 @@ Preferences Preferences::load() {
             .liveMilliseconds = std::max(shortestLiveMilliseconds,
                                          settings.value("liveMilliseconds", defaults.liveMilliseconds).toInt()),
             .remoteCommand = settings.value("remoteCommand").toString(),
-            .traceCommand = settings.value("traceCommand").toString(),
+            .trace = {.command = settings.value("traceCommand").toString(),
+                      .folder = settings.value("traceFolder").toString(),
+                      .environment = settings.value("traceEnvironment").toString(),
+                      .wrappers = settings.value("traceWrappers").toString(),
+                      .destination = settings.value("traceDestination").toString(),
+                      .launchDepth = settings.value("traceLaunchDepth", defaults.trace.launchDepth).toInt(),
+                      .joinDepth = settings.value("traceJoinDepth", defaults.trace.joinDepth).toInt(),
+                      .children = settings.value("traceChildren").toBool(),
+                      .lowFrag = settings.value("traceLowFrag").toBool()},
+            .editorCommand = settings.value("editorCommand").toString(),
             .recentFiles = settings.value("recentFiles").toStringList()};
 }
 
@@ -51,7 +60,16 @@ void Preferences::save() const {
     settings.setValue("view", view ? toText(*view) : QString());
     settings.setValue("liveMilliseconds", liveMilliseconds);
     settings.setValue("remoteCommand", remoteCommand);
-    settings.setValue("traceCommand", traceCommand);
+    settings.setValue("traceCommand", trace.command);
+    settings.setValue("traceFolder", trace.folder);
+    settings.setValue("traceEnvironment", trace.environment);
+    settings.setValue("traceWrappers", trace.wrappers);
+    settings.setValue("traceDestination", trace.destination);
+    settings.setValue("traceLaunchDepth", trace.launchDepth);
+    settings.setValue("traceJoinDepth", trace.joinDepth);
+    settings.setValue("traceChildren", trace.children);
+    settings.setValue("traceLowFrag", trace.lowFrag);
+    settings.setValue("editorCommand", editorCommand);
     settings.setValue("recentFiles", recentFiles);
 }
 

@@ -21,6 +21,21 @@ inline constexpr std::array<const char*, 2> enumNames<View>{"memory", "address-s
 
 namespace fragscope::gui {
 
+/// What was last entered in the dialogs that start a trace.
+struct TraceChoices {
+    QString command;
+    QString folder;
+    QString environment;
+    QString wrappers;
+    /// The folder of the last trace's file.
+    QString destination;
+    /// Positions in the list of what to record, for a launch and for a join.
+    int launchDepth = 0;
+    int joinDepth = 1;
+    bool children = false;
+    bool lowFrag = false;
+};
+
 /// What the window remembers from one run to the next.
 struct Preferences {
     QByteArray geometry;
@@ -32,7 +47,8 @@ struct Preferences {
     std::optional<View> view;
     int liveMilliseconds = 1000;
     QString remoteCommand;
-    QString traceCommand;
+    TraceChoices trace;
+    QString editorCommand;
     /// Newest first.
     QStringList recentFiles;
 

@@ -20,7 +20,7 @@ constexpr int badgeRole = Qt::UserRole + 1;
 constexpr int chipPadding = 9;
 constexpr int chipGap = 6;
 constexpr int badgeWidth = 14;
-constexpr int longestCaptureName = 220;
+constexpr int longestCaptureName = 280;
 
 CaptureId idOf(const QListWidgetItem* item) {
     return item->data(idRole).toInt();
@@ -105,6 +105,14 @@ void CaptureStrip::refresh() {
     if (std::exchange(revealed_, shown) != shown) {
         revealShown();
     }
+}
+
+int CaptureStrip::widthOfShown() const {
+    int width = 0;
+    for (int row = 0; row < count(); ++row) {
+        width += item(row)->data(badgeRole).toString().isEmpty() ? 0 : sizeHintForIndex(model()->index(row, 0)).width();
+    }
+    return width;
 }
 
 void CaptureStrip::revealShown() {

@@ -16,6 +16,8 @@ public:
     explicit CaptureStrip(Document& document, QWidget* parent = nullptr);
 
     void rename(CaptureId id);
+    /// The width that the names of the shown captures need.
+    int widthOfShown() const;
 
 Q_SIGNALS:
     void removeRequested(fragscope::gui::CaptureId id);

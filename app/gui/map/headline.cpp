@@ -110,4 +110,16 @@ Headline::Headline(ViewState& viewState, QWidget* parent) : QWidget(parent) {
     }
 }
 
+void Headline::resizeEvent(QResizeEvent* /*event*/) {
+    auto* const grid = static_cast<QGridLayout*>(layout());
+    const int fitting =
+        width() / (fontMetrics().horizontalAdvance(tr("of 1,048,576 allowed")) + grid->horizontalSpacing());
+    for (int column = 1; column < grid->columnCount(); ++column) {
+        grid->setColumnStretch(column, column < fitting ? 1 : 0);
+        for (int row = 0; row < grid->rowCount(); ++row) {
+            grid->itemAtPosition(row, column)->widget()->setVisible(column < fitting);
+        }
+    }
+}
+
 } // namespace fragscope::gui

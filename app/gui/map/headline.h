@@ -12,6 +12,10 @@ class Headline : public QWidget {
 
 public:
     explicit Headline(ViewState& viewState, QWidget* parent = nullptr);
+
+protected:
+    /// Hides the last figures if there is no room for all, since a shortened one would lose its unit.
+    void resizeEvent(QResizeEvent* event) override;
 };
 
 } // namespace fragscope::gui

@@ -151,9 +151,12 @@ HoverText hoverTextFor(const Scene& scene, const MapHit& hit) {
 
     using Style = HoverText::Style;
     HoverText text;
-    text.tag = join({region.isUsed() && type != title ? type : QString(), toDisplay(capture.text(region.section)),
-                     region.ownerIsFile ? toDisplay(capture.text(region.label)) : QString(),
-                     region.shared ? tr("shared") : QString()});
+    text.tag =
+        join({region.isUsed() && type != title ? type : QString(), toDisplay(capture.text(region.section)),
+              region.ownerIsFile ? toDisplay(capture.text(region.label)) : QString(),
+              capture.meaningOf(region.label).kind == LabelKind::NamedStack ? tr("thread %1").arg(region.threadId)
+                                                                            : QString(),
+              region.shared ? tr("shared") : QString()});
     text.lines = {
         {title, Style::Title},
         {toDisplay(capture.text(module.description))},

@@ -17,7 +17,7 @@ Legend::Legend(QWidget* parent) : QWidget(parent) {
     setFont(Theme::font(0.92));
     setAccessibleName(tr("Legend"));
     setToolTip(tr("Hatched runs are folded: drawn smaller than they are.\nSide by side, what did not change is paler, "
-                  "small changes are ringed,\nand changed free or reserved space is tinted."));
+                  "small changes are ringed,\nand changed reserved space is tinted."));
 }
 
 void Legend::setContent(const std::vector<LegendEntry>& colours, bool folded, bool comparing) {
@@ -32,8 +32,6 @@ void Legend::setContent(const std::vector<LegendEntry>& colours, bool folded, bo
         items_.push_back({tr("Folded"), Mark::Hatch, theme.faintInk});
     }
     if (comparing) {
-        // The two marks share the name "Changed".
-        items_.push_back({{}, Mark::Fill, theme.tinted(theme.free)});
         items_.push_back({tr("Changed"), Mark::Ring, theme.change});
     }
     updateGeometry();
@@ -43,7 +41,7 @@ void Legend::setContent(const std::vector<LegendEntry>& colours, bool folded, bo
 std::vector<QRect> Legend::layOut(int width) const {
     Flow flow(width, fontMetrics().height() + 4, itemGap);
     for (const Item& item : items_) {
-        flow.add(swatchWidth - 2 + (item.name.isEmpty() ? -itemGap : fontMetrics().horizontalAdvance(item.name)));
+        flow.add(swatchWidth - 2 + fontMetrics().horizontalAdvance(item.name));
     }
     return flow.boxes;
 }

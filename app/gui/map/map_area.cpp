@@ -7,6 +7,7 @@
 #include "app/gui/map/lens.h"
 #include "app/gui/map/overview_strip.h"
 #include "app/gui/map/trace_lines.h"
+#include "app/gui/session/selection_menu.h"
 #include "app/gui/session/view_state.h"
 #include "engine/report/reports/region_tables.h"
 #include "engine/report/writers/writers.h"
@@ -14,6 +15,7 @@
 #include <QApplication>
 #include <QBoxLayout>
 #include <QClipboard>
+#include <QMenu>
 
 #include <sstream>
 
@@ -44,6 +46,7 @@ MapArea::MapArea(ViewState& viewState, MapView::Renderer renderer, QWidget* pare
     connect(map_, &MapView::hovered, &viewState, &ViewState::setHover);
     connect(map_, &MapView::picked, this, &MapArea::pick);
     connect(map_, &MapView::activated, this, [this](const MapHit& hit) { viewState_.zoomTo(blockAt(hit)); });
+    connect(map_, &MapView::menuRequested, this, &MapArea::showMenu);
     connect(map_, &MapView::selectionCleared, this, [this] { viewState_.select({}); });
 }
 
@@ -52,12 +55,18 @@ void MapArea::setColouring(Colouring colouring) {
     showColours();
 }
 
+void MapArea::setCompact(bool isCompact) {
+    if (std::exchange(isCompact_, isCompact) != isCompact) {
+        showScene();
+    }
+}
+
 void MapArea::showScene() {
     map_->setScene(viewState_.scene() ? viewState_.scene()->map : MapScene());
     map_->setViewport(viewState_.viewport());
     const bool isMemory = viewState_.scene() && viewState_.scene()->map.isMemory();
-    legend_->setVisible(!isMemory);
-    lens_->setVisible(isMemory);
+    legend_->setVisible(!isMemory && !isCompact_);
+    lens_->setVisible(isMemory && !isCompact_);
     showTitles();
     showColours();
 }
@@ -118,6 +127,22 @@ void MapArea::pick(const MapHit& hit, bool extend) {
     const Range picked = blockAt(hit);
     const RangeSet& selection = *viewState_.selection();
     viewState_.select(extend ? selection.toggled(picked) : RangeSet({picked}));
+}
+
+void MapArea::showMenu(const MapHit& hit) {
+    if (!viewState_.scene() || hit.pane >= viewState_.scene()->sides.size()) {
+        return;
+    }
+    viewState_.setActiveSide(hit.pane);
+    if (viewState_.selection()->within({hit.address, hit.address + 1}).empty()) {
+        pick(hit, false);
+    }
+    viewState_.setHover(std::nullopt);
+    auto* const menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction(tr("&Copy row"), this, &MapArea::copySelection);
+    addSelectionActions(*menu, viewState_);
+    menu->popup(map_->mapToGlobal(hit.rect.center() + QPoint(2, 2)));
 }
 
 void MapArea::copySelection() const {

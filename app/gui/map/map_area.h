@@ -20,6 +20,8 @@ public:
     MapView& map() const { return *map_; }
     void setColouring(Colouring colouring);
 
+    /// In a low window, the map gets the room of the legend and the lens.
+    void setCompact(bool isCompact);
     /// Copies the selected regions as tab-separated text.
     void copySelection() const;
 
@@ -29,6 +31,7 @@ private:
     void showColours();
     void showHover();
     void pick(const MapHit& hit, bool extend);
+    void showMenu(const MapHit& hit);
     Range blockAt(const MapHit& hit) const;
 
     ViewState& viewState_;
@@ -37,6 +40,7 @@ private:
     OverviewStrip* overview_;
     Legend* legend_;
     Lens* lens_;
+    bool isCompact_ = false;
     Colouring colouring_ = Colouring::ByKind;
 };
 

@@ -17,12 +17,21 @@ SearchBox::SearchBox(ViewState& viewState, QWidget* parent)
     : QLineEdit(parent), viewState_(viewState), outcome_(faintLabel()) {
     setPlaceholderText(tr("Go to address, module or file"));
     setAccessibleName(placeholderText());
-    setFixedWidth(fontMetrics().averageCharWidth() * 36);
+    setMinimumWidth(fontMetrics().averageCharWidth() * 14);
+    setMaximumWidth(fontMetrics().averageCharWidth() * 36);
     auto* const row = new QHBoxLayout(this);
     row->setContentsMargins(0, 0, 8, 0);
     row->addWidget(outcome_, 0, Qt::AlignRight);
 
     connect(this, &QLineEdit::returnPressed, this, &SearchBox::search);
+    connect(&viewState, &ViewState::sceneChanged, this, [this] {
+        const CapturePtr shown = viewState_.scene() ? viewState_.scene()->sides.back().capture : nullptr;
+        if (const Process process = shown ? shown->process() : Process();
+            !isOneProcess(std::exchange(process_, process), process)) {
+            job_.cancel();
+            clear();
+        }
+    });
     connect(this, &QLineEdit::textChanged, this, [this] {
         nextMatch_ = 0;
         outcome_->clear();

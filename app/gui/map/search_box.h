@@ -2,6 +2,7 @@
 
 #include "app/gui/common/job.h"
 #include "engine/analysis/usage/search.h"
+#include "engine/model/process.h"
 
 #include <QLineEdit>
 
@@ -25,6 +26,8 @@ private:
     ViewState& viewState_;
     QLabel* outcome_;
     std::size_t nextMatch_ = 0;
+    /// The process on screen. A search means nothing for the next one.
+    Process process_;
     Job job_;
 };
 

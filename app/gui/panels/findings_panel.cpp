@@ -2,6 +2,7 @@
 
 #include "app/gui/common/plain_text.h"
 #include "app/gui/panels/finding_card.h"
+#include "engine/model/naming.h"
 #include "engine/report/reports/findings_report.h"
 #include "engine/report/writers/writers.h"
 
@@ -22,7 +23,7 @@ FindingsPanel::FindingsPanel(ViewState& viewState, QWidget* parent)
     verdict_->setWordWrap(true);
     caveats_->setWordWrap(true);
     auto* const copyAll = new QAction(tr("Copy"), this);
-    copyAll->setToolTip(tr("Copy the findings as text"));
+    copyAll->setToolTip(tr("Copy the findings as Markdown, for a bug report"));
     connect(copyAll, &QAction::triggered, this, &FindingsPanel::copy);
     auto* const top = new QHBoxLayout;
     top->addWidget(verdict_, 1);
@@ -90,9 +91,12 @@ void FindingsPanel::markChosen() {
 }
 
 void FindingsPanel::copy() const {
-    if (shown_.explanation) {
+    if (const ScenePtr scene = viewState().scene()) {
+        const Scene::Side& side = scene->sides[viewState().activeSide()];
+        Report report = findingsReport({{side.capture->process(), *side.explanation}});
+        report.heading = side.lead.whole() + ' ' + report.heading;
         std::ostringstream text;
-        writeText(text, findingsReport({{shown_.capture->process(), *shown_.explanation}}));
+        writeMarkdown(text, describe(side.capture->process()), report);
         QApplication::clipboard()->setText(QString::fromStdString(text.str()));
     }
 }

@@ -15,6 +15,9 @@ class FindingsPanel : public Panel {
 public:
     explicit FindingsPanel(ViewState& viewState, QWidget* parent = nullptr);
 
+    /// Puts the findings on the clipboard, as Markdown.
+    void copy() const;
+
 protected:
     void present(const ScenePtr& scene, const Scene::Side& side) override;
 
@@ -22,7 +25,6 @@ private:
     FindingCard* addCard();
     const RangeSet& rangesOfCard(std::size_t card) const;
     void markChosen();
-    void copy() const;
 
     QLabel* verdict_;
     QLabel* caveats_;

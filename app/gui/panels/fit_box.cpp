@@ -31,7 +31,8 @@ FitBox::FitBox(QWidget* parent)
       alignment_(field(tr("Alignment"), tr("Aligned to"), tr("It must start at a multiple of this, such as 4M"))),
       within_(field(tr("Address window"), tr("Within, such as 1G-2G"),
                     tr("It must lie in this range, such as 0x40000000-0x80000000"))),
-      reserveOnly_(new QCheckBox(tr("Reserve only"))), answer_(plainLabel()), assumptions_(faintLabel()) {
+      reserveOnly_(new QCheckBox(tr("Reserve only"))), verdict_(plainLabel()), answer_(plainLabel()),
+      assumptions_(faintLabel()) {
     QLabel* const question = plainLabel(tr("Would it fit?"));
     question->setFont(Theme::font(1, QFont::DemiBold));
     reserveOnly_->setToolTip(tr("Only reserve addresses, without committing memory"));
@@ -48,10 +49,19 @@ FitBox::FitBox(QWidget* parent)
     column->setContentsMargins(0, 0, 0, 6);
     column->addLayout(first);
     column->addLayout(second);
+    verdict_->setObjectName("fitVerdict");
+    verdict_->setFont(Theme::font(2, QFont::Bold));
+    verdict_->setAlignment(Qt::AlignTop);
+    verdict_->setMargin(7);
+    auto* const third = new QHBoxLayout;
+    third->setSpacing(0);
+    third->addWidget(verdict_);
+    third->addWidget(answer_, 1);
+    column->addLayout(third);
+    column->addWidget(assumptions_);
     for (QLabel* const label : {answer_, assumptions_}) {
         label->setWordWrap(true);
         label->setTextInteractionFlags(Qt::TextSelectableByMouse);
-        column->addWidget(label);
     }
     showAnswer(Verdict::None, {});
 
@@ -76,9 +86,13 @@ std::optional<Result<Request>> FitBox::request() const {
 void FitBox::showAnswer(Verdict verdict, const QString& text, const QString& assumptions) {
     answer_->setText(text);
     answer_->setVisible(!text.isEmpty());
-    answer_->setProperty("fits", verdict == Verdict::None ? QVariant() : QVariant(verdict == Verdict::Fits));
     answer_->setMargin(verdict == Verdict::None ? 0 : 7);
-    answer_->style()->polish(answer_);
+    verdict_->setText(verdict == Verdict::Fits ? tr("Yes") : tr("No"));
+    verdict_->setVisible(verdict != Verdict::None);
+    for (QLabel* const label : {verdict_, answer_}) {
+        label->setProperty("fits", verdict == Verdict::None ? QVariant() : QVariant(verdict == Verdict::Fits));
+        label->style()->polish(label);
+    }
     assumptions_->setText(assumptions);
     assumptions_->setVisible(!assumptions.isEmpty());
 }

@@ -33,6 +33,7 @@ private:
     QLineEdit* alignment_;
     QLineEdit* within_;
     QCheckBox* reserveOnly_;
+    QLabel* verdict_;
     QLabel* answer_;
     QLabel* assumptions_;
 };

@@ -45,7 +45,7 @@ FreeSpacePanel::FreeSpacePanel(ViewState& viewState, QWidget* parent)
                                       .stretch = "name",
                                       .bar = "block_if_moved_bytes",
                                       .emptyText = tr("No movable allocation is known to lie beside free space.")}),
-                           tr("Blockers"));
+                           tr("All blockers"));
     inTheWay_ = pages->add(makeTable({.name = tr("In the way"), .stretch = "name"}));
     inTheWay_.choice->setVisible(false);
 
@@ -107,7 +107,7 @@ void FreeSpacePanel::showFit(const CapturePtr& capture, const Fit& fit, bool ask
     if (blocked ? asked : inTheWay_.choice->isChecked()) {
         (blocked ? inTheWay_ : freeBlocks_).choice->setChecked(true);
     }
-    inTheWay_.choice->setText(tr("In the way (%L1)").arg(fit.inTheWay.size()));
+    inTheWay_.choice->setText(tr("Blocking this request (%L1)").arg(fit.inTheWay.size()));
     inTheWay_.choice->setVisible(blocked);
     inTheWay_.table->load([capture, blockers = fit.inTheWay] { return blockersForPanel(capture, blockers, "start"); });
 

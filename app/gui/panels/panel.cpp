@@ -17,6 +17,22 @@ TableWidget* Panel::makeTable(TableStyle style) const {
     return table;
 }
 
+void Panel::focusMainControl() {
+    column_->activate();
+    QList<QWidget*> controls = findChildren<QWidget*>();
+    controls.removeIf([](const QWidget* one) {
+        return !one->isVisible() || !one->isEnabled() || (one->focusPolicy() & Qt::TabFocus) == 0;
+    });
+    const auto rankOf = [this](const QWidget* one) {
+        const bool isMain =
+            one->inherits("QLineEdit") || one->inherits("QPlainTextEdit") || one->inherits("QTableView");
+        return std::tuple(!isMain, one->inherits("QToolButton"), one->mapTo(this, QPoint()).y());
+    };
+    if (!controls.isEmpty()) {
+        std::ranges::min(controls, {}, rankOf)->setFocus(Qt::ShortcutFocusReason);
+    }
+}
+
 void Panel::showEvent(QShowEvent* event) {
     QWidget::showEvent(event);
     catchUp();

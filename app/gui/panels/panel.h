@@ -14,6 +14,9 @@ class Panel : public QWidget {
 public:
     explicit Panel(ViewState& viewState, QWidget* parent = nullptr);
 
+    /// Puts the focus in the topmost field or table, or else on the first button.
+    void focusMainControl();
+
 protected:
     virtual void present(const ScenePtr& scene, const Scene::Side& side) = 0;
 

@@ -58,8 +58,10 @@ SqlPanel::SqlPanel(ViewState& viewState, QWidget* parent)
     : Panel(viewState, parent), editor_(new QPlainTextEdit(examples[0].statement)),
       runButton_(new QPushButton(tr("Run"))),
       outcome_(faintLabel(tr("Ctrl+Enter runs. The examples list the tables."))),
-      table_(makeTable(
-          {.name = tr("Query result"), .bar = "size", .emptyText = tr("The result of a query appears here.")})) {
+      table_(makeTable({.name = tr("Query result"),
+                        .bar = "size",
+                        .emptyText = tr("The result of a query appears here."),
+                        .mayDropColumns = false})) {
     editor_->setAccessibleName(tr("SQL query"));
     editor_->setFont(Theme::monospace());
     editor_->setTabChangesFocus(true);

@@ -15,7 +15,7 @@ namespace {
 
 class TablePanel : public Panel {
 public:
-    using Maker = std::function<Table(const Scene::Side&)>;
+    using Maker = std::function<Table(const Scene&, const Scene::Side&)>;
     using Panel::Panel;
 
     TableWidget& add(TableStyle style, Maker make) {
@@ -26,9 +26,9 @@ public:
     }
 
 protected:
-    void present(const ScenePtr& /*scene*/, const Scene::Side& side) override {
+    void present(const ScenePtr& scene, const Scene::Side& side) override {
         for (const auto& [table, make] : tables_) {
-            table->load([make, side] { return make(side); });
+            table->load([make, scene, side] { return make(*scene, side); });
         }
     }
 
@@ -38,8 +38,28 @@ private:
 
 using Side = const Scene::Side&;
 
+Table typesOf(const Scene& scene, Side side) {
+    const Table types = typeTable(side.capture, side.summary);
+    return scene.diff ? withTypeChanges(types, scene.sides.front().summary, scene.sides.back().summary) : types;
+}
+
+/// A narrow panel drops the last columns, so those that the capture has values for come first.
+Table regionsOf(const Scene& /*scene*/, Side side) {
+    Table table = allocationTable(side.capture);
+    if (!side.capture->hasCounters() || !side.summary.readings[Gauge::Unique]) {
+        table.brief = {"name", "start", "protection", "size", "resident_bytes"};
+    } else if (side.summary.readings.orZero(Gauge::Swapped) > 0) {
+        table.brief = {"name",         "start",         "size",       "unique_bytes",
+                       "shared_bytes", "swapped_bytes", "protection", "resident_bytes"};
+    } else {
+        table.brief = {"name",         "start",        "protection",    "size",
+                       "unique_bytes", "shared_bytes", "swapped_bytes", "resident_bytes"};
+    }
+    return table;
+}
+
 /// There is room for two columns beside the name and size. Sources differ, so pick the first two that have values.
-Table modulesOf(Side side) {
+Table modulesOf(const Scene& /*scene*/, Side side) {
     constexpr std::size_t mostColumns = 4;
     Table table = moduleTable(side.capture);
     table.brief = {"name", "size"};
@@ -58,12 +78,12 @@ Table modulesOf(Side side) {
 
 Panel* makeSummaryPanel(ViewState& viewState) {
     auto* const panel = new TablePanel(viewState);
-    TableWidget& types = panel->add({.name = Panel::tr("Summary by type"), .stretch = "type", .bar = "committed_bytes"},
-                                    [](Side side) { return typeTable(side.capture, side.summary); });
-    TableWidget& facts =
-        panel->add({.name = Panel::tr("Process and limits")}, [contents = viewState.contents()](Side side) {
-            return factTable(*side.capture, side.summary, contents);
-        });
+    TableWidget& types =
+        panel->add({.name = Panel::tr("Summary by type"), .stretch = "type", .bar = "committed_bytes"}, typesOf);
+    TableWidget& facts = panel->add({.name = Panel::tr("Process and limits")},
+                                    [contents = viewState.contents()](const Scene&, Side side) {
+                                        return factTable(*side.capture, side.summary, contents);
+                                    });
     // Both tables are short enough to need no filter.
     types.filterBox().hide();
     facts.filterBox().hide();
@@ -85,12 +105,7 @@ Panel* makeModulesPanel(ViewState& viewState) {
 
 Panel* makeRegionsPanel(ViewState& viewState) {
     auto* const panel = new TablePanel(viewState);
-    panel->add({.name = Panel::tr("Regions"),
-                .columns = {"name", "start", "protection", "size", "resident_bytes"},
-                .stretch = "name",
-                .bar = "size",
-                .sortBy = "start"},
-               [](Side side) { return allocationTable(side.capture); });
+    panel->add({.name = Panel::tr("Regions"), .stretch = "name", .bar = "size", .sortBy = "start"}, regionsOf);
     return panel;
 }
 

@@ -170,6 +170,11 @@ std::vector<CaptureId> Capturer::addToDocument(Loaded loaded, const Opening& ope
         // Standard input cannot be read twice.
         if (source.holdsMemory && !source.path.empty()) {
             open.readDump = dumpReaderFor(source.path, opening.options);
+            open.openDump = [path = source.path, space = opening.options.addressSpace](Progress& progress) {
+                return openSource(path, {.addressSpace = space}, progress).and_then([](const Source& dump) {
+                    return memoryOf(dump);
+                });
+            };
         }
         open.isArriving = isOnlySource && source.isLive();
         // Many listings do not name their program.
@@ -248,6 +253,19 @@ void Capturer::fetchDetails(CaptureId id, std::optional<LeakCheck> heap) {
     // At the front, so that the capture is complete before the next one is taken.
     waiting_.emplace_front([this, work = targets_.rescan(process, heap), done] { job_.start(work, done); });
     startNext();
+}
+
+MemoryAccess Capturer::accessToMemory(CaptureId id) const {
+    const OpenCapture* const open = document_.find(id);
+    if (open != nullptr && open->openDump) {
+        return {open->openDump, true};
+    }
+    const Process process = open ? open->capture->process() : Process();
+    return {[process, isHere = targets_.canRescan(process) && targets_.machineOf(process) == thisMachine()](Progress&) {
+        return isHere ? memoryOf(process)
+                      : fail(Cause::NotFound,
+                             "Only a dump, or a process that is running on this machine, has bytes to show.");
+    }};
 }
 
 bool Capturer::canReadHeap(CaptureId id) const {

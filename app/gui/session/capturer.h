@@ -10,6 +10,13 @@ namespace fragscope::gui {
 
 using Reopen = std::function<void(const ImportOptions&)>;
 
+/// A way to the bytes behind a capture.
+struct MemoryAccess {
+    /// It may run on any thread. It fails, saying why, if the bytes are not to be had.
+    std::function<Result<SourceMemory>(Progress&)> open;
+    bool isDump = false;
+};
+
 /// Brings captures into the document: from sources, and from the current target on request.
 class Capturer : public QObject {
     Q_OBJECT
@@ -40,6 +47,7 @@ public:
 
     /// Whether the capture is of a dump, or of a process that may still be running.
     bool canReadHeap(CaptureId id) const;
+    MemoryAccess accessToMemory(CaptureId id) const;
     /// Reads a dump again with its heap. For a process, it takes a new capture with the heap.
     void readHeap(CaptureId id, LeakCheck leaks);
     /// Captures the process again through a collector that pkexec starts as root. Its later captures use that too.

@@ -5,6 +5,7 @@
 #include "render/view/display_text.h"
 
 #include <QDateTime>
+#include <QMap>
 
 namespace fragscope::gui {
 namespace {
@@ -83,6 +84,14 @@ const OpenCapture* Document::find(CaptureId id) const {
 }
 
 QString Document::nameOf(const OpenCapture& open) const {
+    // A trace's own titles are brief, because scripts look captures up by them.
+    const QMap<std::string, QString> ofATrace{{"start", tr("Program's start")},
+                                              {"exit", tr("Program's exit")},
+                                              {"joined", tr("Start of the trace")},
+                                              {"stopped", tr("End of the trace")}};
+    if (open.traced && ofATrace.contains(open.title)) {
+        return ofATrace[open.title];
+    }
     if (!open.title.empty()) {
         return toDisplay(open.title);
     }

@@ -5,6 +5,7 @@
 #include "engine/base/result.h"
 #include "engine/heap/leak_check.h"
 #include "engine/model/contents.h"
+#include "engine/source/source_memory.h"
 
 #include <functional>
 
@@ -59,6 +60,8 @@ struct OpenCapture {
     std::optional<AddressSpaceChoice> addressSpace;
     /// Set for a dump. It reads the dump again, with its heap, and may run on any thread.
     std::function<Result<CapturePtr>(LeakCheck, Progress&)> readDump;
+    /// Set with `readDump`. It opens the dump again, for its bytes.
+    std::function<Result<SourceMemory>(Progress&)> openDump;
 };
 
 } // namespace fragscope::gui

@@ -66,6 +66,10 @@ Q_SIGNALS:
     void hoverChanged();
     /// A panel asks to show the capture that has this number in the active side's file.
     void captureRequested(std::size_t number);
+    // These ask to show the selection in a panel, and a frame's line in the user's editor.
+    void regionsRequested();
+    void inspectorRequested();
+    void editorRequested(const fragscope::Frame& frame);
 
 private:
     void followDocument();

@@ -2,7 +2,9 @@
 
 #include "app/gui/common/dialogs.h"
 #include "app/gui/session/document_file.h"
+#include "engine/model/naming.h"
 #include "engine/os/files.h"
+#include "engine/report/writers/html_writer.h"
 
 #include <QDateTime>
 #include <QFileDialog>
@@ -24,6 +26,18 @@ std::string fileOf(const Document& document, bool isTraceEnding) {
     }
     paths.erase("");
     return paths.size() == 1 ? *paths.begin() : "";
+}
+
+Result<void> writeReport(PageRequest page, std::span<const History> histories, const OutputRequest& request) {
+    for (const History& history : histories) {
+        const auto read = forEachEntry(history, page.sides.back().titled.capture->process(),
+                                       [&](const CaptureEntry& entry) { page.history.push_back(entry); });
+        if (!read) {
+            return fail(read.error());
+        }
+    }
+    return OutputFile::claim(request).and_then(
+        [&](OutputFile&& output) { return output.replaceText([&](std::ostream& out) { writeHtml(out, page); }); });
 }
 
 } // namespace
@@ -86,6 +100,33 @@ void FileCommands::saveAs(const QString& path, const std::function<void()>& then
         if (next) {
             next();
         }
+    });
+}
+
+void FileCommands::exportReport() {
+    const ScenePtr scene = viewState_.scene();
+    if (!scene) {
+        return;
+    }
+    PageRequest page{.contents = contents_};
+    for (const Scene::Side& side : scene->sides) {
+        const OpenCapture* const open = document_.find(side.id);
+        std::vector<std::string> warnings = warningsOf(*side.capture);
+        std::ranges::move(side.traced ? warningsOf(*side.traced) : std::vector<std::string>(),
+                          std::back_inserter(warnings));
+        page.sides.push_back(
+            {{side.capture, open ? open->title : ""}, side.traced, side.trend, nullptr, std::move(warnings)});
+    }
+    const QString path = askWhereToSave(&window_, tr("Export a report"), suggestedName(), tr("HTML pages"), "html");
+    if (path.isEmpty()) {
+        return;
+    }
+    const auto work = [page, histories = document_.histories(), request = confirmedOutput(path, FileKind::Report)](
+                          Progress&) { return writeReport(page, histories, request); };
+    notices_.post(Topic::Saving, Notice{tr("Writing the report…"), false});
+    reportJob_.start(work, [this, path](const Result<void>& written) {
+        written ? notices_.post(Topic::Saving, Notice{tr("The report is in %1.").arg(path), false})
+                : notices_.post(Topic::Saving, written.error());
     });
 }
 

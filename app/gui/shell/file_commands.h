@@ -21,6 +21,8 @@ public:
     void saveAs(const QString& path, const std::function<void()>& then = {});
     /// If a save is in progress, returns true and runs `then` once that save has succeeded.
     bool awaitSave(std::function<void()> then);
+    /// Writes what is on screen as an HTML page.
+    void exportReport();
     void exportPicture(const QImage& picture);
 
     Contents contents() const { return contents_; }
@@ -41,6 +43,7 @@ private:
     QWidget& window_;
     Contents contents_ = Contents::LeftOut;
     Job saveJob_;
+    Job reportJob_;
     std::function<void()> afterSave_;
 };
 

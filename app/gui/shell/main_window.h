@@ -17,6 +17,7 @@ class QStackedWidget;
 
 namespace fragscope::gui {
 
+class OutputPane;
 class SearchBox;
 class StartPage;
 class StatusBar;
@@ -49,18 +50,24 @@ public:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 protected:
+    void resizeEvent(QResizeEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
 
 private:
+    static constexpr int messageMilliseconds = 5000;
+
     void layOut();
+    // These are in main_window_commands.cpp.
     void connectFiles();
     void connectProcess();
     void connectTracing();
+    void connectEditor();
     void connectSystem();
     void connectStops();
     void connectRest();
+
     void restore();
 
     void showStartPage(bool shown, Placement placement = Placement::Alone);
@@ -94,6 +101,8 @@ private:
     Workspace* workspace_;
     SystemPage* systemPage_;
     QStackedWidget* pages_;
+    OutputPane* output_;
+    QToolBar* toolbar_ = nullptr;
     QLabel* subject_;
     SearchBox* searchBox_;
     StatusBar* statusBar_;

@@ -1,16 +1,19 @@
 #include "app/gui/shell/side_panel.h"
 
+#include "app/gui/common/actions.h"
 #include "app/gui/common/plain_text.h"
 #include "app/gui/common/theme.h"
 #include "app/gui/panels/diff_panel.h"
 #include "app/gui/panels/findings_panel.h"
 #include "app/gui/panels/free_space_panel.h"
 #include "app/gui/panels/heap_panel.h"
+#include "app/gui/panels/inspector_panel.h"
 #include "app/gui/panels/sql_panel.h"
 #include "app/gui/panels/table_panels.h"
 #include "app/gui/trace/trace_panel.h"
 #include "engine/base/units.h"
 
+#include <QAction>
 #include <QBoxLayout>
 #include <QShortcut>
 #include <QTabWidget>
@@ -40,18 +43,24 @@ SidePanel::SidePanel(ViewState& viewState, Capturer& capturer, const Actions& ac
     tabs_->addTab(new HeapPanel(viewState, capturer), tr("Heap"));
     tabs_->addTab(new FreeSpacePanel(viewState), tr("Free space"));
     tabs_->addTab(makeModulesPanel(viewState), tr("Modules"));
-    tabs_->addTab(makeRegionsPanel(viewState), tr("Regions"));
+    const int regions = tabs_->addTab(makeRegionsPanel(viewState), tr("Regions"));
     tabs_->addTab(diff, tr("Diff"));
     tabs_->addTab(new SqlPanel(viewState), tr("SQL"));
     const int trace = tabs_->addTab(new TracePanel(viewState), tr("Trace"));
     tabs_->setTabVisible(trace, false);
 
-    for (int i = 0; i < tabs_->count(); ++i) {
-        const QKeySequence keys(Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + i));
-        tabs_->setTabToolTip(i, keys.toString(QKeySequence::NativeText));
-        new QShortcut(keys, this, this,
-                      [this, i] { tabs_->setCurrentIndex(tabs_->isTabVisible(i) ? i : tabs_->currentIndex()); });
-    }
+    addShortcuts(trace);
+    // It shows what may be secret, so it appears only on request.
+    const int inspector = tabs_->addTab(new InspectorPanel(viewState, capturer), tr("Inspect"));
+    tabs_->setTabVisible(inspector, false);
+    connect(&viewState, &ViewState::inspectorRequested, this, [this, inspector, diff] {
+        // There is no room for both tabs, and Diff has nothing to show without a comparison.
+        tabs_->setTabVisible(tabs_->indexOf(diff), comparing_);
+        turnTo(inspector);
+    });
+    connect(&viewState, &ViewState::regionsRequested, this, [this, regions] { turnTo(regions); });
+    connect(actions.inspect, &QAction::triggered, &viewState, &ViewState::inspectorRequested);
+    connect(actions.copyFindings, &QAction::triggered, findings_, &FindingsPanel::copy);
     QLabel* const side = plainLabel();
     side->setObjectName("side");
     side->setFont(Theme::font(1, QFont::DemiBold));
@@ -74,10 +83,12 @@ SidePanel::SidePanel(ViewState& viewState, Capturer& capturer, const Actions& ac
         tabs_->setTabText(findings, count == 0 ? tr("Findings") : tr("Findings (%1)").arg(count));
         if (const bool isTraced = viewState.scene() && viewState.scene()->sides[viewState.activeSide()].traced;
             isTraced != tabs_->isTabVisible(trace)) {
+            const int current = tabs_->currentIndex() == trace ? 0 : tabs_->currentIndex();
             tabs_->setTabVisible(trace, isTraced);
-            tabs_->setCurrentIndex(isTraced && !viewState.scene()->diff ? trace : tabs_->currentIndex());
+            tabs_->setCurrentIndex(isTraced && !viewState.scene()->diff ? trace : current);
         }
         const bool comparing = viewState.scene() && viewState.scene()->diff;
+        tabs_->setTabVisible(tabs_->indexOf(diff), comparing || tabs_->isTabVisible(tabs_->indexOf(diff)));
         // Two moments of a trace are best compared by call site, which the Trace panel does.
         if (!std::exchange(comparing_, comparing) && comparing && tabs_->currentIndex() != trace) {
             tabs_->setCurrentWidget(diff);
@@ -88,6 +99,21 @@ SidePanel::SidePanel(ViewState& viewState, Capturer& capturer, const Actions& ac
     connect(&viewState, &ViewState::sceneChanged, this, refresh);
     connect(&viewState, &ViewState::activeSideChanged, this, refresh);
     connect(&viewState, &ViewState::selectionChanged, this, refresh);
+}
+
+void SidePanel::addShortcuts(int trace) {
+    for (int i = 0; i < tabs_->count(); ++i) {
+        const QKeySequence keys(Qt::CTRL | static_cast<Qt::Key>(Qt::Key_1 + i));
+        tabs_->setTabToolTip(i, keys.toString(QKeySequence::NativeText));
+        new QShortcut(keys, this, this,
+                      [this, i, trace] { turnTo(i != trace || tabs_->isTabVisible(i) ? i : tabs_->currentIndex()); });
+    }
+}
+
+void SidePanel::turnTo(int tab) {
+    tabs_->setTabVisible(tab, true);
+    tabs_->setCurrentIndex(tab);
+    static_cast<Panel*>(tabs_->widget(tab))->focusMainControl();
 }
 
 void SidePanel::showFindings() {

@@ -7,6 +7,7 @@ class QTabWidget;
 namespace fragscope::gui {
 
 class Capturer;
+class FindingsPanel;
 class ViewState;
 struct Actions;
 
@@ -21,8 +22,12 @@ public:
     void showFindings();
 
 private:
+    /// That of the tab `trace` works only while there is a trace.
+    void addShortcuts(int trace);
+    void turnTo(int tab);
+
     QTabWidget* tabs_;
-    QWidget* findings_;
+    FindingsPanel* findings_;
     bool comparing_ = false;
 };
 

@@ -15,6 +15,7 @@
 #include <QLineEdit>
 #include <QListWidget>
 #include <QPushButton>
+#include <QShowEvent>
 #include <QWindow>
 
 namespace fragscope::gui {
@@ -224,7 +225,9 @@ void StartPage::choose() {
 
 void StartPage::showEvent(QShowEvent* event) {
     QWidget::showEvent(event);
-    processes_->filterBox().selectAll();
+    if (!event->spontaneous()) {
+        processes_->filterBox().clear();
+    }
     window()->windowHandle()->installEventFilter(this);
     wake();
 }

@@ -32,7 +32,7 @@ Workspace::Workspace(ViewState& viewState, Capturer& capturer, Timeline& timelin
     : QSplitter(parent), viewState_(viewState), document_(viewState.document()), actions_(actions),
       mapArea_(new MapArea(viewState, renderer)), strip_(new CaptureStrip(document_)),
       sidePanel_(new SidePanel(viewState, capturer, actions)), headline_(new Headline(viewState)),
-      memoryHeadline_(new MemoryHeadline(viewState)), addressControls_(new QWidget) {
+      memoryHeadline_(new MemoryHeadline(viewState)), addressControls_(new QWidget), controls_(new QWidget) {
     auto* const main = new QWidget;
     auto* const column = new QVBoxLayout(main);
     column->setContentsMargins(16, 10, 8, 0);
@@ -50,13 +50,20 @@ Workspace::Workspace(ViewState& viewState, Capturer& capturer, Timeline& timelin
     setHandleWidth(1);
     setCollapsible(0, false);
     setStretchFactor(0, 1);
-    setSizes({1, panelWidth * fontMetrics().horizontalAdvance('0')});
+    // Explicit minimums, since the widgets' own add up to more than a small screen has.
+    main->setMinimumSize(360, 300);
+    sidePanel_->setMinimumSize(260, 300);
+    connect(this, &QSplitter::splitterMoved, this, [this] {
+        userSetWidths_ = true;
+        fitBottomRow();
+    });
+    connect(&viewState, &ViewState::sceneChanged, this, &Workspace::fitBottomRow, Qt::QueuedConnection);
     connectView();
     connectComparison();
 }
 
 QLayout* Workspace::makeBottomRow() {
-    auto* const controls = new QHBoxLayout;
+    auto* const controls = new QHBoxLayout(controls_);
     controls->setSpacing(1);
     controls->setContentsMargins(0, 0, 0, 10);
     for (QAction* const action : {actions_.swapSides, actions_.stopComparing}) {
@@ -80,8 +87,22 @@ QLayout* Workspace::makeBottomRow() {
     controls->addWidget(addressControls_);
     auto* const row = new QHBoxLayout;
     row->addWidget(strip_, 1);
-    row->addLayout(controls);
+    row->addWidget(controls_);
     return row;
+}
+
+void Workspace::fitBottomRow() {
+    controls_->setVisible(strip_->widthOfShown() + controls_->sizeHint().width() + 40 <= widget(0)->width());
+}
+
+void Workspace::resizeEvent(QResizeEvent* event) {
+    QSplitter::resizeEvent(event);
+    if (!userSetWidths_) {
+        const int panel = std::min(panelWidth * fontMetrics().horizontalAdvance('0'), width() * 44 / 100);
+        setSizes({width() - panel, panel});
+    }
+    mapArea_->setCompact(height() < 30 * fontMetrics().height());
+    fitBottomRow();
 }
 
 void Workspace::connectView() {
@@ -146,15 +167,15 @@ QImage Workspace::picture() {
 }
 
 void Workspace::restore(const Preferences& preferences) {
-    restoreState(preferences.splitter);
-    sidePanel_->tabs().setCurrentIndex(preferences.panel);
+    userSetWidths_ = restoreState(preferences.splitter);
+    sidePanel_->tabs().setCurrentIndex(sidePanel_->tabs().isTabVisible(preferences.panel) ? preferences.panel : 0);
     checkChoice(*actions_.colourings, static_cast<int>(preferences.colouring));
     mapArea_->setColouring(preferences.colouring);
     viewState_.chooseView(preferences.view);
 }
 
 void Workspace::store(Preferences& preferences) const {
-    preferences.splitter = saveState();
+    preferences.splitter = userSetWidths_ ? saveState() : QByteArray();
     preferences.view = viewState_.chosenView();
     preferences.panel = sidePanel_->tabs().currentIndex();
     preferences.colouring = static_cast<Colouring>(actions_.colourings->checkedAction()->data().toInt());

@@ -36,9 +36,12 @@ public:
 
 protected:
     void focusInEvent(QFocusEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     QLayout* makeBottomRow();
+    /// Hides the buttons, which the menus have too, if the names of the captures would be cut short.
+    void fitBottomRow();
     void connectView();
     void showView();
     void connectComparison();
@@ -53,6 +56,8 @@ private:
     MemoryHeadline* memoryHeadline_;
     /// The choices of scale and colours, which the Memory view does not have.
     QWidget* addressControls_;
+    QWidget* controls_;
+    bool userSetWidths_ = false;
 };
 
 } // namespace fragscope::gui

@@ -57,7 +57,8 @@ void TableDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option,
     const bool faint = cell.isNull() || cell == Cell(0) || view_.isDimmed(index.row());
     const bool isPath = rows.table().columns[index.column()].format == Format::Path;
     painter->setFont(fontOf(option, index));
-    painter->setPen(toColor(faint ? theme.colours().faintInk : theme.colours().ink));
+    const Rgb ink = view_.isLink(index) ? theme.colours().selection : theme.colours().ink;
+    painter->setPen(toColor(faint ? theme.colours().faintInk : ink));
     painter->drawText(inside, index.data(Qt::TextAlignmentRole).toInt(),
                       painter->fontMetrics().elidedText(index.data().toString(),
                                                         isPath ? Qt::ElideLeft : Qt::ElideRight, inside.width()));

@@ -1,21 +1,58 @@
 #include "app/gui/tables/table_pages.h"
 
+#include "app/gui/common/flow.h"
 #include "app/gui/common/plain_text.h"
 
 #include <QActionGroup>
 #include <QBoxLayout>
+#include <QEvent>
 #include <QStackedWidget>
 #include <QToolButton>
 
 namespace fragscope::gui {
 
+/// A row of buttons that wraps, so that no name is cut short.
+class TablePages::Bar : public QWidget {
+public:
+    /// The buttons at the far end must be added last.
+    void add(QWidget* button, bool isAtFarEnd) {
+        button->setParent(this);
+        buttons_.emplace_back(button, isAtFarEnd);
+    }
+
+protected:
+    bool event(QEvent* event) override {
+        if (event->type() == QEvent::Resize || event->type() == QEvent::LayoutRequest ||
+            event->type() == QEvent::Show) {
+            arrange();
+        }
+        return QWidget::event(event);
+    }
+
+private:
+    void arrange() {
+        auto shown = buttons_;
+        std::erase_if(shown, [](const auto& one) { return one.first->isHidden(); });
+        Flow flow(width(), shown.empty() ? 0 : shown.front().first->sizeHint().height(), 1);
+        std::ranges::for_each(shown, [&](const auto& one) { flow.add(one.first->sizeHint().width() - tighter); });
+        for (std::size_t i = 0; i < shown.size(); ++i) {
+            const QRect last = flow.boxes.back();
+            const bool moves = shown[i].second && flow.boxes[i].top() == last.top();
+            shown[i].first->setGeometry(flow.boxes[i].translated(moves ? width() - 1 - last.right() : 0, 0));
+        }
+        setFixedHeight(shown.empty() ? 0 : flow.boxes.back().bottom() + 1);
+    }
+
+    /// A tool button asks for more room than its text and padding take.
+    static constexpr int tighter = 8;
+    std::vector<std::pair<QWidget*, bool>> buttons_;
+};
+
 TablePages::TablePages(QWidget* parent)
-    : QWidget(parent), bar_(new QHBoxLayout), stack_(new QStackedWidget), choices_(new QActionGroup(this)) {
-    bar_->setSpacing(2);
-    bar_->addStretch();
+    : QWidget(parent), bar_(new Bar), stack_(new QStackedWidget), choices_(new QActionGroup(this)) {
     auto* const column = new QVBoxLayout(this);
     column->setContentsMargins({});
-    column->addLayout(bar_);
+    column->addWidget(bar_);
     column->addWidget(stack_);
     connect(stack_, &QStackedWidget::currentChanged, this, &TablePages::pageChanged);
 }
@@ -35,14 +72,14 @@ QAction* TablePages::addOther(QWidget* page, const QString& name) {
     });
     QToolButton* const button = quietButton(choice);
     connect(choice, &QAction::visibleChanged, button, [choice, button] { button->setVisible(choice->isVisible()); });
-    bar_->insertWidget(stack_->count(), button);
+    bar_->add(button, false);
     stack_->addWidget(page);
     return choice;
 }
 
 QWidget* TablePages::addButton(QAction* action) {
     QToolButton* const button = quietButton(action);
-    bar_->addWidget(button);
+    bar_->add(button, true);
     return button;
 }
 

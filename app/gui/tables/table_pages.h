@@ -3,7 +3,6 @@
 #include "app/gui/tables/table_widget.h"
 
 class QActionGroup;
-class QHBoxLayout;
 class QStackedWidget;
 
 namespace fragscope::gui {
@@ -31,7 +30,9 @@ Q_SIGNALS:
     void pageChanged();
 
 private:
-    QHBoxLayout* bar_;
+    class Bar;
+
+    Bar* bar_;
     QStackedWidget* stack_;
     QActionGroup* choices_;
 };

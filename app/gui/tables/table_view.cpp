@@ -4,6 +4,7 @@
 #include "app/gui/common/theme.h"
 #include "app/gui/tables/table_delegate.h"
 
+#include <QApplication>
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QMenu>
@@ -16,7 +17,8 @@ namespace {
 
 constexpr int rowsMeasured = 60;
 /// The stretch column shrinks for the others down to this width, or to its content if that is narrower.
-constexpr int narrowestStretch = 150;
+constexpr int narrowestStretch = 120;
+constexpr std::size_t fewestColumns = 2;
 constexpr int widestColumn = 260;
 
 } // namespace
@@ -38,6 +40,16 @@ TableView::TableView(TableStyle style, QWidget* parent) : QTableView(parent), st
     header->setHighlightSections(false);
     header->setResizeContentsPrecision(rowsMeasured);
     connect(header, &QHeaderView::sectionResized, this, [this] { userSetWidths_ = userSetWidths_ || !adjusting_; });
+    connect(this, &TableView::clicked, this, [this](const QModelIndex& index) {
+        if (isLink(index)) {
+            Q_EMIT linkFollowed(index.row());
+        }
+    });
+    connect(this, &TableView::activated, this, [this](const QModelIndex& index) {
+        if (!isLink(index) || QApplication::mouseButtons() == Qt::NoButton) {
+            Q_EMIT linkFollowed(index.row());
+        }
+    });
 }
 
 void TableView::setContent(ArrangedTable content) {
@@ -135,6 +147,11 @@ bool TableView::isDimmed(int position) const {
     return column && model_.cellAt(model_.index(position, static_cast<int>(*column))) == Cell(false);
 }
 
+bool TableView::isLink(const QModelIndex& index) const {
+    return model_.table().columns[index.column()].key == style_.link && !model_.cellAt(index).isNull() &&
+           !isDimmed(index.row());
+}
+
 std::vector<std::size_t> TableView::visibleColumns() const {
     std::vector<std::size_t> columns;
     for (int place = 0; place < model_.columnCount(); ++place) {
@@ -149,6 +166,7 @@ void TableView::setUpColumns() {
     QHeaderView* const header = horizontalHeader();
     const std::vector<std::string>& shown = style_.columns.empty() ? model_.table().brief : style_.columns;
     userSetWidths_ = false;
+    squeezedOut_.emplace();
     for (int column = 0; column < model_.columnCount(); ++column) {
         header->setSectionHidden(column, false);
         header->resizeSection(column, 0);
@@ -165,11 +183,14 @@ void TableView::setUpColumns() {
 
 // Fitting never narrows a column, except the stretch column, so that a live table does not jitter.
 void TableView::fitColumns() {
-    const std::vector<std::size_t> columns = visibleColumns();
-    if (userSetWidths_ || columns.empty()) {
+    if (userSetWidths_ || model_.columnCount() == 0) {
         return;
     }
     const QScopedValueRollback guard(adjusting_, true);
+    for (const int column : squeezedOut_.value_or(std::vector<int>())) {
+        showColumn(column);
+    }
+    const std::vector<std::size_t> columns = visibleColumns();
     const auto stretch = static_cast<int>(model_.table().columnIndex(style_.stretch).value_or(columns.back()));
     int left = viewport()->width();
     for (const std::size_t index : columns) {
@@ -184,7 +205,19 @@ void TableView::fitColumns() {
             left -= columnWidth(column);
         }
     }
-    setColumnWidth(stretch, std::max(left, std::min(sizeHintForColumn(stretch), narrowestStretch)));
+    const int least = std::min(sizeHintForColumn(stretch), narrowestStretch);
+    if (squeezedOut_) {
+        std::vector<int>& hidden = squeezedOut_.emplace();
+        for (std::size_t place = columns.size() - 1;
+             left < least && place >= fewestColumns && style_.mayDropColumns && isVisible(); --place) {
+            if (const auto column = static_cast<int>(columns[place]); column != stretch) {
+                left += columnWidth(column);
+                hideColumn(column);
+                hidden.push_back(column);
+            }
+        }
+    }
+    setColumnWidth(stretch, std::max(left, least));
 }
 
 void TableView::addColumnChoices(QMenu& menu) {
@@ -192,6 +225,7 @@ void TableView::addColumnChoices(QMenu& menu) {
         QAction* const action =
             menu.addAction(plainMenuText(toDisplay(model_.table().columns[column].title)), [this, column](bool shown) {
                 const QScopedValueRollback guard(adjusting_, true);
+                squeezedOut_.reset();
                 setColumnHidden(column, !shown);
                 fitColumns();
             });

@@ -22,6 +22,10 @@ struct TableStyle {
     /// A row is greyed when this column is false.
     std::string enabledBy;
     QString emptyText;
+    /// A click on this column, or Enter on its row, emits linkFollowed().
+    std::string link;
+    /// The last columns are hidden if the table would otherwise scroll sideways.
+    bool mayDropColumns = true;
 };
 
 /// The rows and columns on screen. Selection and scroll position follow the rows through a refresh.
@@ -48,11 +52,13 @@ public:
     /// is easier to read. Any other bar goes in the column of its values.
     std::size_t columnWith(const ArrangedTable::Bar& bar) const;
     bool isDimmed(int position) const;
+    bool isLink(const QModelIndex& index) const;
     std::vector<std::size_t> visibleColumns() const;
 
 Q_SIGNALS:
     void selectionEdited();
     void toggleRequested(int position);
+    void linkFollowed(int position);
 
 protected:
     void selectionChanged(const QItemSelection& selected, const QItemSelection& deselected) override;
@@ -73,6 +79,8 @@ private:
     /// Set while the view adjusts itself, to tell those changes from the user's.
     bool adjusting_ = false;
     bool userSetWidths_ = false;
+    /// The last columns, which are hidden only for lack of room. Unset once the user has chosen the columns.
+    std::optional<std::vector<int>> squeezedOut_;
 };
 
 } // namespace fragscope::gui

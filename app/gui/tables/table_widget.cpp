@@ -2,6 +2,7 @@
 
 #include "app/gui/common/dialogs.h"
 #include "app/gui/common/plain_text.h"
+#include "app/gui/session/selection_menu.h"
 #include "app/gui/session/view_state.h"
 #include "engine/report/writers/writers.h"
 
@@ -152,7 +153,7 @@ void TableWidget::selectOnMap() {
 }
 
 void TableWidget::followSelection() {
-    if (!viewState_ || !selectionStale_ || !isVisible() || pending_) {
+    if (viewState_ == nullptr || !selectionStale_ || !isVisible() || pending_ || view_->rows().columnCount() == 0) {
         return;
     }
     selectionStale_ = false;
@@ -189,9 +190,27 @@ bool TableWidget::eventFilter(QObject* watched, QEvent* event) {
     return QWidget::eventFilter(watched, event);
 }
 
+void TableWidget::addCellActions(QMenu& menu) const {
+    const std::size_t row = selectedRows().front();
+    for (const Column& column : view_->rows().table().columns) {
+        if (const Cell cell = column.cell(row);
+            !cell.isNull() && (column.format == Format::Path || column.format == Format::Hex)) {
+            const QString text = QString::fromStdString(cell.text() ? *cell.text() : displayText(cell, column.format));
+            menu.addAction(tr("Copy: %1").arg(plainMenuText(toDisplay(column.title))),
+                           [text] { QApplication::clipboard()->setText(text); });
+        }
+    }
+}
+
 void TableWidget::contextMenuEvent(QContextMenuEvent* event) {
     QMenu menu(this);
-    menu.addAction(tr("&Copy"), this, &TableWidget::copy);
+    menu.addAction(view_->selectedPositions().size() == 1 ? tr("&Copy row") : tr("&Copy rows"), this,
+                   &TableWidget::copy);
+    if (!view_->selectedPositions().empty()) {
+        viewState_ != nullptr && view_->rows().table().ranges ? addSelectionActions(menu, *viewState_)
+                                                              : addCellActions(menu);
+    }
+    menu.addSeparator();
     menu.addAction(tr("Select &all"), view_, &TableView::selectAll);
     menu.addAction(tr("&Export as CSV…"), this, &TableWidget::exportCsv);
     menu.addSeparator();

@@ -4,6 +4,7 @@
 #include "app/gui/tables/table_view.h"
 
 class QLineEdit;
+class QMenu;
 
 namespace fragscope::gui {
 
@@ -42,6 +43,8 @@ private:
     void sortBy(int column);
     void toggle(int position);
     void exportCsv();
+    /// For a row that stands for nothing on the map: copying its addresses and paths.
+    void addCellActions(QMenu& menu) const;
     std::vector<std::size_t> selectedRows() const;
     void selectOnMap();
     void followSelection();

@@ -15,7 +15,10 @@ namespace fragscope::gui {
 
 TimelineBar::TimelineBar(ViewState& viewState, Timeline& timeline, QAction* play, QWidget* parent)
     : QWidget(parent), viewState_(viewState), timeline_(timeline), play_(play), processes_(new QComboBox),
-      hint_(new ElidedLabel), chart_(new LineChart(tr("Timeline"), LineChart::Scaling::EachOwn)) {
+      hint_(new ElidedLabel), chart_(new LineChart(tr("Timeline"), LineChart::Scaling::EachOwn)),
+      byType_(new QAction(tr("By type"), this)) {
+    byType_->setCheckable(true);
+    byType_->setToolTip(tr("Stack the committed memory by type, in the colours of the Address space view"));
     processes_->setAccessibleName(tr("Process on the timeline"));
     processes_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     hint_->setProperty("faint", true);
@@ -25,15 +28,18 @@ TimelineBar::TimelineBar(ViewState& viewState, Timeline& timeline, QAction* play
     controls->addWidget(quietButton(play));
     controls->addWidget(processes_);
     controls->addWidget(hint_, 1);
+    controls->addWidget(quietButton(byType_));
     auto* const column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->setSpacing(2);
     column->addLayout(controls);
     column->addWidget(chart_);
-    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Maximum);
 
     connect(&timeline, &Timeline::changed, this, &TimelineBar::refresh);
     connect(&viewState, &ViewState::sceneChanged, this, &TimelineBar::refresh);
+    connect(byType_, &QAction::toggled, this, &TimelineBar::refresh);
+    connect(&types_, &TypeChart::changed, this, &TimelineBar::refresh, Qt::QueuedConnection);
     connect(play, &QAction::triggered, &timeline, &Timeline::setPlaying);
     connect(processes_, &QComboBox::activated, &timeline, &Timeline::pickProcess);
     connect(chart_, &LineChart::picked, this, [this](std::size_t point, bool other) {
@@ -57,10 +63,14 @@ void TimelineBar::refresh() {
     const ScenePtr& scene = viewState_.scene();
     const bool isAboutRam = scene && (scene->map.isMemory() ||
                                       (viewState_.chosenView() != View::AddressSpace && !scene->isShortOfAddresses()));
-    const bool showsParts = isAboutRam && track->memoryChart;
-    chart_->setData(showsParts ? track->memoryChart : track->chart);
-    hint_->setText(tr("Drag to scrub · Shift+click to compare with that moment") +
-                   (showsParts ? QString() : tr(" · click a figure for its scale")));
+    if (byType_->isChecked()) {
+        types_.follow(*track, viewState_.document().histories());
+    }
+    ChartDataPtr stacked = byType_->isChecked() ? types_.chartFor(*track) : nullptr;
+    stacked = stacked || !isAboutRam ? stacked : track->memoryChart;
+    chart_->setData(stacked ? stacked : track->chart);
+    hint_->setText(tr("Drag to scrub · Shift+click to compare") +
+                   (stacked ? QString() : tr(" · click a figure to draw it")));
     QStringList names;
     for (const Process& process : track->processes) {
         names += toDisplay(withPid(process.name, process.pid));

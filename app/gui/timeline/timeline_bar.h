@@ -1,5 +1,7 @@
 #pragma once
 
+#include "app/gui/timeline/type_chart.h"
+
 #include <QWidget>
 
 class QComboBox;
@@ -27,6 +29,8 @@ private:
     QComboBox* processes_;
     QLabel* hint_;
     LineChart* chart_;
+    QAction* byType_;
+    TypeChart types_;
 };
 
 } // namespace fragscope::gui

@@ -62,6 +62,8 @@ ChartDataPtr chartOf(std::span<const Point> points) {
     add(QObject::tr("Committed"), Gauge::Committed);
     add(QObject::tr("Resident"), Gauge::Resident);
     add(QObject::tr("Mappings"), Gauge::Mappings);
+    // The first figure is the one drawn. With terabytes to spare, the free space is a flat line.
+    std::ranges::stable_partition(chart->series, [](const Series& line) { return line.least < 1024.0 * gibibyte; });
     return chart;
 }
 

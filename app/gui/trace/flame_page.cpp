@@ -36,7 +36,7 @@ FlamePage::FlamePage(ViewState& viewState, QWidget* parent)
     connect(&viewState, &ViewState::selectionChanged, this, &FlamePage::highlightSelection);
 }
 
-void FlamePage::setMoment(TracedMomentPtr moment) {
+void FlamePage::setMoment(const TracedMomentPtr& moment) {
     if (std::exchange(moment_, moment) != moment && isVisible()) {
         rebuild();
     }

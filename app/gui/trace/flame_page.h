@@ -15,7 +15,7 @@ class FlamePage : public QWidget {
 public:
     explicit FlamePage(ViewState& viewState, QWidget* parent = nullptr);
 
-    void setMoment(TracedMomentPtr moment);
+    void setMoment(const TracedMomentPtr& moment);
 
 protected:
     void showEvent(QShowEvent* event) override;

@@ -3,6 +3,7 @@
 #include "app/gui/common/histogram.h"
 #include "app/gui/common/plain_text.h"
 #include "app/gui/trace/flame_page.h"
+#include "app/gui/trace/source_view.h"
 #include "engine/analysis/traces/makers.h"
 #include "engine/analysis/traces/runtime_frames.h"
 #include "engine/analysis/usage/heap_wording.h"
@@ -43,7 +44,8 @@ TracePanel::TracePanel(ViewState& viewState, QWidget* parent)
       stack_(new TableWidget({.name = tr("Stack"),
                               .stretch = "frame",
                               .enabledBy = "own",
-                              .emptyText = tr("Select a row, or a block of the map.")})) {
+                              .emptyText = tr("Select a row, or a block of the map.")})),
+      source_(new SourceView) {
     heading_->setObjectName("traceHeading");
     heading_->setWordWrap(true);
     stackNote_->setObjectName("stackNote");
@@ -57,7 +59,11 @@ TracePanel::TracePanel(ViewState& viewState, QWidget* parent)
     column().addWidget(histogram_);
     column().addWidget(stackNote_);
     column().addWidget(stack_, 2);
+    column().addWidget(source_);
     connect(pages_, &TablePages::pageChanged, this, &TracePanel::showHeading);
+    connect(&stack_->view(), &TableView::selectionEdited, this, &TracePanel::showSource);
+    connect(&stack_->view(), &TableView::activated, source_, &SourceView::requestEditor);
+    connect(source_, &SourceView::editorRequested, &viewState, &ViewState::editorRequested);
     connect(histogram_, &Histogram::sizesPicked, this, &TracePanel::selectSizes);
     connect(&viewState, &ViewState::selectionChanged, this, &TracePanel::showStackOfSelection);
     connect(&failures_.table->view(), &TableView::activated, this, [this, &viewState](const QModelIndex& index) {
@@ -142,7 +148,7 @@ QString TracePanel::headingText() const {
 void TracePanel::showHeading() {
     if (moment_) {
         heading_->setText(headingText());
-        histogram_->setVisible(heapSites_.choice->isChecked());
+        showSource();
         stack_->setVisible(!flameChoice_->isChecked());
     }
 }
@@ -151,10 +157,22 @@ void TracePanel::showStack(std::vector<Frame> frames, const QString& note) {
     stackNote_->setText(note);
     stackNote_->setVisible(!note.isEmpty());
     const auto firstOwn = static_cast<int>(std::ranges::find_if_not(frames, isRuntime) - frames.begin());
+    if (std::exchange(frames_, frames) != frames) {
+        stack_->view().clearSelection();
+    }
     stack_->load([frames = std::move(frames)] { return frameTable(frames); });
     stack_->whenArranged([&view = stack_->view(), firstOwn] {
         view.scrollToPosition(firstOwn < view.rows().rowCount() ? firstOwn : 0);
     });
+}
+
+void TracePanel::showSource() {
+    const std::vector<int> selected = stack_->view().selectedPositions();
+    const std::size_t row = selected.size() == 1 ? stack_->view().rows().rowOf(selected.front()) : frames_.size();
+    const bool shows = row < frames_.size() && !flameChoice_->isChecked();
+    source_->showFrame(shows ? std::optional(frames_[row]) : std::nullopt);
+    histogram_->setVisible(heapSites_.choice->isChecked() && !shows &&
+                           window()->height() > 42 * fontMetrics().height());
 }
 
 void TracePanel::showStackOfRows(const TableView& view) {

@@ -9,6 +9,7 @@ namespace fragscope::gui {
 
 class FlamePage;
 class Histogram;
+class SourceView;
 
 /// Lists the call sites that hold address space and heap, what they gained, the heap's pins and the failed calls, and
 /// has the flame graph. The call stack of the selection is shown below.
@@ -28,6 +29,8 @@ private:
     void showHeading();
     /// `note` explains why there is no call stack, or why the stack covers only part of the selection.
     void showStack(std::vector<Frame> frames, const QString& note = {});
+    /// The source of the selected frame takes the room of the histogram.
+    void showSource();
     void showStackOfRows(const TableView& view);
     void showStackOfSelection(const QObject* origin);
     void selectSizes(Bytes least, Bytes limit);
@@ -46,6 +49,8 @@ private:
     TablePages::Page heaps_;
     QLabel* stackNote_;
     TableWidget* stack_;
+    std::vector<Frame> frames_;
+    SourceView* source_;
     Job selectJob_;
 };
 
