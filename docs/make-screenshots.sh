@@ -94,7 +94,7 @@ save_and_close compare
 
 # Half way through the tour, the question whether 2 GiB fits.
 open_window --theme light "$work/split.fragscope"
-xdotool key ctrl+4 mousemove 1300 125 click 1 type 2G
+xdotool key ctrl+4 type 2G
 point 1300 800
 save_and_close fit
 
@@ -122,7 +122,8 @@ save_and_close timeline
 "$bin/fragscope-cli" trace --heap -o "$work/heap.fragscope" --every 100ms -- \
     "$work/fragscope-demo32" heap-pinned --every 500ms --exit >/dev/null 2>&1
 open_window --theme light "$work/heap.fragscope"
-xdotool mousemove 1272 150 click 1 sleep 1 mousemove 1150 250 click --repeat 2 --delay 50 1 sleep 1
+xdotool mousemove 300 780 click 1 key End sleep 1
+xdotool mousemove 1280 165 click 1 sleep 1 mousemove 1150 255 click --repeat 2 --delay 50 1 sleep 1
 heap_colour='#D2601A'
 read -r x y < <(longest_run "$heap_colour" 100)
 point "$x" "$y"
@@ -135,6 +136,19 @@ open_window --theme light --view memory "${started[-1]}"
 xdotool key ctrl+3 sleep 1 mousemove 1092 218 click 1 sleep 1 mousemove 500 400 click --repeat 12 --delay 30 4 sleep 1
 point 501 400
 save_and_close heap
+
+# Its stack in the inspector.
+open_window --theme light --view memory "${started[-1]}"
+xdotool key ctrl+f type '[stack]'
+xdotool key Return sleep 1 key ctrl+i sleep 1
+point 1300 860
+save_and_close inspect
+
+# The report on the demo's tour.
+"$bin/fragscope-cli" report "$work/split.fragscope" "$demo_pid" -o "$work/report.html"
+chromium --headless --no-sandbox --host-resolver-rules='MAP * ~NOTFOUND' --no-proxy-server \
+    --user-data-dir="$work/browser" --hide-scrollbars \
+    --virtual-time-budget=5000 --window-size=1200,1300 --screenshot="$images/report.png" "$work/report.html"
 
 # The demo eating memory and a JVM, as a recording on the System page.
 start "$work/fragscope-demo32" eat 1000 --every 30ms
