@@ -123,7 +123,7 @@ save_and_close timeline
     "$work/fragscope-demo32" heap-pinned --every 500ms --exit >/dev/null 2>&1
 open_window --theme light "$work/heap.fragscope"
 xdotool mousemove 300 780 click 1 key End sleep 1
-xdotool mousemove 1280 165 click 1 sleep 1 mousemove 1150 255 click --repeat 2 --delay 50 1 sleep 1
+xdotool mousemove 1325 165 click 1 sleep 1 mousemove 1150 255 click --repeat 2 --delay 50 1 sleep 1
 heap_colour='#D2601A'
 read -r x y < <(longest_run "$heap_colour" 100)
 point "$x" "$y"
@@ -140,7 +140,7 @@ save_and_close heap
 # Its stack in the inspector.
 open_window --theme light --view memory "${started[-1]}"
 xdotool key ctrl+f type '[stack]'
-xdotool key Return sleep 1 key ctrl+i sleep 1
+xdotool key Return sleep 1 key ctrl+i sleep 1 mousemove 1060 300 click 1 key ctrl+End
 point 1300 860
 save_and_close inspect
 

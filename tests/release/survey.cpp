@@ -41,7 +41,7 @@ Outcome run(Words words) {
 }
 
 Words demoCommand(const Words& shape) {
-    return joined(joined({"--", inBuild("bin/fragscope-demo")}, shape), {"--every", "1ms", "--exit"});
+    return joined(joined({"--", inBuild("bin/fragscope-demo")}, shape), {"--every", "100ms", "--exit"});
 }
 
 std::string sample(const std::string& name) {
