@@ -137,10 +137,11 @@ xdotool key ctrl+3 sleep 1 mousemove 1092 218 click 1 sleep 1 mousemove 500 400 
 point 501 400
 save_and_close heap
 
-# Its stack in the inspector.
+# The demo's data in the inspector. It starts with the addresses of library functions.
+data=$(awk '$2 == "rw-p" { sub(/-.*/, "", $1); print $1; exit }' "/proc/${started[-1]}/maps")
 open_window --theme light --view memory "${started[-1]}"
-xdotool key ctrl+f type '[stack]'
-xdotool key Return sleep 1 key ctrl+i sleep 1 mousemove 1060 300 click 1 key ctrl+End
+xdotool key ctrl+f type "0x$data"
+xdotool key Return sleep 1 key ctrl+i sleep 1
 point 1300 860
 save_and_close inspect
 
