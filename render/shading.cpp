@@ -176,6 +176,10 @@ std::vector<Texel> fillMemory(const MapLayer& layer, std::span<const MapCell> ce
     return texels;
 }
 
+bool isFree(const MapCell& cell, const Capture& capture) {
+    return !cell.isOutside() && capture.regions()[cell.region].isFree();
+}
+
 void fadeUnselected(std::vector<Texel>& texels, std::span<const MapCell> cells, const Colours& colours) {
     // Blending is slow, and most cells are like the one before.
     std::pair<std::uint32_t, Rgb> last{~std::uint32_t{0}, 0};
@@ -225,13 +229,14 @@ void clearDividers(Shading& shading, std::span<const MapCell> cells, CellSpan ro
     }
 }
 
-void shadePreview(Shading& shading, const Projection& projection, const RangeSet& blocks, const Colours& colours) {
+void shadePreview(Shading& shading, const Capture& capture, const Projection& projection,
+                  std::span<const MapCell> cells, const RangeSet& blocks, const Colours& colours) {
     for (const Range block : blocks.ranges()) {
         const CellSpan run = projection.cellsOf(block);
-        for (Texel& texel : std::span(shading.texels).subspan(run.first, run.size())) {
-            const bool isFree = texel.colour() == colours.free || texel.colour() == colours.largestFreeFill ||
-                                texel.colour() == blend(colours.largestFreeFill, colours.free, unselectedFade);
-            texel.setColour(isFree ? blend(colours.free, colours.selection, previewTint) : texel.colour());
+        for (std::size_t i = run.first; i < run.last; ++i) {
+            if (isFree(cells[i], capture)) {
+                shading.texels[i].setColour(blend(colours.free, colours.selection, previewTint));
+            }
         }
         outline(shading.texels, projection.grid().columns, run, colours.selection, Texel::thinOutline);
     }
@@ -244,10 +249,8 @@ Shading shade(const MapLayer& layer, const Projection& projection, std::span<con
     const std::size_t columns = projection.grid().columns;
     Shading shading{fill(layer, cells, palette)};
 
-    const auto isFree = [&](const MapCell& cell) {
-        return !cell.isOutside() && capture.regions()[cell.region].isFree();
-    };
-    for (const CellSpan run : runsWhere(cells, projection.cellsOf(layer.largestFree()), isFree)) {
+    const auto isFreeCell = [&](const MapCell& cell) { return isFree(cell, capture); };
+    for (const CellSpan run : runsWhere(cells, projection.cellsOf(layer.largestFree()), isFreeCell)) {
         outline(shading.texels, columns, run, colours.largestFree);
     }
     if (hover && capture.limits().space().contains(*hover)) {

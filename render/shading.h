@@ -53,7 +53,8 @@ struct Shading {
 void clearDividers(Shading& shading, std::span<const MapCell> cells, CellSpan room);
 
 /// Tints and outlines the previewed blocks, which are free or would become free, over the existing shading.
-void shadePreview(Shading& shading, const Projection& projection, const RangeSet& blocks, const Colours& colours);
+void shadePreview(Shading& shading, const Capture& capture, const Projection& projection,
+                  std::span<const MapCell> cells, const RangeSet& blocks, const Colours& colours);
 
 /// `hover` outlines the region at that address, and more thinly the rest of its module or allocation.
 Shading shade(const MapLayer& layer, const Projection& projection, std::span<const MapCell> cells,

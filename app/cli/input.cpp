@@ -96,8 +96,10 @@ Result<std::shared_ptr<const Finding>> growthUpTo(const Subject& subject) {
         return nullptr;
     }
     Progress progress;
-    return findGrowth(historyOf(subject.source.entries, *subject.chosen.entry),
-                      [&](const CaptureEntry& entry) { return subject.source.file->load(entry, progress); })
+    return findGrowth(
+               historyOf(subject.source.entries, *subject.chosen.entry),
+               [&](const CaptureEntry& entry) { return subject.source.file->load(entry, progress); },
+               subject.traced && subject.traced->heap)
         .map([](const std::optional<Finding>& growth) {
             return growth ? std::make_shared<const Finding>(*growth) : nullptr;
         });

@@ -21,9 +21,10 @@ public:
     /// The addresses whose bytes are in the file. A dump that was cut short lacks some of its pieces.
     RangeSet held() const;
 
+    Address endOfAbsence(Address absent) const override;
+
 private:
     std::size_t readSome(Address start, std::span<char> buffer) const override;
-    Address endOfAbsence(Address absent) const override;
     std::vector<Piece>::const_iterator firstAbove(Address address) const;
 
     ByteSource file_;

@@ -9,9 +9,10 @@ class LayeredMemory : public ProcessMemory {
 public:
     LayeredMemory(const ProcessMemory& first, const ProcessMemory& second) : first_(first), second_(second) {}
 
+    Address endOfAbsence(Address absent) const override;
+
 private:
     std::size_t readSome(Address start, std::span<char> buffer) const override;
-    Address endOfAbsence(Address absent) const override;
 
     const ProcessMemory& first_;
     const ProcessMemory& second_;
@@ -22,9 +23,10 @@ class ConfinedMemory : public ProcessMemory {
 public:
     ConfinedMemory(const ProcessMemory& memory, RangeSet allowed) : memory_(memory), allowed_(std::move(allowed)) {}
 
+    Address endOfAbsence(Address absent) const override;
+
 private:
     std::size_t readSome(Address start, std::span<char> buffer) const override;
-    Address endOfAbsence(Address absent) const override;
 
     const ProcessMemory& memory_;
     RangeSet allowed_;

@@ -18,9 +18,10 @@ public:
     /// The capture must outlive this object. Each file is opened when it is first needed.
     ModuleFiles(const Capture& capture, Opener open) : capture_(capture), open_(std::move(open)) {}
 
+    Address endOfAbsence(Address absent) const override;
+
 private:
     std::size_t readSome(Address start, std::span<char> buffer) const override;
-    Address endOfAbsence(Address absent) const override;
 
     const Capture& capture_;
     Opener open_;

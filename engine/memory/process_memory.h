@@ -22,12 +22,11 @@ public:
     /// The little-endian number of up to 8 bytes at `address`, unless some of them are absent.
     std::optional<std::uint64_t> numberAt(Address address, std::size_t width) const;
     /// The first address above `absent` that may be present.
-    Address skipAbsent(Address absent) const { return endOfAbsence(absent); }
+    virtual Address endOfAbsence(Address absent) const = 0;
 
 private:
     /// Fills the front of `buffer`, which is never empty. Returns the number of bytes, or 0 if `start` is absent.
     virtual std::size_t readSome(Address start, std::span<char> buffer) const = 0;
-    virtual Address endOfAbsence(Address absent) const = 0;
 };
 
 using MemoryPtr = std::shared_ptr<const ProcessMemory>;

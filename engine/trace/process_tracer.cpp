@@ -48,7 +48,8 @@ public:
             if (Clock::now() >= due_ && !process_.hasEnded()) {
                 builder_.settleExec(false);
                 if (advanceOlder(false)) {
-                    capture(isJoined_ && !builder_.writer().hasCapture() ? "joined" : "", Detail::Layout);
+                    capture(isJoined_ && !builder_.writer().hasCapture() ? "joined" : "",
+                            isAtNewPeak() ? fullDetail() : Detail::Layout);
                 }
             }
             if (const Bytes pending = builder_.writer().pendingBytes();
@@ -66,14 +67,15 @@ private:
     /// The pages tell which holes of the heap take RAM.
     Detail fullDetail() const { return plan_.options.heap ? Detail::Pages : Detail::Counters; }
 
+    bool isAtNewPeak() { return builder_.live().bytes() >= nextPeak_; }
+
     void read() {
         process_.read([this](const Record& record) __attribute__((always_inline)) { take(record); });
     }
 
     [[gnu::always_inline]] void take(const Record& record) {
-        if (builder_.live().bytes() >= nextPeak_ && record.heading.action == Action::Free && !needsOlder_)
-            [[unlikely]] {
-            capture({}, Detail::Counters);
+        if (isAtNewPeak() && record.heading.action == Action::Free && !needsOlder_) [[unlikely]] {
+            capture({}, fullDetail());
         }
         if (!isLost_) [[likely]] {
             record.heading.type == RecordType::Event ? builder_.takeEvent(record) : takeOther(record);
@@ -134,7 +136,8 @@ private:
         while (!advanceOlder(true)) {
         }
         const Bytes live = builder_.live().bytes();
-        nextPeak_ = std::max(nextPeak_, live + live / 20 + hook::leastPeakStep);
+        const bool mayBePeak = plan_.options.heap && (detail == fullDetail() || !builder_.writer().hasCapture());
+        nextPeak_ = mayBePeak ? std::max(nextPeak_, live + live / 20 + hook::leastPeakStep) : nextPeak_;
         const auto start = Clock::now();
         Progress progress;
         auto scanned = scanProcess({.pid = process_.pid(), .detail = detail, .withTotals = true}, progress);
@@ -151,8 +154,8 @@ private:
                 *number = given;
             }
             // Of captures that are about level, the last is the peak.
-            info().peakBytes = std::max(info().peakBytes, live);
-            if (plan_.options.heap && live + levelWithin + live / 100 >= info().peakBytes) {
+            if (mayBePeak && live + levelWithin + live / 100 >= info().peakBytes) {
+                info().peakBytes = std::max(info().peakBytes, live);
                 info().peakCapture = given;
             }
             info().hasExitCapture = info().hasExitCapture || isAtExit;
@@ -225,7 +228,7 @@ private:
     bool needsOlder_;
     TraceBuilder builder_;
     Clock::time_point due_ = Clock::now() + plan_.every;
-    /// The first free after this many bytes are in use gets a capture.
+    /// Once this many bytes are in use, the next free gets a capture, and any capture has full detail.
     Bytes nextPeak_ = hook::leastPeakStep;
     std::size_t notesPassed_ = 0;
     bool isLost_ = false;

@@ -160,7 +160,7 @@ void MapView::reshade() {
                            ? shadeMemory(*scene_.layers[i], view, pane.cells, palette_.colours, hoveredInMemory(i))
                            : shade(*scene_.layers[i], view, pane.cells, palette_, address);
         if (i == activePane_ && !scene_.isMemory()) {
-            shadePreview(pane.shading, view, preview_, palette_.colours);
+            shadePreview(pane.shading, capture, view, pane.cells, preview_, palette_.colours);
         }
         for (const Label& label : pane.labels) {
             clearDividers(pane.shading, pane.cells, label.room);

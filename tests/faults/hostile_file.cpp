@@ -52,7 +52,7 @@ void useCapture(const TitledCapture& titled, const CapturePtr& first) {
                                                                  : throw std::logic_error("the regions do not tile");
     }
     const Summary summary = summarize(*capture);
-    print(summaryReport(titled));
+    print(summaryReport(titled, summarize(*titled.capture), titled.capture->heap().get()));
     print(findingsReport({{capture->process(), explain(*capture, summary)}}));
     print({.tables = {regionTable(capture), allocationTable(capture), moduleTable(capture),
                       factTable(*capture, summary), blockerTable(capture, rankBlockers(*capture))}});
@@ -65,9 +65,9 @@ void useCapture(const TitledCapture& titled, const CapturePtr& first) {
         print(pageReport(std::make_shared<const PageDiff>(std::move(*pages)), PageForm::Verbose));
     }
     print(heapReport(capture, nullptr, {}).value_or(Report()));
-    if (auto heaps = diffHeaps(*first, nullptr, *capture, nullptr)) {
-        print({.sections = {heapDiffSection(std::make_shared<const HeapDiff>(std::move(*heaps)))}});
-    }
+    Report heaps;
+    addHeapChanges(heaps, *first, nullptr, *capture, nullptr);
+    print(heaps);
     draw(capture, summary);
 }
 

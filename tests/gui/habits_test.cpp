@@ -1,11 +1,13 @@
 #include "app/gui/common/theme.h"
 #include "app/gui/map/capture_strip.h"
 #include "engine/base/units.h"
+#include "engine/model/naming.h"
 #include "tests/gui/window_fixture.h"
 #include "tests/support/cli.h"
 
 #include <QApplication>
 #include <QClipboard>
+#include <QFile>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
@@ -13,6 +15,7 @@
 #include <QTabBar>
 #include <QTest>
 #include <QToolButton>
+#include <QUrl>
 
 namespace fragscope::test {
 namespace {
@@ -55,6 +58,41 @@ TEST_F(Habits, TheMapsMenuCopiesZoomsAndShowsTheRow) {
     chooseOnMap(library.code, "Show in the table of regions");
     EXPECT_EQ(currentTab(), "Regions");
     EXPECT_EQ(table("Regions").selectedPositions().size(), 1);
+}
+
+TEST_F(Habits, TheMapsMenuHandsAFilesFolderToTheDesktop) {
+    const std::string script =
+        scratch.write("xdg-open", "#!/bin/sh\nprintf %s \"$1\" >\"$0.tmp\"\nmv \"$0.tmp\" \"$0.log\"\n");
+    QFile::setPermissions(script.c_str(), QFile::ReadOwner | QFile::ExeOwner);
+    const QByteArray path = qgetenv("PATH");
+    qputenv("PATH", QByteArray::fromStdString(scratch.path()) + ':' + path);
+    const Target::Library library = target.loadLibrary();
+    open(target);
+    viewState().zoomTo(viewState().activeCapture()->wholeAt(library.code));
+    settle();
+    chooseOnMap(library.code, "Open the file's folder");
+    qputenv("PATH", path);
+    ASSERT_TRUE(eventually([&] { return std::filesystem::exists(script + ".log"); }));
+    EXPECT_EQ(QUrl(readFile(script + ".log").c_str()).toLocalFile().toStdString(),
+              std::filesystem::path(library.path).parent_path());
+}
+
+TEST_F(Habits, TheInspectorReadsACoreWhoseProcessIsGone) {
+    runProgram({"gdb", "-batch", "-nx", "-p", std::to_string(target.pid()), "-ex", "gcore " + scratch.path("core")});
+    target.finish();
+    open({scratch.path("core")});
+    const auto& regions = viewState().activeCapture()->regions();
+    const Range stack = std::ranges::find(regions, Role::Stack, &Region::role)->range;
+    viewState().select(RangeSet({{stack.end - 16 * kibibyte, stack.end}}));
+    press(Qt::Key_I, Qt::ControlModifier);
+    bool pointsIntoLibc = false;
+    for (int row = 0; row < table("Bytes").rows().rowCount(); ++row) {
+        pointsIntoLibc = pointsIntoLibc || cellText(table("Bytes"), row, "points_to").starts_with("libc.so.6+0x");
+    }
+    EXPECT_TRUE(pointsIntoLibc);
+    type("target64");
+    press(Qt::Key_Return);
+    EXPECT_THAT(cellText(table("Text"), 0, "text"), HasSubstr("target64"));
 }
 
 TEST_F(Habits, TheInspectorFollowsPointersFindsTextAndPagesNothingIn) {
@@ -148,6 +186,21 @@ TEST_F(Habits, AComparisonShowsEachTypesChangeAndFitsASmallScreen) {
         }
         const auto* const strip = window.findChild<gui::CaptureStrip*>();
         EXPECT_LE(strip->widthOfShown(), strip->width());
+    }
+}
+
+TEST_F(Habits, AReportCarriesTheWarningsAboutItsSource) {
+    open({scratch.write("maps", "00400000-00401000 r-xp 00000000 08:01 5 /bin/cat\nnot a mapping\n"
+                                "7f0000000000-7f0000001000 rw-p 00000000 00:00 0\n")});
+    const gui::OpenCapture& opened = document().captures().front();
+    std::vector<std::string> warnings = warningsOf(*opened.capture);
+    std::ranges::copy(opened.warnings, std::back_inserter(warnings));
+    ASSERT_FALSE(warnings.empty());
+    answerDialogs({chooseFile(scratch.path("page.html"))});
+    press(Qt::Key_E, Qt::ControlModifier | Qt::ShiftModifier);
+    ASSERT_TRUE(eventually([&] { return banners().find("The report is in") != std::string::npos; }));
+    for (const std::string& warning : warnings) {
+        EXPECT_THAT(readFile(scratch.path("page.html")), HasSubstr(warning.substr(0, 20)));
     }
 }
 

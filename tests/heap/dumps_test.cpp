@@ -90,6 +90,21 @@ TEST_P(HeapInADump, FromAMinidumpThatHoldsTheMemory) {
     expectAsLive(scratch.write("heap.dmp", bytes + image.bytes()));
 }
 
+TEST_P(HeapInADump, HasTextThatAReportHoldsOnlyOnRequest) {
+    ChildProcess zoo({fmt::format("{}/heap-objects{}", FRAGSCOPE_TARGET_DIR, GetParam())});
+    zoo.readLine();
+    const std::string core = gcore(zoo.pid());
+    const std::string secret = "A secret of some length, number 77";
+    const Json texts = json({"strings", core, "--find", secret}).at("strings");
+    ASSERT_FALSE(texts.empty());
+    EXPECT_EQ(texts, json({"strings", std::to_string(zoo.pid()), "--find", secret}).at("strings"));
+
+    ASSERT_EQ(cli({"report", core, "-o", scratch.path("plain.html")}).status, 0);
+    EXPECT_THAT(readFile(scratch.path("plain.html")), testing::Not(testing::HasSubstr("A secret")));
+    ASSERT_EQ(cli({"report", core, "--contents", "-o", scratch.path("full.html")}).status, 0);
+    EXPECT_THAT(readFile(scratch.path("full.html")), testing::HasSubstr("Text in the blocks that pin the most"));
+}
+
 TEST_P(HeapInADump, NamesClassesOnlyFromTheVeryFileThatWasLoaded) {
     const std::string program = scratch.path("zoo");
     std::filesystem::copy(fmt::format("{}/heap-objects{}", FRAGSCOPE_TARGET_DIR, GetParam()), program);

@@ -27,6 +27,16 @@ TEST_F(Profile, TheLastCapturePointsToThePeakWhichHasItsMap) {
     EXPECT_GT(json({"summary", peak}).at("resident_bytes"), atThePeak);
 }
 
+TEST_F(Profile, NoMomentTakesTheTracedHeapForMemoryThatWasNotSeen) {
+    EXPECT_THAT(cli({"summary", peak}).out, HasSubstr("in RAM is in use in"));
+    for (int number = 1; number <= json({"summary", peak}).at("capture_count"); ++number) {
+        const std::string moment = fmt::format("{}@{}", run.file(), number);
+        EXPECT_THAT(json({"explain", moment}).at("unseen"), testing::IsEmpty()) << moment;
+        EXPECT_THAT(cli({"summary", moment}).out + cli({"explain", moment}).out,
+                    testing::Not(HasSubstr("with --detail heap")));
+    }
+}
+
 TEST_F(Profile, TheUserNamesMoreWrappersWhenReadingOrTracing) {
     EXPECT_EQ(siteStarting(json({"heap", peak, "--wrapper", "grab*"}), "loadLevel").value("size", 0), atThePeak);
     const TracedRun named({"--heap", "--wrapper", "grabMemory"}, {targetPath("joined64"), "peak"});

@@ -50,16 +50,10 @@ bool lacksTheHeapOf(const Subject& subject, const Subject& other) {
            (source.isLive() || (source.holdsMemory && !source.path.empty()));
 }
 
-/// Adds a section on the heaps if both sides have one, and otherwise the call sites of two traces' mappings.
 Result<void> addHeaps(Report& report, const Subject& before, const Subject& after) {
     return replayTrace(before).and_then([&](const Subject& was) {
         return replayTrace(after).map([&](const Subject& is) {
-            if (auto diff = diffHeaps(*was.capture(), was.traced.get(), *is.capture(), is.traced.get())) {
-                report.heading += (report.heading.empty() ? "" : " ") + describe(*diff);
-                report.sections.push_back(heapDiffSection(std::make_shared<const HeapDiff>(std::move(*diff))));
-            } else if (was.traced && is.traced) {
-                report.tables.push_back(callSiteChangeTable(was.traced, is.traced));
-            }
+            addHeapChanges(report, *was.capture(), was.traced, *is.capture(), is.traced);
         });
     });
 }

@@ -15,12 +15,15 @@ struct Options {
 };
 
 Result<ExitStatus> run(const Options& options) {
-    return options.report.print([&](const Subject& subject) {
+    const auto reportOn = [&](const Subject& subject) {
         const Source& source = subject.source;
         const SourceFacts facts{std::max<std::size_t>(source.entries.size(), 1),
                                 source.file ? std::optional(source.file->holdsCommandLines()) : std::nullopt};
-        return summaryReport(subject.chosen.titled, facts, options.contents);
-    });
+        const HeapPtr heap = heapOf(*subject.capture(), subject.traced.get());
+        return summaryReport(subject.chosen.titled, summarize(*subject.capture(), heap.get()), heap.get(), facts,
+                             options.contents);
+    };
+    return options.report.print([&](const Subject& subject) { return replayTrace(subject).map(reportOn); });
 }
 
 } // namespace

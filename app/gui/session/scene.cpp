@@ -81,10 +81,8 @@ HeapPtr Scene::Side::heap() const {
 }
 
 bool Scene::isShortOfAddresses() const {
-    return std::ranges::any_of(sides, [](const Side& side) {
-        return side.capture->limits().ceiling <= 4 * gibibyte ||
-               std::ranges::any_of(side.explanation->findings, concernsAddresses, &Finding::id);
-    });
+    return std::ranges::any_of(
+        sides, [](const Side& side) { return fragscope::isShortOfAddresses(*side.capture, *side.explanation); });
 }
 
 ScenePtr buildScene(SceneRequest request, const Scene* previous) {

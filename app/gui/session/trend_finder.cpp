@@ -17,7 +17,9 @@ Result<std::optional<Finding>> growthUpTo(const History& history, const OpenCapt
         }
     };
     return forEachEntry(history, open.capture->process(), take).and_then([&] {
-        return findGrowth(entries, [&](const CaptureEntry& entry) { return history.file->load(entry, progress); });
+        return findGrowth(
+            entries, [&](const CaptureEntry& entry) { return history.file->load(entry, progress); },
+            open.traced && open.traced->heap);
     });
 }
 

@@ -111,7 +111,13 @@ void FileCommands::exportReport() {
     PageRequest page{.contents = contents_};
     for (const Scene::Side& side : scene->sides) {
         const OpenCapture* const open = document_.find(side.id);
-        std::vector<std::string> warnings = warningsOf(*side.capture);
+        std::vector<std::string> warnings = open ? open->warnings : std::vector<std::string>();
+        std::ranges::move(warningsOf(*side.capture), std::back_inserter(warnings));
+        if (const History* const history =
+                open && open->moment ? document_.findHistory(open->moment->history) : nullptr;
+            history != nullptr && !history->doubt.empty()) {
+            warnings.push_back(history->doubt);
+        }
         std::ranges::move(side.traced ? warningsOf(*side.traced) : std::vector<std::string>(),
                           std::back_inserter(warnings));
         page.sides.push_back(

@@ -53,10 +53,13 @@ SidePanel::SidePanel(ViewState& viewState, Capturer& capturer, const Actions& ac
     // It shows what may be secret, so it appears only on request.
     const int inspector = tabs_->addTab(new InspectorPanel(viewState, capturer), tr("Inspect"));
     tabs_->setTabVisible(inspector, false);
-    connect(&viewState, &ViewState::inspectorRequested, this, [this, inspector, diff] {
-        // There is no room for both tabs, and Diff has nothing to show without a comparison.
-        tabs_->setTabVisible(tabs_->indexOf(diff), comparing_);
+    // Diff has nothing to show without a comparison, and then gives its room to Inspect.
+    const auto makeRoom = [this, inspector, diff] {
+        tabs_->setTabVisible(tabs_->indexOf(diff), comparing_ || !tabs_->isTabVisible(inspector));
+    };
+    connect(&viewState, &ViewState::inspectorRequested, this, [this, inspector, makeRoom] {
         turnTo(inspector);
+        makeRoom();
     });
     connect(&viewState, &ViewState::regionsRequested, this, [this, regions] { turnTo(regions); });
     connect(actions.inspect, &QAction::triggered, &viewState, &ViewState::inspectorRequested);
@@ -77,7 +80,7 @@ SidePanel::SidePanel(ViewState& viewState, Capturer& capturer, const Actions& ac
     footer->addWidget(side);
     column->addLayout(footer);
 
-    const auto refresh = [this, &viewState, diff, side, sum, findings, trace] {
+    const auto refresh = [this, &viewState, diff, side, sum, findings, trace, makeRoom] {
         const std::size_t count =
             viewState.scene() ? viewState.scene()->sides[viewState.activeSide()].explanation->findings.size() : 0;
         tabs_->setTabText(findings, count == 0 ? tr("Findings") : tr("Findings (%1)").arg(count));
@@ -88,9 +91,10 @@ SidePanel::SidePanel(ViewState& viewState, Capturer& capturer, const Actions& ac
             tabs_->setCurrentIndex(isTraced && !viewState.scene()->diff ? trace : current);
         }
         const bool comparing = viewState.scene() && viewState.scene()->diff;
-        tabs_->setTabVisible(tabs_->indexOf(diff), comparing || tabs_->isTabVisible(tabs_->indexOf(diff)));
+        const bool wasComparing = std::exchange(comparing_, comparing);
+        makeRoom();
         // Two moments of a trace are best compared by call site, which the Trace panel does.
-        if (!std::exchange(comparing_, comparing) && comparing && tabs_->currentIndex() != trace) {
+        if (!wasComparing && comparing && tabs_->currentIndex() != trace) {
             tabs_->setCurrentWidget(diff);
         }
         side->setText(comparing ? tr("Side %1").arg(viewState.activeSide() == 0 ? 'A' : 'B') : QString());

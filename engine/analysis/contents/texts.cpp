@@ -185,7 +185,7 @@ FoundTexts findTexts(const Capture& capture, const ProcessMemory& memory, const 
             }
             const std::size_t count =
                 memory.readWhilePresent(at, std::span(buffer).first(std::min<Bytes>(buffer.size(), range.end - at)));
-            const Address next = count > 0 ? at + count : std::min(range.end, memory.skipAbsent(at));
+            const Address next = count > 0 ? at + count : std::min(range.end, memory.endOfAbsence(at));
             decoder.take(at, {buffer.data(), count});
             (count > 0 ? found.read : found.absent) += next - std::exchange(at, next);
         }

@@ -51,7 +51,7 @@ void addWords(const Capture& capture, const ProcessMemory& memory, Range rest, s
         if (words.empty() || !words.back().bytes.empty() || words.back().range.end != at) {
             words.push_back({{at, at}});
         }
-        const Address next = mayBeThere ? memory.skipAbsent(at) : region.range.end;
+        const Address next = mayBeThere ? memory.endOfAbsence(at) : region.range.end;
         words.back().range.end = next > at ? std::min(next, rest.end) : rest.end;
     }
 }

@@ -40,22 +40,21 @@ bool lacksAFreeBlock(const Subject& subject, const StatedFailure& failure) {
 bool canExplain(const Subject& subject, const StatedFailure& failure, FindingId id) {
     const Capture& capture = subject.capture;
     const Bytes size = askedOfSystem(failure);
-    const bool isShortOfAddresses =
-        lacksAFreeBlock(subject, failure) ||
-        (needsAddresses(failure) && roomUnderAddressLimit(capture).value_or(unlimited) < size);
+    const bool lackedAddresses = lacksAFreeBlock(subject, failure) ||
+                                 (needsAddresses(failure) && roomUnderAddressLimit(capture).value_or(unlimited) < size);
     switch (id) {
     case FindingId::MapCount:
         return subject.figures.mappingCount.value_or(0) + mappingsOfSlack >=
                mappingLimitOf(capture).value_or(unlimited);
     case FindingId::ThreadLimit:
     case FindingId::StackSize: return failure.step == FailedStep::StartTask;
-    case FindingId::StackLeak: return failure.step == FailedStep::StartTask && isShortOfAddresses;
-    case FindingId::AddressLimit: return isShortOfAddresses && !lacksAFreeBlock(subject, failure);
+    case FindingId::StackLeak: return failure.step == FailedStep::StartTask && lackedAddresses;
+    case FindingId::AddressLimit: return lackedAddresses && !lacksAFreeBlock(subject, failure);
     case FindingId::DataLimit: return roomUnderDataLimit(capture).value_or(unlimited) < size;
     case FindingId::MemoryLimit:
         return capture.info().memory.group.value_or(MemoryGroup()).kind == GroupKind::Job &&
                roomUnderMemoryLimit(capture).value_or(unlimited) < size;
-    default: return !isShortOfAddresses;
+    default: return !lackedAddresses;
     }
 }
 

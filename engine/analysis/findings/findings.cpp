@@ -142,6 +142,11 @@ std::string verdictOn(const Explanation& explanation, const Subject& subject, co
 
 } // namespace
 
+bool isShortOfAddresses(const Capture& capture, const Explanation& explanation) {
+    return capture.limits().ceiling <= 4 * gibibyte ||
+           std::ranges::any_of(explanation.findings, concernsAddresses, &Finding::id);
+}
+
 Explanation explain(const Capture& capture, const Summary& summary, const Background& background) {
     std::vector<Check*> checks(limitChecks.begin(), limitChecks.end());
     checks.insert(checks.end(), {checkArenas, checkHugePages, checkUnsharedAfterFork, checkUnmappedSharedMemory,

@@ -117,6 +117,9 @@ struct Background {
 /// and the summary made with the traced heap, if there is one.
 Explanation explain(const Capture& capture, const Summary& summary, const Background& background = {});
 
+/// Whether addresses are scarcer than memory: the space is 32-bit, or a finding says so.
+bool isShortOfAddresses(const Capture& capture, const Explanation& explanation);
+
 /// The finding about the limit that refused a request, if the capture shows one. Nothing if the cause is unknown, or is
 /// the lack of a free block.
 std::optional<Finding> findCause(const Capture& capture, const StatedFailure& failure);

@@ -37,7 +37,8 @@ Growing growthInsideHeap(const HeapDiff& heaps) {
 }
 
 /// Whose memory grew between two captures that have counters. The text starts with the list of holders.
-Growing ownerOfGrowth(const Capture& first, const Capture& last) {
+/// `growing` is what follows them if the captures have no heaps.
+Growing ownerOfGrowth(const Capture& first, const Capture& last, Growing growing) {
     const auto heldIn = [](const Capture& capture) {
         return amountsByHolder(capture, [&](std::size_t i) {
             const PartSizes parts = partsOfRegion(capture, i, nullptr);
@@ -62,9 +63,6 @@ Growing ownerOfGrowth(const Capture& first, const Capture& last) {
     }
     std::ranges::stable_sort(gains, std::greater(), &HeldAmount::size);
     const Holders holders = mainHolders(gains);
-    Growing growing{"Its heap was not read, so whether that is in use or free is not known.",
-                    {},
-                    "Record with --detail heap to tell a leak from fragmentation."};
     if (const auto heaps = diffHeaps(first, nullptr, last, nullptr)) {
         growing = heaps->liveDelta + heaps->freeInRamDelta.value_or(0) > static_cast<std::int64_t>(gain / 2)
                       ? growthInsideHeap(*heaps)
@@ -79,7 +77,14 @@ Growing ownerOfGrowth(const Capture& first, const Capture& last) {
 
 } // namespace
 
-Result<Growing> explainFootprint(std::span<const CaptureEntry> entries, const CaptureLoader& load) {
+Result<Growing> explainFootprint(std::span<const CaptureEntry> entries, const CaptureLoader& load, bool isHeapTraced) {
+    const Growing inTrace{"The trace has the calls behind it.",
+                          {},
+                          fmt::format(R"(Run "fragscope-cli diff FILE@{} FILE@{}" to see which call sites gained.)",
+                                      entries.front().number, entries.back().number)};
+    const Growing unread{"Its heap was not read, so whether that is in use or free is not known.",
+                         {},
+                         "Record with --detail heap to tell a leak from fragmentation."};
     for (const Detail least : {Detail::Heap, Detail::Counters}) {
         const auto isDetailed = [least](const CaptureEntry& entry) { return entry.detail >= least; };
         const auto first = std::ranges::find_if(entries, isDetailed);
@@ -89,7 +94,7 @@ Result<Growing> explainFootprint(std::span<const CaptureEntry> entries, const Ca
         }
         return load(*first).and_then([&](const CapturePtr& from) {
             return load(*last).map([&](const CapturePtr& to) {
-                Growing growing = ownerOfGrowth(*from, *to);
+                Growing growing = ownerOfGrowth(*from, *to, isHeapTraced ? inTrace : unread);
                 const bool isWhole = first == entries.begin() && last == entries.rbegin();
                 growing.text =
                     (isWhole ? std::string("The growth is in ")
@@ -99,9 +104,10 @@ Result<Growing> explainFootprint(std::span<const CaptureEntry> entries, const Ca
             });
         });
     }
-    return Growing{"The captures have no counters, so whose it is is not known.",
-                   {},
-                   "Record with --detail heap to see whose it is, and whether it is in use or free."};
+    return isHeapTraced ? inTrace
+                        : Growing{"The captures have no counters, so whose it is is not known.",
+                                  {},
+                                  "Record with --detail heap to see whose it is, and whether it is in use or free."};
 }
 
 Result<Growing> findAddressGrowth(std::span<const CaptureEntry> entries, const CaptureLoader& load, Bytes least) {

@@ -15,7 +15,7 @@ struct Growing {
 constexpr std::size_t leastMoreBlocks = 100;
 
 /// Whose memory grew, and whether it is in use or free. Uses the first and the last of the most detailed captures.
-Result<Growing> explainFootprint(std::span<const CaptureEntry> entries, const CaptureLoader& load);
+Result<Growing> explainFootprint(std::span<const CaptureEntry> entries, const CaptureLoader& load, bool isHeapTraced);
 
 /// The holdings whose addresses keep growing: by `least` in size or in committed bytes, or in blocks. The text is empty
 /// if there is none.

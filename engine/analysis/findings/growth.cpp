@@ -109,7 +109,7 @@ std::vector<CaptureEntry> historyOf(std::span<const CaptureEntry> entries, const
     return history;
 }
 
-Result<std::optional<Finding>> findGrowth(Entries entries, const CaptureLoader& load) {
+Result<std::optional<Finding>> findGrowth(Entries entries, const CaptureLoader& load, bool isHeapTraced) {
     if (entries.empty() || !entries.front().time || entries.back().time <= entries.front().time) {
         return std::nullopt;
     }
@@ -127,7 +127,7 @@ Result<std::optional<Finding>> findGrowth(Entries entries, const CaptureLoader& 
         keepsGrowing(courseOfGauge(entries, Gauge::Virtual), memoryGrows ? leastAddressGrowth : 1) ||
         keepsGrowing(courseOfGauge(entries, Gauge::Committed), leastAddressGrowth) ||
         keepsGrowing(courseOfGauge(entries, Gauge::Mappings), leastMoreBlocks);
-    const Result<Growing> memory = memoryGrows ? explainFootprint(entries, load) : Growing();
+    const Result<Growing> memory = memoryGrows ? explainFootprint(entries, load, isHeapTraced) : Growing();
     const Result<Growing> addresses = addressesGrow ? findAddressGrowth(entries, load, leastAddressGrowth) : Growing();
     if (!memory || !addresses) {
         return fail(memory ? addresses.error() : memory.error());

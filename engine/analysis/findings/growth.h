@@ -14,6 +14,7 @@ std::vector<CaptureEntry> historyOf(std::span<const CaptureEntry> entries, const
 
 /// Finds what keeps growing in a recording and, if the trend is steady, when a limit will be reached. `entries` must be
 /// of one process and in order. At most twelve are loaded. The finding's ranges refer to the last capture.
-Result<std::optional<Finding>> findGrowth(std::span<const CaptureEntry> entries, const CaptureLoader& load);
+Result<std::optional<Finding>> findGrowth(std::span<const CaptureEntry> entries, const CaptureLoader& load,
+                                          bool isHeapTraced = false);
 
 } // namespace fragscope

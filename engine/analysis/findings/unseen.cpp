@@ -57,7 +57,10 @@ Error whyUnseen(const Subject& subject, const Heap* heap) {
 std::vector<Unseen> findUnseen(const Subject& subject, const Heap* heap) {
     const Capture& capture = subject.capture;
     const Readings<Gauge>& readings = subject.readings;
-    const Bytes total = readings.orZero(gaugeOf(Part::UnreadHeap)) + readings.orZero(gaugeOf(Part::Unexplained));
+    // Without pages, a traced heap is seen but cannot be told from the other private memory.
+    const Bytes unplaced = subject.heap && !capture.pages() ? subject.heap->sums().held : 0;
+    const Bytes total =
+        remainderOf(readings.orZero(gaugeOf(Part::UnreadHeap)) + readings.orZero(gaugeOf(Part::Unexplained)), unplaced);
     if (total < std::max(leastUnseen, readings.orZero(Gauge::Resident) / 4)) {
         return {};
     }
@@ -65,7 +68,7 @@ std::vector<Unseen> findUnseen(const Subject& subject, const Heap* heap) {
         const PartSizes parts = partsOfRegion(capture, region, subject.heap);
         return parts[Part::UnreadHeap] + parts[Part::Unexplained];
     });
-    amounts.resize(std::min(amounts.size(), mostOwnersListed));
+    amounts.resize(unplaced > 0 ? 0 : std::min(amounts.size(), mostOwnersListed));
     std::erase_if(amounts, [&](const HeldAmount& amount) { return amount.size < total / 20; });
     const Error why = whyUnseen(subject, heap);
     std::vector<Unseen> unseen;

@@ -84,6 +84,15 @@ std::string inUseDetail(const PartSizes& parts, const Heap& heap) {
     return detail;
 }
 
+std::string sentenceOnUnknownUse(const Capture& capture, const PartSizes& parts, const Heap* heap) {
+    if (heap != nullptr && heap->basis == HeapBasis::Trace && parts.insideHeap() == 0) {
+        return fmt::format("The trace shows {} in use in the heap.", formatSize(heap->sums().live));
+    }
+    return heap == nullptr && !capture.heap() && capture.traits().hasReadableHeaps()
+               ? "It takes a capture with --detail heap to tell how much of it is free."
+               : "How much of it is free is not known.";
+}
+
 Lead leadOnLargestPart(const Capture& capture, const PartSizes& parts, const Heap* heap) {
     const Part part = parts.largest();
     const std::string share = shareOfRam(parts[part], parts.total());
@@ -92,9 +101,7 @@ Lead leadOnLargestPart(const Capture& capture, const PartSizes& parts, const Hea
         const auto sole = soleHolderOf(part, capture, parts, heap);
         return sole && sole->hasName ? fmt::format("It is mostly {}. ", sole->holder) : std::string();
     };
-    const std::string unknownUse = !capture.heap() && capture.traits().hasReadableHeaps()
-                                       ? "It takes a capture with --detail heap to tell how much of it is free."
-                                       : "How much of it is free is not known.";
+    const std::string unknownUse = sentenceOnUnknownUse(capture, parts, heap);
     switch (part) {
     case Part::InUse:
         return heap ? Lead{share + " is in use in " + whereInUse(*heap), inUseDetail(parts, *heap)}

@@ -11,11 +11,12 @@ public:
     /// `task` is the process's folder in /proc. Fails if this user may not read the memory.
     static OrErrno<LiveMemory> open(const ProcDir& task);
 
+    Address endOfAbsence(Address absent) const override;
+
 private:
     explicit LiveMemory(FileDescriptor file) : file_(std::move(file)) {}
 
     std::size_t readSome(Address start, std::span<char> buffer) const override;
-    Address endOfAbsence(Address absent) const override;
 
     FileDescriptor file_;
 };

@@ -12,12 +12,13 @@ public:
     /// `task` is the process's folder in /proc. Fails if this user may not read the memory.
     static OrErrno<ResidentMemory> open(const ProcDir& task, Pid pid);
 
+    Address endOfAbsence(Address absent) const override;
+
 private:
     ResidentMemory(LiveMemory memory, FileDescriptor pageMap, Pid pid)
         : memory_(std::move(memory)), pageMap_(std::move(pageMap)), pid_(pid) {}
 
     std::size_t readSome(Address start, std::span<char> buffer) const override;
-    Address endOfAbsence(Address absent) const override;
 
     LiveMemory memory_;
     FileDescriptor pageMap_;

@@ -12,9 +12,10 @@ public:
     /// The handle must outlive this object.
     explicit LiveMemory(HANDLE process) : process_(process) {}
 
+    Address endOfAbsence(Address absent) const override;
+
 private:
     std::size_t readSome(Address start, std::span<char> buffer) const override;
-    Address endOfAbsence(Address absent) const override;
 
     HANDLE process_;
 };

@@ -10,9 +10,10 @@ class ResidentMemory : public ProcessMemory {
 public:
     explicit ResidentMemory(Handle process) : process_(std::move(process)), memory_(process_.get()) {}
 
+    Address endOfAbsence(Address absent) const override;
+
 private:
     std::size_t readSome(Address start, std::span<char> buffer) const override;
-    Address endOfAbsence(Address absent) const override;
 
     Handle process_;
     LiveMemory memory_;

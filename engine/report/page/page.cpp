@@ -37,13 +37,11 @@ Report changesBetween(const PageSide& a, const PageSide& b, const DiffPtr& diff,
     Report report = diffReport(diff);
     report.tables.insert(report.tables.begin(),
                          withTypeChanges(typeTable(b.titled.capture, summaries[1]), summaries[0], summaries[1]));
-    if (auto heaps = diffHeaps(*a.titled.capture, a.traced.get(), *b.titled.capture, b.traced.get())) {
-        report.heading += (report.heading.empty() ? "" : " ") + describe(*heaps);
-        const Section section = heapDiffSection(std::make_shared<const HeapDiff>(std::move(*heaps)));
-        report.tables.insert(report.tables.begin(), section.tables.rbegin(), section.tables.rend());
-    } else if (a.traced && b.traced) {
-        report.tables.insert(report.tables.begin(), callSiteChangeTable(a.traced, b.traced));
-    }
+    Report heaps{.heading = report.heading};
+    addHeapChanges(heaps, *a.titled.capture, a.traced, *b.titled.capture, b.traced);
+    const std::vector<Table>& tables = heaps.sections.empty() ? heaps.tables : heaps.sections.front().tables;
+    report.heading = heaps.heading;
+    report.tables.insert(report.tables.begin(), tables.rbegin(), tables.rend());
     return report;
 }
 
@@ -72,7 +70,7 @@ void addDetails(std::vector<Chapter>& chapters, const PageSide& side, const Summ
         chapters.push_back({"Call sites" + suffix,
                             {.tables = {failureTable(side.traced), callSiteTable(side.traced, side.traced->sites)}}});
     }
-    Report figures = summaryReport(side.titled, {}, contents);
+    Report figures = summaryReport(side.titled, summary, heapOf(*capture, side.traced.get()).get(), {}, contents);
     figures.heading.clear();
     figures.tables.insert(figures.tables.begin(), partTable(summary));
     chapters.push_back({"Summary" + suffix, std::move(figures)});
@@ -102,8 +100,7 @@ PageText pageTextOf(const PageRequest& request) {
         page.subjects.push_back((compares ? letter + ": " : "") + subjectLine(side.titled));
         page.title = capture.process().name.empty() ? "Memory report" : "Memory of " + capture.process().name;
         page.lead = leadOf(capture, summary, heap.get());
-        page.isShortOfAddresses = page.isShortOfAddresses || capture.limits().ceiling <= 4 * gibibyte ||
-                                  std::ranges::any_of(explanation.findings, concernsAddresses, &Finding::id);
+        page.isShortOfAddresses = page.isShortOfAddresses || isShortOfAddresses(capture, explanation);
     }
     const PageSide& last = request.sides.back();
     if (compares) {

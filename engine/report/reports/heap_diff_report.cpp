@@ -60,12 +60,19 @@ Table callSiteChangeTable(const TracedMomentPtr& before, const TracedMomentPtr& 
     return rows.table;
 }
 
-Section heapDiffSection(const HeapDiffPtr& diff) {
-    return {"heap",
-            {{"live_delta_bytes", "", Format::SizeChange, diff->liveDelta},
-             {"free_delta_bytes", "", Format::SizeChange, diff->freeDelta},
-             {"free_resident_delta_bytes", "", Format::SizeChange, diff->freeInRamDelta}},
-            {kindChangeTable(diff), siteTableOf(diff)}};
+void addHeapChanges(Report& report, const Capture& before, const TracedMomentPtr& tracedBefore, const Capture& after,
+                    const TracedMomentPtr& tracedAfter) {
+    if (auto found = diffHeaps(before, tracedBefore.get(), after, tracedAfter.get())) {
+        const auto diff = std::make_shared<const HeapDiff>(std::move(*found));
+        report.heading += (report.heading.empty() ? "" : " ") + describe(*diff);
+        report.sections.push_back({"heap",
+                                   {{"live_delta_bytes", "", Format::SizeChange, diff->liveDelta},
+                                    {"free_delta_bytes", "", Format::SizeChange, diff->freeDelta},
+                                    {"free_resident_delta_bytes", "", Format::SizeChange, diff->freeInRamDelta}},
+                                   {kindChangeTable(diff), siteTableOf(diff)}});
+    } else if (tracedBefore && tracedAfter) {
+        report.tables.push_back(callSiteChangeTable(tracedBefore, tracedAfter));
+    }
 }
 
 } // namespace fragscope

@@ -173,13 +173,13 @@ Table factTable(const Capture& capture, const Summary& summary, Contents content
     return rows.table;
 }
 
-Report summaryReport(const TitledCapture& titled, const SourceFacts& source, Contents contents) {
+Report summaryReport(const TitledCapture& titled, const Summary& summary, const Heap* heap, const SourceFacts& source,
+                     Contents contents) {
     const Capture& capture = *titled.capture;
-    const Summary summary = summarize(capture);
     const CaptureEntry entry = entryFor(titled, 1, summary);
 
     Report report{.heading = describe(entry.process),
-                  .lead = {{leadOf(capture, summary, capture.heap().get()).whole(), partTable(summary)}},
+                  .lead = {{leadOf(capture, summary, heap).whole(), partTable(summary)}},
                   .tables = {typeTable(titled.capture, summary)}};
     if (entry.time) {
         report.heading += fmt::format(" · {}", displayText(entry.time, Format::Time));

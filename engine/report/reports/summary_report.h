@@ -13,9 +13,10 @@ struct SourceFacts {
     std::optional<bool> holdsCommandLine;
 };
 
-/// What matters most about the memory, the headline figures, the target's limits and the summary by type.
-Report summaryReport(const TitledCapture& titled, const SourceFacts& source = {},
-                     Contents contents = Contents::LeftOut);
+/// What matters most about the memory, the headline figures, the target's limits and the summary by type. `heap` is
+/// the one that the summary was made with.
+Report summaryReport(const TitledCapture& titled, const Summary& summary, const Heap* heap,
+                     const SourceFacts& source = {}, Contents contents = Contents::LeftOut);
 
 /// The parts of the resident memory that are not empty.
 Table partTable(const Summary& summary);
