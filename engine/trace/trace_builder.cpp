@@ -40,6 +40,10 @@ Failure* TraceBuilder::take(const Record& record) {
     return nullptr;
 }
 
+void TraceBuilder::takeRareEvent(const Record& record) {
+    addEvent(record.heading, record.fields());
+}
+
 Failure* TraceBuilder::takeFailure(const Record& record) {
     const hook::Fields fields = record.fields();
     std::vector<Failure>& failures = info().failures;

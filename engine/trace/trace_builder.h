@@ -42,6 +42,8 @@ private:
     /// Clamps a number from the target, as a call that is about to fail may have any argument.
     static std::uint64_t bounded(hook::Word number) { return std::min(number, highestCeiling); }
 
+    void addEvent(hook::Heading heading, const hook::Fields& fields);
+    void takeRareEvent(const Record& record);
     Failure* takeFailure(const Record& record);
     std::string buildIdOf(Address start, const std::string& path) const;
     void takeModule(const Record& record);
@@ -60,19 +62,32 @@ private:
     std::map<hook::Word, std::size_t> failuresBySite_;
 };
 
+// Nearly all events are a malloc or a free, whose records are short. Each length gets its own copy of the encoder.
 [[gnu::always_inline]] inline void TraceBuilder::takeEvent(const Record& record) {
-    const hook::Fields fields = record.fields();
-    if (record.heading.action == Action::Allocate) {
+    const hook::Heading heading = record.heading;
+    const std::span<const hook::Word> words = record.payload;
+    if (heading.action == Action::Free && words.size() == 1) {
+        addEvent({heading.type, Action::Free, heading.call}, {words[0]});
+    } else if (heading.action == Action::Allocate && words.size() == 4) {
+        addEvent({heading.type, Action::Allocate, heading.call, heading.flag},
+                 {words[0], words[1], words[2], words[3]});
+    } else {
+        takeRareEvent(record);
+    }
+}
+
+[[gnu::always_inline]] inline void TraceBuilder::addEvent(hook::Heading heading, const hook::Fields& fields) {
+    if (heading.action == Action::Allocate) {
         live_.allocate(fields.address, bounded(fields.size));
-    } else if (record.heading.action == Action::Free) {
+    } else if (heading.action == Action::Free) {
         live_.free(fields.address);
-    } else if (record.heading.flag && before_ && before_->regionHolding(fields.address).isUsed()) {
+    } else if (heading.flag && before_ && before_->regionHolding(fields.address).isUsed()) {
         // The hook has only just noticed a mapping that is older than the trace.
         return;
     }
-    writer_.add(Event{.action = record.heading.action,
-                      .call = record.heading.call,
-                      .isInferred = record.heading.flag && record.heading.action == Action::Allocate,
+    writer_.add(Event{.action = heading.action,
+                      .call = heading.call,
+                      .isInferred = heading.flag && heading.action == Action::Allocate,
                       .stack = fields.stack == 0 ? 0 : stacks_.idOf(fields.stack),
                       .thread = static_cast<std::uint32_t>(fields.thread),
                       .address = bounded(fields.address),

@@ -2,6 +2,7 @@
 
 #include "engine/store/database/schema.h"
 #include "engine/store/database/varint.h"
+#include "engine/store/reader/capture_loader.h"
 
 #include <limits>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/model/trace.h"
+#include "engine/store/database/event_encoder.h"
 
 #include <functional>
 
@@ -16,21 +16,6 @@ enum class Stream : std::uint8_t { Mappings, Heap, Stacks, Older };
 
 template <>
 inline constexpr std::array<const char*, 4> enumNames<Stream>{"mappings", "heap", "stacks", "older"};
-
-/// An encoded event starts with its action and a bit for each field that differs from the chunk's last event of that
-/// action. The change in address follows, then the fields that differ. Addresses, sizes and times are at most
-/// highestCeiling.
-class EventEncoder {
-public:
-    void add(const Event& event);
-    std::string_view bytes() const { return {room_.data(), size_}; }
-    void startChunk();
-
-private:
-    std::vector<char> room_;
-    std::size_t size_ = 0;
-    std::array<Event, enumCount<Action>> last_{};
-};
 
 using EventTaker = std::function<void(const Event&)>;
 void decodeEvents(std::string_view bytes, const EventTaker& takeEvent);

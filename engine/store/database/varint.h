@@ -1,10 +1,12 @@
 #pragma once
 
-#include "engine/store/reader/capture_loader.h"
+#include "engine/store/database/damage.h"
 
 #include <array>
 #include <bit>
+#include <cstdint>
 #include <cstring>
+#include <string>
 
 /// Numbers in blobs: seven bits a byte, lowest first, with the top bit set in all bytes but the last.
 namespace fragscope::varint {

@@ -3,17 +3,12 @@
 #include "engine/analysis/usage/summary.h"
 #include "engine/base/progress.h"
 #include "engine/base/result.h"
+#include "engine/store/database/damage.h"
 #include "engine/store/database/sqlite.h"
 
 #include <fmt/format.h>
 
 namespace fragscope {
-
-/// The tables hold something that no writer puts there.
-class Damage : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
 
 /// `value` is what was read from `text`.
 template <typename T>

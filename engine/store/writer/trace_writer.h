@@ -35,7 +35,7 @@ public:
     bool hasCapture() const { return batch_.firstCapture != 0; }
     void noteCapture(std::size_t number) { batch_.firstCapture = hasCapture() ? batch_.firstCapture : number; }
 
-    void add(const Event& event) {
+    [[gnu::always_inline]] void add(const Event& event) {
         ++batch_.info.eventCount;
         (concernsHeap(event.action) ? heap_ : mappings_).add(event);
     }
