@@ -1,11 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
-project(fragscope VERSION 0.1.0 LANGUAGES CXX
+project(fragscope VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "See a process's address space, and what breaks it up")
 
 option(FRAGSCOPE_GUI "Build the window, which needs Qt" ON)
 option(FRAGSCOPE_TESTS "Build the tests" ON)
 option(FRAGSCOPE_BENCHMARKS "Build the benchmarks" OFF)
 option(FRAGSCOPE_STATIC "Build only a statically linked command line" OFF)
+option(FRAGSCOPE_ONLY_C_API "Build only the C API, as for 32-bit programs" OFF)
 option(FRAGSCOPE_UNITY "Compile sources in batches, which shortens a full build" ON)
 option(FRAGSCOPE_WERROR "Treat warnings as errors" OFF)
 
@@ -30,6 +31,12 @@ include(GNUInstallDirs)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
                     -Wno-missing-field-initializers $<$<BOOL:${FRAGSCOPE_WERROR}>:-Werror>)
 
+if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND NOT MSVC)
+    # Addresses have 64 bits at either width, and are used as indexes wherever the bytes behind them are in hand.
+    add_compile_options(-Wno-conversion)
+    add_compile_definitions(_FILE_OFFSET_BITS=64)
+endif()
+
 # Later GCCs take any function that returns a span, and is given a temporary, for one that returns a view of it.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
     add_compile_options(-Wno-dangling-reference)
@@ -37,7 +44,9 @@ endif()
 
 # The demo and the tests' targets are built at both widths. On Linux a flag does that. MinGW needs another compiler,
 # so there this project builds itself a second time, for those programs alone.
-if(WIN32 AND CMAKE_SIZEOF_VOID_P EQUAL 4)
+if(FRAGSCOPE_ONLY_C_API)
+    set(FRAGSCOPE_GUI OFF)
+elseif(WIN32 AND CMAKE_SIZEOF_VOID_P EQUAL 4)
     set(only_32_bit_programs ON)
 elseif(WIN32)
     set(FRAGSCOPE_HAS_32_BIT ON)
@@ -126,6 +135,12 @@ function(fragscope_layer name)
     target_link_libraries(fragscope_${name} ${scope} ${arg_USES})
 endfunction()
 
+# Adds sources that need a library which the C API must not bring into its host. They are compiled apart from the rest.
+function(fragscope_beyond_c_api target)
+    target_sources(${target} PRIVATE ${ARGN})
+    set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
 if(only_32_bit_programs)
     add_subdirectory(app/demo)
     add_subdirectory(engine/trace/hook)
@@ -138,16 +153,25 @@ endif()
 if(FRAGSCOPE_STATIC)
     set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
 endif()
+if(FRAGSCOPE_STATIC OR MINGW)
+    set(ZLIB_USE_STATIC_LIBS ON)
+endif()
 if(FRAGSCOPE_GUI)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets OpenGL OpenGLWidgets)
 endif()
 
 add_subdirectory(engine)
-add_subdirectory(render)
-add_subdirectory(app)
+if(NOT FRAGSCOPE_ONLY_C_API)
+    add_subdirectory(render)
+    add_subdirectory(app)
+endif()
 add_subdirectory(installer)
 
 if(FRAGSCOPE_TESTS)
     enable_testing()
-    add_subdirectory(tests)
+    if(FRAGSCOPE_ONLY_C_API)
+        add_subdirectory(tests/capi)
+    else()
+        add_subdirectory(tests)
+    endif()
 endif()

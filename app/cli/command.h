@@ -31,6 +31,7 @@ Command makeCommand(const std::string& name, const std::string& summary, Result<
 Command blockersCommand();
 Command captureCommand();
 Command diffCommand();
+Command doctorCommand();
 Command eventsCommand();
 Command explainCommand();
 Command exportCommand();

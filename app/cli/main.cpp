@@ -49,7 +49,7 @@ Result<ExitStatus> run(std::vector<std::string> words) {
                               modulesCommand(), explainCommand(), fitCommand(),     blockersCommand(), diffCommand(),
                               queryCommand(),   recordCommand(),  receiveCommand(), exportCommand(),   traceCommand(),
                               eventsCommand(),  heapCommand(),    trialCommand(),   stringsCommand(),  reportCommand(),
-                              serveCommand()};
+                              doctorCommand(),  serveCommand()};
     CLI::App parser("Reports on a process's address space, and on what breaks it up.", "fragscope-cli");
     parser.set_version_flag("--version", "fragscope-cli " FRAGSCOPE_VERSION);
     parser.require_subcommand(0, 1);

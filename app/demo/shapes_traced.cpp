@@ -1,4 +1,5 @@
 #include "app/demo/steps.h"
+#include "engine/base/compiler.h"
 
 #include <cstdlib>
 
@@ -13,14 +14,14 @@ struct Cache {
     std::vector<Buffer> kept;
 };
 
-[[gnu::noinline]] void fillCache(Cache& cache, std::size_t count, std::size_t size) {
+FRAGSCOPE_NEVER_INLINE void fillCache(Cache& cache, std::size_t count, std::size_t size) {
     cache.entries.reserve(count);
     for (std::size_t i = 0; i < count; ++i) {
         cache.entries.emplace_back(size, 'x');
     }
 }
 
-[[gnu::noinline]] void rememberSession(Cache& cache, std::size_t size) {
+FRAGSCOPE_NEVER_INLINE void rememberSession(Cache& cache, std::size_t size) {
     cache.kept.emplace_back(size, 'x');
 }
 
@@ -64,13 +65,13 @@ std::vector<Step> nearSizes(std::size_t count) {
             }};
 }
 
-[[gnu::noinline]] std::string initAudio(Gap largest) {
+FRAGSCOPE_NEVER_INLINE std::string initAudio(Gap largest) {
     const std::uintptr_t middle = (largest.start + largest.size / 2) & ~(mebibyte - 1);
     return sentence(tryReservePageAt(middle) ? "Reserved" : "Could not reserve",
                     " one page in the middle of the largest block.");
 }
 
-[[gnu::noinline]] std::string loadLevel(std::size_t size) {
+FRAGSCOPE_NEVER_INLINE std::string loadLevel(std::size_t size) {
     static void* volatile level = nullptr;
     level = std::malloc(size);
     return sentence("Asked for ", size / mebibyte, " MiB", level ? "." : " in vain.");

@@ -1,15 +1,16 @@
 #include "engine/base/range.h"
 
+#include "engine/base/compiler.h"
+
 namespace fragscope {
 
-__extension__ using Wide = unsigned __int128;
-
 std::uint64_t scaledDown(std::uint64_t value, std::uint64_t numerator, std::uint64_t denominator) {
-    return static_cast<std::uint64_t>(Wide{value} * numerator / denominator);
+    return divideProduct(value, numerator, denominator).quotient;
 }
 
 std::uint64_t scaledUp(std::uint64_t value, std::uint64_t numerator, std::uint64_t denominator) {
-    return static_cast<std::uint64_t>((Wide{value} * numerator + denominator - 1) / denominator);
+    const Division division = divideProduct(value, numerator, denominator);
+    return division.quotient + (division.remainder > 0 ? 1 : 0);
 }
 
 RangeSet::RangeSet(std::vector<Range> ranges) {

@@ -90,6 +90,9 @@ int addressDigits(Range space) {
 }
 
 std::optional<Address> parseAddress(std::string_view text) {
+    if (const auto plain = parseNumber<Address>(text, 16)) {
+        return plain;
+    }
     std::string digits(trimmed(text));
     std::erase_if(digits, [](char c) { return c == '`' || c == '\'' || c == '_'; });
     const bool prefixed = digits.starts_with("0x") || digits.starts_with("0X");

@@ -33,12 +33,13 @@ Address addressOf(const void* pointer) {
 Result<fragscope_snapshot> snapshotOf(Pid pid, Address callerStack) {
     static const char inModule = 0;
     Progress progress;
-    return scanProcess({pid, Detail::Pages}, progress).and_then([&](const CapturePtr& whole) {
-        const OwnMemory own{ownHeap().mappings(), addressOf(&inModule), addressOf(&progress), callerStack};
-        return (pid == ownPid() ? without(own, *whole) : whole).map([&](const CapturePtr& capture) {
-            return fragscope_snapshot{withNames(capture), summarize(*whole).figures.largestUsable.value_or(0)};
+    return scanProcess({.pid = pid, .detail = Detail::Pages, .mayStartThreads = false}, progress)
+        .and_then([&](const CapturePtr& whole) {
+            const OwnMemory own{ownHeap().mappings(), addressOf(&inModule), addressOf(&progress), callerStack};
+            return (pid == ownPid() ? without(own, *whole) : whole).map([&](const CapturePtr& capture) {
+                return fragscope_snapshot{withNames(capture), summarize(*whole).figures.largestUsable.value_or(0)};
+            });
         });
-    });
 }
 
 Result<std::pair<Diff, PageDiffPtr>> compare(const fragscope_snapshot& before, const fragscope_snapshot& after) {
@@ -93,10 +94,14 @@ using namespace fragscope::capi;
 
 fragscope_status fragscope_snapshot_take(uint32_t pid, fragscope_snapshot** snapshot) {
     clear(snapshot);
-    return perform({{static_cast<void*>(snapshot), "snapshot"}}, [&] {
+    return perform({{static_cast<void*>(snapshot), "snapshot"}}, [&]() -> Result<void> {
         const Pid target = pid == FRAGSCOPE_SELF ? ownPid() : pid;
         if (target == ownPid()) {
             rehearse(addressOf(&pid));
+        } else if (sizeof(void*) < sizeof(Address)) {
+            // The system would cut short what it says about a larger address space.
+            return fail(Cause::BadInput, "The 32-bit library takes snapshots only of its own process.",
+                        "Use the 64-bit library, or fragscope-cli, for another process.");
         }
         return snapshotOf(target, addressOf(&pid)).map([&](const fragscope_snapshot& taken) {
             *snapshot = new fragscope_snapshot(taken);

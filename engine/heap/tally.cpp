@@ -1,5 +1,6 @@
 #include "engine/heap/tally.h"
 
+#include "engine/base/compiler.h"
 #include "engine/heap/page_runs.h"
 #include "engine/model/limits.h"
 
@@ -79,7 +80,7 @@ private:
         }
     }
 
-    [[gnu::always_inline]] void count(const Block& block, Bytes pins) {
+    FRAGSCOPE_ALWAYS_INLINE void count(const Block& block, Bytes pins) {
         if (!isLive(block.state)) [[unlikely]] {
             return;
         }
@@ -98,7 +99,7 @@ private:
         }
     }
 
-    [[gnu::always_inline]] PinnedEnds addHole(Range hole, const HeapSpan& span) {
+    FRAGSCOPE_ALWAYS_INLINE PinnedEnds addHole(Range hole, const HeapSpan& span) {
         const Bytes size = hole.end - hole.start;
         countIn(heap_.holeSizes, size, static_cast<std::size_t>(size > 0));
         if (size < heapPageSize && lastResident_.contains(hole)) [[likely]] {
@@ -108,7 +109,7 @@ private:
         return addLargeHole(hole, span);
     }
 
-    [[gnu::noinline]] PinnedEnds addLargeHole(Range hole, const HeapSpan& span) {
+    FRAGSCOPE_NEVER_INLINE PinnedEnds addLargeHole(Range hole, const HeapSpan& span) {
         if (hole.empty()) {
             const auto run = resident_.within({hole.start, hole.start + 1});
             lastResident_ = run.empty() ? Range() : run.front();

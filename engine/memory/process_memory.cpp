@@ -33,7 +33,7 @@ std::string ProcessMemory::readWhilePresent(Range range) const {
 }
 
 std::size_t ProcessMemory::readWhilePresent(Address start, std::span<char> buffer) const {
-    buffer = buffer.first(std::min(buffer.size(), Range{start, highestCeiling}.size()));
+    buffer = buffer.first(std::min<Bytes>(buffer.size(), Range{start, highestCeiling}.size()));
     std::size_t size = 0;
     for (std::size_t count = 1; count > 0 && size < buffer.size(); size += count) {
         count = readSome(start + size, buffer.subspan(size));

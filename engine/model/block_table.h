@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/compiler.h"
 #include "engine/base/enum_names.h"
 #include "engine/base/range.h"
 
@@ -90,7 +91,7 @@ public:
     ShapeId shapeFor(Bytes size, KindId kind);
     void append(Bytes size, BlockState state, KindId kind = 0);
     /// Faster than append(). `shape` must be of this size, and not `rare`.
-    [[gnu::always_inline]] void appendShaped(ShapeId shape, Bytes size, BlockState state) {
+    FRAGSCOPE_ALWAYS_INLINE void appendShaped(ShapeId shape, Bytes size, BlockState state) {
         if (codes_.size() % blocksPerCheckpoint == 0) [[unlikely]] {
             checkpoints_.push_back({end_, rares_.size()});
         }
@@ -143,7 +144,7 @@ private:
     Address end_ = 0;
 };
 
-[[gnu::always_inline]] inline void BlockTable::Cursor::load(Address start) {
+FRAGSCOPE_ALWAYS_INLINE inline void BlockTable::Cursor::load(Address start) {
     if (atEnd()) [[unlikely]] {
         block_ = {{start, start}};
         return;

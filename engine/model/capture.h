@@ -90,9 +90,11 @@ public:
     }
     std::size_t stringCount() const { return strings_.size(); }
 
-    Counters counters(std::size_t region) const { return counters_.empty() ? Counters() : counters_[region]; }
+    Counters counters(std::size_t region) const {
+        return hasCounters() ? counters_[counterIndexes_[region]] : Counters();
+    }
     std::optional<Bytes> counter(std::size_t region, Counter which) const {
-        return counters_.empty() ? std::nullopt : counters_[region][which];
+        return hasCounters() ? counters_[counterIndexes_[region]][which] : std::nullopt;
     }
 
     bool hasCounters() const { return !counters_.empty(); }
@@ -123,7 +125,9 @@ private:
 
     CaptureInfo info_;
     std::vector<Region> regions_;
+    /// Both are empty without counters. Free regions share the first entry, and a run of like regions shares another.
     std::vector<Counters> counters_;
+    std::vector<std::uint32_t> counterIndexes_;
     std::optional<PageSet> pages_;
     HeapPtr heap_;
     std::vector<Module> modules_;

@@ -64,7 +64,7 @@ StringId CaptureBuilder::internLabel(std::string_view text, LabelKind kind, std:
 
 void CaptureBuilder::reserve(std::size_t regions, Detail detail) {
     capture_.regions_.reserve(regions);
-    capture_.counters_.reserve(detail == Detail::Layout ? 0 : regions);
+    capture_.counterIndexes_.reserve(detail == Detail::Layout ? 0 : regions);
 }
 
 void CaptureBuilder::add(const Region& region, const Counters& counters) {
@@ -78,9 +78,55 @@ void CaptureBuilder::add(const Region& region, const Counters& counters) {
     }
     capture_.regions_.push_back(region);
     if (counters.anyKnown()) {
-        capture_.counters_.resize(capture_.regions_.size() - 1);
-        capture_.counters_.push_back(counters);
-        capture_.counters_.back().clampTo(region.range.size());
+        addCounters(counters, region.range.size());
+    }
+}
+
+void CaptureBuilder::addCounters(Counters counters, Bytes regionSize) {
+    std::vector<Counters>& all = capture_.counters_;
+    counters.clampTo(regionSize);
+    if (all.empty()) {
+        all.emplace_back();
+    }
+    if (all.back() != counters) {
+        all.push_back(counters);
+    }
+    capture_.counterIndexes_.resize(capture_.regions_.size());
+    capture_.counterIndexes_.back() = static_cast<std::uint32_t>(all.size() - 1);
+}
+
+void CaptureBuilder::markUnknown(const RangeSet& unknown) {
+    auto& regions = capture_.regions_;
+    auto& indexes = capture_.counterIndexes_;
+    // Most free regions are wholly known or unknown, so only the pieces of the others need more room.
+    std::vector<Region> pieces;
+    for (Region& region : regions) {
+        const Range whole = region.range;
+        const std::span<const Range> parts = region.isFree() ? unknown.within(whole) : std::span<const Range>();
+        Address at = whole.start;
+        const auto cutAt = [&](Address end, State state) {
+            if (end > at) {
+                (at == whole.start ? region : pieces.emplace_back()) = {.range = {at, end}, .state = state};
+                at = end;
+            }
+        };
+        for (const Range part : parts) {
+            cutAt(part.start, State::Free);
+            cutAt(std::min(part.end, whole.end), State::Unknown);
+        }
+        cutAt(parts.empty() ? at : whole.end, State::Free);
+    }
+    std::size_t old = regions.size();
+    regions.reserve(old + pieces.size());
+    regions.resize(old + pieces.size());
+    indexes.resize(indexes.empty() ? 0 : regions.size());
+    for (std::size_t place = regions.size() - 1; !pieces.empty(); --place) {
+        const bool isPiece = pieces.back().range.start > regions[old - 1].range.start;
+        regions[place] = isPiece ? pieces.back() : regions[--old];
+        if (!indexes.empty()) {
+            indexes[place] = isPiece ? 0 : indexes[old];
+        }
+        pieces.resize(pieces.size() - (isPiece ? 1 : 0));
     }
 }
 
@@ -108,11 +154,12 @@ Result<CapturePtr> CaptureBuilder::finish() && {
         capture_.pages_ = pagesInUse(*capture_.pages_);
     }
     if (!capture_.counters_.empty()) {
-        capture_.counters_.resize(capture_.regions_.size());
+        capture_.counterIndexes_.resize(capture_.regions_.size());
+        capture_.counters_.shrink_to_fit();
     }
     if (capture_.regions_.capacity() > capture_.regions_.size() / 8 * 9) {
         capture_.regions_.shrink_to_fit();
-        capture_.counters_.shrink_to_fit();
+        capture_.counterIndexes_.shrink_to_fit();
     }
     return std::make_shared<Capture>(std::move(capture_));
 }

@@ -22,6 +22,8 @@ public:
     StringId internStack(std::string_view text, std::string_view threadName) {
         return threadName.empty() ? intern(text) : internLabel(text, LabelKind::NamedStack, threadName);
     }
+    std::span<const Region> regions() const { return capture_.regions_; }
+
     void reserve(std::size_t regions, Detail detail);
 
     /// Regions come in address order. The space between them is free.
@@ -31,6 +33,9 @@ public:
 
     /// Copies the role, label, evidence and allocation base of `named` to a used region.
     void rename(std::size_t region, const Region& named);
+    /// Makes the free space in these ranges unknown. Only for a builder that started from a finished capture.
+    void markUnknown(const RangeSet& unknown);
+
     /// Pages outside the used regions are dropped, since a running process's pages are read a moment after its regions.
     void setPages(PageSet pages) { capture_.pages_ = std::move(pages); }
     void setWorkers(std::vector<Worker> workers) { capture_.info_.memory.workers = std::move(workers); }
@@ -41,6 +46,7 @@ public:
 
 private:
     bool accepts(std::string_view what, Range range, Address previousEnd);
+    void addCounters(Counters counters, Bytes regionSize);
     void freeUpTo(Address address);
     PageSet pagesInUse(const PageSet& pages) const;
     Address end() const;

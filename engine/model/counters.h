@@ -3,6 +3,8 @@
 #include "engine/base/enum_names.h"
 #include "engine/base/range.h"
 
+#include <algorithm>
+
 namespace fragscope {
 
 /// Private and Shared add up to Resident. Charged is what counts against the system's commit limit. HugeBlank is an
@@ -43,7 +45,9 @@ public:
     void set(Counter counter, Bytes value) { values_[indexOf(counter)] = value; }
     void add(Counter counter, Bytes value) { set(counter, orZero(counter) + value); }
     void clampTo(Bytes size);
-    bool anyKnown() const { return *this != Counters(); }
+    bool anyKnown() const {
+        return std::ranges::any_of(values_, [](Bytes value) { return value != unknown; });
+    }
 
     friend bool operator==(const Counters&, const Counters&) = default;
 

@@ -3,6 +3,7 @@
 #include "engine/base/progress.h"
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,9 @@ inline Progress& interruption() {
     static constinit Progress progress;
     return progress;
 }
+
+/// The file that this process runs. Empty if the system does not say.
+std::filesystem::path ownProgram();
 
 bool errorsGoToTerminal();
 

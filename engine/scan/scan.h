@@ -26,6 +26,8 @@ struct ScanRequest {
     bool withTotals = false;
     /// For Detail::Heap.
     LeakCheck leaks = LeakCheck::No;
+    /// False for a scan from inside someone else's program, to which a thread would add a stack.
+    bool mayStartThreads = true;
 };
 
 /// Reads a live process without stopping or changing it. The capture is never partial. If the target exits meanwhile,

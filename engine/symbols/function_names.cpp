@@ -1,10 +1,6 @@
 #include "engine/base/text.h"
 #include "engine/symbols/symbols.h"
 
-#include <cxxabi.h>
-
-#include <cstdlib>
-
 namespace fragscope {
 namespace {
 
@@ -40,12 +36,6 @@ std::string_view withoutReturnType(std::string_view name) {
 }
 
 } // namespace
-
-std::optional<std::string> demangled(const std::string& mangled) {
-    const std::unique_ptr<char, decltype([](char* text) { std::free(text); })> name(
-        abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr));
-    return name ? std::optional<std::string>(name.get()) : std::nullopt;
-}
 
 std::string functionName(const char* symbol) {
     const std::string_view whole = symbol;

@@ -72,7 +72,7 @@ std::string describe(hook::Obstacle obstacle, std::string_view program) {
     switch (obstacle) {
     case Static: why = "is linked statically"; break;
     case Privileged: why = "is setuid, setgid or has capabilities"; break;
-    case OtherLoader: why = "does not use glibc"; break;
+    case OtherLoader: why = "uses neither glibc nor 64-bit musl"; break;
     case None: why = "started without the hook, as after a change of user"; break;
     case NoHook: break;
     }

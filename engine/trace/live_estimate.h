@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/compiler.h"
 #include "engine/base/range.h"
 
 #include <tsl/robin_map.h>
@@ -19,7 +20,7 @@ public:
             add(block, std::max(size, bytesPerSample));
         }
     }
-    [[gnu::always_inline]] void free(Address block) {
+    FRAGSCOPE_ALWAYS_INLINE void free(Address block) {
         if (const auto found = weights_.find(block); found != weights_.end()) [[unlikely]] {
             bytes_ -= found->second;
             weights_.erase(found);

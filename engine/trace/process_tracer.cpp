@@ -1,5 +1,6 @@
 #include "engine/trace/process_tracer.h"
 
+#include "engine/base/compiler.h"
 #include "engine/model/capture_builder.h"
 #include "engine/monitor/recorder.h"
 #include "engine/trace/older_blocks.h"
@@ -70,10 +71,15 @@ private:
     bool isAtNewPeak() { return builder_.live().bytes() >= nextPeak_; }
 
     void read() {
-        process_.read([this](const Record& record) __attribute__((always_inline)) { take(record); });
+        // Not a lambda, which cannot be told to inline in a portable way.
+        struct Taker {
+            ProcessTracer& tracer;
+            FRAGSCOPE_ALWAYS_INLINE void operator()(const Record& record) const { tracer.take(record); }
+        };
+        process_.read(Taker{*this});
     }
 
-    [[gnu::always_inline]] void take(const Record& record) {
+    FRAGSCOPE_ALWAYS_INLINE void take(const Record& record) {
         if (isAtNewPeak() && record.heading.action == Action::Free && !needsOlder_) [[unlikely]] {
             capture({}, fullDetail());
         }

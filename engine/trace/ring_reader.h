@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/compiler.h"
 #include "engine/trace/hook/protocol.h"
 
 #include <deque>
@@ -56,7 +57,7 @@ private:
     /// Moves past the record at the position, and copies it.
     bool takeRecord(hook::Word first) {
         constexpr hook::Word prefetchDistance = 128;
-        __builtin_prefetch(&ring_.words()[std::min(position_ + prefetchDistance, batchEnd_) & (wordCount_ - 1)]);
+        prefetch(&ring_.words()[std::min(position_ + prefetchDistance, batchEnd_) & (wordCount_ - 1)]);
         return copyRecord(std::exchange(position_, position_ + 1 + hook::Heading::payloadSizeIn(first)), first);
     }
     /// False if the record is padding or is damaged.

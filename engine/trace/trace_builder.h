@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/compiler.h"
 #include "engine/model/capture.h"
 #include "engine/trace/live_estimate.h"
 #include "engine/trace/ring_reader.h"
@@ -63,7 +64,7 @@ private:
 };
 
 // Nearly all events are a malloc or a free, whose records are short. Each length gets its own copy of the encoder.
-[[gnu::always_inline]] inline void TraceBuilder::takeEvent(const Record& record) {
+FRAGSCOPE_ALWAYS_INLINE inline void TraceBuilder::takeEvent(const Record& record) {
     const hook::Heading heading = record.heading;
     const std::span<const hook::Word> words = record.payload;
     if (heading.action == Action::Free && words.size() == 1) {
@@ -76,7 +77,7 @@ private:
     }
 }
 
-[[gnu::always_inline]] inline void TraceBuilder::addEvent(hook::Heading heading, const hook::Fields& fields) {
+FRAGSCOPE_ALWAYS_INLINE inline void TraceBuilder::addEvent(hook::Heading heading, const hook::Fields& fields) {
     if (heading.action == Action::Allocate) {
         live_.allocate(fields.address, bounded(fields.size));
     } else if (heading.action == Action::Free) {

@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
 # Cross-builds what the Windows version links to, all from Debian's packages, into PREFIX. Each part is built once.
 # Usage: dependencies.sh PREFIX PART...    where a part is libraries, xml, network, tables, archives, tests or qt
+# With FRAGSCOPE_MINGW=i686, the part "libraries" is built for 32-bit Windows.
 set -euo pipefail
 
 toolchain=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)/mingw.cmake
 prefix=$1
 shift
+processor=${FRAGSCOPE_MINGW:-x86_64}
 work=$prefix/work
 licences=$prefix/licences
 
@@ -45,7 +47,8 @@ cross_build() {
     shift
     build=$work/build-$(basename "$source")
     cmake -S "$source" -B "$build" -G Ninja --toolchain "$toolchain" --log-level=WARNING -Wno-dev \
-        -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_PREFIX_PATH="$prefix" "$@"
+        -DFRAGSCOPE_MINGW="$processor" -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$prefix" \
+        -DCMAKE_PREFIX_PATH="$prefix" "$@"
     cmake --build "$build" --parallel "$(nproc)"
     cmake --install "$build" >/dev/null
 }
@@ -60,9 +63,9 @@ build_libraries() {
 
     fetch sqlite3
     (cd "$work/sqlite3" && ./configure --disable-tcl && make sqlite3.c) >/dev/null
-    x86_64-w64-mingw32-gcc-posix -O2 -w -DSQLITE_ENABLE_MATH_FUNCTIONS -DSQLITE_OMIT_LOAD_EXTENSION \
+    "$processor-w64-mingw32-gcc-posix" -O2 -w -DSQLITE_ENABLE_MATH_FUNCTIONS -DSQLITE_OMIT_LOAD_EXTENSION \
         -c "$work/sqlite3/sqlite3.c" -o "$work/sqlite3.o"
-    x86_64-w64-mingw32-ar rcs "$prefix/lib/libsqlite3.a" "$work/sqlite3.o"
+    "$processor-w64-mingw32-ar" rcs "$prefix/lib/libsqlite3.a" "$work/sqlite3.o"
     cp "$work/sqlite3/sqlite3.h" "$prefix/include"
 
     local package

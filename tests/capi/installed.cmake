@@ -19,11 +19,11 @@ set(example ${prefix}/${DOCDIR}/example)
 set(strict -std=c99 -Wall -Wextra -Wpedantic -Werror)
 
 run(${CMAKE_COMMAND} -S ${example} -B ${WORK}/by-cmake -G ${GENERATOR} -DCMAKE_TOOLCHAIN_FILE=${TOOLCHAIN}
-    -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_FIND_ROOT_PATH_MODE_PACKAGE=BOTH)
+    -DFRAGSCOPE_MINGW=${MINGW} -DCMAKE_C_FLAGS=${WIDTH} -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_FIND_ROOT_PATH_MODE_PACKAGE=BOTH)
 run(${CMAKE_COMMAND} --build ${WORK}/by-cmake)
 run_example(${WORK}/by-cmake/example)
 
 run(${CMAKE_COMMAND} -E env PKG_CONFIG_PATH=${prefix}/${LIBDIR}/pkgconfig pkg-config --cflags --libs fragscope)
 separate_arguments(flags UNIX_COMMAND "${output}")
-run(${COMPILER} -x c ${strict} ${example}/example.c ${flags} -o ${WORK}/by-pkg-config${SUFFIX})
+run(${COMPILER} -x c ${WIDTH} ${strict} ${example}/example.c ${flags} -o ${WORK}/by-pkg-config${SUFFIX})
 run_example(${WORK}/by-pkg-config)

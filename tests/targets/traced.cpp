@@ -1,5 +1,7 @@
 #include "tests/targets/traced.h"
 
+#include "engine/base/compiler.h"
+
 #include <array>
 #include <atomic>
 #include <cstdlib>
@@ -13,10 +15,10 @@ namespace scenario {
 namespace {
 
 struct Level {
-    [[gnu::noinline]] static void load(int size) { say("member", std::malloc(size), size); }
+    FRAGSCOPE_NEVER_INLINE static void load(int size) { say("member", std::malloc(size), size); }
 };
 
-[[gnu::always_inline]] inline void inlinedHelper() {
+FRAGSCOPE_ALWAYS_INLINE inline void inlinedHelper() {
     say("inlined", std::malloc(3003), 3003);
 }
 
@@ -36,13 +38,14 @@ void sampled() {
 }
 
 template <int site>
-[[gnu::noinline]] void failOnce() {
+FRAGSCOPE_NEVER_INLINE void failOnce() {
     say("failed", std::malloc(tooMuch + site), tooMuch + site);
 }
 
 void failsOften() {
-#pragma GCC unroll 1
-    for (int i = 0; i < 4; ++i) {
+    // The count is volatile, or the loop would be unrolled into four call sites.
+    const volatile int count = 4;
+    for (int i = 0; i < count; ++i) {
         failOnce<0>();
     }
     failOnce<0>();
@@ -88,7 +91,7 @@ void exceptions() {
 void crash() {
     say("last", std::malloc(300'000), 300'000);
     std::fflush(stdout);
-    __builtin_trap();
+    FRAGSCOPE_CRASH();
 }
 
 /// Each line of its input sets off more events than the ring holds.

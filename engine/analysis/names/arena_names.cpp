@@ -56,12 +56,14 @@ void nameArenas(NameSheet& sheet) {
                                 formatSize(heapSize)),
                     LabelKind::Arena};
     for (std::size_t i = 0; i < sheet.size(); ++i) {
+        if (!sheet.isBlankData(i) || !sheet.isBlankReservation(i + 1)) {
+            continue;
+        }
         const Range data = sheet[i].range;
         // Arenas are mapped with MAP_NORESERVE, so they are charged only where overcommit is strict.
         const bool isCharged =
             sheet.capture().counter(i, Counter::Charged) > 0 && sheet.capture().limits().commit == unlimited;
-        if (data.start % heapSize == 0 && !isCharged && sheet.isBlankData(i) && sheet.isBlankReservation(i + 1) &&
-            sheet[i + 1].range.end == alignUp(data.end, heapSize)) {
+        if (data.start % heapSize == 0 && !isCharged && sheet[i + 1].range.end == alignUp(data.end, heapSize)) {
             sheet.nameAsOne({i, i + 2}, name);
         }
     }

@@ -6,23 +6,23 @@
 
 namespace fragscope {
 
-NameSheet::NameSheet(CapturePtr capture) : capture_(std::move(capture)), named_(size()) {}
-
-bool NameSheet::isUnlabelled(std::size_t region) const {
-    return region < size() && !named_[region] && (*this)[region].isUsed() && (*this)[region].label == StringId::None;
+NameSheet::NameSheet(CapturePtr capture) : capture_(std::move(capture)), traits_(capture_->regions().size()) {
+    std::ranges::transform(capture_->regions(), traits_.begin(), traitsOf);
 }
 
-bool NameSheet::isBlank(std::size_t region) const {
-    return isUnlabelled(region) && (*this)[region].kind == Kind::Private && (*this)[region].owner == StringId::None &&
-           (*this)[region].role == Role::None;
-}
-
-bool NameSheet::isBlankReservation(std::size_t region) const {
-    return isBlank(region) && (*this)[region].state == State::Reserved;
-}
-
-bool NameSheet::isBlankData(std::size_t region) const {
-    return isBlank(region) && (*this)[region].protection == Protection{.read = true, .write = true};
+std::uint8_t NameSheet::traitsOf(const Region& region) {
+    if (!region.isUsed()) {
+        return region.isFree() ? free : 0;
+    }
+    const bool hasNoLabel = region.label == StringId::None;
+    const bool isPlain = region.kind == Kind::Private && region.owner == StringId::None && region.role == Role::None;
+    const Protection protection = region.protection.value_or(Protection());
+    const auto flag = [](bool isSet, unsigned trait) { return isSet ? trait : 0; };
+    return static_cast<std::uint8_t>(
+        flag(hasNoLabel, unlabelled) | flag(hasNoLabel && isPlain, blank) |
+        flag(region.state == State::Reserved, reserved) |
+        flag(protection == Protection{.read = true, .write = true}, data) | flag(protection.execute, code) |
+        flag(region.kind == Kind::Mapped || protection.writeCombine, device) | flag(region.role == Role::Guard, guard));
 }
 
 bool NameSheet::hasModule(std::initializer_list<std::string_view> prefixes) const {
@@ -37,7 +37,7 @@ bool NameSheet::hasModule(std::initializer_list<std::string_view> prefixes) cons
 void NameSheet::name(std::span<const std::size_t> regions, const Name& name) {
     names_.push_back(name);
     for (const std::size_t region : regions) {
-        rename(region, (*this)[region].allocationBase);
+        rename(region, region);
     }
 }
 
@@ -46,15 +46,15 @@ void NameSheet::nameAsOne(RegionSpan span, const Name& name) {
     const bool regroups = !capture_->traits().keepsAllocations;
     for (std::size_t i = span.first; i < span.last; ++i) {
         if (isUnlabelled(i)) {
-            rename(i, (*this)[regroups ? span.first : i].allocationBase);
+            rename(i, regroups ? span.first : i);
         }
     }
 }
 
-void NameSheet::rename(std::size_t region, Address allocationBase) {
-    renamings_.push_back(
-        {static_cast<std::uint32_t>(region), static_cast<std::uint32_t>(names_.size() - 1), allocationBase});
-    named_[region] = true;
+void NameSheet::rename(std::size_t region, std::size_t head) {
+    renamings_.push_back({static_cast<std::uint32_t>(region), static_cast<std::uint32_t>(names_.size() - 1),
+                          static_cast<std::uint32_t>(head)});
+    traits_[region] &= static_cast<std::uint8_t>(~(unlabelled | blank));
 }
 
 CapturePtr NameSheet::finish() && {
@@ -68,8 +68,8 @@ CapturePtr NameSheet::finish() && {
         fields.push_back(
             {.label = builder.internLabel(label, kind, shape), .evidence = builder.intern(evidence), .role = role});
     }
-    for (const auto& [region, name, allocationBase] : renamings_) {
-        fields[name].allocationBase = allocationBase;
+    for (const auto& [region, name, head] : renamings_) {
+        fields[name].allocationBase = builder.regions()[head].allocationBase;
         builder.rename(region, fields[name]);
     }
     // Names cannot break a capture's invariants.

@@ -20,18 +20,23 @@ public:
     explicit NameSheet(CapturePtr capture);
 
     const Capture& capture() const { return *capture_; }
-    std::size_t size() const { return capture_->regions().size(); }
+    std::size_t size() const { return traits_.size(); }
     const Region& operator[](std::size_t region) const { return capture_->regions()[region]; }
 
     // These predicates return false for an index past the last region.
 
     /// Whether the region is used and has no label yet.
-    bool isUnlabelled(std::size_t region) const;
+    bool isUnlabelled(std::size_t region) const { return has(region, unlabelled); }
     /// Whether the region is unlabelled and private, with no owner and no role.
-    bool isBlank(std::size_t region) const;
-    bool isBlankReservation(std::size_t region) const;
+    bool isBlank(std::size_t region) const { return has(region, blank); }
+    bool isBlankReservation(std::size_t region) const { return has(region, blank | reserved); }
     /// Whether the region is blank, committed, readable and writable, and not executable.
-    bool isBlankData(std::size_t region) const;
+    bool isBlankData(std::size_t region) const { return has(region, blank | data); }
+    bool isCode(std::size_t region) const { return has(region, code); }
+    /// Whether the region is unlabelled, and is a mapped file or write-combined.
+    bool mayBeDevice(std::size_t region) const { return has(region, unlabelled | device); }
+    bool isGuard(std::size_t region) const { return has(region, guard); }
+    bool isFree(std::size_t region) const { return has(region, free); }
 
     /// Whether the file name of some module starts with one of these, in any letter case.
     bool hasModule(std::initializer_list<std::string_view> prefixes) const;
@@ -48,14 +53,30 @@ private:
         std::uint32_t region = 0;
         /// An index into `names_`.
         std::uint32_t name = 0;
-        Address allocationBase = 0;
+        /// The region whose allocation this one joins.
+        std::uint32_t head = 0;
     };
 
+    // Each rule looks at every region, so what they ask first is packed into a byte for each.
+    static constexpr unsigned unlabelled = 1;
+    static constexpr unsigned blank = 2;
+    static constexpr unsigned reserved = 4;
+    static constexpr unsigned data = 8;
+    static constexpr unsigned code = 16;
+    static constexpr unsigned device = 32;
+    static constexpr unsigned guard = 64;
+    static constexpr unsigned free = 128;
+
+    static std::uint8_t traitsOf(const Region& region);
+    bool has(std::size_t region, unsigned traits) const {
+        return region < traits_.size() && (traits_[region] & traits) == traits;
+    }
+
     /// Gives the region the last name in `names_`.
-    void rename(std::size_t region, Address allocationBase);
+    void rename(std::size_t region, std::size_t head);
 
     CapturePtr capture_;
-    std::vector<bool> named_;
+    std::vector<std::uint8_t> traits_;
     std::vector<Name> names_;
     std::vector<Renaming> renamings_;
 };

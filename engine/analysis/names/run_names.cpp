@@ -71,7 +71,7 @@ void nameRuns(NameSheet& sheet) {
     for (std::size_t i = 0; i <= sheet.size(); ++i) {
         if (sheet.isBlank(i)) {
             neighbours.push_back(i);
-        } else if (i == sheet.size() || !sheet[i].isFree()) {
+        } else if (i == sheet.size() || !sheet.isFree(i)) {
             nameRunsAmong(sheet, neighbours);
             neighbours.clear();
         }

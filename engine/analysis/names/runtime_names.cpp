@@ -28,14 +28,14 @@ bool hasWebAssemblyEngine(const NameSheet& sheet) {
                             "libwasmtime", "wasmer", "libwasmer"});
 }
 
-bool isExecutable(const Region& region) {
-    return region.protection.value_or(Protection{}).execute;
-}
-
 /// If a program asks for an executable stack, Linux makes its other stacks executable too, and on old kernels its data.
 bool hasExecutableStack(const NameSheet& sheet) {
-    return std::ranges::any_of(sheet.capture().regions(),
-                               [](const Region& region) { return region.role == Role::Stack && isExecutable(region); });
+    for (std::size_t i = 0; i < sheet.size(); ++i) {
+        if (sheet.isCode(i) && sheet[i].role == Role::Stack) {
+            return true;
+        }
+    }
+    return false;
 }
 
 } // namespace
@@ -111,7 +111,7 @@ void nameJitCode(NameSheet& sheet) {
                                             : "It is executable and writable, and no file is behind it."};
     for (std::size_t i = 1; i + 1 < sheet.size(); ++i) {
         const Region& region = sheet[i];
-        if (!sheet.isBlank(i) || !isExecutable(region) || region.range.size() < smallestCodeCache) {
+        if (!sheet.isCode(i) || !sheet.isBlank(i) || region.range.size() < smallestCodeCache) {
             continue;
         }
         const Region& below = sheet[i - 1];

@@ -32,6 +32,9 @@ struct Candidates {
 std::map<Shape, Candidates> guardedBlocksIn(const NameSheet& sheet) {
     std::map<Shape, Candidates> byShape;
     for (std::size_t i = 0; i + 1 < sheet.size(); ++i) {
+        if (!sheet.isGuard(i) && !sheet.isBlankReservation(i)) {
+            continue;
+        }
         const Shape shape(sheet[i].range.size(), sheet[i + 1].range.size());
         if (shape.first > largestGuard || shape.second < smallestStack) {
             continue;
@@ -66,7 +69,7 @@ std::string_view reasonFor(const Limits& limits, Shape shape, const Candidates& 
 
 class StackNamer {
 public:
-    explicit StackNamer(NameSheet& sheet) : sheet_(sheet), allFound_(threadsWithoutStack(sheet.capture()) == 0) {}
+    explicit StackNamer(NameSheet& sheet) : sheet_(sheet) {}
 
     void nameBySize() {
         const bool isMusl = sheet_.hasModule({"ld-musl"});
@@ -95,16 +98,18 @@ public:
 
 private:
     void name(RegionSpan span, std::size_t guard, const std::string& seen) {
+        const bool allFound = allFound_ ? *allFound_ : allFound_.emplace(threadsWithoutStack(sheet_.capture()) == 0);
         const std::string evidence =
-            seen + (allFound_ ? " Every live thread's stack is elsewhere." : " The source does not say whose it is.");
-        const char* const label = allFound_ ? "stack with no live thread" : "thread stack";
-        const LabelKind kind = allFound_ ? LabelKind::DeadStack : LabelKind::SomeStack;
+            seen + (allFound ? " Every live thread's stack is elsewhere." : " The source does not say whose it is.");
+        const char* const label = allFound ? "stack with no live thread" : "thread stack";
+        const LabelKind kind = allFound ? LabelKind::DeadStack : LabelKind::SomeStack;
         sheet_.name(guard, {Role::Guard, label, evidence, kind});
         sheet_.nameAsOne(span, {Role::Stack, label, evidence, kind});
     }
 
     NameSheet& sheet_;
-    bool allFound_;
+    /// Whether every live thread has a known stack. It is worked out at the first need.
+    std::optional<bool> allFound_;
 };
 
 } // namespace

@@ -27,7 +27,7 @@ void nameGpuMemory(NameSheet& sheet) {
                              .evidence = "It is write-combined, as graphics drivers map buffers."};
     for (std::size_t i = 0; i < sheet.size(); ++i) {
         const Region& region = sheet[i];
-        if (!sheet.isUnlabelled(i)) {
+        if (!sheet.mayBeDevice(i)) {
             continue;
         }
         if (region.kind == Kind::Mapped && isGraphicsDevice(sheet.capture().text(region.owner))) {

@@ -64,7 +64,7 @@ Address ChunkWalk::addPlainChunks(Address chunk) {
             }
         }
         if (facts.mayBeACache && isFree == 0) [[unlikely]] {
-            caches_.consider(chunk, size, {contents, size - word});
+            caches_.consider(chunk, size, std::string_view(contents, size - word));
         }
         const Bytes isSuspect = sieve.test(chunk, size, wordIn<Word>(contents), word, *suspect) & ~isFree;
         suspect += isSuspect;
@@ -151,7 +151,7 @@ void ChunkWalk::addLiveChunk(Address chunk, Bytes size) {
         caches_.consider(chunk, size, {seen.data(), seen.size()});
     }
     const Bytes suspectCount = fastBins_->sieve().test(chunk, size, wordIn(seen.data(), word_), word_, suspects_[0]);
-    fastBins_->note({suspects_.data(), suspectCount});
+    fastBins_->note(std::span(suspects_).first(suspectCount));
     const KindId ofSize = learnSize(size);
     blocks_.append(size, suspectCount == 0 ? BlockState::Live : BlockState::Cached,
                    namer_.nameFor(seen.data()).value_or(ofSize));

@@ -1,5 +1,7 @@
 #include "engine/heap/glibc/fast_bins.h"
 
+#include "engine/base/compiler.h"
+
 namespace fragscope::glibc {
 namespace {
 
@@ -52,7 +54,7 @@ FastBins::FastBins(const HeapTarget& target, const ArenaState& arena, std::vecto
     links_ = lengths[indexOf(Links::Plain)] > lengths[indexOf(Links::Scrambled)] ? Links::Plain : Links::Scrambled;
     sieve_.sizes = longLists[indexOf(links_)];
     sieve_.scrambling = links_ == Links::Scrambled ? ~Address{0} : 0;
-    notes_.reserve(sieve_.sizes == 0 ? 0 : std::min(held / (4 * word_), mostNotesReserved));
+    notes_.reserve(sieve_.sizes == 0 ? 0 : std::min<Bytes>(held / (4 * word_), mostNotesReserved));
 }
 
 /// The count of good links at the front of a list, with the null link at its end.
@@ -102,7 +104,7 @@ void FastBins::aimAtNotes(List& list) const {
     list.page = list.piece ? list.chunk / heapPageSize - list.piece->range.start / heapPageSize : 0;
     list.near = {};
     if (list.piece != nullptr && list.page < list.piece->firstNotes.size()) {
-        __builtin_prefetch(&list.piece->firstNotes[list.page]);
+        prefetch(&list.piece->firstNotes[list.page]);
     } else {
         list.piece = nullptr;
     }
@@ -112,8 +114,8 @@ void FastBins::fetchNotes(List& list) const {
     if (list.piece) {
         const std::vector<std::uint32_t>& firsts = list.piece->firstNotes;
         list.near = {firsts[list.page], list.page + 1 < firsts.size() ? firsts[list.page + 1] : list.piece->endOfNotes};
-        __builtin_prefetch(notes_.data() + list.near.start);
-        __builtin_prefetch(notes_.data() + list.near.end);
+        prefetch(notes_.data() + list.near.start);
+        prefetch(notes_.data() + list.near.end);
     }
 }
 

@@ -105,7 +105,7 @@ private:
                 total += piece.range.size();
             }
         }
-        blocks.reserve(std::min(std::min(total, target_.readable.size()) / (4 * word_), mostBlocksReserved));
+        blocks.reserve(std::min<Bytes>(std::min(total, target_.readable.size()) / (4 * word_), mostBlocksReserved));
         const Range hull = pieces_.empty() ? Range() : Range{pieces_.front().range.start, pieces_.back().range.end};
         ThreadCaches caches(target_, hull, budget_);
         const auto walk = std::make_unique<ChunkWalk>(target_, heap, blocks, caches, budget_, total);

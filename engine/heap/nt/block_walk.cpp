@@ -159,7 +159,7 @@ void BlockWalk::addBusy(const NtHeap& heap, Range block, bool isHeapsOwn) {
     if (isHeapsOwn) {
         add(heap, block, BlockState::Overhead);
     } else if (window_.show(contents, contents.end)) {
-        addLive(heap, block, {window_.bytesAt(contents.start), contents.size()});
+        addLive(heap, block, std::span(window_.bytesAt(contents.start), contents.size()));
     } else {
         addLive(heap, block, {});
     }

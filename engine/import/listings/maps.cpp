@@ -17,7 +17,7 @@ bool readSmapsLine(const Line& line, LinuxListing& listing) {
         if (key == "KernelPageSize" && listing.rows().size() == 1) {
             listing.setPageSize(value);
         } else if (value) {
-            addSmapsValue(row.counters, key, *value);
+            addSmapsValue(listing.countersOf(row), key, *value);
         }
         return true;
     }
@@ -26,7 +26,7 @@ bool readSmapsLine(const Line& line, LinuxListing& listing) {
         for (const std::string_view flag : std::span(line.words).subspan(*at + 1)) {
             flags.append(" ").append(flag);
         }
-        applyVmFlags(flags, listing.backingOf(row), row.mapping, row.counters);
+        applyVmFlags(flags, listing.backingOf(row), row.mapping, listing.countersOf(row));
         return true;
     }
     return line.indexOf("THPeligible:") || line.indexOf("ProtectionKey:") || line.indexOf("Name:");

@@ -191,9 +191,11 @@ std::optional<Process> parseTitle(const Line& line, bool mayBeBrief) {
 void addRow(PmapRow row, const Line& line, LinuxListing& listing) {
     row.mapping.backing = listing.backingFor(kernelName(withoutCallOut(row.name)));
     LinuxRow& added = listing.add(row.mapping, line.number);
-    added.counters = row.counters;
+    if (row.counters.anyKnown()) {
+        listing.countersOf(added) = row.counters;
+    }
     if (!row.flags.empty()) {
-        applyVmFlags(row.flags, listing.backingOf(added), added.mapping, added.counters);
+        applyVmFlags(row.flags, listing.backingOf(added), added.mapping, listing.countersOf(added));
     }
 }
 

@@ -9,25 +9,25 @@
 namespace fragscope::formats {
 namespace {
 
-Result<CapturePtr> amended(const Capture& capture, const RangeSet& unknown, std::span<const StatedName> names) {
-    CaptureBuilder builder(capture.info(), capture);
-    for (std::size_t i = 0; i < capture.regions().size(); ++i) {
-        Region region = capture.regions()[i];
-        if (const StatedName* const name = itemAt(names, region.range.start, &StatedName::range);
-            name != nullptr && name->range.contains(region.range) && region.isUsed() &&
-            region.label == StringId::None && region.owner == StringId::None) {
-            region.label = builder.internLabel(name->label, name->kind);
-            region.role = name->role;
-            region.allocationBase = name->range.start;
-        }
-        if (!region.isFree()) {
-            builder.add(region, capture.counters(i));
-            continue;
-        }
-        for (const Range range : unknown.within(region.range)) {
-            builder.add(Region{.range = range.intersection(region.range), .state = State::Unknown});
+Result<CapturePtr> amended(CapturePtr capture, const RangeSet& unknown, std::span<const StatedName> names) {
+    std::vector<std::pair<std::size_t, const StatedName*>> named;
+    for (const StatedName& name : names) {
+        const RegionSpan span = capture->regionsIn(name.range);
+        for (std::size_t i = span.first; i < span.last; ++i) {
+            if (const Region& region = capture->regions()[i]; name.range.contains(region.range) && region.isUsed() &&
+                                                              region.label == StringId::None &&
+                                                              region.owner == StringId::None) {
+                named.emplace_back(i, &name);
+            }
         }
     }
+    CaptureBuilder builder(std::move(capture));
+    for (const auto& [region, name] : named) {
+        builder.rename(region, {.allocationBase = name->range.start,
+                                .label = builder.internLabel(name->label, name->kind),
+                                .role = name->role});
+    }
+    builder.markUnknown(unknown);
     return std::move(builder).finish();
 }
 
@@ -97,7 +97,7 @@ void addCapture(Import& import, Result<CapturePtr> capture, const RangeSet& unkn
         std::erase_if(names, [&](const StatedName& name) {
             return name.range.start < std::exchange(end, std::max(end, name.range.end));
         });
-        capture = amended(**capture, unknown, names);
+        capture = amended(std::move(*capture), unknown, names);
     }
     if (!capture) {
         throw Refusal(capture.error().message);

@@ -44,6 +44,10 @@ std::string decodeText(std::string bytes) {
     if (isUtf16(bytes)) {
         bytes = fromUtf16(bytes, bytes.starts_with(bigEndianMark) ? std::endian::big : std::endian::little);
     }
+    // Most listings are plain ASCII, and need none of these copies.
+    if (std::ranges::all_of(bytes, [](unsigned char c) { return c < 128 && c != '\x1b'; })) {
+        return bytes;
+    }
     // Concatenated files have a byte-order mark at the start of each part.
     bytes = replaced(bytes, utf8Mark, "");
     bytes = withoutColours(bytes);

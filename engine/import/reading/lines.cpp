@@ -11,15 +11,14 @@ namespace {
 constexpr std::size_t longestLine = 64 * kibibyte;
 constexpr std::string_view decimalDigits = "0123456789";
 
-bool isBlank(char c) {
-    return c == ' ' || c == '\t' || c == '\r';
-}
+constexpr auto isBlank = [](char c) { return c == ' ' || c == '\t' || c == '\r'; };
 
 /// Unlike splitWords, this reuses `words`, so it allocates only for the first few lines.
 void splitInto(std::vector<std::string_view>& words, std::string_view text) {
     words.clear();
-    for (const auto* at = text.begin(); (at = std::find_if_not(at, text.end(), isBlank)) != text.end();) {
-        const auto* const end = std::find_if(at, text.end(), isBlank);
+    const char* const last = std::to_address(text.end());
+    for (const char* at = std::to_address(text.begin()); (at = std::find_if_not(at, last, isBlank)) != last;) {
+        const auto* const end = std::find_if(at, last, isBlank);
         words.emplace_back(at, end);
         at = end;
     }

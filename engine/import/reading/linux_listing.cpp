@@ -112,12 +112,20 @@ std::uint32_t LinuxListing::backingFor(std::string_view name, std::uint64_t devi
 
 LinuxRow& LinuxListing::add(const Mapping& mapping, std::size_t line) {
     log.read(mapping.range);
-    LinuxRow& row = rows_.emplace_back(LinuxRow{mapping, line});
+    LinuxRow& row = rows_.emplace_back(LinuxRow{mapping, static_cast<std::uint32_t>(line)});
     if (backingOf(row).name == "[stack]") {
         row.mapping.growsDown = true;
         hasStack_ = true;
     }
     return row;
+}
+
+Counters& LinuxListing::countersOf(LinuxRow& row) {
+    if (row.counters == 0) {
+        row.counters = static_cast<std::uint32_t>(counters_.size());
+        counters_.emplace_back();
+    }
+    return counters_[row.counters];
 }
 
 void LinuxListing::setPageSize(std::optional<Bytes> size) {
@@ -150,14 +158,7 @@ void LinuxListing::finish(Import& import) {
     if (statedCount > listedCount) {
         info.usage.mappingCount = statedCount;
     }
-    const bool hasCounters = std::ranges::any_of(rows_, &Counters::anyKnown, &LinuxRow::counters);
-    for (const LinuxRow& row : rows_) {
-        maps_.mappings.push_back(row.mapping);
-        if (hasCounters) {
-            maps_.counters.push_back(row.counters);
-        }
-    }
-    rows_ = {};
+    moveRowsToMaps();
     settleLimits(import);
 
     const LinuxFindings findings{.images = namesModules ? imagesByName(maps_, userMappings(maps_.mappings))
@@ -173,6 +174,22 @@ void LinuxListing::finish(Import& import) {
     }
     addCapture(import, linuxCapture(std::move(info), maps_, findings), RangeSet(std::move(unlisted)), std::move(names));
     reset();
+}
+
+// Also frees the rows, so that they and the capture do not take memory at once.
+void LinuxListing::moveRowsToMaps() {
+    const std::vector<LinuxRow> rows = std::move(rows_);
+    const std::deque<Counters> counters = std::move(counters_);
+    log = log.successor();
+    const bool hasCounters = std::ranges::any_of(counters, &Counters::anyKnown);
+    maps_.mappings.reserve(rows.size());
+    maps_.counters.reserve(hasCounters ? rows.size() : 0);
+    for (const LinuxRow& row : rows) {
+        maps_.mappings.push_back(row.mapping);
+        if (hasCounters) {
+            maps_.counters.push_back(counters[row.counters]);
+        }
+    }
 }
 
 void LinuxListing::reset() {

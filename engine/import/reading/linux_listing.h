@@ -7,13 +7,16 @@
 #include "engine/import/reading/readers.h"
 #include "engine/import/reading/row_log.h"
 
+#include <deque>
+
 namespace fragscope::formats {
 
 struct LinuxRow {
     Mapping mapping;
     /// The row's line number in a listing, or 0 for a row from a dump.
-    std::size_t line = 0;
-    Counters counters;
+    std::uint32_t line = 0;
+    /// See LinuxListing::countersOf(). Most listings have no counters, which would triple the size of a row.
+    std::uint32_t counters = 0;
 
     Range& range() { return mapping.range; }
     Range range() const { return mapping.range; }
@@ -28,6 +31,8 @@ public:
     const Backing& backingOf(const LinuxRow& row) const { return maps_.backingOf(row.mapping); }
 
     LinuxRow& add(const Mapping& mapping, std::size_t line = 0);
+    /// Makes room for them at the first call for a row.
+    Counters& countersOf(LinuxRow& row);
     std::span<LinuxRow> rows() { return rows_; }
     /// Ignores a size that no system has.
     void setPageSize(std::optional<Bytes> size);
@@ -67,10 +72,13 @@ private:
     std::optional<std::string> signOfAnExcerpt() const;
     void judgeWholeness();
     void addDescribedMappings();
+    void moveRowsToMaps();
     void reset();
     void settleLimits(Import& import);
 
     std::vector<LinuxRow> rows_;
+    /// The first entry stands for the rows that have none.
+    std::deque<Counters> counters_ = std::deque<Counters>(1);
     ProcMaps maps_;
     BackingIndex backings_;
     bool hasStack_ = false;

@@ -66,28 +66,36 @@ private:
 /// "Line 12 overlaps...", or for a dump, which has no lines, "The region at 0x1000 overlaps...".
 std::string overlapWarning(std::size_t line, Address start, std::size_t count);
 
+template <typename Row>
+void sortByStart(std::vector<Row>& rows) {
+    const auto startOf = [](const Row& row) { return row.range().start; };
+    if (!std::ranges::is_sorted(rows, {}, startOf)) {
+        std::ranges::stable_sort(rows, {}, startOf);
+    }
+}
+
 /// Drops the rows of a text that enclose another row, as one does that has gained or lost a digit.
 template <typename Row>
 void dropEnclosingRows(std::vector<Row>& rows, RowLog& log) {
-    std::ranges::stable_sort(rows, {}, [](const Row& row) { return row.range().start; });
-    std::vector<Row> kept;
-    kept.reserve(rows.size());
+    sortByStart(rows);
+    std::size_t kept = 0;
     for (Row& row : rows) {
         // A mapping that grows while it is read comes again with the same start.
-        while (!kept.empty() && kept.back().line != 0 && kept.back().range().start < row.range().start &&
-               kept.back().range().end > row.range().end) {
-            log.drop(kept.back().line);
-            kept.pop_back();
+        while (kept > 0 && rows[kept - 1].line != 0 && rows[kept - 1].range().start < row.range().start &&
+               rows[kept - 1].range().end > row.range().end) {
+            log.drop(rows[--kept].line);
         }
-        kept.push_back(std::move(row));
+        if (Row& place = rows[kept++]; &place != &row) {
+            place = std::move(row);
+        }
     }
-    rows = std::move(kept);
+    rows.resize(kept);
 }
 
 /// Sorts the rows, and trims each one so that it overlaps no earlier row. A Row has a `line` and a `range()`.
 template <typename Row>
 void sortAndSeparate(std::vector<Row>& rows, CaptureInfo& info) {
-    std::ranges::stable_sort(rows, {}, [](const Row& row) { return row.range().start; });
+    sortByStart(rows);
     std::size_t overlaps = 0;
     std::pair<std::size_t, Address> first;
     Range previous;

@@ -30,14 +30,15 @@ std::size_t ResidentMemory::readSome(Address start, std::span<char> buffer) cons
     using namespace pagemap;
     const Bytes first = start / pageSize();
     std::array<Entry, pagesPerRead> room; // NOLINT(*-member-init): most reads fill one entry
-    auto entries = std::span(room).first(std::min((start + buffer.size() - 1) / pageSize() + 1 - first, pagesPerRead));
+    auto entries =
+        std::span(room).first(std::min<Bytes>((start + buffer.size() - 1) / pageSize() + 1 - first, pagesPerRead));
     entries = entries.first(pageMap_.readAt(first * sizeof(Entry), std::as_writable_bytes(entries)).value_or(0) /
                             sizeof(Entry));
     entries = {entries.begin(), std::ranges::find_if(entries, [](Entry entry) { return (entry & presentBit) == 0; })};
     if (entries.empty()) {
         return 0;
     }
-    buffer = buffer.first(std::min(buffer.size(), (first + entries.size()) * pageSize() - start));
+    buffer = buffer.first(std::min<Bytes>(buffer.size(), (first + entries.size()) * pageSize() - start));
 
     // process_vm_readv is several times as fast as /proc/PID/mem, but it would unshare a page shared since a fork.
     if (entries.size() > 1 && std::ranges::all_of(entries, [](Entry entry) { return (entry & exclusiveBit) != 0; })) {

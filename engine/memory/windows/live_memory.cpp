@@ -4,6 +4,9 @@ namespace fragscope {
 
 // ReadProcessMemory fails completely if any byte is absent, so the second attempt stops at the end of the page.
 std::size_t LiveMemory::readSome(Address start, std::span<char> buffer) const {
+    if (start > UINTPTR_MAX) {
+        return 0;
+    }
     const auto read = [&](std::size_t count) {
         return ::ReadProcessMemory(process_, toPointer(start), buffer.data(), count, nullptr) != 0 ? count : 0;
     };

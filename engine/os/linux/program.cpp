@@ -74,6 +74,11 @@ void lowerThreadPriority() {
 }
 
 // A desktop program should not run as root, so the advice is to capture with sudo.
+std::filesystem::path ownProgram() {
+    std::error_code unknown;
+    return std::filesystem::read_symlink("/proc/self/exe", unknown);
+}
+
 bool canStartElevated() {
     return false;
 }

@@ -84,20 +84,25 @@ void lowerThreadPriority() {
     ::SetThreadPriority(::GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL);
 }
 
+std::filesystem::path ownProgram() {
+    constexpr DWORD longestPath = 32768;
+    std::vector<wchar_t> program(longestPath);
+    ::GetModuleFileNameW(nullptr, program.data(), longestPath);
+    return program.data();
+}
+
 bool canStartElevated() {
     return true;
 }
 
 bool startElevated(const std::string& argument) {
-    constexpr DWORD longestPath = 32768;
-    std::vector<wchar_t> program(longestPath);
-    ::GetModuleFileNameW(nullptr, program.data(), longestPath);
+    const std::filesystem::path program = ownProgram();
     // The argument is a pid or a process name. Neither can contain a quote or end in a backslash, so quoting is simple.
     const std::wstring parameters = pathFromUtf8('"' + argument + '"').wstring();
     SHELLEXECUTEINFOW request{.cbSize = sizeof(request),
                               .fMask = SEE_MASK_NOASYNC,
                               .lpVerb = L"runas",
-                              .lpFile = program.data(),
+                              .lpFile = program.c_str(),
                               .lpParameters = parameters.c_str(),
                               .nShow = SW_SHOWNORMAL};
     return ::ShellExecuteExW(&request) != 0;

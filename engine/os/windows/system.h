@@ -26,11 +26,12 @@ constexpr int bitsOfMachine(USHORT machine) {
 }
 
 inline void* toPointer(Address address) {
-    return reinterpret_cast<void*>(address); // NOLINT(performance-no-int-to-ptr): an address in another process
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process
+    return reinterpret_cast<void*>(static_cast<std::uintptr_t>(address));
 }
 
 inline Address toAddress(const void* pointer) {
-    return reinterpret_cast<Address>(pointer);
+    return reinterpret_cast<std::uintptr_t>(pointer);
 }
 
 } // namespace fragscope

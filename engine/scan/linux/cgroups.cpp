@@ -35,7 +35,7 @@ bool reaches(const Mount& mount, std::string_view path) {
 std::optional<CgroupPlace> placeOf(const CgroupSearch& search, std::string_view controller) {
     std::optional<CgroupPlace> place;
     for (const std::string_view line : splitAt(search.membership, '\n')) {
-        const std::string_view rest = line.substr(line.find(':') + 1);
+        const std::string_view rest = line.substr(std::min(line.find(':') + 1, line.size()));
         const std::string_view controllers = rest.substr(0, rest.find(':'));
         if (namesController(controllers, controller) || (controllers.empty() && !place)) {
             place = {controllers.empty() ? GroupKind::CgroupV2 : GroupKind::CgroupV1, nullptr,

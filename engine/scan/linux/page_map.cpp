@@ -55,6 +55,46 @@ RangeSet sharedSinceFork(const ProcMaps& maps) {
     return RangeSet(std::move(ranges));
 }
 
+/// The parts of `range` in which smaps counted pages. Visiting a few empty mappings costs less than another call.
+std::vector<Range> stretchesWithPages(const ProcMaps& maps, Range range) {
+    constexpr std::size_t mostEmptyVisited = 16;
+    std::vector<Range> stretches;
+    std::size_t emptyCount = 0;
+    for (const Mapping& mapping : overlapping<Mapping>(maps.mappings, range, &Mapping::range)) {
+        const Counters& counters = countersOf(maps, mapping);
+        if (counters.orZero(Counter::Resident) + counters.orZero(Counter::Swapped) == 0) {
+            ++emptyCount;
+            continue;
+        }
+        if (std::exchange(emptyCount, 0) > mostEmptyVisited || stretches.empty()) {
+            stretches.push_back(mapping.range.intersection(range));
+        }
+        stretches.back().end = std::min(mapping.range.end, range.end);
+    }
+    return stretches;
+}
+
+/// Calls `visit` for each run that the kernel finds. Returns false if it has no PAGEMAP_SCAN, or refuses.
+template <typename Visitor>
+bool scanFor(ScanArguments arguments, int file, std::span<const Range> ranges, const Progress& progress,
+             const Visitor& visit) {
+    std::vector<ScannedRun> runs(ranges.empty() ? 0 : runsPerScan);
+    arguments.runs = reinterpret_cast<std::uintptr_t>(runs.data());
+    arguments.runCapacity = runs.size();
+    for (const Range range : ranges) {
+        arguments.end = range.end;
+        for (arguments.start = range.start; arguments.start < range.end && !progress.cancelled();
+             arguments.start = arguments.walkEnd) {
+            const int count = ::ioctl(file, pagemapScan, &arguments);
+            if (count < 0 || arguments.walkEnd <= arguments.start) {
+                return false;
+            }
+            std::ranges::for_each(std::span(runs).first(static_cast<std::size_t>(count)), visit);
+        }
+    }
+    return true;
+}
+
 /// Adds the run only where smaps counted swap, because guard markers and pages in transit also read as swapped.
 void addSwapped(PageSet& pages, const ProcMaps& maps, const PageRun& run) {
     for (const Mapping& mapping : overlapping<Mapping>(maps.mappings, run.range, &Mapping::range)) {
@@ -109,55 +149,32 @@ PageSet PageMap::readPages(const ProcMaps& maps, Range range, const Progress& pr
 std::optional<PageSet> PageMap::scanRuns(const ProcMaps& maps, Range range, const Progress& progress) const {
     PageSet pages;
     const RangeSet inherited = sharedSinceFork(maps);
-    std::vector<ScannedRun> runs(runsPerScan);
-    ScanArguments arguments{.start = range.start,
-                            .end = range.end,
-                            .runs = reinterpret_cast<std::uintptr_t>(runs.data()),
-                            .runCapacity = runs.size(),
-                            .inverted = isZeroPage,
-                            .allOf = isZeroPage,
-                            .anyOf = isPresent | isSwapped,
-                            .reported = isPresent | isSwapped | isFile | isHuge};
-    for (; arguments.start < arguments.end && !progress.cancelled(); arguments.start = arguments.walkEnd) {
-        const int count = file_ ? ::ioctl(file_->get(), pagemapScan, &arguments) : -1;
-        if (count < 0 || arguments.walkEnd <= arguments.start) {
-            return std::nullopt;
+    const auto add = [&](const ScannedRun& run) {
+        const auto [where, categories] = run;
+        const bool huge = (categories & isHuge) != 0;
+        if ((categories & isPresent) == 0) {
+            addSwapped(pages, maps, {where, {.swapped = true}});
+        } else if ((categories & isFile) == 0 && !inherited.within(where).empty()) {
+            addInherited(pages, {where, {.resident = true, .huge = huge}});
+        } else {
+            pages.add({where, {.resident = true, .shareable = (categories & isFile) != 0, .huge = huge}});
         }
-        for (const auto& [where, categories] : std::span(runs).first(static_cast<std::size_t>(count))) {
-            if ((categories & isPresent) == 0) {
-                addSwapped(pages, maps, {where, {.swapped = true}});
-            } else if ((categories & isFile) == 0 && !inherited.within(where).empty()) {
-                addInherited(pages, {where, {.resident = true, .huge = (categories & isHuge) != 0}});
-            } else {
-                pages.add(
-                    {where,
-                     {.resident = true, .shareable = (categories & isFile) != 0, .huge = (categories & isHuge) != 0}});
-            }
-        }
-    }
-    return pages;
+    };
+    const ScanArguments wanted{.inverted = isZeroPage,
+                               .allOf = isZeroPage,
+                               .anyOf = isPresent | isSwapped,
+                               .reported = isPresent | isSwapped | isFile | isHuge};
+    return file_ && scanFor(wanted, file_->get(), stretchesWithPages(maps, range), progress, add)
+               ? std::optional(std::move(pages))
+               : std::nullopt;
 }
 
 RangeSet PageMap::guardMarkersIn(const RangeSet& ranges) const {
     std::vector<Range> markers;
-    std::vector<ScannedRun> runs(ranges.empty() ? 0 : runsPerScan);
-    for (const Range range : ranges.ranges()) {
-        ScanArguments arguments{.start = range.start,
-                                .end = range.end,
-                                .runs = reinterpret_cast<std::uintptr_t>(runs.data()),
-                                .runCapacity = runs.size(),
-                                .allOf = isGuardMarker,
-                                .reported = isGuardMarker};
-        for (; arguments.start < arguments.end; arguments.start = arguments.walkEnd) {
-            const int count = file_ ? ::ioctl(file_->get(), pagemapScan, &arguments) : -1;
-            if (count < 0 || arguments.walkEnd <= arguments.start) {
-                return {};
-            }
-            std::ranges::transform(std::span(runs).first(static_cast<std::size_t>(count)), std::back_inserter(markers),
-                                   &ScannedRun::range);
-        }
-    }
-    return RangeSet(std::move(markers));
+    const auto add = [&](const ScannedRun& run) { markers.push_back(run.range); };
+    const ScanArguments wanted{.allOf = isGuardMarker, .reported = isGuardMarker};
+    return file_ && scanFor(wanted, file_->get(), ranges.ranges(), Progress(), add) ? RangeSet(std::move(markers))
+                                                                                    : RangeSet();
 }
 
 // The scan does not say whether an anonymous page is shared, but its entry does.

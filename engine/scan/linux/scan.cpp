@@ -5,6 +5,7 @@
 #include "engine/heap/passes.h"
 #include "engine/memory/linux/resident_memory.h"
 #include "engine/memory/module_files.h"
+#include "engine/os/linux/read_ahead.h"
 #include "engine/scan/common.h"
 #include "engine/scan/linux/cgroups.h"
 #include "engine/scan/linux/heap_access.h"
@@ -116,19 +117,17 @@ private:
             return Error{error.cause, fmt::format("In the memory map of process {}, {}.", request_.pid, error.message)};
         };
         ProcMapsParser parser;
-        std::vector<char> buffer(64 * kibibyte);
-        for (Bytes offset = 0; !progress_.cancelled();) {
-            const auto count = file.readAt(offset, std::as_writable_bytes(std::span(buffer)));
-            if (!count) {
-                return failWith(count.error());
+        for (ReadAhead reader(file, request_.mayStartThreads); !progress_.cancelled();) {
+            const auto text = reader.next();
+            if (!text) {
+                return failWith(text.error());
             }
-            if (*count == 0) {
+            if (text->empty()) {
                 return std::move(parser).finish().map_error(inContext);
             }
-            if (const auto fed = parser.feed({buffer.data(), *count}); !fed) {
+            if (const auto fed = parser.feed(*text); !fed) {
                 return fail(inContext(fed.error()));
             }
-            offset += *count;
             progress_.report(std::min(parser.mappedBytes(), expectedBytes), expectedBytes);
         }
         return failCancelled();

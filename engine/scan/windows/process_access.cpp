@@ -23,13 +23,6 @@ void enableDebugPrivilege() {
     }
 }
 
-bool isElevated() {
-    TOKEN_ELEVATION elevation{};
-    DWORD size = 0;
-    ::GetTokenInformation(ownToken(TOKEN_QUERY).get(), TokenElevation, &elevation, sizeof(elevation), &size);
-    return elevation.TokenIsElevated != 0;
-}
-
 Error denial(Pid pid) {
     const std::string message = fmt::format("Access to process {} was denied.", pid);
     if (isElevated()) {
@@ -39,6 +32,13 @@ Error denial(Pid pid) {
 }
 
 } // namespace
+
+bool isElevated() {
+    TOKEN_ELEVATION elevation{};
+    DWORD size = 0;
+    ::GetTokenInformation(ownToken(TOKEN_QUERY).get(), TokenElevation, &elevation, sizeof(elevation), &size);
+    return elevation.TokenIsElevated != 0;
+}
 
 Result<OpenedProcess> openForScan(Pid pid) {
     constexpr DWORD queryAndRead = PROCESS_QUERY_INFORMATION | PROCESS_VM_READ | SYNCHRONIZE;

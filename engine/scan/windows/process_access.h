@@ -22,6 +22,9 @@ Handle openForListing(Pid pid);
 /// Does not request read access, because security products treat such a request to every process as an attack.
 bool looksScannable(Pid pid);
 
+/// Whether this process runs as administrator.
+bool isElevated();
+
 bool hasExited(HANDLE process);
 
 } // namespace fragscope

@@ -5,19 +5,17 @@
 namespace fragscope {
 namespace {
 
-static_assert(sizeof(PageQuery) == sizeof(PSAPI_WORKING_SET_EX_INFORMATION));
-
 constexpr std::size_t firstGuess = 4096;
 constexpr int mostAttempts = 8;
 
 /// QueryWorkingSet returns a count and then the entries. If the buffer is too small, the count is the number needed.
 std::optional<std::vector<std::uint64_t>> listWorkingSet(HANDLE process) {
-    std::vector<std::uint64_t> answer(firstGuess);
+    std::vector<ULONG_PTR> answer(firstGuess);
     for (int attempt = 0; attempt < mostAttempts && std::span(answer).size_bytes() <= MAXDWORD; ++attempt) {
         if (::QueryWorkingSet(process, answer.data(), static_cast<DWORD>(std::span(answer).size_bytes())) != 0) {
-            answer.resize(std::min<std::size_t>(answer.front() + 1, answer.size()));
-            answer.erase(answer.begin());
-            return answer;
+            const auto entries =
+                std::span(answer).first(std::min<std::size_t>(answer.front() + 1, answer.size())).subspan(1);
+            return std::vector<std::uint64_t>(entries.begin(), entries.end());
         }
         if (::GetLastError() != ERROR_BAD_LENGTH) {
             break;
@@ -28,13 +26,26 @@ std::optional<std::vector<std::uint64_t>> listWorkingSet(HANDLE process) {
     return std::nullopt;
 }
 
+bool queryPages(HANDLE process, std::span<PageQuery> pages) {
+    std::vector<PSAPI_WORKING_SET_EX_INFORMATION> answer(pages.size());
+    for (std::size_t i = 0; i < pages.size(); ++i) {
+        answer[i].VirtualAddress = toPointer(pages[i].address);
+    }
+    if (::QueryWorkingSetEx(process, answer.data(), static_cast<DWORD>(std::span(answer).size_bytes())) == 0) {
+        return false;
+    }
+    for (std::size_t i = 0; i < pages.size(); ++i) {
+        pages[i].attributes = answer[i].VirtualAttributes.Flags;
+    }
+    return true;
+}
+
 } // namespace
 
 WorkingSetCalls workingSetCallsFor(HANDLE process, const Progress& progress) {
     return {[process] { return listWorkingSet(process); },
             [process, &progress](std::span<PageQuery> pages) {
-                return !progress.cancelled() &&
-                       ::QueryWorkingSetEx(process, pages.data(), static_cast<DWORD>(pages.size_bytes())) != 0;
+                return !progress.cancelled() && queryPages(process, pages);
             }};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/compiler.h"
 #include "engine/model/trace.h"
 #include "engine/store/database/varint.h"
 
@@ -41,7 +42,7 @@ inline Address unfolded(std::uint64_t value) {
     return (value & (highestCeiling - 1)) << 3 | (value >> 60 & 7);
 }
 
-[[gnu::always_inline]] inline std::uint64_t rareDifferences(const Event& a, const Event& b) {
+FRAGSCOPE_ALWAYS_INLINE inline std::uint64_t rareDifferences(const Event& a, const Event& b) {
     if (a.call == b.call && a.heap == b.heap && a.thread == b.thread && a.isInferred == b.isInferred &&
         a.time == b.time) {
         return 0;
@@ -73,7 +74,7 @@ private:
 };
 
 // The fields are copied first, since the compiler must assume that each byte written may change them.
-[[gnu::always_inline]] inline void EventEncoder::add(const Event& event) {
+FRAGSCOPE_ALWAYS_INLINE inline void EventEncoder::add(const Event& event) {
     using namespace event_coding;
     using namespace varint;
     if (room_.size() - size_ < longestEvent) [[unlikely]] {

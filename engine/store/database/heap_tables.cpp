@@ -101,7 +101,7 @@ private:
                                 "block_count, resident_bytes, returnable_bytes, pinned_bytes",
                                 "heap_arenas");
              rows.step();) {
-            const Arena arena{rows.next(),
+            const Arena arena{rows.next<std::size_t>(),
                               requiredEnum<ArenaRole>(rows.nextText()),
                               rows.next(),
                               {rows.next(), rows.next(), rows.next(), rows.next(), rows.next(), rows.nextOptional(),
@@ -112,7 +112,7 @@ private:
             heap_.arenas.push_back(arena);
         }
         for (auto rows = select("start, size, arena", "heap_spans", "start"); rows.step();) {
-            const HeapSpan span{rangeFrom(rows), rows.next()};
+            const HeapSpan span{rangeFrom(rows), rows.next<std::size_t>()};
             require(span.arena < heap_.arenas.size() &&
                     (heap_.spans.empty() || heap_.spans.back().range.end <= span.range.start));
             heap_.spans.push_back(span);
@@ -133,7 +133,7 @@ private:
                                    {rows.next(), rows.next()},
                                    {rows.next(), rows.next(), rows.next()},
                                    {rows.next(), rows.next(), rows.next()},
-                                   rows.nextOptional().value_or(0)});
+                                   rows.nextOptional<std::size_t>().value_or(0)});
             require(heap_.kinds.back().allocator < heap_.allocators.size());
         }
         for (auto rows = select("start, size, kind, pinned_bytes", "heap_pins"); rows.step();) {
@@ -149,7 +149,7 @@ private:
             const std::size_t index = rows.next();
             require(index < heapSizeClassCount);
             for (SizeClass* const sizes : {&heap_.liveSizes[index], &heap_.holeSizes[index]}) {
-                *sizes = {sizes->from, rows.next(), rows.next()};
+                *sizes = {sizes->from, rows.next<std::size_t>(), rows.next()};
             }
         }
     }

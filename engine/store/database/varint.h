@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/compiler.h"
 #include "engine/store/database/damage.h"
 
 #include <array>
@@ -23,7 +24,7 @@ inline char* putSlowly(char* out, std::uint64_t value) {
 
 /// Writes a varint, and may overwrite up to longestVarint bytes even for a short one. It avoids a loop, whose branch
 /// would be mispredicted for most events.
-[[gnu::always_inline]] inline char* put(char* out, std::uint64_t value) {
+FRAGSCOPE_ALWAYS_INLINE inline char* put(char* out, std::uint64_t value) {
     if (value >> 28 != 0 || std::endian::native != std::endian::little) [[unlikely]] {
         return putSlowly(out, value);
     }

@@ -30,7 +30,7 @@ auto guarded(const std::string& name, const Action& action) -> decltype(action()
 
 CaptureEntry entryFrom(sql::Statement& row) {
     // A braced list is evaluated left to right, which matches the order of the columns.
-    CaptureEntry entry{row.next(),
+    CaptureEntry entry{row.next<std::size_t>(),
                        row.nextText(),
                        row.nextOptional<Timestamp>(),
                        {requiredEnum<Os>(row.nextText()),
@@ -46,9 +46,10 @@ CaptureEntry entryFrom(sql::Statement& row) {
                         row.nextOptional<Pid>(),
                         row.nextOptional<bool>()},
                        requiredEnum<Detail>(row.nextText()),
-                       {row.next(), row.next(), row.nextOptional(), row.next(), row.next(), row.nextOptional(),
-                        row.nextOptional(), row.nextOptional(), row.nextOptional(), row.nextOptional()},
-                       row.next()};
+                       {row.next<std::size_t>(), row.next<std::size_t>(), row.nextOptional(), row.next(), row.next(),
+                        row.nextOptional(), row.nextOptional(), row.nextOptional(), row.nextOptional(),
+                        row.nextOptional()},
+                       row.next<std::size_t>()};
     entry.readings = readingsOf(entry.figures);
     row.next();
     for (const Gauge gauge : memoryGauges) {
@@ -100,7 +101,7 @@ void CaptureReader::readNewEntries() {
 
 void CaptureReader::readListed() {
     for (auto row = database_.prepare("SELECT number, is_pinned, side FROM listed ORDER BY position"); row.step();) {
-        const ListedCapture capture{row.next(), row.next() != 0, row.nextOptional()};
+        const ListedCapture capture{row.next<std::size_t>(), row.next() != 0, row.nextOptional()};
         if (!std::ranges::binary_search(entries_, capture.number, {}, &CaptureEntry::number)) {
             throw Damage(fmt::format("it lists a capture {} that it does not hold", capture.number));
         }

@@ -46,7 +46,7 @@ void readLists(const sql::Database& database, TraceKey key, TraceInfo& info) {
                                  row.next<std::uint32_t>(),
                                  row.next<std::int64_t>(),
                                  row.next(),
-                                 row.next()});
+                                 row.next<std::size_t>()});
     }
 }
 
@@ -103,7 +103,7 @@ TraceKey traceOfCapture(const sql::Database& database, std::size_t recording, st
     auto row =
         database.prepare("SELECT member FROM trace WHERE recording = ? AND pid = ? AND first_capture BETWEEN 1 AND ? "
                          "ORDER BY first_capture DESC LIMIT 1");
-    return {recording, row.with(recording, pid, number).step() ? row.next() : 0};
+    return {recording, row.with(recording, pid, number).step() ? row.next<std::size_t>() : 0};
 }
 
 std::vector<TracedPeak> peaksIn(const sql::Database& database) {
@@ -112,7 +112,7 @@ std::vector<TracedPeak> peaksIn(const sql::Database& database) {
         auto row = database.prepare(
             "SELECT peak_capture, failure_count FROM trace WHERE peak_capture > 0 ORDER BY peak_bytes DESC");
         while (row.step()) {
-            peaks.push_back({row.next(), nextFlag(row)});
+            peaks.push_back({row.next<std::size_t>(), nextFlag(row)});
         }
     }
     return peaks;

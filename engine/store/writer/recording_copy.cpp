@@ -155,7 +155,8 @@ public:
     }
 
     CopiedRecording outcome() {
-        return {static_cast<std::ptrdiff_t>(shiftOf(Meaning::Capture)), highestInTarget(Meaning::Capture)};
+        return {static_cast<std::ptrdiff_t>(shiftOf(Meaning::Capture)),
+                static_cast<std::size_t>(highestInTarget(Meaning::Capture))};
     }
 
 private:

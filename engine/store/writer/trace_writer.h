@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/compiler.h"
 #include "engine/base/pid.h"
 #include "engine/store/database/sqlite.h"
 #include "engine/store/database/trace_coding.h"
@@ -35,7 +36,7 @@ public:
     bool hasCapture() const { return batch_.firstCapture != 0; }
     void noteCapture(std::size_t number) { batch_.firstCapture = hasCapture() ? batch_.firstCapture : number; }
 
-    [[gnu::always_inline]] void add(const Event& event) {
+    FRAGSCOPE_ALWAYS_INLINE void add(const Event& event) {
         ++batch_.info.eventCount;
         (concernsHeap(event.action) ? heap_ : mappings_).add(event);
     }

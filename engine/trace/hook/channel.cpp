@@ -1,5 +1,6 @@
 #include "engine/trace/hook/channel.h"
 
+#include "engine/base/compiler.h"
 #include "engine/trace/hook/events.h"
 #include "engine/trace/hook/stacks.h"
 
@@ -27,7 +28,7 @@ Ring* currentRing() {
     return connection.ring.load(std::memory_order_acquire);
 }
 
-[[gnu::noinline]] bool awaitTail(Ring& ring, Word wanted) {
+FRAGSCOPE_NEVER_INLINE bool awaitTail(Ring& ring, Word wanted) {
     for (;; nap()) {
         const Word tail = ring.tail.load(std::memory_order_acquire);
         if (tail >= wanted) {
@@ -65,7 +66,7 @@ void finishRecord(Word& first, Word heading) {
 }
 
 /// Moves the head to where `size` words fit, and returns that position. They may not fit if the head moves again.
-[[gnu::noinline]] Word findRoom(Ring& ring, std::size_t size) {
+FRAGSCOPE_NEVER_INLINE Word findRoom(Ring& ring, std::size_t size) {
     const Word wordCount = ring.wordCount;
     const BlockedWords blocked(ring.words(), wordCount);
     for (Word passed = 0; passed < 2 * wordCount;) {
@@ -91,7 +92,7 @@ void finishRecord(Word& first, Word heading) {
 
 /// `wordAt(i)` gives the payload.
 template <typename Source>
-[[gnu::always_inline]] inline bool write(Heading heading, std::size_t payloadSize, const Source& wordAt) {
+FRAGSCOPE_ALWAYS_INLINE inline bool write(Heading heading, std::size_t payloadSize, const Source& wordAt) {
     Ring* const ring = currentRing();
     if (!ring) {
         return false;
@@ -116,8 +117,8 @@ template <typename Source>
     } while (!advance(ring->head, position, end));
 
     Word* const words = ring->words();
-    // The reader used these cache lines last. The non-temporal hint keeps them from evicting the program's own data.
-    __builtin_prefetch(&words[(end + prefetchDistance) & (wordCount - 1)], 0, 0);
+    // The reader used these cache lines last.
+    prefetchBriefly(&words[(end + prefetchDistance) & (wordCount - 1)]);
     for (std::size_t i = 0; i < payloadSize; ++i) {
         words[(position + 1 + i) & (wordCount - 1)] = wordAt(i);
     }

@@ -1,5 +1,6 @@
 #include "engine/trace/hook/events.h"
 
+#include "engine/base/compiler.h"
 #include "engine/trace/hook/channel.h"
 #include "engine/trace/hook/stacks.h"
 
@@ -75,7 +76,8 @@ void countChild(int change) {
     }
 }
 
-[[gnu::flatten]] void noteAllocation(Call call, const void* heap, const void* block, std::size_t size, Caller from) {
+FRAGSCOPE_INLINE_ITS_CALLS void noteAllocation(Call call, const void* heap, const void* block, std::size_t size,
+                                               Caller from) {
     if (wants(option::heap)) {
         const SampledStack stack =
             size >= largeBlock || wants(option::allStacks) ? SampledStack{sendStack(from)} : sampleStack(from);
@@ -86,7 +88,7 @@ void countChild(int change) {
     }
 }
 
-[[gnu::flatten]] void noteHeapAction(Action action, Call call, const void* heap, const void* block) {
+FRAGSCOPE_INLINE_ITS_CALLS void noteHeapAction(Action action, Call call, const void* heap, const void* block) {
     if (!wants(option::heap)) {
         return;
     }

@@ -1,5 +1,6 @@
 #include "engine/trace/hook/stacks.h"
 
+#include "engine/base/compiler.h"
 #include "engine/trace/hook/channel.h"
 
 #include <algorithm>
@@ -73,7 +74,7 @@ void forgetWhatWasSent() {
     ++generation;
 }
 
-[[gnu::noinline]] Word sendStack(Caller from) {
+FRAGSCOPE_NEVER_INLINE Word sendStack(Caller from) {
     std::array<Word, 1 + deepestStack> record;
     const auto room = std::span(record).subspan(1);
     const auto frames = room.first(unwind(from, room));

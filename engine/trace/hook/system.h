@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/base/compiler.h"
 #include "engine/trace/hook/protocol.h"
 
 #include <span>
@@ -16,8 +17,8 @@ struct Caller {
 };
 
 /// Call this in the hooked function itself. It is inlined, and so reads that function's frame.
-[[gnu::always_inline]] inline Caller caller() {
-    return {__builtin_return_address(0), __builtin_frame_address(0)};
+FRAGSCOPE_ALWAYS_INLINE inline Caller caller() {
+    return {FRAGSCOPE_RETURN_ADDRESS, FRAGSCOPE_FRAME_ADDRESS};
 }
 
 /// Fills in return addresses from the caller outwards, and returns how many: at least one.

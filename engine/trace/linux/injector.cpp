@@ -1,6 +1,7 @@
 #include "engine/trace/injector.h"
 
 #include "engine/os/linux/environment.h"
+#include "engine/os/program.h"
 #include "engine/scan/linux/process_facts.h"
 #include "engine/trace/linux/join.h"
 #include "engine/trace/linux/program_file.h"
@@ -146,8 +147,7 @@ private:
 } // namespace
 
 fs::path installedHookFolder() {
-    std::error_code unknown;
-    return (fs::read_symlink("/proc/self/exe", unknown).parent_path() / FRAGSCOPE_HOOK_FOLDER).lexically_normal();
+    return (ownProgram().parent_path() / FRAGSCOPE_HOOK_FOLDER).lexically_normal();
 }
 
 Result<std::unique_ptr<Injector>> Injector::create(std::uint32_t options) {

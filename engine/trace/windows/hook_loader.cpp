@@ -2,6 +2,7 @@
 
 #include "engine/os/file_system.h"
 #include "engine/os/files.h"
+#include "engine/os/program.h"
 #include "engine/trace/injector.h"
 
 #include <fmt/format.h>
@@ -30,10 +31,7 @@ tl::unexpected<Error> failWith(DWORD error) {
 }
 
 std::filesystem::path installedHookFolder() {
-    constexpr DWORD longestPath = 32768;
-    std::vector<wchar_t> program(longestPath);
-    ::GetModuleFileNameW(nullptr, program.data(), longestPath);
-    return std::filesystem::path(program.data()).parent_path();
+    return ownProgram().parent_path();
 }
 
 Result<std::filesystem::path> hookFor(HANDLE process) {

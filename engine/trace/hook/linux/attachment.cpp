@@ -16,7 +16,7 @@
 #include <utility>
 
 // NOLINTBEGIN(readability-identifier-naming): glibc's names
-extern "C" int __register_atfork(void (*before)(), void (*inParent)(), void (*inChild)(), void* module);
+extern "C" [[gnu::weak]] int __register_atfork(void (*before)(), void (*inParent)(), void (*inChild)(), void* module);
 extern "C" [[gnu::weak]] char __libc_single_threaded;
 // NOLINTEND(readability-identifier-naming)
 
@@ -101,8 +101,15 @@ void inChildOfFork() {
 
 void watchForks() {
     static constinit bool isWatching = false;
-    if (connection.ring != nullptr && !std::exchange(isWatching, true)) {
-        ::__register_atfork(beforeFork, [] { resumeModuleWalks(false); }, inChildOfFork, nullptr);
+    if (connection.ring == nullptr || std::exchange(isWatching, true)) {
+        return;
+    }
+    const auto inParent = [] { resumeModuleWalks(false); };
+    // glibc's pthread_atfork is not in its shared library, and musl has only that.
+    if (&::__register_atfork != nullptr) {
+        ::__register_atfork(beforeFork, inParent, inChildOfFork, nullptr);
+    } else if (void* const found = findOriginal("pthread_atfork")) {
+        reinterpret_cast<int (*)(void (*)(), void (*)(), void (*)())>(found)(beforeFork, inParent, inChildOfFork);
     }
 }
 

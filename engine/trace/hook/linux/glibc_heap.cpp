@@ -8,7 +8,9 @@
 
 #include <algorithm>
 
-extern "C" void* __curbrk; // NOLINT(readability-identifier-naming): glibc's name for the break
+// musl has neither.
+extern "C" [[gnu::weak]] void* __curbrk; // NOLINT(readability-identifier-naming): glibc's name for the break
+#pragma weak mallopt
 
 namespace fragscope::hook {
 namespace {
@@ -77,6 +79,9 @@ bool noteUnmappingBehind(Call call, const void* block, Caller from) {
 }
 
 void noteBreak(Call call, Caller from) {
+    if (&__curbrk == nullptr) {
+        return;
+    }
     void* now = std::atomic_ref(__curbrk).load(std::memory_order_relaxed);
     void* known = knownBreak.load(std::memory_order_relaxed);
     // free() cannot have raised the break, so the thread that did raise it is left to report it.

@@ -77,7 +77,9 @@ Obstacle loaderObstacle(int file) {
     for (std::size_t i = 0; i < header.e_phnum && readAt(file, header.e_phoff + i * sizeof(Segment), segment); ++i) {
         if (std::array<char, 256> loader{}; segment.p_type == PT_INTERP && readAt(file, segment.p_offset, loader)) {
             loader.back() = '\0';
-            return std::strstr(loader.data(), "/ld-linux") ? Obstacle::None : Obstacle::OtherLoader;
+            // musl takes the first library of the name that it finds, and that is the 64-bit hook.
+            const bool isMusl = std::is_same_v<Segment, Elf64_Phdr> && std::strstr(loader.data(), "/ld-musl");
+            return isMusl || std::strstr(loader.data(), "/ld-linux") ? Obstacle::None : Obstacle::OtherLoader;
         }
     }
     return Obstacle::Static;

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/auxv.h>
 
 #include <algorithm>
 
@@ -61,6 +62,11 @@ void withModuleAt(const void* address, const Visitor& visit) {
 }
 
 } // namespace
+
+// musl, unlike glibc, gives the program a name.
+const char* LoadedModule::name() const {
+    return reinterpret_cast<std::uintptr_t>(info_.dlpi_phdr) == ::getauxval(AT_PHDR) ? "" : info_.dlpi_name;
+}
 
 const LoadedModule::Segment* LoadedModule::segmentAt(ElfW(Word) type, const void* address) const {
     const auto found = std::ranges::find_if(segments(), [&](const Segment& segment) {

@@ -20,7 +20,7 @@ public:
     /// What the loader added to the addresses in the file.
     std::uintptr_t bias() const { return info_.dlpi_addr; }
     /// Empty for the program itself.
-    const char* name() const { return info_.dlpi_name; }
+    const char* name() const;
     std::span<const Segment> segments() const { return {info_.dlpi_phdr, info_.dlpi_phnum}; }
     /// The segment of this type that holds the address, or null.
     const Segment* segmentAt(ElfW(Word) type, const void* address) const;

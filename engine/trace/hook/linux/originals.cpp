@@ -61,7 +61,7 @@ void findOriginals() {
         return isInterposed || module.definitionOf(signOfGlibc) != nullptr;
     });
     find(original.mmap, "mmap");
-    find(original.mmap64, "mmap64");
+    find(original.mmap64, findOriginal("mmap64") ? "mmap64" : "mmap");
     find(original.munmap, "munmap");
     find(original.mremap, "mremap");
     find(original.mprotect, "mprotect");

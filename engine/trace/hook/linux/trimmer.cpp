@@ -8,6 +8,9 @@
 #include <cstring>
 #include <ctime>
 
+// musl has none.
+#pragma weak malloc_trim
+
 namespace fragscope::hook {
 namespace {
 
@@ -36,7 +39,7 @@ void startTrimming(int milliseconds) {
     interval = {milliseconds / 1000, milliseconds % 1000 * 1'000'000L};
     // The thread inherits the mask, and so never takes one of the program's signals.
     const HeldSignals held;
-    if (pthread_t thread{}; original.pthreadCreate != nullptr) {
+    if (pthread_t thread{}; original.pthreadCreate != nullptr && &::malloc_trim != nullptr) {
         original.pthreadCreate(&thread, nullptr, trimForEver, nullptr);
     }
 }

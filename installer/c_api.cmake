@@ -1,0 +1,11 @@
+# The archive of the C API alone, for programs of the other width.
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/docs/pages.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+if(WIN32)
+    install(DIRECTORY ${CMAKE_PREFIX_PATH}/licences DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+    set(CPACK_GENERATOR ZIP)
+else()
+    install(FILES /usr/share/doc/libfmt-dev/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME fmt.txt OPTIONAL)
+    set(CPACK_GENERATOR TGZ)
+endif()
+math(EXPR bits "${CMAKE_SIZEOF_VOID_P} * 8")
+set(CPACK_PACKAGE_FILE_NAME fragscope-c-api-${PROJECT_VERSION}-${fragscope_os}-${bits}-bit)
