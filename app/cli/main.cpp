@@ -30,6 +30,11 @@ CLI::Option* declare(CLI::App& parser, const Parameter& parameter) {
     return option;
 }
 
+const Command* commandNamed(std::span<const Command> commands, const std::string& name) {
+    const auto found = std::ranges::find(commands, name, &Command::name);
+    return found == commands.end() ? nullptr : &*found;
+}
+
 const Parameter* launchOf(const Command& command) {
     const std::vector<Parameter>& all = command.parameters.all();
     const auto found = std::ranges::find(all, AfterDashes, &Parameter::arity);
@@ -55,19 +60,21 @@ Result<ExitStatus> run(std::vector<std::string> words) {
     parser.require_subcommand(0, 1);
     // Otherwise, on Windows, a path that starts with a slash is taken for an option.
     parser.allow_windows_style_options(false);
+    const std::string first = words.empty() ? "--" : words.front();
+    const Command* const command = commandNamed(commands, first);
     std::map<const Parameter*, const CLI::Option*> options;
-    for (const Command& command : commands) {
-        CLI::App* const subparser = parser.add_subcommand(command.name, command.summary)->group("Subcommands");
-        for (const Parameter& parameter : command.parameters.all()) {
+    for (const Command& each : commands) {
+        CLI::App* const subparser = parser.add_subcommand(each.name, each.summary)->group("Subcommands");
+        // Declaring the parameters of every command would take a tenth of the time to start.
+        for (const Parameter& parameter :
+             &each == command ? std::span(each.parameters.all()) : std::span<const Parameter>()) {
             options[&parameter] = declare(*subparser, parameter);
         }
     }
-    const std::string first = words.empty() ? "--" : words.front();
-    const auto* const command = std::ranges::find(commands, first, &Command::name);
-    if (command == commands.end() && !first.starts_with('-')) {
+    if (command == nullptr && !first.starts_with('-')) {
         return fail(Cause::BadInput, '"' + first + "\" is not a command.", "Run with --help for a list.");
     }
-    const Parameter* const launch = command == commands.end() ? nullptr : launchOf(*command);
+    const Parameter* const launch = command == nullptr ? nullptr : launchOf(*command);
     const std::vector<std::string> launched = launch ? takeLaunch(words) : std::vector<std::string>();
     try {
         parser.parse(std::vector(words.rbegin(), words.rend()));
@@ -80,7 +87,7 @@ Result<ExitStatus> run(std::vector<std::string> words) {
                            : "Run with --help for usage.");
     }
 
-    if (command == commands.end()) {
+    if (command == nullptr) {
         std::cerr << parser.help();
         return fail(Cause::BadInput, "Name a command.");
     }

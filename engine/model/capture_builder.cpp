@@ -1,5 +1,7 @@
 #include "engine/model/capture_builder.h"
 
+#include "engine/os/large_arrays.h"
+
 #include <fmt/format.h>
 
 #include <bit>
@@ -64,6 +66,7 @@ StringId CaptureBuilder::internLabel(std::string_view text, LabelKind kind, std:
 
 void CaptureBuilder::reserve(std::size_t regions, Detail detail) {
     capture_.regions_.reserve(regions);
+    expectToFill(capture_.regions_.data(), regions * sizeof(Region));
     capture_.counterIndexes_.reserve(detail == Detail::Layout ? 0 : regions);
 }
 
@@ -187,7 +190,8 @@ void CaptureBuilder::freeUpTo(Address address) {
     if (!regions.empty() && regions.back().isFree()) {
         regions.back().range.end = address;
     } else {
-        regions.push_back({.range = {end(), address}});
+        const Address start = end();
+        regions.emplace_back().range = {start, address};
     }
 }
 

@@ -1,6 +1,7 @@
 fragscope_layer(os SOURCES
     command_words.cpp files.cpp streams.cpp
-    ${fragscope_os}/file_system.cpp ${fragscope_os}/program.cpp ${fragscope_os}/subprocess.cpp)
+    ${fragscope_os}/file_system.cpp ${fragscope_os}/large_arrays.cpp ${fragscope_os}/program.cpp
+    ${fragscope_os}/subprocess.cpp)
 if(WIN32)
     target_sources(fragscope_os PRIVATE windows/system.cpp)
 else()

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Shows that the .deb, the static tarball and "cmake --install" from a fresh clone each map and trace a process,
-# away from the checkout. It installs the .deb for real and removes it again, so it needs root or sudo.
+# Shows that the .deb, the tarballs and "cmake --install" from a fresh clone each work away from the checkout.
+# It installs the .deb for real and removes it again, so it needs root or sudo.
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
@@ -55,9 +55,20 @@ grep -q 'application/x-fragscope:\*.fragscope' /usr/share/mime/globs2
 [[ $(completions fragscope-cli diff --o) == --only ]]
 
 echo "== The static command line"
-tar -xf "$packages"/fragscope-cli-*.tar.gz --strip-components=1
+tar -xf "$packages"/fragscope-cli-*-x86_64.tar.gz --strip-components=1
 [[ $(ldd bin/fragscope-cli 2>&1 || true) == *"not a dynamic executable"* ]]
 maps_a_process fragscope-demo32 bin/fragscope-cli
+
+echo "== The arm64 collector, on a saved trace"
+mkdir arm64
+tar -xf "$packages"/fragscope-cli-*-aarch64.tar.gz -C arm64 --strip-components=1
+cmp <(qemu-aarch64 arm64/bin/fragscope-cli events trace.fragscope) <(fragscope-cli events trace.fragscope)
+
+echo "== The 32-bit C API"
+mkdir narrow
+tar -xf "$packages"/fragscope-c-api-*-linux-32-bit.tar.gz -C narrow --strip-components=1
+gcc -m32 narrow/share/doc/fragscope/example/example.c -Inarrow/include -Lnarrow/lib -lfragscope -o narrow/example
+LD_LIBRARY_PATH=narrow/lib narrow/example | grep 'paged in'
 "${as_root[@]}" dpkg --purge fragscope >/dev/null
 [[ ! -e /usr/bin/fragscope ]]
 

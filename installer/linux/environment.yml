@@ -30,6 +30,8 @@ dependencies:
   - zlib
   - zstd
 
+  - gdb
+  - procps-ng
   - gmock>=1.12
   - gtest>=1.12
   - rapidcheck

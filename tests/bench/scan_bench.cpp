@@ -8,7 +8,11 @@ namespace fragscope::test {
 Pid largeTarget() {
     static const auto target = [] {
         auto made = std::make_unique<Target>();
-        made->ask("stripe 60000");
+        // With a gap beside each mapping there are twice as many regions, and the kernel has no more to write.
+        const Range stripes = made->map(120'000 * page);
+        for (Address at = stripes.start; at < stripes.end; at += 2 * page) {
+            made->ask("unmap {} {}", at, page);
+        }
         const Range resident = made->map(2 * gibibyte);
         made->ask("touch {} {}", resident.start, resident.size());
         const Range sparse = made->map(1024 * gibibyte, "---");

@@ -1,5 +1,9 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
-find_program(XVFB_RUN xvfb-run REQUIRED)
+find_program(XVFB_RUN xvfb-run)
+if(NOT XVFB_RUN)
+    message(WARNING "The window's tests are left out: they need xvfb-run, which conda-forge does not have.")
+    return()
+endif()
 
 add_executable(fragscope-gui-tests
     access_test.cpp answers_test.cpp compare_test.cpp document_test.cpp faults_test.cpp files_test.cpp

@@ -21,7 +21,7 @@ void expectRecognised(const ChildProcess& child, const std::string& name, const 
 }
 
 TEST(Recognised, MimallocAndTcmalloc) {
-    for (const auto& [library, name, tool] : {std::array{"libmimalloc.so.2", "mimalloc", "mi_stats_print"},
+    for (const auto& [library, name, tool] : {std::array{"libmimalloc.so", "mimalloc", "mi_stats_print"},
                                               std::array{"libtcmalloc_minimal.so.4", "tcmalloc", "MallocExtension"}}) {
         ShapedHeap child("heap-shapes64", {"env", std::string("LD_PRELOAD=") + library});
         child.ask("scatter 40000 1000 1000 1 0");

@@ -33,6 +33,7 @@ struct ChildProcess::Handles {
 };
 
 ChildProcess::ChildProcess(const std::vector<std::string>& command) : handles_(std::make_unique<Handles>()) {
+    skipUnlessInstalled(command);
     std::signal(SIGPIPE, SIG_IGN);
     Handles& h = *handles_;
     if (::pipe2(h.input.data(), O_CLOEXEC) != 0 || ::pipe2(h.output.data(), O_CLOEXEC) != 0) {

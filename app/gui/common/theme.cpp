@@ -7,13 +7,24 @@
 #include <QPainter>
 #include <QPalette>
 #include <QStyleFactory>
+#include <QDir>
+#include <mutex>
 
 namespace fragscope::gui {
 namespace {
 
 constexpr Rgb troubleColour = 0xe08a00;
 
+/// The portable archive brings them along, for a system that has none.
+void loadOwnFonts() {
+    for (const QFileInfo& file : QDir(QApplication::applicationDirPath() + "/../share/fragscope/fonts").entryInfoList(QDir::Files)) {
+        QFontDatabase::addApplicationFont(file.filePath());
+    }
+}
+
 QFont baseFont() {
+    static std::once_flag loaded;
+    std::call_once(loaded, loadOwnFonts);
     QFont base = QFontDatabase::systemFont(QFontDatabase::GeneralFont);
     base.setFamilies(QStringList("Inter") + base.families());
     // Ligatures would turn the x of "0x10" into a multiplication sign, and "---" into one line.

@@ -7,10 +7,10 @@
 namespace fragscope {
 
 NameSheet::NameSheet(CapturePtr capture) : capture_(std::move(capture)), traits_(capture_->regions().size()) {
-    std::ranges::transform(capture_->regions(), traits_.begin(), traitsOf);
+    std::ranges::transform(capture_->regions(), traits_.begin(), [](const Region& region) { return traitsOf(region); });
 }
 
-std::uint8_t NameSheet::traitsOf(const Region& region) {
+inline std::uint8_t NameSheet::traitsOf(const Region& region) {
     if (!region.isUsed()) {
         return region.isFree() ? free : 0;
     }
@@ -34,11 +34,9 @@ bool NameSheet::hasModule(std::initializer_list<std::string_view> prefixes) cons
     });
 }
 
-void NameSheet::name(std::span<const std::size_t> regions, const Name& name) {
+void NameSheet::name(RegionSpan span, const Name& name) {
     names_.push_back(name);
-    for (const std::size_t region : regions) {
-        rename(region, region);
-    }
+    rename(span, std::nullopt);
 }
 
 void NameSheet::nameAsOne(RegionSpan span, const Name& name) {
@@ -46,15 +44,16 @@ void NameSheet::nameAsOne(RegionSpan span, const Name& name) {
     const bool regroups = !capture_->traits().keepsAllocations;
     for (std::size_t i = span.first; i < span.last; ++i) {
         if (isUnlabelled(i)) {
-            rename(i, regroups ? span.first : i);
+            rename({i, i + 1}, regroups ? std::optional(span.first) : std::nullopt);
         }
     }
 }
 
-void NameSheet::rename(std::size_t region, std::size_t head) {
-    renamings_.push_back({static_cast<std::uint32_t>(region), static_cast<std::uint32_t>(names_.size() - 1),
-                          static_cast<std::uint32_t>(head)});
-    traits_[region] &= static_cast<std::uint8_t>(~(unlabelled | blank));
+void NameSheet::rename(RegionSpan span, std::optional<std::size_t> head) {
+    renamings_.push_back({span, names_.size() - 1, head});
+    for (std::uint8_t& traits : std::span(traits_).subspan(span.first, span.size())) {
+        traits &= static_cast<std::uint8_t>(~(unlabelled | blank));
+    }
 }
 
 CapturePtr NameSheet::finish() && {
@@ -68,9 +67,13 @@ CapturePtr NameSheet::finish() && {
         fields.push_back(
             {.label = builder.internLabel(label, kind, shape), .evidence = builder.intern(evidence), .role = role});
     }
-    for (const auto& [region, name, head] : renamings_) {
-        fields[name].allocationBase = builder.regions()[head].allocationBase;
-        builder.rename(region, fields[name]);
+    for (const auto& [span, name, head] : renamings_) {
+        for (std::size_t i = span.first; i < span.last; ++i) {
+            if (!isFree(i)) {
+                fields[name].allocationBase = builder.regions()[head.value_or(i)].allocationBase;
+                builder.rename(i, fields[name]);
+            }
+        }
     }
     // Names cannot break a capture's invariants.
     return std::move(builder).finish().value();

@@ -41,8 +41,9 @@ public:
     /// Whether the file name of some module starts with one of these, in any letter case.
     bool hasModule(std::initializer_list<std::string_view> prefixes) const;
 
-    void name(std::size_t region, const Name& name) { this->name({&region, 1}, name); }
-    void name(std::span<const std::size_t> regions, const Name& name);
+    void name(std::size_t region, const Name& name) { this->name({region, region + 1}, name); }
+    /// The regions of `span` must be unlabelled or free.
+    void name(RegionSpan span, const Name& name);
     /// Names the unlabelled regions of `span`. Linux does not track allocations, so there it also groups them as one.
     void nameAsOne(RegionSpan span, const Name& name);
 
@@ -50,11 +51,12 @@ public:
 
 private:
     struct Renaming {
-        std::uint32_t region = 0;
+        /// It applies to the used regions in here.
+        RegionSpan span;
         /// An index into `names_`.
-        std::uint32_t name = 0;
-        /// The region whose allocation this one joins.
-        std::uint32_t head = 0;
+        std::size_t name = 0;
+        /// The region whose allocation they join, if they do.
+        std::optional<std::size_t> head;
     };
 
     // Each rule looks at every region, so what they ask first is packed into a byte for each.
@@ -72,8 +74,8 @@ private:
         return region < traits_.size() && (traits_[region] & traits) == traits;
     }
 
-    /// Gives the region the last name in `names_`.
-    void rename(std::size_t region, std::size_t head);
+    /// Gives the regions the last name in `names_`.
+    void rename(RegionSpan span, std::optional<std::size_t> head);
 
     CapturePtr capture_;
     std::vector<std::uint8_t> traits_;

@@ -10,7 +10,7 @@ constexpr std::size_t fewestRepeats = 8;
 constexpr std::size_t mostRegionsInShape = 4;
 constexpr Bytes largestGuardInARun = 64 * kibibyte;
 
-using Positions = std::span<const std::size_t>;
+using Positions = std::span<const std::uint32_t>;
 
 bool areAlike(const Region& one, const Region& other) {
     return one.range.size() == other.range.size() && one.state == other.state && one.protection == other.protection;
@@ -57,7 +57,8 @@ void nameRunsAmong(NameSheet& sheet, Positions rest) {
             const std::string shape = describeShape(sheet, rest.first(period));
             const std::string label =
                 fmt::format("one of {} x {}", formatCount(static_cast<std::int64_t>(length / period)), shape);
-            sheet.name(rest.first(length), {.label = label, .kind = LabelKind::Run, .shape = shape});
+            sheet.name(RegionSpan{rest.front(), rest[length - 1] + 1},
+                       {.label = label, .kind = LabelKind::Run, .shape = shape});
         }
         rest = rest.subspan(std::max<std::size_t>(length, 1));
     }
@@ -67,10 +68,11 @@ void nameRunsAmong(NameSheet& sheet, Positions rest) {
 
 // Free space may lie between the members of a run, but nothing else may.
 void nameRuns(NameSheet& sheet) {
-    std::vector<std::size_t> neighbours;
+    std::vector<std::uint32_t> neighbours;
+    neighbours.reserve(sheet.size());
     for (std::size_t i = 0; i <= sheet.size(); ++i) {
         if (sheet.isBlank(i)) {
-            neighbours.push_back(i);
+            neighbours.push_back(static_cast<std::uint32_t>(i));
         } else if (i == sheet.size() || !sheet.isFree(i)) {
             nameRunsAmong(sheet, neighbours);
             neighbours.clear();

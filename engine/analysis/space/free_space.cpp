@@ -1,6 +1,16 @@
 #include "engine/analysis/space/free_space.h"
 
 namespace fragscope {
+namespace {
+
+/// The common case, which is much quicker to recognise than to work out.
+bool isWhollyUsable(Gap gap, const Limits& limits) {
+    const auto holdsIt = [&](Range window) { return window.contains(gap.range); };
+    return !gap.underStack && gap.range.start >= limits.floor && (gap.range.start & (limits.granularity - 1)) == 0 &&
+           (limits.searchWindows.empty() || std::ranges::any_of(limits.searchWindows, holdsIt));
+}
+
+} // namespace
 
 Result<void> requireKnownFreeSpace(const Capture& capture) {
     if (std::ranges::count(capture.regions(), State::Unknown, &Region::state) == 0) {
@@ -18,6 +28,9 @@ FreeBlock freeBlockAt(const Capture& capture, std::size_t region) {
     const Limits& limits = capture.limits();
     const auto& regions = capture.regions();
     const Gap gap{regions[region].range, region + 1 < regions.size() && regions[region + 1].growsDown};
+    if (isWhollyUsable(gap, limits)) {
+        return {gap.range, gap.range};
+    }
     FreeBlock block{gap.range, roomIn(gap, limits)};
 
     const Range open = openPartOf(gap, limits);

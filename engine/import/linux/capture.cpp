@@ -97,8 +97,9 @@ public:
     }
 
     Result<CapturePtr> run() && {
+        const Counters none;
         for (std::size_t i = 0; i < maps_.mappings.size() && maps_.mappings[i].range.end <= ceiling_; ++i) {
-            addMapping(maps_.mappings[i], maps_.counters.empty() ? Counters() : maps_.counters[i]);
+            addMapping(maps_.mappings[i], maps_.counters.empty() ? none : maps_.counters[i]);
         }
         for (const FoundImage& image : findings_.images) {
             builder_.add(Module{.range = image.range,
@@ -125,25 +126,31 @@ private:
         return region;
     }
 
-    void addMapping(const Mapping& mapping, Counters counters) {
-        for (Range rest = mapping.range; !rest.empty();) {
-            const Region region = firstRegionOf(mapping, rest);
-            if (region.range == rest || !counters.anyKnown()) {
-                builder_.add(region, counters);
-            } else {
-                const PageCounts pages = findings_.countPages ? findings_.countPages(region.range) : PageCounts{};
-                builder_.add(region, takeShare(counters, rest.size(), region.range.size(), pages));
-            }
-            previous_ = region;
-            rest.start = region.range.end;
+    void addMapping(const Mapping& mapping, const Counters& counters) {
+        if (const Region region = firstRegionOf(mapping, mapping.range); region.range == mapping.range) {
+            builder_.add(region, counters);
+        } else {
+            addInParts(mapping, region, counters);
         }
+    }
+
+    void addInParts(const Mapping& mapping, Region part, Counters rest) {
+        while (part.range.end < mapping.range.end) {
+            const bool asksForPages = findings_.countPages && rest.anyKnown();
+            builder_.add(part, takeShare(rest, mapping.range.end - part.range.start, part.range.size(),
+                                         asksForPages ? findings_.countPages(part.range) : PageCounts()));
+            part = firstRegionOf(mapping, {part.range.end, mapping.range.end});
+        }
+        builder_.add(part, rest);
     }
 
     Region firstRegionOf(const Mapping& mapping, Range rest) {
         Region region = templates_[mapping.backing];
         region.range = rest;
         region.protection = mapping.protectionKnown ? std::optional(mapping.protection) : std::nullopt;
-        if (const auto markers = maps_.guardMarkers.within(rest); !markers.empty()) {
+        if (const auto markers =
+                maps_.guardMarkers.empty() ? std::span<const Range>() : maps_.guardMarkers.within(rest);
+            !markers.empty()) {
             const bool isMarker = markers.front().contains(rest.start);
             region.range.end = std::min(rest.end, isMarker ? markers.front().end : markers.front().start);
             region.protection = isMarker ? Protection() : region.protection;
@@ -158,7 +165,7 @@ private:
         if (region.kind == Kind::Mapped) {
             region.fileOffset = mapping.offset + (rest.start - mapping.range.start);
         }
-        region.allocationBase = continuesPreviousView(region) ? previous_.allocationBase : rest.start;
+        region.allocationBase = continuesPreviousView(region) ? builder_.regions().back().allocationBase : rest.start;
         if (!claimForImage(region, mapping)) {
             claimForStack(region);
         }
@@ -167,9 +174,13 @@ private:
 
     /// A change of protection splits one view of a file into several mappings.
     bool continuesPreviousView(const Region& region) const {
-        return region.kind == Kind::Mapped && previous_.kind == Kind::Mapped && region.owner == previous_.owner &&
-               region.range.start == previous_.range.end && region.shared == previous_.shared &&
-               region.fileOffset == previous_.fileOffset + previous_.range.size();
+        if (region.kind != Kind::Mapped || builder_.regions().empty()) {
+            return false;
+        }
+        const Region& previous = builder_.regions().back();
+        return previous.kind == Kind::Mapped && region.owner == previous.owner &&
+               region.range.start == previous.range.end && region.shared == previous.shared &&
+               region.fileOffset == previous.fileOffset + previous.range.size();
     }
 
     bool claimForImage(Region& region, const Mapping& mapping) {
@@ -231,7 +242,6 @@ private:
     std::span<const FoundStack> stacks_;
     CaptureBuilder builder_;
     std::vector<Region> templates_;
-    Region previous_;
 };
 
 } // namespace
@@ -239,7 +249,8 @@ private:
 Result<CapturePtr> linuxCapture(CaptureInfo info, const ProcMaps& maps, const LinuxFindings& findings) {
     const Address ceiling = info.limits.ceiling;
     const std::size_t count =
-        std::ranges::count_if(maps.mappings, [=](const Mapping& m) { return m.range.end <= ceiling; });
+        std::ranges::partition_point(maps.mappings, [=](const Mapping& m) { return m.range.end <= ceiling; }) -
+        maps.mappings.begin();
     // A log may state more mappings than it lists.
     info.usage.mappingCount = std::max<std::uint64_t>(count, info.usage.mappingCount.value_or(0));
     for (const Mapping& mapping : std::span(maps.mappings).subspan(count)) {

@@ -97,6 +97,9 @@ std::vector<FoundImage> findImages(const ProcMaps& maps, Bytes pageSize, const S
     };
     std::vector<Candidate> candidates(maps.backings.size());
     for (const Mapping& mapping : maps.mappings) {
+        if (mapping.isNameless()) {
+            continue;
+        }
         Candidate& candidate = candidates[mapping.backing];
         const Backing& backing = maps.backingOf(mapping);
         const std::string& name = backing.name;

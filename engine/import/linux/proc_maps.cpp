@@ -14,6 +14,16 @@ namespace {
 constexpr std::size_t manyMappings = 4096;
 constexpr std::size_t usualMappingLimit = 65536;
 
+/// 16 for a byte that is no digit.
+constexpr std::array<std::uint8_t, 256> hexValues = [] {
+    std::array<std::uint8_t, 256> values{};
+    values.fill(16);
+    for (std::uint8_t value = 0; const unsigned char digit : std::string_view("0123456789abcdef")) {
+        values[digit] = value++;
+    }
+    return values;
+}();
+
 /// Takes fields off the front of a line. Once a field is missing, ok() stays false.
 class MapsFields {
 public:
@@ -27,6 +37,26 @@ public:
         ok_ = ok_ && error == std::errc();
         rest_.remove_prefix(static_cast<std::size_t>(stop - begin));
         return value;
+    }
+
+    /// As number<16>(), in a third of the time. The kernel writes in lower case.
+    Address address() {
+        Address value = 0;
+        std::size_t length = 0;
+        for (; length < std::min<std::size_t>(rest_.size(), 16) &&
+               hexValues[static_cast<unsigned char>(rest_[length])] < 16;
+             ++length) {
+            value = value << 4 | hexValues[static_cast<unsigned char>(rest_[length])];
+        }
+        ok_ = ok_ && length > 0;
+        rest_.remove_prefix(length);
+        return value;
+    }
+
+    bool skipIfNext(std::string_view text) {
+        const bool isNext = rest_.starts_with(text);
+        rest_.remove_prefix(isNext ? text.size() : 0);
+        return isNext;
     }
 
     MapsFields& skip(char separator) {
@@ -205,13 +235,17 @@ Result<void> ProcMapsParser::readLine(std::string_view line) {
 bool ProcMapsParser::readMapping(std::string_view line) {
     MapsFields fields(line);
     Mapping mapping;
-    mapping.range.start = fields.number<16>();
-    mapping.range.end = fields.skip('-').number<16>();
+    mapping.range.start = fields.address();
+    mapping.range.end = fields.skip('-').address();
     const std::string_view access = fields.skip(' ').take(4);
-    mapping.offset = fields.skip(' ').number<16>();
-    const std::uint64_t major = fields.skip(' ').number<16>();
-    const std::uint64_t minor = fields.skip(':').number<16>();
-    const std::uint64_t inode = fields.skip(' ').number<10>();
+    std::uint64_t device = 0;
+    std::uint64_t inode = 0;
+    if (!fields.skipIfNext(" 00000000 00:00 0 ")) {
+        mapping.offset = fields.skip(' ').number<16>();
+        device = fields.skip(' ').number<16>() << 32;
+        device |= fields.skip(':').number<16>();
+        inode = fields.skip(' ').number<10>();
+    }
     if (!fields.ok() || mapping.range.empty()) {
         return false;
     }
@@ -219,7 +253,7 @@ bool ProcMapsParser::readMapping(std::string_view line) {
     mapping.protection = {.read = access[0] == 'r', .write = access[1] == 'w', .execute = access[2] == 'x'};
     mapping.shared = access[3] == 's';
     mapping.growsDown = name == "[stack]";
-    mapping.backing = backingIndex(name, major << 32 | minor, inode);
+    mapping.backing = name.empty() ? 0 : backingIndex(name, device, inode);
 
     makeWayFor(mapping.range);
     if (maps_.mappings.size() == manyMappings) {
@@ -252,7 +286,9 @@ bool ProcMapsParser::readCounter(std::string_view line) {
         return true;
     }
     MapsFields fields(line.substr(key.size()));
-    known->addTo(maps_.counters.back(), fields.skip(':').skipPadding().number<10>() * kibibyte);
+    const Bytes value = fields.skip(':').skipPadding().number<10>() * kibibyte;
+    known->addTo(maps_.counters.back(), value);
+    known->addTo(maps_.sums, value);
     return fields.ok();
 }
 

@@ -48,6 +48,8 @@ struct ProcMaps {
     std::vector<Mapping> mappings;
     /// One entry for each mapping if the text was smaps, otherwise empty.
     std::vector<Counters> counters;
+    /// The sums of the counters in all lines that the parser read.
+    Counters sums;
     /// The first entry stands for anonymous memory that has no name.
     std::vector<Backing> backings{Backing{}};
     /// The pages inside anonymous mappings that are guard markers. Only a scan can tell.

@@ -2,14 +2,21 @@
 
 namespace fragscope {
 
-void ReadAhead::fill(Block& block) {
-    if (!block.room) {
-        block.room = std::make_unique_for_overwrite<std::array<char, blockSize>>();
+ReadAhead::ReadAhead(const FileDescriptor& file, bool mayStartThread) : file_(file) {
+    fill(blocks_->front());
+    try {
+        if (mayStartThread && blocks_->front().text && !hasEnded_) {
+            reader_ = std::jthread([this](const std::stop_token& stop) { keepFilling(stop); });
+        }
+    } catch (const std::system_error&) { // NOLINT(bugprone-empty-catch): a machine out of threads needs looking at too
     }
+}
+
+void ReadAhead::fill(Block& block) {
     // The kernel hands over about a page at a time.
     std::size_t size = 0;
     while (size < blockSize && !hasEnded_) {
-        const auto count = file_.readAt(offset_, std::as_writable_bytes(std::span(*block.room).subspan(size)));
+        const auto count = file_.readAt(offset_, std::as_writable_bytes(std::span(block.room).subspan(size)));
         if (!count) {
             block.text = tl::unexpected(count.error());
             return;
@@ -18,14 +25,14 @@ void ReadAhead::fill(Block& block) {
         offset_ += *count;
         hasEnded_ = *count == 0;
     }
-    block.text = std::string_view(block.room->data(), size);
+    block.text = std::string_view(block.room.data(), size);
 }
 
 void ReadAhead::keepFilling(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    while (changed_.wait(lock, stop, [this] { return filled_ + 1 < taken_ + blocks_.size(); }) &&
+    while (changed_.wait(lock, stop, [this] { return filled_ + 1 < taken_ + blocks_->size(); }) &&
            !stop.stop_requested()) {
-        Block& block = blocks_[filled_ % blocks_.size()];
+        Block& block = (*blocks_)[filled_ % blocks_->size()];
         lock.unlock();
         fill(block);
         const bool isLast = !block.text || block.text->empty();
@@ -40,23 +47,15 @@ void ReadAhead::keepFilling(const std::stop_token& stop) {
 
 OrErrno<std::string_view> ReadAhead::next() {
     if (!reader_.joinable()) {
-        Block& first = blocks_.front();
-        fill(first);
-        if (mayStartThread_ && first.text && !hasEnded_) {
-            filled_ = taken_ = 1;
-            try {
-                reader_ = std::jthread([this](const std::stop_token& stop) { keepFilling(stop); });
-            } catch (const std::system_error&) {
-                // A machine that has run out of threads is one that needs looking at.
-                mayStartThread_ = false;
-            }
+        if (taken_++ > 0) {
+            fill(blocks_->front());
         }
-        return first.text;
+        return blocks_->front().text;
     }
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [this] { return filled_ > taken_; });
     changed_.notify_all();
-    return blocks_[taken_++ % blocks_.size()].text;
+    return (*blocks_)[taken_++ % blocks_->size()].text;
 }
 
 } // namespace fragscope

@@ -14,7 +14,7 @@ namespace fragscope {
 /// the caller works. That pays for the files of /proc, which the kernel composes on the thread that reads them.
 class ReadAhead {
 public:
-    ReadAhead(const FileDescriptor& file, bool mayStartThread) : file_(file), mayStartThread_(mayStartThread) {}
+    ReadAhead(const FileDescriptor& file, bool mayStartThread);
 
     /// Valid until the next call. Empty at the end of the file, after which it must not be called again.
     OrErrno<std::string_view> next();
@@ -23,7 +23,7 @@ private:
     static constexpr std::size_t blockSize = 96 * kibibyte;
 
     struct Block {
-        std::unique_ptr<std::array<char, blockSize>> room;
+        std::array<char, blockSize> room;
         OrErrno<std::string_view> text;
     };
 
@@ -31,14 +31,13 @@ private:
     void keepFilling(const std::stop_token& stop);
 
     const FileDescriptor& file_;
-    bool mayStartThread_;
     Bytes offset_ = 0;
     bool hasEnded_ = false;
-    std::array<Block, 4> blocks_;
+    std::unique_ptr<std::array<Block, 4>> blocks_ = std::make_unique_for_overwrite<std::array<Block, 4>>();
     std::mutex mutex_;
     std::condition_variable_any changed_;
     /// Counts of blocks. The caller holds the last one that it took.
-    std::size_t filled_ = 0;
+    std::size_t filled_ = 1;
     std::size_t taken_ = 0;
     std::jthread reader_;
 };

@@ -57,11 +57,11 @@ std::optional<std::vector<LoadSegment>> readElfSegments(const ByteSource& file) 
 void resolveFileNames(const ProcDir& task, ProcMaps& maps) {
     std::vector<bool> seen(maps.backings.size());
     for (const Mapping& mapping : maps.mappings) {
-        Backing& backing = maps.backings[mapping.backing];
-        if (seen[mapping.backing]) {
+        if (mapping.isNameless() || seen[mapping.backing]) {
             continue;
         }
         seen[mapping.backing] = true;
+        Backing& backing = maps.backings[mapping.backing];
         if (!backing.isFile()) {
             continue;
         }

@@ -83,6 +83,7 @@ private:
         if (!file) {
             return failWith(file.error());
         }
+        ReadAhead reader(*file, request_.mayStartThreads);
         const auto stat = readStat(task);
         if (!stat || stat->codeEnd == 0) {
             return failWith(ESRCH);
@@ -103,7 +104,7 @@ private:
                                    kibibytesAfter(status, "VmSwap:")}};
         }
         info.memory.totals[Total::PageTables] = kibibytesAfter(status, "VmPTE:");
-        auto capture = readMaps(*file, stat->virtualBytes).and_then([&](ProcMaps&& maps) {
+        auto capture = readMaps(reader, stat->virtualBytes).and_then([&](ProcMaps&& maps) {
             return readAll(task, std::move(info), maps);
         });
 
@@ -112,12 +113,12 @@ private:
         return file->readAt(0, firstByte).value_or(0) == 0 ? failWith(ESRCH) : std::move(capture);
     }
 
-    Result<ProcMaps> readMaps(const FileDescriptor& file, Bytes expectedBytes) {
+    Result<ProcMaps> readMaps(ReadAhead& reader, Bytes expectedBytes) {
         const auto inContext = [this](const Error& error) {
             return Error{error.cause, fmt::format("In the memory map of process {}, {}.", request_.pid, error.message)};
         };
         ProcMapsParser parser;
-        for (ReadAhead reader(file, request_.mayStartThreads); !progress_.cancelled();) {
+        while (!progress_.cancelled()) {
             const auto text = reader.next();
             if (!text) {
                 return failWith(text.error());
@@ -178,7 +179,7 @@ private:
             return failCancelled();
         }
         const bool mayTrace = memory != nullptr || yamaAllows(proc_, request_.pid);
-        if (mayTrace) {
+        if (mayTrace && maps.sums.orZero(Counter::Huge) > 0) {
             sampleBlankHugePages(task, pageMap, maps, pageSize);
         }
         const std::vector<ThreadClue> clues = readThreadClues(task, info.process, mayTrace);
@@ -212,9 +213,7 @@ private:
                             .membership = task.read("cgroup").value_or(""),
                             .pid = request_.pid,
                             .withOthers = request_.detail >= Detail::Counters};
-        for (const Counters& counters : maps.counters) {
-            search.lazilyFreed += counters.orZero(Counter::LazilyFreed);
-        }
+        search.lazilyFreed = maps.sums.orZero(Counter::LazilyFreed);
         info.memory.group = readMemoryGroup(search);
         readGroupTasks(search, info.host);
         if (request_.detail >= Detail::Counters) {

@@ -92,7 +92,9 @@ RangeSet unguardedStacks(const ProcMaps& maps, std::span<const ThreadClue> clues
         add(maps.mappingAt(clue.controlBlock.value_or(clue.stackPointer.value_or(0))));
     }
     for (const Mapping& mapping : maps.mappings) {
-        add(mapping.mayHaveGuardMarkers ? &mapping : nullptr);
+        if (mapping.mayHaveGuardMarkers) {
+            add(&mapping);
+        }
     }
     return RangeSet(std::move(ranges));
 }
