@@ -19,7 +19,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(FRAGSCOPE_OUTPUT_DIR ${PROJECT_BINARY_DIR} CACHE PATH "Where bin/ and tests/bin/ go")
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${FRAGSCOPE_OUTPUT_DIR}/bin)
+include(installer/compilers.cmake)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${FRAGSCOPE_OUTPUT_DIR}/bin${flat_folder})
 string(TOLOWER ${CMAKE_SYSTEM_NAME} fragscope_os)
 if(WIN32)
     enable_language(RC)
@@ -28,22 +29,8 @@ if(WIN32)
 endif()
 include(GNUInstallDirs)
 
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
-                    -Wno-missing-field-initializers $<$<BOOL:${FRAGSCOPE_WERROR}>:-Werror>)
-
-if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND NOT MSVC)
-    # Addresses have 64 bits at either width, and are used as indexes wherever the bytes behind them are in hand.
-    add_compile_options(-Wno-conversion)
-    add_compile_definitions(_FILE_OFFSET_BITS=64)
-endif()
-
-# Later GCCs take any function that returns a span, and is given a temporary, for one that returns a view of it.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-    add_compile_options(-Wno-dangling-reference)
-endif()
-
-# The demo and the tests' targets are built at both widths. On Linux a flag does that. MinGW needs another compiler,
-# so there this project builds itself a second time, for those programs alone.
+# The demo and the tests' targets are built at both widths. On Linux a flag does that. Windows needs another
+# compiler, so there this project builds itself a second time, for those programs alone.
 if(FRAGSCOPE_ONLY_C_API)
     set(FRAGSCOPE_GUI OFF)
 elseif(WIN32 AND CMAKE_SIZEOF_VOID_P EQUAL 4)
@@ -51,22 +38,30 @@ elseif(WIN32 AND CMAKE_SIZEOF_VOID_P EQUAL 4)
 elseif(WIN32)
     set(FRAGSCOPE_HAS_32_BIT ON)
     include(ExternalProject)
+    if(MSVC)
+        set(for_32_bits CMAKE_GENERATOR_PLATFORM Win32 CMAKE_ARGS -DVCPKG_MANIFEST_DIR=${VCPKG_MANIFEST_DIR}
+            -DVCPKG_TARGET_TRIPLET=x86-windows-static -DCMAKE_MSVC_RUNTIME_LIBRARY=MultiThreaded)
+    else()
+        set(for_32_bits CMAKE_ARGS -DFRAGSCOPE_MINGW=i686 -DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}
+            -DFRAGSCOPE_WITH_CLANG=${FRAGSCOPE_WITH_CLANG})
+    endif()
     ExternalProject_Add(fragscope_32_bit SOURCE_DIR ${PROJECT_SOURCE_DIR} PREFIX 32-bit
-        BUILD_ALWAYS ON INSTALL_COMMAND ""
-        CMAKE_ARGS --toolchain ${CMAKE_TOOLCHAIN_FILE} -DFRAGSCOPE_MINGW=i686 -DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}
-                   -DFRAGSCOPE_OUTPUT_DIR=${PROJECT_BINARY_DIR} -DFRAGSCOPE_WERROR=${FRAGSCOPE_WERROR}
-                   -DFRAGSCOPE_TESTS=${FRAGSCOPE_TESTS})
+        BUILD_ALWAYS ON INSTALL_COMMAND "" ${for_32_bits} --toolchain ${CMAKE_TOOLCHAIN_FILE}
+        -DFRAGSCOPE_OUTPUT_DIR=${PROJECT_BINARY_DIR} -DFRAGSCOPE_WERROR=${FRAGSCOPE_WERROR}
+        -DFRAGSCOPE_TESTS=${FRAGSCOPE_TESTS})
 else()
     try_compile(FRAGSCOPE_HAS_32_BIT SOURCE_FROM_CONTENT main.cpp "#include <string>\nint main() {}"
                 COMPILE_DEFINITIONS -m32 LINK_OPTIONS -m32 NO_CACHE)
 endif()
 
-# On Windows, gives a program or DLL its icon, manifest and version. STANDALONE makes it need no DLL of the compiler's.
+# On Windows, gives a program or DLL its icon, manifest and version. STANDALONE makes it need no DLL of MinGW's.
 function(fragscope_windows_file target description)
     if(WIN32)
         configure_file(${PROJECT_SOURCE_DIR}/resources/windows/program.rc.in ${target}.rc)
         target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${target}.rc)
-        target_link_options(${target} PRIVATE $<$<STREQUAL:${ARGN},STANDALONE>:-static>)
+    endif()
+    if(MINGW AND ARGN STREQUAL STANDALONE)
+        target_link_options(${target} PRIVATE -static)
     endif()
 endfunction()
 
@@ -100,7 +95,7 @@ endfunction()
 # that is local to one of its files must then not be local to another too.
 function(fragscope_compile_in_batches target)
     # With batches, MinGW's GCC 12 and its linker sent calls of a specialised copy of std::from_chars to the original.
-    if(FRAGSCOPE_UNITY AND NOT MINGW)
+    if(FRAGSCOPE_UNITY AND NOT WIN32)
         set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
     endif()
 endfunction()

@@ -1,7 +1,7 @@
 # The archive of the C API alone, for programs of the other width.
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/docs/pages.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 if(WIN32)
-    install(DIRECTORY ${CMAKE_PREFIX_PATH}/licences DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+    install_licences_of_libraries(${CMAKE_INSTALL_DOCDIR}/licences)
     set(CPACK_GENERATOR ZIP)
 else()
     install(FILES /usr/share/doc/libfmt-dev/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME fmt.txt OPTIONAL)

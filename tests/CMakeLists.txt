@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 include(GoogleTest)
 
 set(product_dir ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin${flat_folder})
 
 add_subdirectory(targets)
 if(NOT WIN32)
@@ -15,7 +15,7 @@ endif()
 
 # The tests check and do not measure, and optimising them would double the time of a build.
 if(NOT FRAGSCOPE_SANITIZERS MATCHES fuzzer)
-    add_compile_options(-O0)
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:${unoptimised}>)
 endif()
 
 fragscope_precompile(test LIBRARIES GTest::gmock HEADERS gmock/gmock.h)
@@ -35,8 +35,8 @@ add_executable(fragscope-tests
     analysis/diff_test.cpp analysis/findings_test.cpp analysis/fit_test.cpp analysis/names_test.cpp
     analysis/page_diff_test.cpp analysis/parts_test.cpp analysis/process_tree_test.cpp analysis/search_test.cpp
     analysis/summary_test.cpp
-    base/text_test.cpp base/units_test.cpp
-    cli/answers_test.cpp cli/cli_test.cpp
+    base/compiler_test.cpp base/text_test.cpp base/units_test.cpp
+    cli/answers_test.cpp cli/cli_test.cpp cli/doctor_test.cpp
     demo/cases_test.cpp demo/demo_test.cpp
     import/linux_capture_test.cpp import/proc_maps_test.cpp import/windows_capture_test.cpp
     memory/contents_test.cpp memory/process_memory_test.cpp
@@ -48,7 +48,7 @@ add_executable(fragscope-tests
     scan/build_id_test.cpp scan/working_set_test.cpp
     store/bad_file_test.cpp store/round_trip_test.cpp)
 target_link_libraries(fragscope-tests PRIVATE
-    fragscope_test_support fragscope_query fragscope_render nlohmann_json::nlohmann_json)
+    fragscope_test_support fragscope_doctor fragscope_query fragscope_render nlohmann_json::nlohmann_json)
 fragscope_precompiled(fragscope-tests test)
 fragscope_windows_file(fragscope-tests "The tests" STANDALONE)
 if(WIN32)
@@ -58,7 +58,7 @@ else()
     target_sources(fragscope-tests PRIVATE
         cli/manual_test.cpp report/page_test.cpp
         scan/linux_fit_test.cpp scan/linux_layout_test.cpp scan/linux_lifetime_test.cpp
-        scan/linux_pages_test.cpp scan/runtimes_test.cpp)
+        scan/linux_pages_test.cpp scan/read_ahead_test.cpp scan/runtimes_test.cpp)
     find_package(rapidcheck REQUIRED)
     target_link_libraries(fragscope-tests PRIVATE rapidcheck)
 endif()
@@ -85,6 +85,9 @@ foreach(allowed IN LISTS layers)
     add_test(NAME layering.${folder} COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/${folder}
              "-DALLOWED=${allowed}" -P ${CMAKE_CURRENT_SOURCE_DIR}/layering.cmake)
 endforeach()
+
+add_test(NAME portability COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+         -P ${CMAKE_CURRENT_SOURCE_DIR}/portability.cmake)
 
 if(FRAGSCOPE_GUI AND NOT WIN32)
     add_subdirectory(gui)

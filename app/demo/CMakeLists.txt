@@ -2,28 +2,26 @@ find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 
 # It only parses the options, and optimising that parser would take longer than compiling the rest.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS ${unoptimised})
 
 # The program, and the library that one of its shapes loads from beside it or from the installed place.
 function(fragscope_demo suffix)
     set(program fragscope-demo${suffix})
     set(plugin fragscope-demo-plugin${suffix})
     add_library(${plugin} MODULE plugin.cpp)
-    set_target_properties(${plugin} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+    set_target_properties(${plugin} PROPERTIES PREFIX lib LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
     fragscope_windows_file(${plugin} "The fragscope demo's library" STANDALONE)
 
     add_executable(${program} main.cpp shapes.cpp shapes_${fragscope_os}.cpp shapes_heap.cpp
                    shapes_traced.cpp steps.cpp system_${fragscope_os}.cpp)
     # Lines and frames for a trace to show. On Windows they must be in a PDB.
-    target_compile_options(${program} PRIVATE -g1 -fno-omit-frame-pointer)
+    target_compile_options(${program} PRIVATE ${with_lines} ${with_frames})
+    target_link_options(${program} PRIVATE ${with_debug_file})
     if(MINGW)
-        find_program(FRAGSCOPE_CLANG NAMES clang++-22 clang++ REQUIRED)
-        set(as_clang ${PROJECT_SOURCE_DIR}/installer/windows/as-clang.sh ${FRAGSCOPE_CLANG})
         set_target_properties(${program} PROPERTIES CXX_COMPILER_LAUNCHER "${as_clang}" CXX_LINKER_LAUNCHER "${as_clang}")
         target_compile_options(${program} PRIVATE -g -gcodeview)
         # The program names its PDB without a folder, so that it is looked for beside the program.
         target_link_options(${program} PRIVATE LINKER:--pdb=,-Xlink=-pdbaltpath:${program}.pdb)
-        install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${program}.pdb TYPE BIN)
     endif()
     target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR})
     target_compile_definitions(${program} PRIVATE FRAGSCOPE_DEMO_PLUGIN="$<TARGET_FILE_NAME:${plugin}>")
@@ -35,8 +33,9 @@ function(fragscope_demo suffix)
 
     if(WIN32)
         # As old DLLs do, it asks for a fixed place in the middle of a 32-bit space.
-        target_link_options(${plugin} PRIVATE LINKER:--disable-dynamicbase,--image-base=0x50000000)
+        target_link_options(${plugin} PRIVATE ${at_fixed_address}0x50000000)
         install(TARGETS ${plugin} DESTINATION .)
+        install(FILES ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${program}.pdb TYPE BIN)
     else()
         set_target_properties(${program} PROPERTIES BUILD_RPATH "$ORIGIN;$ORIGIN/../${CMAKE_INSTALL_LIBDIR}/fragscope")
         install(TARGETS ${plugin} DESTINATION ${CMAKE_INSTALL_LIBDIR}/fragscope)
@@ -49,7 +48,7 @@ endfunction()
 
 if(only_32_bit_programs)
     fragscope_demo(32)
-    target_link_options(fragscope-demo32 PRIVATE LINKER:--large-address-aware)
+    target_link_options(fragscope-demo32 PRIVATE ${large_address_aware})
     # Without that flag, and so held to 2 GiB.
     fragscope_demo(32-small)
 else()

@@ -50,7 +50,7 @@ add_executable(fragscope WIN32 shell/main.cpp)
 fragscope_windows_file(fragscope fragscope)
 target_link_libraries(fragscope PRIVATE fragscope_gui CLI11::CLI11)
 # It only parses the options, and optimising that parser takes longer than compiling any other file.
-target_compile_options(fragscope PRIVATE -O0)
+target_compile_options(fragscope PRIVATE ${unoptimised})
 # "Try the demo" runs the one beside it.
 add_dependencies(fragscope fragscope-demo)
 install(TARGETS fragscope)

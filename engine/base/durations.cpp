@@ -27,7 +27,7 @@ Result<Duration> parseDuration(std::string_view text) {
     const std::string_view whole = trimmed(lower);
     double count = 0;
     const auto [stop, error] = std::from_chars(std::to_address(whole.begin()), std::to_address(whole.end()), count);
-    const auto* const unit = std::ranges::find(units, trimmed({stop, std::to_address(whole.end())}), &Unit::name);
+    const auto unit = std::ranges::find(units, trimmed({stop, std::to_address(whole.end())}), &Unit::name);
     if (error != std::errc() || unit == units.end()) {
         return fail(Cause::BadInput, fmt::format(R"("{}" is not a duration.)", trimmed(text)),
                     "Write it with a unit: 500ms, 2s, 10m or 1.5h.");
@@ -42,7 +42,7 @@ Result<Duration> parseDuration(std::string_view text) {
 std::string formatDuration(std::chrono::duration<double> duration) {
     constexpr std::array<Unit, 4> longUnits{{{"years", year}, {"days", day}, {"hours", 3600}, {"minutes", 60}}};
     Unit chosen = duration.count() < 1 ? Unit{"ms", 0.001} : Unit{"s", 1};
-    const auto* const longer =
+    const auto longer =
         std::ranges::find_if(longUnits, [&](Unit unit) { return duration.count() >= 2 * unit.seconds; });
     chosen = longer == longUnits.end() ? chosen : *longer;
     const double count = duration.count() / chosen.seconds;

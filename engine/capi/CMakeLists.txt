@@ -11,8 +11,7 @@ fragscope_windows_file(fragscope_capi "fragscope C API" STANDALONE)
 # It carries its own C++ runtime, whose every allocation is then its own, and binds symbols as it loads and not
 # between two snapshots.
 if(WIN32)
-    # GCC 12 takes the segment offset in GetCurrentFiber() for a null pointer.
-    set_source_files_properties(own_system_windows.cpp PROPERTIES COMPILE_OPTIONS -Wno-array-bounds)
+    target_compile_options(fragscope_capi PRIVATE ${with_teb_access})
 else()
     target_sources(fragscope_capi PRIVATE own_format.cpp)
     target_link_options(fragscope_capi PRIVATE -static-libstdc++ -static-libgcc

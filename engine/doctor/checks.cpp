@@ -49,6 +49,9 @@ Checked judge(const TracedMoment& moment) {
         }
     }
     const std::vector<std::string> warnings = warningsOf(moment);
+    if (moment.trace->info.eventCount == 0 && !warnings.empty()) {
+        return notChecked(warnings.front());
+    }
     return {CheckResult::Differs,
             {},
             tracedBlockSize,

@@ -1,6 +1,6 @@
 # The installer and the portable zip. Both hold one flat folder.
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION licences RENAME fragscope.txt)
-install(DIRECTORY ${CMAKE_PREFIX_PATH}/licences DESTINATION .)
+install_licences_of_libraries(licences)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION . PATTERN man EXCLUDE PATTERN *.sh EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/resources/prometheus/fragscope-alerts.yml DESTINATION docs)
 install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fragscope-demo32.exe
@@ -17,6 +17,12 @@ if(FRAGSCOPE_GUI)
         install(FILES $<TARGET_FILE:Qt6::${module}> DESTINATION .)
     endforeach()
     install(FILES $<TARGET_FILE:Qt6::QWindowsIntegrationPlugin> DESTINATION platforms)
+endif()
+
+if(MSVC)
+    set(CMAKE_INSTALL_SYSTEM_RUNTIME_DESTINATION .)
+    include(InstallRequiredSystemLibraries)
+elseif(FRAGSCOPE_GUI)
     foreach(runtime libstdc++-6.dll libgcc_s_seh-1.dll libwinpthread-1.dll)
         execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${runtime}
                         OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)

@@ -27,6 +27,28 @@ RC_GTEST_PROP(Capture, FindsTheRegionAtAnyAddress, ()) {
     RC_ASSERT(regionAt(*capture, address).range.contains(address));
 }
 
+RC_GTEST_PROP(CaptureBuilder, MarksOnlyFreeSpaceAsUnknownAndKeepsEachRegionsCounters, ()) {
+    const CapturePtr before = anyCapture();
+    const auto anyAddress = [&] {
+        const Range range = before->regions()[anyBetween(0, before->regions().size() - 1)].range;
+        return anyBetween(range.start, range.end - 1);
+    };
+    const RangeSet unknown({{anyAddress(), anyAddress()}, {anyAddress(), anyAddress()}, {anyAddress(), anyAddress()}});
+    CaptureBuilder builder{CapturePtr(before)};
+    builder.markUnknown(unknown);
+    const CapturePtr after = std::move(builder).finish().value();
+    RC_ASSERT(tilesItsSpace(*after));
+    for (std::size_t i = 0; i < after->regions().size(); ++i) {
+        const Region& region = after->regions()[i];
+        const std::size_t was = before->regionAt(region.range.start);
+        if (before->regions()[was].isFree()) {
+            RC_ASSERT(unknown.sizeWithin(region.range) == (region.isFree() ? 0 : region.range.size()));
+        } else {
+            RC_ASSERT(region == before->regions()[was] && after->counters(i) == before->counters(was));
+        }
+    }
+}
+
 TEST(CaptureBuilder, CopiesACaptureOnlyIfItIsShared) {
     CapturePtr capture = manyRegions(10);
     const std::string before = spellOut(*capture);

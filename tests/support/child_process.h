@@ -40,6 +40,8 @@ inline Outcome runProgram(const std::vector<std::string>& command, std::string_v
     return child.finish();
 }
 
+bool isWine();
+
 /// The path of one of the product's programs.
 inline std::string productPath(const std::string& name) {
     return FRAGSCOPE_PRODUCT_DIR "/" + name + FRAGSCOPE_PROGRAM_SUFFIX;

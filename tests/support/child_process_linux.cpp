@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
+#include <iostream>
 #include <stdexcept>
 
 namespace fragscope::test {
@@ -19,6 +21,27 @@ std::string readAll(int descriptor) {
         text.append(buffer.data(), static_cast<std::size_t>(count));
     }
     return text;
+}
+
+/// Where ./dev could not install every program that the tests look into, a test that needs a missing one is skipped.
+// NOLINTNEXTLINE(misc-no-recursion): the shell that it runs is not checked
+void skipUnlessInstalled(const std::vector<std::string>& command) {
+    if (std::getenv("FRAGSCOPE_TESTS_MAY_SKIP") == nullptr) {
+        return;
+    }
+    for (const std::string& word : command) {
+        const bool isSetting = word.find('=') != std::string::npos;
+        const char* const script = isSetting ? R"sh(test -z "$(env "$0" true 2>&1)")sh" : R"(command -v "$0")";
+        if (command.front() != "/bin/sh" && !word.starts_with('/') &&
+            runProgram({"/bin/sh", "-c", script, word}).status != 0) {
+            // ctest looks for this mark, whatever the test's result.
+            std::cout << "[  SKIPPED ] " << word << " is not installed\n" << std::flush;
+            throw std::runtime_error(word + " is not installed");
+        }
+        if (!isSetting && word != "env") {
+            return;
+        }
+    }
 }
 
 } // namespace
@@ -106,6 +129,10 @@ void ChildProcess::kill() const {
         siginfo_t info{};
         ::waitid(P_PID, static_cast<id_t>(handles_->pid), &info, WEXITED | WNOWAIT);
     }
+}
+
+bool isWine() {
+    return false;
 }
 
 } // namespace fragscope::test

@@ -110,4 +110,8 @@ void ChildProcess::kill() const {
     ::WaitForSingleObject(handles_->process.get(), INFINITE);
 }
 
+bool isWine() {
+    return ::GetProcAddress(::GetModuleHandleW(L"ntdll"), "wine_get_version") != nullptr;
+}
+
 } // namespace fragscope::test

@@ -8,8 +8,12 @@
 #include <cstdlib>
 #include <string>
 
+#ifdef FRAGSCOPE_HAS_NO_DELAYED_ALLOC
+#define delayedAlloc VirtualAlloc
+#else
 /// VirtualAlloc, through the delay-load library that the build makes.
 extern "C" void* WINAPI delayedAlloc(void* wanted, SIZE_T size, DWORD type, DWORD protection);
+#endif
 
 namespace scenario {
 namespace {

@@ -217,6 +217,27 @@ TEST(Unhookable, SetuidProgramIsToldApart) {
     EXPECT_THAT(run.outcome().err, Not(HasSubstr("LD_PRELOAD")));
 }
 
+TEST(Hook, TracesAProgramOnMuslAndItsFork) {
+    const Scratch scratch;
+    const std::string source = scratch.write("musl.c", R"(
+        #include <stdlib.h>
+        #include <sys/wait.h>
+        #include <unistd.h>
+        void* keep(int size) { return calloc(1, size); }
+        int main(void) {
+            if (fork() == 0) exit(!keep(5000));
+            wait(0);
+            return !keep(7000) || !aligned_alloc(64, 640);
+        })");
+    ASSERT_EQ(runProgram({"musl-gcc", "-g", "-O0", source, "-o", scratch.path("musl")}).status, 0);
+    const TracedRun run({"--heap"}, {scratch.path("musl")});
+    EXPECT_EQ(run.outcome().status, 0) << run.outcome().err;
+    EXPECT_THAT(run.outcome().err, HasSubstr("1 child process was not traced"));
+    EXPECT_THAT(rowWhere(run.blocks(), "size", 7000).dump(), HasSubstr("musl.c"));
+    EXPECT_FALSE(rowWhere(run.blocks(), "size", 640).empty());
+    EXPECT_TRUE(rowWhere(run.blocks(), "size", 5000).empty());
+}
+
 TEST(Hook, ShowsTheTargetNoUnwinderAndNeedsOnlyLibc) {
     const std::string symbols = runProgram({"nm", "--dynamic", FRAGSCOPE_HOOK}).out;
     EXPECT_THAT(symbols, HasSubstr(" T malloc"));
@@ -230,7 +251,8 @@ TEST(Hook, ShowsTheTargetNoUnwinderAndNeedsOnlyLibc) {
 TEST(Hook, ImportsOnlyWhatGlibc217HasAndAsksForNoVersion) {
     const std::string known =
         " __curbrk __errno_location __register_atfork __stack_chk_fail abort access clock_gettime close "
-        "dl_iterate_phdr environ fgetxattr getcwd getenv getgid getpagesize getpid getppid getuid madvise malloc_trim "
+        "dl_iterate_phdr environ fgetxattr getauxval getcwd getenv getgid getpagesize getpid getppid getuid madvise "
+        "malloc_trim "
         "mallopt memchr memcmp memcpy memmove memset nanosleep open64 pread64 pthread_mutex_lock pthread_mutex_unlock "
         "pthread_self pthread_setcancelstate read readlink shmat shmctl shmdt shmget snprintf strcat strchr strcspn "
         "strlen "

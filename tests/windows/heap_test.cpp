@@ -1,5 +1,4 @@
 #include "engine/model/heap.h"
-#include "engine/os/windows/system.h"
 #include "tests/support/target.h"
 
 #include <gtest/gtest.h>
@@ -8,10 +7,6 @@ namespace fragscope::test {
 namespace {
 
 constexpr int createSegmentHeap = 0x100;
-
-bool isWine() {
-    return ::GetProcAddress(::GetModuleHandleW(L"ntdll"), "wine_get_version") != nullptr;
-}
 
 HeapSums sumsOfHeapAt(const Target& target, Address start) {
     const HeapPtr heap = target.scan(Detail::Heap)->heap();

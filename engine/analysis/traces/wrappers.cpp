@@ -37,7 +37,7 @@ bool isNamedAfterMalloc(std::string_view function) {
     std::string_view name = letters;
     const auto endsTheName = [&](std::string_view part) { return name.ends_with(part); };
     while (std::ranges::none_of(stems, endsTheName)) {
-        const auto* const ending = std::ranges::find_if(endings, endsTheName);
+        const auto ending = std::ranges::find_if(endings, endsTheName);
         if (ending == endings.end()) {
             return false;
         }

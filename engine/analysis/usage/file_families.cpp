@@ -13,8 +13,8 @@ constexpr std::size_t fewestInFolder = 64;
 /// Each run of letters and digits that has a digit becomes a star, which covers counters, dates and hashes.
 std::string patternOf(std::string_view name) {
     std::string pattern;
-    for (const auto* at = name.begin(); at != name.end();) {
-        const auto* const end = std::find_if(at, name.end(), [](unsigned char c) { return std::isalnum(c) == 0; });
+    for (auto at = name.begin(); at != name.end();) {
+        const auto end = std::find_if(at, name.end(), [](unsigned char c) { return std::isalnum(c) == 0; });
         const std::string_view word(at, end);
         pattern += word.find_first_of("0123456789") == std::string_view::npos ? word : "*";
         pattern.append(end, end == name.end() ? end : end + 1);

@@ -69,7 +69,7 @@ private:
         process.os = dump_.stream(Stream::LinuxMaps, "the copy of maps") ? Os::Linux : Os::Windows;
         if (const auto system = dump_.stream(Stream::System, "the system information")) {
             process.os = osOf(system->u32(20));
-            const auto* const found = std::ranges::find(architectures, system->number(0, 2), &Architecture::code);
+            const auto found = std::ranges::find(architectures, system->number(0, 2), &Architecture::code);
             if (found != architectures.end()) {
                 process.bits = found->bits;
                 processor_ = found->processor;

@@ -120,8 +120,8 @@ constexpr std::array<CounterKey, 15> counterKeys{{
 }};
 
 const CounterKey* counterKeyNamed(std::string_view key) {
-    const auto* const found = std::ranges::find(counterKeys, key, &CounterKey::key);
-    return found == counterKeys.end() ? nullptr : found;
+    const auto found = std::ranges::find(counterKeys, key, &CounterKey::key);
+    return found == counterKeys.end() ? nullptr : &*found;
 }
 
 bool isSharedAnonymous(const Backing& backing) {

@@ -73,7 +73,7 @@ Counters countersOf(std::span<const std::string_view> values, const Headings& st
     const Headings& headings = stated.size() == values.size() ? stated : usual;
     Counters counters;
     for (std::size_t i = 0; headings.size() == values.size() && i < values.size(); ++i) {
-        const auto* const meaning = std::ranges::find(meanings, headings[i], [](const auto& m) { return m.first; });
+        const auto meaning = std::ranges::find(meanings, headings[i], [](const auto& m) { return m.first; });
         if (const auto value = parseKibibytes(values[i]); value && meaning != meanings.end()) {
             counters.set(meaning->second, *value);
         }

@@ -57,7 +57,7 @@ std::optional<Sample> sampleFrom(const Line& line, std::size_t start) {
             name.append(name.empty() ? "" : " ").append(word);
             continue;
         }
-        const auto* const total = std::ranges::find(totalNames, name);
+        const auto total = std::ranges::find(totalNames, name);
         if (total != totalNames.end() && (name == "total" || sample.machine[MachineGauge::Total])) {
             sample.machine.values[static_cast<std::size_t>(total - totalNames.begin())] = number;
         } else {

@@ -39,7 +39,7 @@ bool readConstants(std::string_view word, WindbgRow& row) {
     }
     while (!word.empty()) {
         const std::string_view name = upTo(word, "|");
-        if (const auto* const found = std::ranges::find(constants, name, &Constant::name); found != constants.end()) {
+        if (const auto found = std::ranges::find(constants, name, &Constant::name); found != constants.end()) {
             row.*found->field |= found->value;
         }
         word.remove_prefix(std::min(name.size() + 1, word.size()));

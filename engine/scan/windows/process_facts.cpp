@@ -1,8 +1,7 @@
 #include "engine/scan/windows/process_facts.h"
 
 #include "engine/import/windows/job.h"
-
-#include <winternl.h>
+#include "engine/os/windows/nt_records.h"
 
 #include <bit>
 #include <map>
@@ -56,7 +55,7 @@ std::string userOf(HANDLE process) {
 
 // Since Windows 8.1 this needs no access to the target's memory.
 std::string commandLineOf(HANDLE process) {
-    constexpr auto commandLineInformation = static_cast<PROCESSINFOCLASS>(60);
+    const auto commandLineInformation = std::bit_cast<PROCESSINFOCLASS>(60);
     std::vector<UNICODE_STRING> answer(1 + longestCommandLine / sizeof(UNICODE_STRING));
     const auto size = static_cast<ULONG>(std::span(answer).size_bytes());
     return ::NtQueryInformationProcess(process, commandLineInformation, answer.data(), size, nullptr) >= 0
@@ -101,23 +100,21 @@ std::vector<SystemProcess> systemProcesses() {
     }
     std::vector<SystemProcess> processes;
     for (std::size_t offset = 0, step = status >= 0 ? 1 : 0; step != 0; offset += step) {
-        const auto* const entry = reinterpret_cast<const SYSTEM_PROCESS_INFORMATION*>(&buffer[offset]);
-        step = entry->NextEntryOffset;
+        const auto* const entry = reinterpret_cast<const nt::ListedProcess*>(&buffer[offset]);
+        step = entry->nextEntryOffset;
         // Pid 0 is the idle pseudo-process.
-        if (idOf(entry->UniqueProcessId) == 0 || entry->NumberOfThreads == 0) {
+        if (idOf(entry->pid) == 0 || entry->threadCount == 0) {
             continue;
         }
         SystemProcess& process = processes.emplace_back(
-            SystemProcess{idOf(entry->UniqueProcessId), static_cast<std::uint64_t>(entry->CreateTime.QuadPart),
-                          textOf(entry->ImageName), entry->VirtualMemoryCounters.VirtualSize,
-                          entry->VirtualMemoryCounters.WorkingSetSize, std::nullopt,
-                          entry->VirtualMemoryCounters.PagefileUsage, idOf(entry->InheritedFromUniqueProcessId)});
-        // The public headers call the field reserved.
-        if (const LONGLONG privateWorkingSet = entry->Reserved[0].QuadPart; privateWorkingSet > 0) {
-            process.privateWorkingSet = privateWorkingSet;
+            SystemProcess{idOf(entry->pid), static_cast<std::uint64_t>(entry->createTime), textOf(entry->imageName),
+                          entry->memory.virtualSize, entry->memory.workingSet, std::nullopt, entry->memory.commitCharge,
+                          idOf(entry->parentPid)});
+        if (entry->privateWorkingSet > 0) {
+            process.privateWorkingSet = entry->privateWorkingSet;
         }
         for (const auto& thread :
-             std::span(reinterpret_cast<const SYSTEM_THREAD_INFORMATION*>(entry + 1), entry->NumberOfThreads)) {
+             std::span(reinterpret_cast<const SYSTEM_THREAD_INFORMATION*>(entry + 1), entry->threadCount)) {
             process.threadIds.push_back(idOf(thread.ClientId.UniqueThread));
         }
     }
@@ -155,20 +152,12 @@ std::optional<MemoryGroup> jobOf(HANDLE process) {
 }
 
 std::vector<WindowsThread> threadsOf(const SystemProcess& process) {
-    struct BasicInformation {
-        NTSTATUS exitStatus;
-        void* teb;
-        CLIENT_ID id;
-        KAFFINITY affinity;
-        LONG priority;
-        LONG basePriority;
-    };
     std::vector<WindowsThread> threads;
     for (const std::uint32_t id : process.threadIds) {
         const Handle thread(::OpenThread(THREAD_QUERY_LIMITED_INFORMATION, FALSE, id));
-        BasicInformation answer{};
+        nt::ThreadBasics answer{};
         if (thread &&
-            ::NtQueryInformationThread(thread.get(), ThreadBasicInformation, &answer, sizeof(answer), nullptr) >= 0 &&
+            ::NtQueryInformationThread(thread.get(), nt::threadBasics, &answer, sizeof(answer), nullptr) >= 0 &&
             idOf(answer.id.UniqueProcess) == process.pid) {
             threads.push_back({id, toAddress(answer.teb), nameOfThread(thread.get())});
         }

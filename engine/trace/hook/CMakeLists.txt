@@ -1,20 +1,20 @@
 # The library inside the target, at one width. It uses no C++ runtime and shows the target only the names that it
-# replaces. It is optimised in every build, and makes no tail calls since it unwinds from its own frames. With
-# no exceptions, noexcept stops nothing, and one that a signal handler throws passes through as it does through libc.
+# replaces. It is optimised in every build.
 function(fragscope_hook bits)
     set(hook fragscope-hook${bits})
     add_library(${hook} SHARED channel.cpp events.cpp stacks.cpp ${fragscope_os}/system.cpp)
     target_include_directories(${hook} PRIVATE ${PROJECT_SOURCE_DIR} PUBLIC include)
-    target_compile_options(${hook} PRIVATE ${ARGN} -O3 -U_GLIBCXX_ASSERTIONS -fno-exceptions -fno-threadsafe-statics
-                           -fno-optimize-sibling-calls)
+    target_compile_options(${hook} PRIVATE ${ARGN} ${optimised})
     if(WIN32)
         target_sources(${hook} PRIVATE windows/calls.cpp windows/exports.def windows/heaps.cpp windows/imports.cpp)
         # 32-bit Windows finds callers by frame pointers alone.
-        target_compile_options(${hook} PRIVATE -fno-omit-frame-pointer)
+        target_compile_options(${hook} PRIVATE ${with_frames})
         set_target_properties(${hook} PROPERTIES PREFIX "" ARCHIVE_OUTPUT_DIRECTORY ${FRAGSCOPE_OUTPUT_DIR}/lib)
         fragscope_windows_file(${hook} "fragscope's hook" STANDALONE)
         add_executable(fragscope-launcher${bits} windows/launcher.cpp)
         fragscope_windows_file(fragscope-launcher${bits} "Loads fragscope's hook" STANDALONE)
+        # The target may have another version of Visual C++'s runtime, or none.
+        set_target_properties(${hook} fragscope-launcher${bits} PROPERTIES MSVC_RUNTIME_LIBRARY MultiThreaded)
         add_dependencies(${hook} fragscope-launcher${bits})
         install(TARGETS ${hook} fragscope-launcher${bits})
     else()

@@ -1,10 +1,10 @@
 #include "engine/trace/injector.h"
 
+#include "engine/os/windows/nt_records.h"
 #include "engine/trace/hook/windows/names.h"
 #include "engine/trace/windows/hook_loader.h"
 
 #include <fmt/format.h>
-#include <winternl.h>
 
 #include <condition_variable>
 #include <mutex>
@@ -78,9 +78,10 @@ public:
     }
 
     Peaks peaks() const override {
-        VM_COUNTERS counters{};
-        return ::NtQueryInformationProcess(target_.get(), ProcessVmCounters, &counters, sizeof(counters), nullptr) >= 0
-                   ? Peaks{counters.PeakVirtualSize, counters.PeakWorkingSetSize}
+        nt::MemoryCounters counters{};
+        return ::NtQueryInformationProcess(target_.get(), nt::processMemoryCounters, &counters, sizeof(counters),
+                                           nullptr) >= 0
+                   ? Peaks{counters.peakVirtualSize, counters.peakWorkingSet}
                    : Peaks();
     }
 
@@ -129,10 +130,9 @@ private:
     }
 
     bool isChildOf(Pid parent) const {
-        PROCESS_BASIC_INFORMATION facts{};
-        return ::NtQueryInformationProcess(target_.get(), ProcessBasicInformation, &facts, sizeof(facts), nullptr) >=
-                   0 &&
-               facts.InheritedFromUniqueProcessId == parent;
+        nt::ProcessBasics facts{};
+        return ::NtQueryInformationProcess(target_.get(), nt::processBasics, &facts, sizeof(facts), nullptr) >= 0 &&
+               facts.parentPid == parent;
     }
 
     // The pid is the target's word, so it is checked before anything is put into that process.

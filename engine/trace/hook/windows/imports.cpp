@@ -35,7 +35,7 @@ const IMAGE_NT_HEADERS& headersOf(HMODULE module) {
 using Side = void* Original::*;
 
 void exchange(void*& slot, Side from, Side to) {
-    const auto* const original = std::ranges::find(originals, slot, from);
+    const auto original = std::ranges::find(originals, slot, from);
     MEMORY_BASIC_INFORMATION page{};
     if (!slot || original == originals.end() || ::VirtualQuery(static_cast<void*>(&slot), &page, sizeof(page)) == 0) {
         return;
@@ -132,7 +132,7 @@ void findOriginals(HMODULE hook) {
     const HMODULE ntdll = ::GetModuleHandleW(L"ntdll");
     const std::array exporters{::GetModuleHandleW(L"kernel32"), ::GetModuleHandleW(L"kernelbase")};
     leftAlone = {hook, ntdll, exporters[0], exporters[1]};
-    auto* next = originals.begin();
+    auto next = originals.begin();
     for (const auto& [name, function] : replacements()) {
         for (const HMODULE exporter : exporters) {
             if (void* const address = exportOf(exporter, name)) {
@@ -171,7 +171,7 @@ void unpatchModules() {
 }
 
 void* replacementFor(void* function) {
-    const auto* const original = std::ranges::find(originals, function, &Original::address);
+    const auto original = std::ranges::find(originals, function, &Original::address);
     return function && isPatched && original != originals.end() ? original->replacement : function;
 }
 
