@@ -49,9 +49,6 @@ Checked judge(const TracedMoment& moment) {
         }
     }
     const std::vector<std::string> warnings = warningsOf(moment);
-    if (moment.trace->info.eventCount == 0 && !warnings.empty()) {
-        return notChecked(warnings.front());
-    }
     return {CheckResult::Differs,
             {},
             tracedBlockSize,
@@ -110,6 +107,9 @@ Checked checkTrace(const std::vector<std::string>& command) {
     }
     const auto moment = outcome->loss ? fail(*outcome->loss) : peakIn(file);
     discardFile(file);
+    if (outcome->info.eventCount == 0 && !outcome->info.notes.empty()) {
+        return notChecked(outcome->info.notes.front());
+    }
     return moment ? judge(**moment) : notChecked(moment.error().text());
 }
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # ./dev reads the variables
 # Sourced by ./dev. It gets the programs and libraries that a command needs: through apt, or else from conda-forge.
 
 conda_prefix=$HOME/.cache/fragscope/conda
@@ -86,7 +86,6 @@ use_conda() {
 }
 
 # set_up PACKAGE...: gets them through apt or their like from conda-forge, and sets `preset` to the one that uses them.
-# shellcheck disable=SC2034 # the caller reads it
 set_up() {
     if apt_will_do "$@"; then
         need "$@"

@@ -110,13 +110,13 @@ TEST_F(Tracing, AFrameShowsItsSourceAndOpensTheEditor) {
     click(pointOf(stack, row));
     EXPECT_TRUE(visible<QPlainTextEdit>([](const QWidget&) { return true; })
                     .toPlainText()
-                    .contains("24      cache.kept.emplace_back"));
+                    .contains("25      cache.kept.emplace_back"));
     answerDialogs({[&](QDialog& dialog) {
         dialog.findChild<QLineEdit*>()->setText(QString::fromStdString("cp {file} " + scratch.path("line{line}")));
         pressButton("Use it")(dialog);
     }});
     clickButton("Open in editor");
-    EXPECT_TRUE(eventually([&] { return std::filesystem::exists(scratch.path("line24")); }));
+    EXPECT_TRUE(eventually([&] { return std::filesystem::exists(scratch.path("line25")); }));
 }
 
 TEST_F(Tracing, StopsAndLeavesTheProgramRunning) {

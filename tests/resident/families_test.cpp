@@ -95,6 +95,12 @@ TEST_F(Family, ARecordingFollowsChildrenAndExplainLooksAtEach) {
     const Address late = parent.ask("fork");
     parent.tellWorker(1, "exit");
     waitUntil([&](const Json& tree) { return tree.at("processes").size() == 4 && tree.at("process_count") == 3; });
+    // That round may have scanned some of the family before the changes.
+    const auto captureCount = [&] {
+        return json({"summary", file, "--process", worker}).at("capture_count").get<int>();
+    };
+    for (const int settled = captureCount() + 2; captureCount() < settled;) {
+    }
     ::kill(static_cast<pid_t>(recorder.pid()), SIGINT);
     EXPECT_EQ(recorder.finish().status, 0);
 

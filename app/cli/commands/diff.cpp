@@ -52,9 +52,8 @@ bool lacksTheHeapOf(const Subject& subject, const Subject& other) {
 
 Result<void> addHeaps(Report& report, const Subject& before, const Subject& after) {
     return replayTrace(before).and_then([&](const Subject& was) {
-        return replayTrace(after).map([&](const Subject& is) {
-            addHeapChanges(report, *was.capture(), was.traced, *is.capture(), is.traced);
-        });
+        return replayTrace(after).map(
+            [&](const Subject& is) { addHeapChanges(report, *was.capture(), was.traced, *is.capture(), is.traced); });
     });
 }
 

@@ -1,13 +1,14 @@
 #include "app/gui/common/theme.h"
 
 #include <QApplication>
+#include <QDir>
 #include <QFile>
 #include <QFontDatabase>
 #include <QIcon>
 #include <QPainter>
 #include <QPalette>
 #include <QStyleFactory>
-#include <QDir>
+
 #include <mutex>
 
 namespace fragscope::gui {
@@ -17,7 +18,8 @@ constexpr Rgb troubleColour = 0xe08a00;
 
 /// The portable archive brings them along, for a system that has none.
 void loadOwnFonts() {
-    for (const QFileInfo& file : QDir(QApplication::applicationDirPath() + "/../share/fragscope/fonts").entryInfoList(QDir::Files)) {
+    for (const QFileInfo& file :
+         QDir(QApplication::applicationDirPath() + "/../share/fragscope/fonts").entryInfoList(QDir::Files)) {
         QFontDatabase::addApplicationFont(file.filePath());
     }
 }
