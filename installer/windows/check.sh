@@ -15,6 +15,13 @@ wine "$packages"/fragscope-*-windows-x64.exe /S
 [[ -e $shortcut && -e $installed/licences/qt6-base.txt ]]
 wine reg query 'HKCR\fragscope.capture\shell\open\command' | grep fragscope.exe
 
+echo "== Every DLL that is needed comes with the package or with Windows"
+# Wine would also find those of MinGW.
+find "$installed" -name '*.exe' -o -name '*.dll' | xargs -d '\n' x86_64-w64-mingw32-objdump --private-headers |
+    sed -n 's/.*DLL Name: //p' | sort -u | while read -r library; do
+    [[ -e $installed/$library || ! $library =~ ^(lib|zlib|Qt) ]]
+done
+
 echo "== Hovering a DLL of a 32-bit process"
 coproc demo { exec wine "$installed/fragscope-demo32.exe" tour; }
 demo_job=$!

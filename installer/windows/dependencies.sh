@@ -111,7 +111,7 @@ build_archives() {
     cross_build "$work/xz-utils" -DBUILD_TESTING=OFF
     # It asks whether zlib uses WINAPI by running a program. The emulator "false" answers no.
     cross_build "$work/libarchive" -DBUILD_SHARED_LIBS=OFF -DCMAKE_CROSSCOMPILING_EMULATOR=false \
-        -DCMAKE_C_FLAGS=-DLZMA_API_STATIC \
+        -DCMAKE_C_FLAGS=-DLZMA_API_STATIC -DZLIB_LIBRARY="$prefix/lib/libz.a" \
         -DENABLE_{TEST,TAR,CPIO,CAT,WERROR,ICONV,OPENSSL,LIBXML2,EXPAT,BZip2,LIBB2,PCREPOSIX,ACL,XATTR}=OFF
     mv "$prefix"/lib/libarchive{_static,}.a
     rm -f "$prefix"/{lib/libarchive.dll.a,bin/{libarchive.dll,xz.exe,xzdec.exe}}
@@ -125,10 +125,10 @@ build_tests() {
 build_qt() {
     echo "Building Qt for Windows. This happens once, and takes up to 40 minutes on two cores." >&2
     fetch qt6-base
-    # Debian removes wintab.h, without which tablet support fails near the end of the build.
+    # Debian removes wintab.h, without which tablet support fails near the end of the build. MinGW's zlib is a DLL.
     cross_build "$work/qt6-base" -DQT_BUILD_EXAMPLES=OFF -DQT_BUILD_TESTS=OFF \
         -DQT_HOST_PATH=/usr -DQT_HOST_PATH_CMAKE_DIR=/usr/lib/x86_64-linux-gnu/cmake \
-        -DFEATURE_{tabletevent,sql,network,dbus,printsupport,vulkan,xml}=OFF
+        -DFEATURE_{tabletevent,system_zlib,zstd,sql,network,dbus,printsupport,vulkan,xml,testlib,concurrent}=OFF
     cp /usr/share/doc/qt6-base-dev/copyright "$licences/qt6-base.txt"
     cp /usr/share/common-licenses/{LGPL-3,GPL-3} "$licences"
 }

@@ -35,7 +35,8 @@ TEST_F(Doctor, FindsThatEveryAnswerAgreesAndNamesNoMachine) {
     EXPECT_EQ(diagnosis.at("ok"), true);
     for (const std::string id : {"layout", "largest-block", "working-set", "heap", "trace"}) {
         const Json check = rowWhere(diagnosis.at("checks"), "id", id);
-        EXPECT_EQ(check.at("result"), id == "heap" && isWine() ? "not checked" : "agrees") << diagnosis;
+        const bool isBeyondWine = isWine() && (id == "heap" || id == "working-set");
+        EXPECT_EQ(check.at("result"), isBeyondWine ? "not checked" : "agrees") << diagnosis;
     }
     EXPECT_THAT(diagnosis.dump(), testing::Not(HasSubstr('"' + sampleMachine().host + '"')));
 }
@@ -52,10 +53,11 @@ TEST_F(Doctor, NoticesEachAnswerThatDiffers) {
     EXPECT_EQ(checkLayout(*capture, answers).result, CheckResult::Differs);
     answers.largest.size += capture->limits().pageSize;
     EXPECT_EQ(checkLargestBlock(*capture, answers).result, CheckResult::Differs);
+    const CheckResult differsIfChecked = isWine() ? CheckResult::NotChecked : CheckResult::Differs;
     answers.residentInShape = 0;
-    EXPECT_EQ(checkWorkingSet(*capture, answers).result, CheckResult::Differs);
+    EXPECT_EQ(checkWorkingSet(*capture, answers).result, differsIfChecked);
     answers.heapInUse += mebibyte;
-    EXPECT_EQ(checkHeap(*capture, answers).result, isWine() ? CheckResult::NotChecked : CheckResult::Differs);
+    EXPECT_EQ(checkHeap(*capture, answers).result, differsIfChecked);
 
     const Diagnosis diagnosis{.checks = {{"layout", {CheckResult::Agrees}}, {"heap", {CheckResult::Differs}}}};
     EXPECT_FALSE(diagnosis.isSound());

@@ -23,22 +23,31 @@ std::string readAll(int descriptor) {
     return text;
 }
 
+/// `word` is a program's name, or a setting such as LD_PRELOAD=libjemalloc.so.2.
+bool isInstalled(std::string word) {
+    std::string script = word.find('=') == std::string::npos ? R"(command -v "$0" >/dev/null)"
+                                                             : R"sh(test -z "$(env "$0" true 2>&1)")sh";
+    std::string shell = "/bin/sh";
+    std::string option = "-c";
+    const std::array<char*, 5> arguments{shell.data(), option.data(), script.data(), word.data()};
+    pid_t pid = 0;
+    int status = 0;
+    return ::posix_spawn(&pid, shell.c_str(), nullptr, nullptr, arguments.data(), environ) == 0 &&
+           ::waitpid(pid, &status, 0) == pid && status == 0;
+}
+
 /// Where ./dev could not install every program that the tests look into, a test that needs a missing one is skipped.
-// NOLINTNEXTLINE(misc-no-recursion): the shell that it runs is not checked
 void skipUnlessInstalled(const std::vector<std::string>& command) {
     if (std::getenv("FRAGSCOPE_TESTS_MAY_SKIP") == nullptr) {
         return;
     }
     for (const std::string& word : command) {
-        const bool isSetting = word.find('=') != std::string::npos;
-        const char* const script = isSetting ? R"sh(test -z "$(env "$0" true 2>&1)")sh" : R"(command -v "$0")";
-        if (command.front() != "/bin/sh" && !word.starts_with('/') &&
-            runProgram({"/bin/sh", "-c", script, word}).status != 0) {
+        if (!word.starts_with('/') && !word.starts_with('-') && !isInstalled(word)) {
             // ctest looks for this mark, whatever the test's result.
             std::cout << "[  SKIPPED ] " << word << " is not installed\n" << std::flush;
             throw std::runtime_error(word + " is not installed");
         }
-        if (!isSetting && word != "env") {
+        if (word != "env" && word.find('=') == std::string::npos) {
             return;
         }
     }

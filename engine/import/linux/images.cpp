@@ -88,13 +88,13 @@ Range imageByShape(Mappings rest, std::size_t parts) {
     return range;
 }
 
-} // namespace
+struct Candidate {
+    bool hasCode = false;
+    std::optional<std::vector<LoadSegment>> segments;
+};
 
-std::vector<FoundImage> findImages(const ProcMaps& maps, Bytes pageSize, const SegmentReader& readSegments) {
-    struct Candidate {
-        bool hasCode = false;
-        std::optional<std::vector<LoadSegment>> segments;
-    };
+/// One for each of the backings.
+std::vector<Candidate> candidatesIn(const ProcMaps& maps, const SegmentReader& readSegments) {
     std::vector<Candidate> candidates(maps.backings.size());
     for (const Mapping& mapping : maps.mappings) {
         if (mapping.isNameless()) {
@@ -108,7 +108,13 @@ std::vector<FoundImage> findImages(const ProcMaps& maps, Bytes pageSize, const S
             candidate = {true, readSegments && name != "[vdso]" ? readSegments(mapping) : std::nullopt};
         }
     }
+    return candidates;
+}
 
+} // namespace
+
+std::vector<FoundImage> findImages(const ProcMaps& maps, Bytes pageSize, const SegmentReader& readSegments) {
+    const std::vector<Candidate> candidates = candidatesIn(maps, readSegments);
     std::vector<FoundImage> images;
     for (Mappings rest = maps.mappings; !rest.empty();) {
         const Mapping& first = rest.front();

@@ -4,6 +4,8 @@
 
 #include <utf8.h>
 
+#include <algorithm>
+
 namespace fragscope::formats {
 namespace {
 

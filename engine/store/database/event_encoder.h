@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/base/compiler.h"
+#include "engine/model/limits.h"
 #include "engine/model/trace.h"
 #include "engine/store/database/varint.h"
 
