@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -60,14 +61,14 @@ bool tryLeakStack() {
     static std::atomic<pid_t> threadId;
     threadId = 0;
     const auto tellId = [](void*) -> void* {
-        threadId = ::gettid();
+        threadId = static_cast<pid_t>(::syscall(SYS_gettid));
         return nullptr;
     };
     if (pthread_t thread{}; ::pthread_create(&thread, nullptr, tellId, nullptr) != 0) {
         return false;
     }
     // Joining would release the stack, so poll the kernel until the thread has ended.
-    while (threadId == 0 || ::tgkill(::getpid(), threadId, 0) == 0) {
+    while (threadId == 0 || ::syscall(SYS_tgkill, ::getpid(), threadId.load(), 0) == 0) {
         ::usleep(20);
     }
     return true;

@@ -1,6 +1,10 @@
 # What every layer is compiled with.
 add_library(fragscope_options INTERFACE)
 target_link_libraries(fragscope_options INTERFACE fmt::fmt$<$<BOOL:${FRAGSCOPE_STATIC}>:-header-only> tl::expected)
+# Before glibc 2.34 this adds a flag, which the precompiled headers must have too.
+if(NOT WIN32)
+    target_link_libraries(fragscope_options INTERFACE Threads::Threads)
+endif()
 target_compile_definitions(fragscope_options INTERFACE FRAGSCOPE_VERSION="${PROJECT_VERSION}")
 
 # Everything that links this is instrumented. The demo and the tests' targets are not, because a

@@ -7,7 +7,6 @@ if(WIN32)
 else()
     target_sources(fragscope_os PRIVATE linux/environment.cpp linux/file_descriptor.cpp linux/proc_dir.cpp
         linux/read_ahead.cpp)
-    target_link_libraries(fragscope_os PUBLIC Threads::Threads)
 endif()
 if(FRAGSCOPE_STATIC)
     target_compile_definitions(fragscope_os PRIVATE FRAGSCOPE_STATIC)

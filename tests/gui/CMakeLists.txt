@@ -12,7 +12,7 @@ add_executable(fragscope-gui-tests
     watching_test.cpp window_fixture.cpp ../targets/deny_memory.cpp)
 set_source_files_properties(../targets/deny_memory.cpp PROPERTIES
     COMPILE_DEFINITIONS FRAGSCOPE_DENIES_AT_START=0 SKIP_PRECOMPILE_HEADERS ON)
-target_link_libraries(fragscope-gui-tests PRIVATE fragscope_gui fragscope_test_support Qt6::Test
+target_link_libraries(fragscope-gui-tests PRIVATE fragscope_doctor fragscope_gui fragscope_test_support Qt6::Test
                       nlohmann_json::nlohmann_json)
 fragscope_precompile(window_test LIBRARIES GTest::gmock Qt6::Test Qt6::Widgets HEADERS gmock/gmock.h QTest QWidget)
 target_compile_definitions(fragscope_window_test_headers PRIVATE QT_NO_KEYWORDS)

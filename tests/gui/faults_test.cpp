@@ -1,3 +1,4 @@
+#include "engine/doctor/own_memory.h"
 #include "tests/gui/window_fixture.h"
 
 #include <QApplication>
@@ -5,8 +6,6 @@
 #include <QPlainTextEdit>
 #include <QThreadPool>
 #include <QWindow>
-
-#include <malloc.h>
 
 namespace fragscope::test {
 namespace {
@@ -126,7 +125,7 @@ TEST_F(Faults, AnHourOfLiveKeepsEveryCaptureAndLittleOfThemInMemory) {
         tick = document().histories().at(0).extent.captureCount;
         if (tick % (ticks / 2) > ticks / 2 - 100) {
             std::size_t& least = inUse[tick > ticks / 2 ? 1 : 0];
-            least = std::min(least, ::mallinfo2().uordblks + ::mallinfo2().hblkhd);
+            least = std::min<std::size_t>(least, own_memory::heapBytesInUse());
         }
         window.setUpdatesEnabled(tick % 100 == 0);
     });

@@ -50,7 +50,7 @@ struct ThreadStart {
 void* threadMain(void* argument) {
     auto& start = *static_cast<ThreadStart*>(argument);
     const bool spins = start.spins;
-    start.id = static_cast<std::uintptr_t>(gettid());
+    start.id = static_cast<std::uintptr_t>(syscall(SYS_gettid));
     for (;;) {
         spins ? static_cast<void>(std::chrono::steady_clock::now()) : static_cast<void>(pause());
     }

@@ -17,6 +17,8 @@
 
 namespace {
 
+/// MADV_PAGEOUT, which older headers lack.
+constexpr int pageOut = 21;
 using namespace target;
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20;
@@ -158,7 +160,7 @@ Numbers obey(Words words) { // NOLINT(misc-no-recursion): in a child
     } else if (command == "lazy") {
         freeLazily(words.number() * mebibyte);
     } else if (command == "drop" || command == "page-out") {
-        ::madvise(pointer(current), words.number() * mebibyte, command == "drop" ? MADV_DONTNEED : MADV_PAGEOUT);
+        ::madvise(pointer(current), words.number() * mebibyte, command == "drop" ? MADV_DONTNEED : pageOut);
     } else if (command == "sparse") {
         touchAndDrop(words.number() * mebibyte);
     } else if (command == "unmap") {

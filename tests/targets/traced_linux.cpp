@@ -32,7 +32,7 @@ void onSignal(int /*signal*/) {
 }
 
 void mappings() {
-    sayNumber("thread", ::gettid());
+    sayNumber("thread", ::syscall(SYS_gettid));
     void* const kept = say("kept", ::mmap(nullptr, 5 * page - 1, PROT_READ, anonymous, -1, 0), 5 * page);
     say("wide", ::mmap64(nullptr, 6 * page, PROT_NONE, anonymous, -1, 0), 6 * page);
     void* const cut = say("cut", ::mmap(nullptr, 9 * page, PROT_READ, anonymous, -1, 0), 9 * page);

@@ -5,6 +5,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -27,7 +28,8 @@ template <typename Visitor>
 void visitEntries(int folder, const std::string& name, const Visitor& visit) {
     const auto listing = openAt(folder, name, O_DIRECTORY);
     std::vector<char> buffer(32 * kibibyte);
-    for (ssize_t size = 0; listing && (size = ::getdents64(listing->get(), buffer.data(), buffer.size())) > 0;) {
+    for (ssize_t size = 0;
+         listing && (size = ::syscall(SYS_getdents64, listing->get(), buffer.data(), buffer.size())) > 0;) {
         for (ssize_t offset = 0; offset < size;) {
             const auto* const entry = reinterpret_cast<const dirent64*>(buffer.data() + offset);
             visit(*entry);

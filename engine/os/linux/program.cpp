@@ -1,6 +1,7 @@
 #include "engine/os/program.h"
 
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -70,7 +71,8 @@ void leaveConsole() {}
 // On Linux each thread has its own nice value.
 void lowerThreadPriority() {
     constexpr int step = 8;
-    ::setpriority(PRIO_PROCESS, ::gettid(), ::getpriority(PRIO_PROCESS, ::getpid()) + step);
+    ::setpriority(PRIO_PROCESS, static_cast<id_t>(::syscall(SYS_gettid)),
+                  ::getpriority(PRIO_PROCESS, ::getpid()) + step);
 }
 
 // A desktop program should not run as root, so the advice is to capture with sudo.

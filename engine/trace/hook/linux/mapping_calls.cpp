@@ -11,6 +11,9 @@
 namespace fragscope::hook {
 namespace {
 
+/// MREMAP_DONTUNMAP, which older headers lack.
+constexpr int remapAndKeep = 4;
+
 FailedRequest failure(Call call, Word size) {
     return {call, size, static_cast<Word>(errno)};
 }
@@ -93,9 +96,9 @@ void* mremap(void* old, std::size_t oldSize, std::size_t size, int flags, ...) n
     const HookedCall scope(caller());
     std::va_list rest;
     va_start(rest, flags);
-    void* const wanted = (flags & (MREMAP_FIXED | MREMAP_DONTUNMAP)) != 0 ? va_arg(rest, void*) : nullptr;
+    void* const wanted = (flags & (MREMAP_FIXED | remapAndKeep)) != 0 ? va_arg(rest, void*) : nullptr;
     va_end(rest);
-    const bool releases = oldSize > 0 && (flags & MREMAP_DONTUNMAP) == 0;
+    const bool releases = oldSize > 0 && (flags & remapAndKeep) == 0;
     if (releases) {
         noteMapping(Action::Unmap, Call::Mremap, toWord(old), inPages(oldSize), caller());
     }
