@@ -28,6 +28,8 @@ set(optimised -O3 -U_GLIBCXX_ASSERTIONS -fno-exceptions -fno-threadsafe-statics 
 set(with_every_call -O1 -gdwarf-4 -g1 -fno-builtin)
 set(with_frames -fno-omit-frame-pointer)
 set(with_lines -g1)
+# conda-forge's compiler adds no build id by itself.
+set(with_debug_file $<$<PLATFORM_ID:Linux>:LINKER:--build-id>)
 set(large_address_aware LINKER:--large-address-aware)
 set(at_fixed_address LINKER:--disable-dynamicbase,--image-base=)
 # GCC 12 takes the segment offset in NtCurrentTeb() for a null pointer.

@@ -7,7 +7,7 @@ else()
     # A program of its own, so that the library is loaded as a user's program would load it.
     add_executable(fragscope-capi-tests capi_test.cpp host_${fragscope_os}.cpp)
     target_link_libraries(fragscope-capi-tests PRIVATE
-        fragscope_capi fragscope_test_support GTest::gtest_main nlohmann_json::nlohmann_json)
+        fragscope_capi fragscope_test_support GTest::gtest_main nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
     fragscope_windows_file(fragscope-capi-tests "The tests of the C API" STANDALONE)
     if(WIN32)
         # Windows looks for a DLL beside the program.
