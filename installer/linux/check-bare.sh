@@ -46,6 +46,8 @@ shows_a_window() {
 echo "== The portable archive on glibc 2.28"
 glibc_root 2.28
 tar -xf "$packages"/fragscope-[0-9]*-linux-x86_64.tar.gz -C "$root/opt" --strip-components=1
+# Outside that root, it must find this system's OpenGL driver.
+"$root/opt/bin/fragscope" $$ --screenshot outside.png | grep OpenGL
 in_root -- fragscope-cli doctor | grep '^Every answer agrees'
 in_root -- fragscope-cli trace --heap -o shown.fragscope -- fragscope-demo heap-pinned --every 1ms --exit >/dev/null
 cp "${XAUTHORITY:-$HOME/.Xauthority}" authority

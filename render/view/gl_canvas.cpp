@@ -1,5 +1,7 @@
 #include "render/view/canvas.h"
 
+#include <QGuiApplication>
+#include <QLibrary>
 #include <QOffscreenSurface>
 #include <QOpenGLContext>
 #include <QOpenGLExtraFunctions>
@@ -19,6 +21,21 @@ QSurfaceFormat coreFormat() {
     format.setVersion(3, 3);
     format.setProfile(QSurfaceFormat::CoreProfile);
     return format;
+}
+
+/// Qt aborts when it makes a context on an X server that has GLX, if this machine has no driver for it.
+bool lacksGlxDriver() {
+#if QT_CONFIG(xcb)
+    if (const auto* const x11 = qGuiApp->nativeInterface<QNativeInterface::QX11Application>()) {
+        QLibrary glx("GLX", 0);
+        const auto hasGlx = reinterpret_cast<int (*)(Display*, int*, int*)>(glx.resolve("glXQueryExtension"));
+        const auto ask = reinterpret_cast<const char* (*)(Display*, int, int)>(glx.resolve("glXQueryServerString"));
+        constexpr int vendor = 1;
+        return hasGlx != nullptr && ask != nullptr && hasGlx(x11->display(), nullptr, nullptr) != 0 &&
+               ask(x11->display(), 0, vendor) == nullptr;
+    }
+#endif
+    return false;
 }
 
 bool buildProgram(QOpenGLShaderProgram& program) {
@@ -144,7 +161,7 @@ private:
 std::optional<QString> probeOpenGl() {
     QOpenGLContext context;
     context.setFormat(coreFormat());
-    if (!context.create() || context.isOpenGLES() || context.format().version() < std::pair(3, 3)) {
+    if (lacksGlxDriver() || !context.create() || context.isOpenGLES() || context.format().version() < std::pair(3, 3)) {
         return std::nullopt;
     }
     QOffscreenSurface surface;

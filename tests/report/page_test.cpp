@@ -120,6 +120,8 @@ TEST_F(HtmlReport, HasATracesTimelineAndCallSitesAndArgumentsOnlyOnRequest) {
     const std::string html = report({file});
     EXPECT_THAT(html, testing::AllOf(HasSubstr("<svg"), HasSubstr("rememberSession"), Not(HasSubstr("--every 1ms"))));
     EXPECT_THAT(report({file, "--contents"}), HasSubstr("--every 1ms"));
+    EXPECT_THAT(report({file + "@1", file + "@peak"}),
+                testing::AllOf(HasSubstr("A does not say what is in RAM"), Not(HasSubstr("B does not say"))));
     EXPECT_THAT(complaint({"report", file, "-o", scratch.write("own.html", "<html>Mine</html>")}),
                 HasSubstr("--force"));
 }

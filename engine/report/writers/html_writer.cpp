@@ -1,5 +1,6 @@
 #include "engine/report/writers/html_writer.h"
 
+#include "engine/analysis/usage/parts.h"
 #include "engine/base/text.h"
 #include "engine/base/units.h"
 #include "engine/report/page/map_data.h"
@@ -129,13 +130,14 @@ void writeTimeline(std::ostream& out, const PageRequest& request) {
     out << "<p class=note>A vertical line marks each capture that this page describes.</p></section>\n";
 }
 
-std::string mapSection(const char* title, const char* map, std::span<const std::string_view> colours, bool compares) {
+std::string mapSection(const char* title, const char* map, std::span<const std::string_view> colours,
+                       std::span<const std::string> captions) {
     std::string html = openSection(title) + fmt::format(R"(<div class="map" data-map="{}"><div class="sides">)", map);
-    for (const std::string_view side : compares ? std::vector{"A", "B"} : std::vector{""}) {
+    for (const std::string& caption : captions) {
         html +=
             fmt::format(R"(<figure><figcaption>{0}</figcaption><canvas tabindex="0" role="img" aria-label="{1} {0}">)"
                         "</canvas></figure>",
-                        side, title);
+                        caption, title);
     }
     html +=
         R"(</div><p class="controls"><button data-zoom="2">Zoom in</button><button data-zoom="0.5">Zoom out</button>)"
@@ -172,8 +174,12 @@ void writeHtml(std::ostream& out, const PageRequest& request) {
     const MapData maps =
         mapDataOf(request.sides, page.changed, remainderOf(largestPage, above.view().size() + below.view().size()));
     const bool compares = request.sides.size() == 2;
-    const std::string memory = mapSection("Memory map", "memory", maps.colours[0], compares);
-    const std::string addresses = mapSection("Address space map", "addresses", maps.colours[1], compares);
+    std::vector<std::string> captions = compares ? std::vector<std::string>{"A", "B"} : std::vector<std::string>(1);
+    const std::string addresses = mapSection("Address space map", "addresses", maps.colours[1], captions);
+    for (std::size_t i = 0; i < captions.size(); ++i) {
+        captions[i] += knowsResidency(*request.sides[i].titled.capture) ? "" : " does not say what is in RAM";
+    }
+    const std::string memory = mapSection("Memory map", "memory", maps.colours[0], captions);
     out << above.view() << (page.isShortOfAddresses ? addresses + memory : memory + addresses) << below.view()
         << R"(<script id="tiles" type="text/plain">)" << maps.packed << "</script>\n<script>\n"
         << pageScript << "</script>\n</body></html>\n";
