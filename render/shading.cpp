@@ -1,5 +1,7 @@
 #include "render/shading.h"
 
+#include "render/seeker.h"
+
 namespace fragscope {
 namespace {
 
@@ -56,17 +58,20 @@ struct Fills {
     Rgb unchanged = 0;
 };
 
-bool isOfAnOddModule(const Capture& capture, const Region& region) {
-    const Module* const module = region.kind == Kind::Image ? capture.moduleAt(region.range.start) : nullptr;
-    return module != nullptr && (module - capture.modules().data()) % 2 == 1;
+bool isOfAnOddModule(std::span<const Module> modules, const Region& region, Seeker& seeker) {
+    if (region.kind != Kind::Image || modules.empty()) {
+        return false;
+    }
+    const std::size_t index = seeker.seek(modules, region.range.start, [](const Module& it) { return it.range.start; });
+    return index % 2 == 1 && modules[index].range.contains(region.range.start);
 }
 
-Fills fillsOf(const MapLayer& layer, const Region& region, const Palette& palette) {
+Fills fillsOf(const MapLayer& layer, const Region& region, const Palette& palette, Seeker& moduleSeeker) {
     const Colours& colours = palette.colours;
     Rgb colour =
         region.range == layer.largestFree() ? colours.largestFreeFill : palette.colourOf(layer.capture(), region);
     if (palette.colouring == Colouring::ByKind && region.state == State::Committed &&
-        isOfAnOddModule(layer.capture(), region)) {
+        isOfAnOddModule(layer.capture().modules(), region, moduleSeeker)) {
         colour = Colours::alternate(colour);
     }
     if (layer.changed().empty() || palette.colouring == Colouring::ByResidency) {
@@ -124,12 +129,13 @@ std::vector<Texel> fill(const MapLayer& layer, std::span<const MapCell> cells, c
     const auto& regions = layer.capture().regions();
     std::vector<Texel> texels(cells.size(), {colours.background});
     Fills fills;
+    Seeker moduleSeeker;
     for (std::size_t i = 0; i < cells.size() && !cells[i].isOutside(); ++i) {
         const MapCell& cell = cells[i];
         const Region& region = regions[cell.region];
         const bool begins = i == 0 || cells[i - 1].region != cell.region;
         if (begins) {
-            fills = fillsOf(layer, region, palette);
+            fills = fillsOf(layer, region, palette, moduleSeeker);
         }
         Texel& texel = texels[i] = {cell.changed ? fills.changed : fills.unchanged, cell.folded ? Texel::hatched : 0};
         showContents(texel, cell, region, palette);
@@ -144,6 +150,7 @@ std::vector<Texel> fill(const MapLayer& layer, std::span<const MapCell> cells, c
 std::vector<Texel> fillMemory(const MapLayer& layer, std::span<const MapCell> cells, const Colours& colours) {
     const bool fades = std::ranges::any_of(cells, &MapCell::changed);
     std::vector<Texel> texels(cells.size(), {colours.background});
+    Seeker moduleSeeker;
     for (std::size_t i = 0; i < cells.size(); ++i) {
         const MapCell& cell = cells[i];
         if (!cell.parts) {
@@ -160,7 +167,7 @@ std::vector<Texel> fillMemory(const MapLayer& layer, std::span<const MapCell> ce
         } else {
             texels[i].setColour(cell.parts->filled == 0 ? colours.background : colours.of(*cell.parts));
             if (texels[i].colour() == colours.of(Part::CodeAndFiles) &&
-                isOfAnOddModule(layer.capture(), layer.capture().regions()[cell.region])) {
+                isOfAnOddModule(layer.capture().modules(), layer.capture().regions()[cell.region], moduleSeeker)) {
                 texels[i].setColour(Colours::alternate(texels[i].colour()));
             }
         }

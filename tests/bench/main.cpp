@@ -16,9 +16,9 @@ struct Ratio {
 };
 
 constexpr auto ratios = std::to_array<Ratio>({
-    {"scan/summary --detail layout", "scan/cat maps", 2.5},
-    {"scan/summary", "scan/cat smaps", 1.25},
-    {"scan/summary --detail pages", "scan/cat smaps", 1.75},
+    {"scan/summary --detail layout", "scan/cat maps", 2},
+    {"scan/summary", "scan/cat smaps", 1.2},
+    {"scan/summary --detail pages", "scan/cat smaps", 1.4},
     {"scan/summary", "scan/pmap -X", 1},
     {"heap/10M blocks/read", "heap/10M blocks/copy", 3},
     {"heap/10M shuffled/read", "heap/10M shuffled/copy", 3},

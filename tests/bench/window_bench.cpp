@@ -1,6 +1,7 @@
 #include "app/gui/common/theme.h"
 #include "app/gui/shell/main_window.h"
 #include "app/gui/tables/table_widget.h"
+#include "render/view/map_frame.h"
 #include "tests/bench/benchmarks.h"
 #include "tests/support/captures.h"
 #include "tests/support/scratch.h"
@@ -19,11 +20,14 @@
 namespace fragscope::test {
 namespace {
 
-/// Whether the X server shows an image's or private memory's colour along a line down the middle of the map.
+/// Whether the X server shows private memory down the middle of the map. Gaps make its colour paler, so only the hue
+/// counts.
 bool mapIsOnScreen() {
     const QImage line = QApplication::primaryScreen()->grabWindow(0, 400, 250, 1, 300).toImage();
     for (int y = 0; y < line.height(); ++y) {
-        if ((line.pixel(0, y) & 0xffffff) == Colours::light().of(Type::Private)) {
+        const QColor pixel = line.pixelColor(0, y);
+        if (pixel.hsvSaturation() > 80 &&
+            std::abs(pixel.hue() - toColor(Colours::light().of(Type::Private)).hue()) < 5) {
             return true;
         }
     }
@@ -47,6 +51,10 @@ void launchToFirstMap(benchmark::State& state) {
         clock.start();
         const ChildProcess program = launch(settings, pid);
         while (!mapIsOnScreen()) {
+            if (clock.hasExpired(20'000)) {
+                state.SkipWithError("no map appeared");
+                return;
+            }
             std::this_thread::sleep_for(std::chrono::milliseconds(5));
         }
         state.SetIterationTime(static_cast<double>(clock.nsecsElapsed()) / 1e9);
