@@ -5,12 +5,11 @@
 namespace fragscope {
 namespace {
 
-constexpr Bytes page = 4 * kibibyte;
 /// The smallest range that the view may show: two pages a row, in 32 rows.
 constexpr Bytes closestView = 256 * kibibyte;
 
 Position shortestSpanAt(const Scale& scale, Address address) {
-    constexpr Bytes pages = closestView / page;
+    constexpr Bytes pages = closestView / Scale::page;
     return std::min(scale.pageLengthAt(address), Scale::length / pages) * pages;
 }
 
@@ -115,7 +114,7 @@ std::size_t Projection::cellsBefore(Position position) const {
 
 Address Projection::roundStartOfRow(std::size_t row) const {
     const Range range{startOf(row * grid_.columns), startOf((row + 1) * grid_.columns)};
-    return range.size() >= 16 * page ? alignDown(range.start, page) : range.start;
+    return range.size() >= 16 * Scale::page ? alignDown(range.start, Scale::page) : range.start;
 }
 
 Range Projection::rangeOf(std::size_t cell) const {

@@ -159,7 +159,6 @@ Address Scale::addressAt(Position position, Seeker& seeker) const {
 }
 
 Position Scale::pageLengthAt(Address address) const {
-    constexpr Bytes page = 4 * kibibyte;
     if (mode_ == ScaleMode::Memory) {
         return scaledDown(length, page, std::max(residentBytes_, page));
     }

@@ -17,6 +17,8 @@ enum class ScaleMode : std::uint8_t { True, Folded, Memory };
 class Scale {
 public:
     static constexpr Position length = Position{1} << 62;
+    /// The unit in which zoom is measured, whatever the size of the pages in the capture.
+    static constexpr Bytes page = 4 * kibibyte;
 
     /// One scale for all of `captures`, of which there is at least one. Folding shrinks long runs
     /// logarithmically, and free and reserved runs most.
