@@ -17,7 +17,7 @@ wine reg query 'HKCR\fragscope.capture\shell\open\command' | grep fragscope.exe
 
 echo "== Every DLL that is needed comes with the package or with Windows"
 # Wine would also find those of MinGW.
-find "$installed" -name '*.exe' -o -name '*.dll' | xargs -d '\n' x86_64-w64-mingw32-objdump --private-headers |
+find "$installed" \( -name '*.exe' -o -name '*.dll' \) -exec x86_64-w64-mingw32-objdump --private-headers {} + |
     sed -n 's/.*DLL Name: //p' | sort -u | while read -r library; do
     [[ -e $installed/$library || ! $library =~ ^(lib|zlib|Qt) ]]
 done
