@@ -55,5 +55,7 @@ if(MINGW)
         set(CMAKE_CXX_LINKER_LAUNCHER ${as_clang})
         # GCC 12's own std::stable_sort calls a deprecated function.
         add_compile_options(-Wno-deprecated-declarations)
+        # As in GCC's C++ library, whose std::call_once has thread-local variables.
+        add_compile_options(-femulated-tls)
     endif()
 endif()

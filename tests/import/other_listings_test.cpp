@@ -50,6 +50,14 @@ TEST(MacVmmap, HasItsRegionsAndCounters) {
     EXPECT_EQ(summarize(*inPages).figures.resident, summary.figures.resident);
 }
 
+TEST(MacVmmap, A32BitProcessEndsAt4GiBUnlessItsRowsLieAbove) {
+    const std::string title = "Output report format:  2.4  -- 32-bit process\n";
+    const CapturePtr narrow = imported(title + "MALLOC_LARGE 00100000-00200000 [ 1024K 4K 4K 0K] rw-/rwx SM=PRV\n");
+    EXPECT_EQ(narrow->process().bits, 32);
+    EXPECT_EQ(narrow->limits().ceiling, 4 * gibibyte);
+    EXPECT_EQ(imported(edited(sample("macos-vmmap.txt"), "64-bit", "32-bit"))->process().bits, 64);
+}
+
 TEST(WindbgSummary, HasTotalsAndNoLayoutInBothForms) {
     const std::string old = "-------------------- Usage SUMMARY --------------------------\n"
                             "   60000000 ( 1572864) : 75.00%   100.00%    : RegionUsageIsVAD\n"

@@ -60,6 +60,16 @@ TEST(VmmapCsv, AReservationAbove2GiBShowsALargeAddressSpaceUnlessItIsTheFence) {
     EXPECT_EQ(ceilingWith("7FFF0000", "2097152"), 0x7fff0000);
 }
 
+TEST(VmmapXml, ABlockBelowItsImageIsLeftOut) {
+    const CapturePtr capture = imported(R"(<root><Snapshots><Snapshot><MemoryRegions>
+        <Region Address="4194304" Size="8192" Commit="8192" Protection="32" UseType="2" Details="app.exe">
+          <Region Address="65536" Size="4096" Commit="4096" Protection="4" Details=".data"/>
+        </Region></MemoryRegions></Snapshot></Snapshots></root>)");
+    const Region& image = capture->regionHolding(0x400000);
+    EXPECT_EQ(image.range, (Range{0x400000, 0x402000}));
+    EXPECT_EQ(image.section, StringId());
+}
+
 TEST(VmmapXml, HasACaptureForEachSnapshot) {
     const Imported file = valueOf(tryImport(sample("vmmap.mmp")));
     ASSERT_EQ(file.captures.size(), 2);

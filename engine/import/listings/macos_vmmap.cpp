@@ -11,6 +11,7 @@ namespace fragscope::formats {
 namespace {
 
 constexpr Address macCeiling = Address{1} << 47;
+constexpr Address narrowCeiling = 4 * gibibyte;
 
 struct MacRow {
     Region region;
@@ -136,9 +137,14 @@ private:
         dropEnclosingRows(rows_, log_);
         log_.reportLosses(info_);
         sortAndSeparate(rows_, info_);
-        requireRoom(import_.options, rows_.back().range().end);
+        const Address highest = rows_.back().range().end;
+        requireRoom(import_.options, highest);
+        const auto chosen = chosenBits(import_.options);
         info_.process.os = Os::MacOs;
-        info_.limits.ceiling = import_.options.ceiling.value_or(macCeiling);
+        if (highest > narrowCeiling || chosen) {
+            info_.process.bits = chosen.value_or(64);
+        }
+        info_.limits.ceiling = import_.options.ceiling.value_or(info_.process.bits == 32 ? narrowCeiling : macCeiling);
         info_.warn(WarningCode::UnknownFreeSpace,
                    "vmmap leaves out parts of the system's shared cache, so free space is unknown.");
         CaptureBuilder builder(std::exchange(info_, {}));

@@ -58,10 +58,12 @@ WindowsFile fileOf(const VmmapRow& allocation, std::span<const VmmapRow> blocks)
     if (kindOf(allocation.type) == Kind::Image) {
         file.headers = PeHeaders{.aslr = contains(allocation.type, "ASLR")};
         for (const VmmapRow& block : blocks) {
-            file.headers->sections.push_back(
-                {block.details == "Header" ? "headers" : block.details, block.range.start - allocation.range.start});
+            if (allocation.range.contains(block.range.start)) {
+                file.headers->sections.push_back({block.details == "Header" ? "headers" : block.details,
+                                                  block.range.start - allocation.range.start});
+            }
         }
-        if (blocks.empty()) {
+        if (file.headers->sections.empty()) {
             file.headers->sections.push_back({});
         }
     }

@@ -80,8 +80,10 @@ private:
         const auto next =
             std::ranges::upper_bound(sections, region.range.start - region.allocationBase, {}, &PeSection::offset);
         region.section = builder_.intern(next == sections.begin() ? "headers" : std::prev(next)->name);
-        if (next != sections.end()) {
-            region.range.end = std::min(region.range.end, alignUp(region.allocationBase + next->offset, pageSize_));
+        // A damaged offset can wrap round, and must not leave the region empty.
+        const Address end = next == sections.end() ? 0 : alignUp(region.allocationBase + next->offset, pageSize_);
+        if (end > region.range.start) {
+            region.range.end = std::min(region.range.end, end);
         }
     }
 
