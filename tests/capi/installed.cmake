@@ -25,5 +25,6 @@ run_example(${WORK}/by-cmake/example)
 
 run(${CMAKE_COMMAND} -E env PKG_CONFIG_PATH=${prefix}/${LIBDIR}/pkgconfig pkg-config --cflags --libs fragscope)
 separate_arguments(flags UNIX_COMMAND "${output}")
-run(${COMPILER} -x c ${WIDTH} ${strict} ${example}/example.c ${flags} -o ${WORK}/by-pkg-config${SUFFIX})
+run(${COMPILER} -x c ${WIDTH} ${strict} -static-libgcc ${example}/example.c ${flags}
+    -o ${WORK}/by-pkg-config${SUFFIX})
 run_example(${WORK}/by-pkg-config)
