@@ -1,6 +1,7 @@
 // The output of vmmap on macOS.
 #include "engine/base/text.h"
 #include "engine/base/units.h"
+#include "engine/import/linux/limits.h"
 #include "engine/import/reading/address_space.h"
 #include "engine/import/reading/linux_text.h"
 #include "engine/model/capture_builder.h"
@@ -11,7 +12,6 @@ namespace fragscope::formats {
 namespace {
 
 constexpr Address macCeiling = Address{1} << 47;
-constexpr Address narrowCeiling = 4 * gibibyte;
 
 struct MacRow {
     Region region;
@@ -141,10 +141,10 @@ private:
         requireRoom(import_.options, highest);
         const auto chosen = chosenBits(import_.options);
         info_.process.os = Os::MacOs;
-        if (highest > narrowCeiling || chosen) {
+        if (highest > end32Bit || chosen) {
             info_.process.bits = chosen.value_or(64);
         }
-        info_.limits.ceiling = import_.options.ceiling.value_or(info_.process.bits == 32 ? narrowCeiling : macCeiling);
+        info_.limits.ceiling = import_.options.ceiling.value_or(info_.process.bits == 32 ? end32Bit : macCeiling);
         info_.warn(WarningCode::UnknownFreeSpace,
                    "vmmap leaves out parts of the system's shared cache, so free space is unknown.");
         CaptureBuilder builder(std::exchange(info_, {}));
