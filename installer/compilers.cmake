@@ -57,5 +57,8 @@ if(MINGW)
         add_compile_options(-Wno-deprecated-declarations)
         # As in GCC's C++ library, whose std::call_once has thread-local variables.
         add_compile_options(-femulated-tls)
+        # Names and lines go into PDBs, as with Visual Studio. Wine's DbgHelp can crash on a module that names no PDB.
+        set(with_every_call -O1 -g -gcodeview -fno-builtin)
+        add_link_options(LINKER:--pdb=)
     endif()
 endif()

@@ -23,11 +23,13 @@ function(fragscope_traced_target bits)
         target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
         fragscope_windows_file(${target} "A target for the tests" STANDALONE)
     endforeach()
-    if(MSVC)
-        # Its librarian cannot rename an import, so the call is an ordinary one here.
+    if(WIN32)
+        target_compile_options(traced${bits} PRIVATE ${with_frames})
+    endif()
+    if(MSVC OR FRAGSCOPE_WITH_CLANG)
+        # Only GNU's tools can delay an import under another name, so the call is an ordinary one here.
         target_compile_definitions(traced${bits} PRIVATE FRAGSCOPE_HAS_NO_DELAYED_ALLOC)
     elseif(WIN32)
-        target_compile_options(traced${bits} PRIVATE ${with_frames})
         set(delayed ${CMAKE_CURRENT_BINARY_DIR}/delayed${bits})
         file(GENERATE OUTPUT ${delayed}.def
              CONTENT "LIBRARY kernelbase.dll\nEXPORTS\ndelayedAlloc$<$<EQUAL:${bits},32>:@16> == VirtualAlloc\n")

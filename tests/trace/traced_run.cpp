@@ -9,7 +9,8 @@ std::string targetPath(const std::string& name, const char* suffix) {
 }
 
 std::string asNamed(const std::string& function) {
-#ifdef _WIN32
+    // Wine takes a name from GCC's DWARF without its scopes. Clang and Visual C++ write PDBs, whose names are whole.
+#if defined(__MINGW32__) && !defined(__clang__)
     return function.substr(function.rfind(':') + 1);
 #else
     return function;

@@ -17,7 +17,7 @@ struct Said {
 
 /// The path of a program in tests/targets.
 std::string targetPath(const std::string& name, const char* suffix = FRAGSCOPE_PROGRAM_SUFFIX);
-/// Under Wine a function's name lacks its scopes.
+/// The function's name as a trace of the targets shows it.
 std::string asNamed(const std::string& function);
 Address addressIn(const Json& text);
 /// The row that holds the address, or an empty object.

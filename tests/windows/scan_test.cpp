@@ -93,7 +93,9 @@ TEST_P(WindowsScan, NamesADllAtItsKnownBaseByItsUnicodePath) {
         EXPECT_THAT(capture->text(region.section), testing::Not(testing::StartsWith("/"))) << "a long name's offset";
     }
     EXPECT_EQ(capture->text(regionAt(*capture, library.code).section), ".text");
-    EXPECT_EQ(capture->text(regionAt(*capture, library.zeroedData + mebibyte).section), ".bss");
+    // Only MinGW's own linker keeps zeroed data apart.
+    EXPECT_THAT(capture->text(regionAt(*capture, library.zeroedData + mebibyte).section),
+                testing::AnyOf(".bss", ".data"));
 }
 
 TEST_P(WindowsScan, ADllThatWasMovedKeepsItsPreferredBase) {
