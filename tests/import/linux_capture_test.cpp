@@ -1,3 +1,4 @@
+#include "engine/import/linux/capture.h"
 #include "engine/import/linux/limits.h"
 #include "tests/support/captures.h"
 
@@ -64,6 +65,22 @@ TEST(LinuxImages, HeadersBoundABssThatMergedWithItsNeighbour) {
 13000-90000 rw-p 0000 00:00 0)",
                        codeAndData()),
               (std::vector<Range>{{0x10000, 0x15000}}));
+}
+
+TEST(LinuxImages, AnonymousMemoryBetweenTheSegmentsIsNotTheirBss) {
+    const ProcMaps maps = parseMaps(R"(
+10000-12000 r-xp 0000 08:01 9 /lib/ld.so
+20000-21000 ---p 0000 00:00 0
+2d000-30000 rw-p 0000 00:00 0
+30000-31000 rw-p 2000 08:01 9 /lib/ld.so
+31000-32000 rw-p 0000 00:00 0)");
+    const std::vector<LoadSegment> segments{{0, 0, 0x1800, 0x1800}, {0x20000, 0x2000, 0x200, 0x2000}};
+    const CapturePtr capture = valueOf(linuxCapture(
+        someInfo(), maps, {.images = findImages(maps, pageSize, [&](const Mapping&) { return segments; })}));
+    EXPECT_EQ(regionAt(*capture, 0x2d000).kind, Kind::Private);
+    EXPECT_EQ(capture->text(regionAt(*capture, 0x2d000).section), "");
+    EXPECT_EQ(capture->text(regionAt(*capture, 0x20000).section), "padding");
+    EXPECT_EQ(capture->text(regionAt(*capture, 0x31000).section), ".bss");
 }
 
 TEST(LinuxImages, ALibraryMappedAsDataIsNotPartOfTheImageBesideIt) {

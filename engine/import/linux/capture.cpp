@@ -156,11 +156,12 @@ private:
             region.protection = isMarker ? Protection() : region.protection;
         }
         region.state = region.protection && !region.protection->accessible() ? State::Reserved : State::Committed;
-        region.shared = mapping.shared;
-        region.wantsHugePages = mapping.wantsHugePages;
-        region.growsDown = mapping.growsDown && rest.start == mapping.range.start;
-        if (mapping.shared) {
-            region.kind = Kind::Mapped;
+        // Writing bit fields is slow, and most mappings have none of these.
+        if (mapping.shared || mapping.wantsHugePages || mapping.growsDown) {
+            region.shared = mapping.shared;
+            region.wantsHugePages = mapping.wantsHugePages;
+            region.growsDown = mapping.growsDown && rest.start == mapping.range.start;
+            region.kind = mapping.shared ? Kind::Mapped : region.kind;
         }
         if (region.kind == Kind::Mapped) {
             region.fileOffset = mapping.offset + (rest.start - mapping.range.start);
@@ -192,8 +193,10 @@ private:
         }
         const FoundImage& image = images_.front();
         const bool fromFile = mapping.backing == image.backing;
-        // The kernel leaves holes between a program's segments, and other mappings can land in them.
-        if (!fromFile && region.kind != Kind::Private) {
+        // Other mappings can land in the gaps between segments. Some loaders reserve the gaps, which is padding.
+        if (!fromFile && (region.kind != Kind::Private ||
+                          (region.state == State::Committed &&
+                           !image.gaps.within({region.range.start, region.range.start + 1}).empty()))) {
             return false;
         }
         const Region& file = templates_[image.backing];

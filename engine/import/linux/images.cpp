@@ -36,8 +36,19 @@ bool liesAsSegmentsSay(const ProcMaps& maps, const Mapping& first, std::span<con
     return hasCode;
 }
 
-/// The range of the image that starts at the first mapping of `rest`. Empty if the segments do not match.
-Range imageByHeaders(const ProcMaps& maps, Mappings rest, std::span<const LoadSegment> segments, Bytes pageSize) {
+RangeSet gapsBetween(std::span<const LoadSegment> segments, Address bias, Bytes pageSize) {
+    std::vector<Range> gaps;
+    for (std::size_t i = 1; i < segments.size(); ++i) {
+        const Address start = alignUp(bias + segments[i - 1].address + segments[i - 1].memorySize, pageSize);
+        if (const Address end = alignDown(bias + segments[i].address, pageSize); start < end) {
+            gaps.push_back({start, end});
+        }
+    }
+    return RangeSet(std::move(gaps));
+}
+
+/// The image that starts at the first mapping of `rest`. Its range is empty if the segments do not match.
+FoundImage imageByHeaders(const ProcMaps& maps, Mappings rest, std::span<const LoadSegment> segments, Bytes pageSize) {
     const Mapping& first = rest.front();
     if (segments.empty() || first.offset != alignDown(segments.front().fileOffset, pageSize)) {
         return {};
@@ -53,7 +64,7 @@ Range imageByHeaders(const ProcMaps& maps, Mappings rest, std::span<const LoadSe
             range.end = std::min(mapping->range.end, end);
         }
     }
-    return range;
+    return {range, first.backing, gapsBetween(segments, bias, pageSize)};
 }
 
 /// How many mappings at the front of `rest` are adjacent private parts of one file.
@@ -122,10 +133,10 @@ std::vector<FoundImage> findImages(const ProcMaps& maps, Bytes pageSize, const S
         std::size_t examined = 1;
         if (candidate.hasCode && !first.shared && (images.empty() || images.back().range.end <= first.range.start)) {
             examined = candidate.segments ? 1 : adjacentParts(rest);
-            const Range range = candidate.segments ? imageByHeaders(maps, rest, *candidate.segments, pageSize)
-                                                   : imageByShape(rest, examined);
-            if (!range.empty()) {
-                images.push_back({range, first.backing});
+            FoundImage image = candidate.segments ? imageByHeaders(maps, rest, *candidate.segments, pageSize)
+                                                  : FoundImage{imageByShape(rest, examined), first.backing};
+            if (!image.range.empty()) {
+                images.push_back(std::move(image));
             }
         }
         rest = rest.subspan(examined);

@@ -22,6 +22,8 @@ struct FoundImage {
     /// The range includes the .bss, so it may end inside a mapping that the kernel merged with the .bss.
     Range range;
     std::uint32_t backing = 0;
+    /// The pages between its segments, where the headers are known. The kernel leaves them free for other mappings.
+    RangeSet gaps;
 };
 
 /// Finds the images, in address order, since Linux does not mark them. An image is a set of private mappings of one
