@@ -92,7 +92,7 @@ private:
         if (Failure* const failure = builder_.take(record)) {
             capture("failed " + std::string(nameOf(failure->call)), fullDetail(), &failure->captureNumber);
         } else if (record.heading.type == RecordType::Start) {
-            capture("start", Detail::Layout);
+            capture("start", fullDetail());
         } else if (record.heading.type == RecordType::Exit) {
             capture("exit", fullDetail(), nullptr, true);
             due_ = Clock::time_point::max();

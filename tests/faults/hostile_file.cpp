@@ -60,7 +60,7 @@ void useCapture(const TitledCapture& titled, const CapturePtr& first) {
         print(fitReport(capture, *fit));
     }
     const auto diff = std::make_shared<const Diff>(diffCaptures(first, capture));
-    print(diffReport(diff));
+    print(diffReport(diff, summarize(*first), summary));
     if (auto pages = diffPages(*diff)) {
         print(pageReport(std::make_shared<const PageDiff>(std::move(*pages)), PageForm::Verbose));
     }

@@ -92,6 +92,11 @@ TEST(CallSites, OfMappingsAreRankedByWhatTheyGained) {
     EXPECT_EQ(sites.at(0).at("delta_bytes"), 64 * mebibyte);
 }
 
+TEST(ADiffOfATrace, SaysThatTheGrowthUpToThePeakIsInUse) {
+    const TracedRun run({"--heap"}, {productPath("fragscope-demo"), "heap-pinned", "--every", "1ms", "--exit"});
+    EXPECT_THAT(cli({"diff", run.file() + "@1", run.file() + "@peak"}).out, HasSubstr("mostly in use in the heap"));
+}
+
 TEST(Wrappers, AreToldByTheirNames) {
     for (const char* const name :
          {"xmalloc", "zmalloc", "ztrymalloc_usable_internal", "PyMem_Malloc", "_PyMem_RawRealloc", "g_try_malloc0_n",

@@ -1,4 +1,5 @@
 #include "app/cli/input.h"
+#include "engine/analysis/traces/moment.h"
 #include "engine/report/reports/diff_report.h"
 #include "engine/report/reports/heap_diff_report.h"
 #include "engine/report/reports/page_report.h"
@@ -50,11 +51,8 @@ bool lacksTheHeapOf(const Subject& subject, const Subject& other) {
            (source.isLive() || (source.holdsMemory && !source.path.empty()));
 }
 
-Result<void> addHeaps(Report& report, const Subject& before, const Subject& after) {
-    return replayTrace(before).and_then([&](const Subject& was) {
-        return replayTrace(after).map(
-            [&](const Subject& is) { addHeapChanges(report, *was.capture(), was.traced, *is.capture(), is.traced); });
-    });
+Summary summaryOf(const Subject& subject) {
+    return summarize(*subject.capture(), heapOf(*subject.capture(), subject.traced.get()).get());
 }
 
 Result<ExitStatus> run(const Options& options) {
@@ -70,13 +68,17 @@ Result<ExitStatus> run(const Options& options) {
         before = lacksTheHeapOf(*before, *after) ? reading.open(options.before).and_then(subjectOf) : before;
         after = before && lacksTheHeapOf(*after, *before) ? reading.open(options.after).and_then(subjectOf) : after;
     }
+    if (!options.only) {
+        before = before.and_then(replayTrace);
+        after = after.and_then(replayTrace);
+    }
     if (!before || !after) {
         return fail(before ? after.error() : before.error());
     }
     const auto diff = std::make_shared<const Diff>(diffCaptures(before->capture(), after->capture(), options.by));
-    Report layout = diffReport(diff);
-    if (const auto added = options.only ? Result<void>() : addHeaps(layout, *before, *after); !added) {
-        return fail(added.error());
+    Report layout = diffReport(diff, summaryOf(*before), summaryOf(*after));
+    if (!options.only) {
+        addHeapChanges(layout, *before->capture(), before->traced, *after->capture(), after->traced);
     }
     std::erase_if(layout.tables, [&](const Table& table) { return options.only && table.key != options.only; });
     return (options.pages ? withPages(layout, *diff, options) : layout).and_then([&](Report&& report) {

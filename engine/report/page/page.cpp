@@ -34,7 +34,7 @@ std::string subjectLine(const TitledCapture& titled) {
 }
 
 Report changesBetween(const PageSide& a, const PageSide& b, const DiffPtr& diff, std::span<const Summary> summaries) {
-    Report report = diffReport(diff);
+    Report report = diffReport(diff, summaries[0], summaries[1]);
     report.tables.insert(report.tables.begin(),
                          withTypeChanges(typeTable(b.titled.capture, summaries[1]), summaries[0], summaries[1]));
     Report heaps{.heading = report.heading};

@@ -141,9 +141,7 @@ Table moduleChangeTable(const DiffPtr& diff) {
     return rows.table;
 }
 
-Report diffReport(const DiffPtr& diff) {
-    const Summary before = summarize(*diff->before);
-    const Summary after = summarize(*diff->after);
+Report diffReport(const DiffPtr& diff, const Summary& before, const Summary& after) {
     const auto change = [&](const char* key, const char* title, Gauge gauge) {
         return Field{key, title, Format::SizeChange, changeBetween(before.readings[gauge], after.readings[gauge])};
     };

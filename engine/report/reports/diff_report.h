@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/analysis/diff/diff.h"
+#include "engine/analysis/usage/summary.h"
 #include "engine/report/table/table.h"
 
 #include <memory>
@@ -14,6 +15,6 @@ Table ownerChangeTable(const DiffPtr& diff);
 Table moduleChangeTable(const DiffPtr& diff);
 
 /// The totals and the three tables. The table of owners comes first in a comparison by owner.
-Report diffReport(const DiffPtr& diff);
+Report diffReport(const DiffPtr& diff, const Summary& before, const Summary& after);
 
 } // namespace fragscope
