@@ -22,7 +22,11 @@ struct Options {
     }
 };
 
-Result<void> addSide(PageRequest& page, const Subject& subject) {
+Result<void> addSide(PageRequest& page, const Subject& subject, const Destination& output) {
+    if (isSameFile(output.path.value_or(""), subject.source.path)) {
+        return fail(Cause::BadInput, "The report would replace the file that it is made from.",
+                    "Give the report another name.");
+    }
     return growthUpTo(subject).map([&](const std::shared_ptr<const Finding>& growth) {
         const bool readsMemory = page.contents == Contents::Included;
         page.sides.push_back({subject.chosen.titled, subject.traced, growth,
@@ -51,12 +55,7 @@ Result<ExitStatus> run(const Options& options) {
             options.reading.open(source)
                 .and_then(subjectOf)
                 .and_then(replayTrace)
-                .and_then([&](const Subject& subject) -> Result<void> {
-                    if (isSameFile(options.output.path.value_or(""), subject.source.path)) {
-                        return fail(Cause::BadInput, "The report would replace the file that it is made from.");
-                    }
-                    return addSide(page, subject);
-                });
+                .and_then([&](const Subject& subject) { return addSide(page, subject, options.output); });
         if (!added) {
             return fail(added.error());
         }

@@ -73,8 +73,10 @@ std::vector<ThreadClue> readThreadClues(const ProcDir& task, const Process& proc
 
 std::string nameOfThread(const ProcDir& task, std::uint32_t threadId, std::string_view program) {
     constexpr std::size_t longestName = 15;
-    std::string name = task.read(fmt::format("task/{}/comm", threadId)).value_or("\n");
-    name.resize(remainderOf(name.size(), 1));
+    std::string name = task.read(fmt::format("task/{}/comm", threadId)).value_or("");
+    if (name.ends_with('\n')) {
+        name.pop_back();
+    }
     return name == program.substr(0, longestName) ? "" : name;
 }
 
