@@ -247,8 +247,8 @@ std::optional<TracePlan> askWhatToTrace(QWidget* parent, TraceChoices& choices) 
     const QLineEdit& folder =
         form.addChoosable(Form::tr("Start &in"), choices.folder, QDir::toNativeSeparators(QDir::currentPath()),
                           [&form] { return QFileDialog::getExistingDirectory(&form, Form::tr("Start in")); });
-    const QLineEdit& environment =
-        form.addLine(Form::tr("&Environment"), choices.environment, Form::tr("Such as MALLOC_ARENA_MAX=2 LANG=C"));
+    const QLineEdit& environment = form.addLine(Form::tr("&Environment"), choices.environment,
+                                                Form::tr("Such as CACHE_SIZE=64 GREETING=\"good day\""));
     TraceFields fields(form, choices, choices.launchDepth);
     QCheckBox& lowFrag = form.add({}, new QCheckBox(Form::tr("Run with &low-fragmentation settings")));
     lowFrag.setChecked(choices.lowFrag);
