@@ -102,11 +102,14 @@ save_and_close fit
 start java "$work/Idle.java"
 jvm=${started[-1]}
 sleep 0.3
+# Paused, since a capture of a process that is remapping has a warning.
+kill -STOP "$jvm"
 "$bin/fragscope-cli" capture "$jvm" --detail pages --title "starting" -o "$work/a.fragscope"
+kill -CONT "$jvm"
 sleep 2
 "$bin/fragscope-cli" capture "$jvm" --detail pages --title "running" -o "$work/b.fragscope"
 open_window --theme light --view address-space "$work/a.fragscope" "$work/b.fragscope"
-xdotool key alt+v key r mousemove 1240 160 click 1
+xdotool key alt+v key r mousemove 1273 147 click 1
 point 1300 860
 save_and_close pages
 

@@ -120,7 +120,9 @@ TEST_F(HtmlReport, HasATracesTimelineAndCallSitesAndArgumentsOnlyOnRequest) {
     const std::string html = report({file});
     EXPECT_THAT(html, testing::AllOf(HasSubstr("<svg"), HasSubstr("rememberSession"), Not(HasSubstr("--every 1ms"))));
     EXPECT_THAT(report({file, "--contents"}), HasSubstr("--every 1ms"));
-    EXPECT_THAT(report({file + "@1", file + "@peak"}),
+    EXPECT_THAT(report({file + "@1", file + "@peak"}), HasSubstr("mostly in use in the heap"));
+    const std::string listing = scratch.write("maps", "10000-20000 rw-p 00000000 00:00 0 [stack]\n");
+    EXPECT_THAT(report({listing, file + "@peak"}),
                 testing::AllOf(HasSubstr("A does not say what is in RAM"), Not(HasSubstr("B does not say"))));
     EXPECT_THAT(complaint({"report", file, "-o", scratch.write("own.html", "<html>Mine</html>")}),
                 HasSubstr("--force"));

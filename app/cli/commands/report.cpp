@@ -22,11 +22,7 @@ struct Options {
     }
 };
 
-Result<void> addSide(PageRequest& page, const Subject& subject, const Destination& output) {
-    if (isSameFile(output.path.value_or(""), subject.source.path)) {
-        return fail(Cause::BadInput, "The report would replace the file that it is made from.",
-                    "Give the report another name.");
-    }
+Result<void> addSide(PageRequest& page, const Subject& subject) {
     return growthUpTo(subject).map([&](const std::shared_ptr<const Finding>& growth) {
         const bool readsMemory = page.contents == Contents::Included;
         page.sides.push_back({subject.chosen.titled, subject.traced, growth,
@@ -51,12 +47,15 @@ Result<ExitStatus> run(const Options& options) {
     }
     PageRequest page{.contents = options.contents};
     for (const std::string& source : options.sources) {
-        const auto added =
-            options.reading.open(source)
-                .and_then(subjectOf)
-                .and_then(replayTrace)
-                .and_then([&](const Subject& subject) { return addSide(page, subject, options.output); });
-        if (!added) {
+        const auto subject = options.reading.open(source).and_then(subjectOf).and_then(replayTrace);
+        if (!subject) {
+            return fail(subject.error());
+        }
+        if (isSameFile(options.output.path.value_or(""), subject->source.path)) {
+            return fail(Cause::BadInput, "The report would replace the file that it is made from.",
+                        "Give the report another name.");
+        }
+        if (const auto added = addSide(page, *subject); !added) {
             return fail(added.error());
         }
     }
