@@ -33,23 +33,9 @@ for version in 2.17 2.28 2.34 2.39; do
     build "glibc-$version" "$root" "$root/lib64/ld-linux-x86-64.so.2" -B"$root/usr/lib64"
 done
 
-# Through a private list of sources, so that the system's own stay as they are. Only the system's keys are trusted.
 for release in trixie sid; do
+    "${source%/*}/unpack-debian.sh" "$release" "$release" libc6 libc6-i386
     root=$folder/$release/root
-    if [[ ! -d $root ]]; then
-        mkdir -p "$release/lists/partial"
-        # shellcheck disable=SC2016 # apt expands this
-        apt-get indextargets --format 'deb [arch=amd64] $(REPO_URI) '"$release main" 'Label: Debian' 'Component: main' |
-            sort -u >"$release/sources.list"
-        apt=(apt-get -qq -o Dir::Etc::SourceList="$folder/$release/sources.list" -o Dir::Etc::SourceParts=/nonexistent
-            -o Dir::State::Lists="$folder/$release/lists" -o Dir::State::status=/dev/null
-            -o Dir::Cache="$folder/$release" -o APT::Sandbox::User="$(id -un)")
-        "${apt[@]}" update
-        (cd "$release" && "${apt[@]}" download libc6 libc6-i386)
-        for package in "$release"/*.deb; do
-            dpkg-deb --extract "$package" "$root"
-        done
-    fi
     # A program that was linked with our own glibc runs with any later one.
     for width in "64 lib/x86_64-linux-gnu/ld-linux-x86-64.so.2" "32 lib32/ld-linux.so.2"; do
         loader=$root/usr/${width#* }

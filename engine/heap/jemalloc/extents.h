@@ -24,8 +24,8 @@ struct ExtentMap {
     bool isWhole = true;
 };
 
-/// The size of the map's root, which lies in the zero-filled data of the module that holds jemalloc.
-constexpr Bytes rootSize = 2 * mebibyte;
+/// The map's root lies in the zero-filled data of the module that holds jemalloc, and has at least this size.
+constexpr Bytes smallestRoot = 256 * kibibyte;
 
 /// Walks jemalloc's map from pages to extents. Unlike its statistics, the map is the same in every build.
 ExtentMap readExtents(const HeapTarget& target, const Module& module);

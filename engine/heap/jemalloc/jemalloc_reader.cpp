@@ -197,7 +197,7 @@ AllocatorReading read(const HeapTarget& target, const Module& module) {
 std::optional<AllocatorReading> readIfLinkedIn(const HeapTarget& target) {
     for (const Module& module : target.capture.modules()) {
         const RangeSet data(target.dataOf(module));
-        if (data.size() < rootSize || target.readable.sizeWithin(data.hull()) > mostSearched) {
+        if (data.size() < smallestRoot || target.readable.sizeWithin(data.hull()) > mostSearched) {
             continue;
         }
         if (ExtentMap map = readExtents(target, module); layoutOf(map.extents) != nullptr) {
