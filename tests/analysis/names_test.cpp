@@ -53,6 +53,25 @@ TEST(Names, AnArenaIsAlignedAndIsOneHeap) {
               "Private");
 }
 
+TEST(Names, AChargedArenaIsOneOnlyWhereAllAreCharged) {
+    const auto arena = [](Address start, const char* flags) {
+        return fmt::format("{:x}-{:x} rw-p 0 00:00 0\nRss: 4 kB\nVmFlags: rd wr {} \n"
+                           "{:x}-{:x} ---p 0 00:00 0\nRss: 0 kB\nVmFlags: mr \n",
+                           start, start + mebibyte, flags, start + mebibyte, start + 64 * mebibyte);
+    };
+    const auto nameOfFirst = [](const std::string& smaps, std::uint64_t threadCount) {
+        CaptureInfo info = linux64();
+        info.limits.commit = unlimited;
+        info.usage.threadCount = threadCount;
+        return nameAt(named(smaps, info), high);
+    };
+    const Address next = high + 128 * mebibyte;
+    EXPECT_EQ(nameOfFirst(arena(high, "ac") + arena(next, "nr"), 3), "Private");
+    EXPECT_EQ(nameOfFirst(arena(high, "ac") + arena(next, "ac"), 1), "glibc arena?");
+    EXPECT_EQ(nameOfFirst(arena(high, "ac"), 2), "glibc arena?");
+    EXPECT_EQ(nameOfFirst(arena(high, "ac"), 1), "Private");
+}
+
 TEST(Names, GosHeapIsNoArena) {
     EXPECT_EQ(nameAt(named(arenaAt(0xc000000000)), 0xc000000000), "Go heap?");
 }

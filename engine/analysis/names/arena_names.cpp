@@ -55,17 +55,24 @@ void nameArenas(NameSheet& sheet) {
                     fmt::format("It is aligned to {0}, and writable from its start with the rest of {0} reserved.",
                                 formatSize(heapSize)),
                     LabelKind::Arena};
+    std::vector<std::size_t> starts;
     for (std::size_t i = 0; i < sheet.size(); ++i) {
-        if (!sheet.isBlankData(i) || !sheet.isBlankReservation(i + 1)) {
-            continue;
+        if (sheet.isBlankData(i) && sheet.isBlankReservation(i + 1) && sheet[i].range.start % heapSize == 0 &&
+            sheet[i + 1].range.end == alignUp(sheet[i].range.end, heapSize)) {
+            starts.push_back(i);
         }
-        const Range data = sheet[i].range;
-        // Arenas are mapped with MAP_NORESERVE, so they are charged only where overcommit is strict.
-        const bool isCharged =
-            sheet.capture().counter(i, Counter::Charged) > 0 && sheet.capture().limits().commit == unlimited;
-        if (data.start % heapSize == 0 && !isCharged && sheet[i + 1].range.end == alignUp(data.end, heapSize)) {
-            sheet.nameAsOne({i, i + 2}, name);
-        }
+    }
+    // glibc 2.36's arenas are charged only where overcommit is strict, which tells them from look-alikes. Those of 2.41
+    // always are. Where all are charged, it takes a second thread or a second arena to believe in them.
+    const Capture& capture = sheet.capture();
+    const auto isCharged = [&](std::size_t i) {
+        return capture.counter(i, Counter::Charged) > 0 && capture.limits().commit == unlimited;
+    };
+    if (!std::ranges::all_of(starts, isCharged) || (starts.size() == 1 && capture.info().usage.threadCount == 1U)) {
+        std::erase_if(starts, isCharged);
+    }
+    for (const std::size_t i : starts) {
+        sheet.nameAsOne({i, i + 2}, name);
     }
 }
 
