@@ -129,10 +129,13 @@ TEST_F(OtherMounts, ALibraryIsReadFromTheTargetsOwnAndNotFromOurs) {
 TEST_F(OtherMounts, AFullDiskLeavesTheOldFileAndWhatWasRecorded) {
     Target target;
     target.ask("stripe 20000");
+    // Without root the new namespace has other users, and may not read the target.
+    const Scratch outside;
+    cli({"capture", std::to_string(target.pid()), "-o", outside.path("large")});
     const Outcome saving = runProgram(withTmpfs(
         "400k",
-        fmt::format(R"(cd "$0" && "$1" capture $$ -o f && sum f >&2 && ! "$1" capture {} -o f && sum f && ls -A)",
-                    target.pid())));
+        fmt::format(R"(cd "$0" && "$1" capture $$ -o f && sum f >&2 && ! "$1" capture '{}' -o f && sum f && ls -A)",
+                    outside.path("large"))));
     EXPECT_THAT(saving.err, HasSubstr("the disk is full. The existing file is unchanged."));
     EXPECT_THAT(saving.out, testing::EndsWith(saving.err.substr(0, saving.err.find('\n')) + "\nf\n"));
 

@@ -14,7 +14,8 @@ using testing::StartsWith;
 class Compare : public WindowFixture {
 protected:
     QPoint chip(int row) const {
-        const auto* const strip = window.findChild<gui::CaptureStrip*>();
+        auto* const strip = window.findChild<gui::CaptureStrip*>();
+        strip->scrollToItem(strip->item(row));
         return strip->viewport()->mapTo(&window, strip->visualItemRect(strip->item(row)).center());
     }
     bool shows(Address address) { return regionAt(*viewState().scene()->sides.back().capture, address).isUsed(); }

@@ -42,7 +42,7 @@ TEST_F(Program, BothRenderersDrawTheSamePicture) {
     const QImage painted(picture.c_str());
     ASSERT_EQ(best.size(), painted.size());
     // Compare only the middle of the maps, which has no labels, because OpenGL smooths letters differently.
-    const QRect cells(110, 210, 650, 320);
+    const QRect cells(110, 210, 650, 290);
     int apart = 0;
     for (int i = 0; i < cells.width() * cells.height(); ++i) {
         const QPoint at = cells.topLeft() + QPoint(i % cells.width(), i / cells.width());

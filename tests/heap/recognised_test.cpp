@@ -25,7 +25,10 @@ TEST(Recognised, MimallocAndTcmalloc) {
                                               std::array{"libtcmalloc_minimal.so.4", "tcmalloc", "MallocExtension"}}) {
         ShapedHeap child("heap-shapes64", {"env", std::string("LD_PRELOAD=") + library});
         child.ask("scatter 40000 1000 1000 1 0");
-        expectRecognised(child, name, (std::string(name) + " heap").c_str(), tool);
+        // mimalloc 3 may ask for no particular address, and then nothing tells its memory from any other.
+        const bool isNamed =
+            cli({"modules", std::to_string(child.pid())}).out.find("libmimalloc.so.3") == std::string::npos;
+        expectRecognised(child, name, isNamed ? (std::string(name) + " heap").c_str() : name, tool);
     }
 }
 

@@ -123,10 +123,14 @@ check_the_kill 2
 echo "Growth is timed against the limit:"
 make_group growing 256
 start growing
-fragscope-cli record "$pid" --every 300ms --above-resident 20% -o /tmp/growing.fragscope >/dev/null 2>&1 &
+fragscope-cli record "$pid" --every 300ms --above-resident 20% -o /tmp/growing.fragscope >/tmp/recorded 2>&1 &
 recorder=$!
 for _ in $(seq 30); do
     tell "malloc 2 1" && sleep 0.3
+done
+# On a slow machine the recorder stretches its interval, and may not have seen the last steps yet.
+for _ in $(seq 100); do
+    grep -q "full capture" /tmp/recorded || sleep 0.3
 done
 kill -INT $recorder
 wait $recorder

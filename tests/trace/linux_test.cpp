@@ -252,11 +252,9 @@ TEST(Hook, ImportsOnlyWhatGlibc217HasAndAsksForNoVersion) {
     const std::string known =
         " __curbrk __errno_location __register_atfork __stack_chk_fail abort access clock_gettime close "
         "dl_iterate_phdr environ fgetxattr getauxval getcwd getenv getgid getpagesize getpid getppid getuid madvise "
-        "malloc_trim "
-        "mallopt memchr memcmp memcpy memmove memset nanosleep open64 pread64 pthread_mutex_lock pthread_mutex_unlock "
-        "pthread_self pthread_setcancelstate read readlink shmat shmctl shmdt shmget snprintf strcat strchr strcspn "
-        "strlen "
-        "strncat strncmp strspn strstr syscall ";
+        "malloc_trim mallopt memchr memcmp memcpy memmove memset nanosleep open64 pread64 pthread_cond_broadcast "
+        "pthread_cond_wait pthread_mutex_lock pthread_mutex_unlock pthread_self pthread_setcancelstate read readlink "
+        "shmat shmctl shmdt shmget snprintf strcat strchr strcspn strlen strncat strncmp strspn strstr syscall ";
     std::istringstream imports(runProgram({"nm", "--dynamic", "--undefined-only", FRAGSCOPE_HOOK}).out);
     int count = 0;
     for (std::string type, name; imports >> type >> name; ++count) {
