@@ -4,6 +4,7 @@
 #include "tests/support/generators.h"
 #include "tests/support/layouts.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 namespace fragscope::test {

@@ -74,9 +74,11 @@ TEST(LinuxImages, AnonymousMemoryBetweenTheSegmentsIsNotTheirBss) {
 2d000-30000 rw-p 0000 00:00 0
 30000-31000 rw-p 2000 08:01 9 /lib/ld.so
 31000-32000 rw-p 0000 00:00 0)");
-    const std::vector<LoadSegment> segments{{0, 0, 0x1800, 0x1800}, {0x20000, 0x2000, 0x200, 0x2000}};
-    const CapturePtr capture = valueOf(linuxCapture(
-        someInfo(), maps, {.images = findImages(maps, pageSize, [&](const Mapping&) { return segments; })}));
+    const auto segments = [](const Mapping&) {
+        return std::vector<LoadSegment>{{0, 0, 0x1800, 0x1800}, {0x20000, 0x2000, 0x200, 0x2000}};
+    };
+    const CapturePtr capture =
+        valueOf(linuxCapture(someInfo(), maps, {.images = findImages(maps, pageSize, segments)}));
     EXPECT_EQ(regionAt(*capture, 0x2d000).kind, Kind::Private);
     EXPECT_EQ(capture->text(regionAt(*capture, 0x2d000).section), "");
     EXPECT_EQ(capture->text(regionAt(*capture, 0x20000).section), "padding");
