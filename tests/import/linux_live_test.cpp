@@ -51,12 +51,6 @@ protected:
         return outputOf({"gdb", "-nx", "-batch", "-readnever", "-p", pid, "-ex", command});
     }
 
-    /// A debugger may attach only where Yama lets one process trace its sibling.
-    static bool mayAttach() {
-        const std::string setting = "/proc/sys/kernel/yama/ptrace_scope";
-        return !std::filesystem::exists(setting) || readFile(setting).starts_with('0');
-    }
-
     void expectAgreement(const Capture& listed) const {
         const CapturePtr live = target.scan();
         for (const State state : allOf<State>()) {
@@ -101,16 +95,10 @@ TEST_P(LiveChild, PmapThroughAPipe) {
 }
 
 TEST_P(LiveChild, GdbMappings) {
-    if (!mayAttach()) {
-        GTEST_SKIP() << "kernel.yama.ptrace_scope keeps gdb from attaching.";
-    }
     expectAgreement(*imported(gdb("info proc mappings")));
 }
 
 TEST_P(LiveChild, CoreFromGdb) {
-    if (!mayAttach()) {
-        GTEST_SKIP() << "kernel.yama.ptrace_scope keeps gdb from attaching.";
-    }
     // gdb hides the guard that identifies a stack, so a stack is found only if the thread's own pointer is saved.
     if (GetParam() == 64) {
         target.ask("thread {}", page);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -53,6 +54,29 @@ void skipUnlessInstalled(const std::vector<std::string>& command) {
     }
 }
 
+/// Starts a program with these standard streams, and returns its pid or -1. Ubuntu's Yama lets only an ancestor read a
+/// process, so the program first allows that to the test's other children. posix_spawn cannot make that call.
+pid_t startReadable(char* const* arguments, std::array<int, 3> streams) {
+    const pid_t test = ::getpid();
+    volatile bool hasFailed = false;
+    // NOLINTBEGIN(*.vfork,*.Vfork,bugprone-unsafe-functions): only system calls follow
+    const pid_t pid = ::vfork();
+    if (pid == 0) {
+        ::dup2(streams[0], STDIN_FILENO);
+        ::dup2(streams[1], STDOUT_FILENO);
+        ::dup2(streams[2], STDERR_FILENO);
+        ::prctl(PR_SET_PTRACER, static_cast<unsigned long>(test));
+        ::execvp(arguments[0], arguments);
+        hasFailed = true;
+        ::_exit(127);
+    }
+    // NOLINTEND(*.vfork,*.Vfork,bugprone-unsafe-functions)
+    if (hasFailed) {
+        ::waitpid(pid, nullptr, 0);
+    }
+    return hasFailed ? -1 : pid;
+}
+
 } // namespace
 
 struct ChildProcess::Handles {
@@ -71,19 +95,13 @@ ChildProcess::ChildProcess(const std::vector<std::string>& command) : handles_(s
     if (::pipe2(h.input.data(), O_CLOEXEC) != 0 || ::pipe2(h.output.data(), O_CLOEXEC) != 0) {
         throw std::runtime_error("cannot make pipes");
     }
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, h.input[0], STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, h.output[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, h.errors, STDERR_FILENO);
     std::vector<std::string> words = command;
     std::vector<char*> arguments(words.size() + 1);
     std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-    const int error = ::posix_spawnp(&h.pid, words.front().c_str(), &actions, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
+    h.pid = startReadable(arguments.data(), {h.input[0], h.output[1], h.errors});
     ::close(h.input[0]);
     ::close(h.output[1]);
-    if (error != 0) {
+    if (h.pid < 0) {
         throw std::runtime_error("cannot start " + command.front());
     }
 }

@@ -1,8 +1,6 @@
 // A C++ program whose heap is full of objects, text and standard containers. With the argument "leak" it also loses
 // some objects. It prints a line when it is ready, and ends with its input.
 
-#include <sys/prctl.h>
-
 #include <array>
 #include <deque>
 #include <functional>
@@ -80,7 +78,6 @@ struct Everything {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): ending the program is the right answer to any
 int main(int argc, char** /*argv*/) {
-    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     zoo::Everything own;
     own.fill();
     std::promise<void> filled;

@@ -223,7 +223,6 @@ bool readCommand(Command& command) {
 
 // Each answer is the command's own result, then glibc's figures: in use, free, and mapped directly.
 int main() {
-    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     for (Command command{}; readCommand(command);) {
         const size_t result = perform(command);
         // Old versions have no mallinfo2. glibc would abort on a corrupt heap.

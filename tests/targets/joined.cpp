@@ -234,7 +234,9 @@ int main(int argc, char** argv) {
     }
     if (is("confined")) {
         confine();
-    } else if (is("prefork") && ::fork() == 0) {
+    } else if (const pid_t test = ::getppid(); is("prefork") && ::fork() == 0) {
+        // A fork does not inherit what Yama allows.
+        ::prctl(PR_SET_PTRACER, static_cast<unsigned long>(test));
         ::prctl(PR_SET_PDEATHSIG, SIGKILL);
         ::pause();
     }
