@@ -111,16 +111,19 @@ std::set<Address> possibleChildrenOfRoot(const HeapTarget& target, MemoryWindow&
 /// A middle node holds nothing but pointers to leaves, so any other word rules it out.
 std::vector<Address> possibleLeavesIn(const HeapTarget& target, MemoryWindow& window, const TreeShape& shape,
                                       Range middle) {
+    const auto isEntry = [&](Address word) { return word == 0 || mayBeNode(target, word, shape.leafSize()); };
+    // Most fail at once, and are not worth a whole window.
+    if (const auto first = recordAt<std::array<Address, 8>>(target.memory, middle.start);
+        first && !std::ranges::all_of(*first, isEntry)) {
+        return {};
+    }
     std::vector<Address> leaves;
     searchWords(target, window, middle, [&](Address, std::span<const std::uint64_t> words) {
-        for (const Address word : words) {
-            if (mayBeNode(target, word, shape.leafSize())) {
-                leaves.push_back(word);
-            } else if (word != 0) {
-                leaves.clear();
-                return false;
-            }
+        if (!std::ranges::all_of(words, isEntry)) {
+            leaves.clear();
+            return false;
         }
+        std::ranges::remove_copy(words, std::back_inserter(leaves), 0U);
         return true;
     });
     return leaves;

@@ -156,12 +156,11 @@ private:
             region.protection = isMarker ? Protection() : region.protection;
         }
         region.state = region.protection && !region.protection->accessible() ? State::Reserved : State::Committed;
-        // Writing bit fields is slow, and most mappings have none of these.
-        if (mapping.shared || mapping.wantsHugePages || mapping.growsDown) {
-            region.shared = mapping.shared;
-            region.wantsHugePages = mapping.wantsHugePages;
-            region.growsDown = mapping.growsDown && rest.start == mapping.range.start;
-            region.kind = mapping.shared ? Kind::Mapped : region.kind;
+        region.shared = mapping.shared;
+        region.wantsHugePages = mapping.wantsHugePages;
+        region.growsDown = mapping.growsDown && rest.start == mapping.range.start;
+        if (mapping.shared) {
+            region.kind = Kind::Mapped;
         }
         if (region.kind == Kind::Mapped) {
             region.fileOffset = mapping.offset + (rest.start - mapping.range.start);
