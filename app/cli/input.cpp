@@ -210,4 +210,8 @@ Result<ExitStatus> TraceReport::print(const ReportMaker& makeReport) const {
     return printReportOn(open(), makeReport, form);
 }
 
+Summary summaryOf(const Subject& subject) {
+    return summarize(*subject.capture(), heapOf(*subject.capture(), subject.traced.get()).get());
+}
+
 } // namespace fragscope::cli

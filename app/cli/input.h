@@ -86,4 +86,7 @@ struct TraceReport {
 /// Prints the report together with the subject's warnings.
 Result<ExitStatus> printReportOn(const Result<Subject>& subject, const ReportMaker& makeReport, Form form);
 
+/// It takes in the traced heap, if the trace has been replayed.
+Summary summaryOf(const Subject& subject);
+
 } // namespace fragscope::cli

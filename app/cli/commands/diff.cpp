@@ -1,5 +1,4 @@
 #include "app/cli/input.h"
-#include "engine/analysis/traces/moment.h"
 #include "engine/report/reports/diff_report.h"
 #include "engine/report/reports/heap_diff_report.h"
 #include "engine/report/reports/page_report.h"
@@ -49,10 +48,6 @@ bool lacksTheHeapOf(const Subject& subject, const Subject& other) {
     const Source& source = subject.source;
     return other.capture()->heap() && !subject.capture()->heap() &&
            (source.isLive() || (source.holdsMemory && !source.path.empty()));
-}
-
-Summary summaryOf(const Subject& subject) {
-    return summarize(*subject.capture(), heapOf(*subject.capture(), subject.traced.get()).get());
 }
 
 Result<ExitStatus> run(const Options& options) {

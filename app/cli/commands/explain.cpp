@@ -19,8 +19,7 @@ struct Options {
 Result<Explanation> explainOne(const Subject& subject) {
     return growthUpTo(subject).map([&](const std::shared_ptr<const Finding>& growth) {
         const Capture& capture = *subject.capture();
-        return explain(capture, summarize(capture, heapOf(capture, subject.traced.get()).get()),
-                       {growth.get(), subject.traced.get()});
+        return explain(capture, summaryOf(subject), {growth.get(), subject.traced.get()});
     });
 }
 
