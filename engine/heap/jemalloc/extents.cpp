@@ -26,7 +26,7 @@ struct TreeShape {
 };
 
 constexpr TreeShape for48Bits{gibibyte, 1, 48, 0};
-constexpr TreeShape for57Bits{128 * mebibyte, 2, 5, smallestRoot};
+constexpr TreeShape for57Bits{128 * mebibyte, 2, 5, 256 * kibibyte};
 
 struct ExtentRecord {
     std::uint64_t flags = 0;
@@ -58,19 +58,21 @@ void visitEntries(const HeapTarget& target, MemoryWindow& window, const TreeShap
                   const Visitor& visit) {
     constexpr Address endOfAddresses = Address{1} << 48;
     Address previous = 0;
-    searchWords(
-        target, window, {leaf, leaf + shape.leafSize()}, [&](Address start, std::span<const std::uint64_t> words) {
-            for (std::size_t i = 0; i + shape.entryWords <= words.size(); i += shape.entryWords) {
-                const Address record = alignDown(words[i] % endOfAddresses, cacheLine);
-                if (record != 0 && std::exchange(previous, record) != record &&
-                    !visit(LeafEntry{
-                        record, static_cast<std::uint32_t>(((start - leaf) / 8 + i) / shape.entryWords * heapPageSize),
-                        static_cast<std::uint16_t>(words[i + shape.entryWords - 1] >> shape.classShift)})) {
-                    return false;
-                }
+    const Range entries{leaf, leaf + shape.leafSize()};
+    searchWords(target, window, entries, [&](Address start, std::span<const std::uint64_t> words) {
+        for (std::size_t i = 0; i + shape.entryWords <= words.size(); i += shape.entryWords) {
+            const Address record = alignDown(words[i] % endOfAddresses, cacheLine);
+            if (record == 0 || std::exchange(previous, record) == record) {
+                continue;
             }
-            return true;
-        });
+            const Bytes page = ((start - leaf) / 8 + i) / shape.entryWords;
+            const auto sizeClass = static_cast<std::uint16_t>(words[i + shape.entryWords - 1] >> shape.classShift);
+            if (!visit(LeafEntry{record, static_cast<std::uint32_t>(page * heapPageSize), sizeClass})) {
+                return false;
+            }
+        }
+        return true;
+    });
 }
 
 bool isLeaf(const HeapTarget& target, MemoryWindow& window, const TreeShape& shape, Address leaf) {

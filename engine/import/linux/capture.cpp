@@ -193,9 +193,9 @@ private:
         const FoundImage& image = images_.front();
         const bool fromFile = mapping.backing == image.backing;
         // Other mappings can land in the gaps between segments. Some loaders reserve the gaps, which is padding.
-        if (!fromFile && (region.kind != Kind::Private ||
-                          (region.state == State::Committed &&
-                           !image.gaps.within({region.range.start, region.range.start + 1}).empty()))) {
+        const bool usesAGap =
+            region.state == State::Committed && itemAt(image.gaps.ranges(), region.range.start) != nullptr;
+        if (!fromFile && (region.kind != Kind::Private || usesAGap)) {
             return false;
         }
         const Region& file = templates_[image.backing];
